@@ -1,0 +1,1 @@
+"""Embedding back ends, the reranker and the LLM client."""

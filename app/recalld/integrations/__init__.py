@@ -1,0 +1,1 @@
+"""MCP, the chat proxy and framework adapters."""

@@ -1,0 +1,1 @@
+"""Pure: terms, dates, statements, secrets."""

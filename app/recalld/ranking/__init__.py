@@ -1,0 +1,1 @@
+"""Pure: features, the ranker, weights and decay, the verdict."""

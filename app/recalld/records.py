@@ -1,0 +1,133 @@
+"""The values that every layer shares: owners, records and filters.
+
+Times are seconds since the epoch, in UTC.
+"""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta, timezone
+from typing import Any, Literal
+
+Kind = Literal["event", "memory", "passage"]
+OwnerKind = Literal["user", "space"]
+Status = Literal["candidate", "active", "dormant", "superseded", "expired"]
+Span = tuple[int, int]
+"""Start and end offsets in a text, in characters."""
+
+INITIAL_WEIGHT = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class OwnerName:
+    kind: OwnerKind
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Owner:
+    number: int
+    tenant: str
+    kind: OwnerKind
+    name: str
+    narrative: bool = False
+    retention_days: float | None = None
+    version: int = 0
+    """Rises with every change to the owner's memories."""
+
+
+@dataclass(slots=True, kw_only=True)
+class Record:
+    """An event, a memory or a passage. `owner` and `number` are 0 until it is stored."""
+
+    owner: int = 0
+    number: int = 0
+    id: str
+    kind: Kind
+    text: str
+    namespace: str | None = None
+    session_id: str | None = None
+    author: str | None = None
+    name: str | None = None
+    """Who said it, where the chat names its speakers."""
+    metadata: dict[str, Any] = field(default_factory=dict)
+    occurred_at: float
+    utc_offset: int = 0
+    """The speaker's offset in seconds, from which "yesterday" is counted."""
+    created_at: float
+    weight: float = INITIAL_WEIGHT
+    last_accessed_at: float
+    superseded_at: float | None = None
+    superseded_by: int | None = None
+
+    # Events
+    role: str | None = None
+    external_id: str | None = None
+
+    # Memories
+    type: str | None = None
+    key: str | None = None
+    keywords: list[str] = field(default_factory=list)
+    confidence: float = 1.0
+    pinned: bool = False
+    captured: bool = False
+    """Read from chat, not posted directly."""
+    candidate: bool = False
+    dormant: bool = False
+    lapses_at: float | None = None
+    """When a passing fact, such as next week's trip, stops holding."""
+    expires_at: float | None = None
+    gaps: list[list[float]] = field(default_factory=list)
+    """Past periods in which another memory held instead."""
+
+    # Passages
+    document: int | None = None
+    heading: str | None = None
+    page: int | None = None
+    offset: int | None = None
+
+    @property
+    def local_time(self) -> datetime:
+        return datetime.fromtimestamp(self.occurred_at, timezone(timedelta(seconds=self.utc_offset)))
+
+    @property
+    def valid_until(self) -> float | None:
+        return _earliest(self.superseded_at, self.lapses_at)
+
+    @property
+    def ends_at(self) -> float | None:
+        """When the record leaves the results, for whichever reason."""
+        return _earliest(self.superseded_at, self.lapses_at, self.expires_at)
+
+    def status(self, now: float) -> Status:
+        if self.superseded_at is not None and self.superseded_at <= now:
+            return "superseded"
+        if (ends_at := self.ends_at) is not None and ends_at <= now:
+            return "expired"
+        if self.dormant:
+            return "dormant"
+        return "candidate" if self.candidate else "active"
+
+    def held_at(self, time: float) -> bool:
+        ends_at = self.ends_at
+        in_period = self.occurred_at <= time and (ends_at is None or time < ends_at)
+        return in_period and not any(start <= time < end for start, end in self.gaps)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Filters:
+    """What a search may return. None puts no limit; a filter leaves out records that lack its field."""
+
+    kinds: tuple[Kind, ...] | None = None
+    namespaces: tuple[str, ...] | None = None
+    session_id: str | None = None
+    exclude_session_id: str | None = None
+    metadata: dict[str, Any] | None = None
+    since: float | None = None
+    until: float | None = None
+    ends_after: float | None = None
+    """Only records whose `ends_at` is unset or later than this."""
+    excluded: frozenset[tuple[int, int]] = frozenset()
+    """Owner and record numbers to leave out."""
+
+
+def _earliest(*times: float | None) -> float | None:
+    return min((time for time in times if time is not None), default=None)

@@ -1,0 +1,1 @@
+"""Request and reply shapes, shared by routers, services and the client."""

@@ -1,0 +1,1 @@
+"""Pure: repeat, replace, dispute or add; validity over time."""
