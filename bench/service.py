@@ -49,7 +49,7 @@ class Service:
 def serve(
     data_dir: Path | None = None, *, workers: int = 1, python: str = sys.executable, **settings: str
 ) -> Iterator[Service]:
-    """Run recalld with default settings, but for those given (`embedding_model="..."`). No folder means a scratch one."""
+    """Run recalld with default settings but for those given (`llm_model="..."`), by default on a scratch folder."""
     with tempfile.TemporaryDirectory(prefix="recalld-bench-") as scratch:
         port, folder = free_port(), data_dir or Path(scratch)
         command = [python, "-m", "recalld", "serve", "--port", str(port), "--workers", str(workers)]
