@@ -4,7 +4,8 @@ Times are seconds since the epoch, in UTC.
 """
 
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta, timezone
+from secrets import token_hex
 from typing import Any, Literal
 
 Kind = Literal["event", "memory", "passage"]
@@ -14,6 +15,17 @@ Span = tuple[int, int]
 """Start and end offsets in a text, in characters."""
 
 INITIAL_WEIGHT = 0.5
+DAY = 86400.0
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def new_id() -> str:
+    return token_hex(12)
+
+
+def to_datetime(time: float) -> datetime:
+    # `fromtimestamp` refuses times before 1970 on Windows.
+    return _EPOCH + timedelta(seconds=time)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +45,14 @@ class Owner:
     version: int = 0
     """Rises with every change to the owner's memories."""
 
+    @property
+    def user_id(self) -> str | None:
+        return self.name if self.kind == "user" else None
+
+    @property
+    def space_id(self) -> str | None:
+        return self.name if self.kind == "space" else None
+
 
 @dataclass(slots=True, kw_only=True)
 class Record:
@@ -40,7 +60,7 @@ class Record:
 
     owner: int = 0
     number: int = 0
-    id: str
+    id: str = field(default_factory=new_id)
     kind: Kind
     text: str
     namespace: str | None = None
@@ -86,7 +106,7 @@ class Record:
 
     @property
     def local_time(self) -> datetime:
-        return datetime.fromtimestamp(self.occurred_at, timezone(timedelta(seconds=self.utc_offset)))
+        return to_datetime(self.occurred_at).astimezone(timezone(timedelta(seconds=self.utc_offset)))
 
     @property
     def valid_until(self) -> float | None:

@@ -1,0 +1,47 @@
+"""The one error family. A message names the cause and the fix, and never quotes stored text."""
+
+
+class RecalldError(Exception):
+    status = 500
+
+
+class Unauthorized(RecalldError):
+    status = 401
+
+
+class Forbidden(RecalldError):
+    status = 403
+
+
+class NotFound(RecalldError):
+    status = 404
+
+
+class Conflict(RecalldError):
+    status = 409
+
+
+class TooLarge(RecalldError):
+    status = 413
+
+
+class Invalid(RecalldError):
+    status = 422
+
+
+class TooManyRequests(RecalldError):
+    status = 429
+
+
+class Unavailable(RecalldError):
+    """Passing trouble: the same request may succeed later."""
+
+    status = 503
+
+
+class StorageFull(RecalldError):
+    status = 507
+
+
+class StartupError(RecalldError):
+    """The service cannot start as it is configured."""

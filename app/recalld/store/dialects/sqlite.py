@@ -1,0 +1,113 @@
+"""SQLite in the data folder, with sqlite-vec."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import sqlite_vec
+from filelock import FileLock, Timeout
+from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy.exc import DBAPIError
+
+from recalld.errors import RecalldError, StartupError, StorageFull, Unavailable
+from recalld.store.database import Database
+
+# Many Python builds cannot load extensions; pysqlite3 can, where it has wheels.
+driver = import_module("pysqlite3.dbapi2" if find_spec("pysqlite3") else "sqlite3")
+
+# Long enough for a write to wait out the scrub of a large store.
+_BUSY_SECONDS = 600
+_PRAGMAS = ("synchronous=FULL", "foreign_keys=ON", "mmap_size=8589934592", "journal_size_limit=67108864")
+_BUSY, _READONLY, _IOERR, _CORRUPT, _FULL, _CANTOPEN, _NOTADB = 5, 8, 10, 11, 13, 14, 26
+
+
+class SQLite(Database):
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.engine = create_engine(
+            URL.create("sqlite", database=str(path)),
+            module=driver,
+            connect_args={"isolation_level": None, "timeout": _BUSY_SECONDS, "cached_statements": 512},
+            pool_size=8,
+            max_overflow=-1,
+            pool_use_lifo=True,
+            hide_parameters=True,
+        )
+        event.listen(self.engine, "connect", _configure)
+        # SQLite's own waiting polls with sleeps; threads of one process queue here instead.
+        self._writer = threading.Lock()
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with self.connect() as conn:
+            conn.connection.execute("BEGIN")
+            yield conn
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        with self._writer, self.connect() as conn, conn.begin():
+            conn.exec_driver_sql("BEGIN IMMEDIATE")
+            yield conn
+
+    @contextmanager
+    def alone(self, task: str, *, wait: bool = True) -> Iterator[bool]:
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(FileLock(self.path.with_name(f"{task}.lock"), blocking=wait))
+                held = True
+            except Timeout:
+                held = False
+            yield held
+
+    @contextmanager
+    def migrating(self) -> Iterator[Connection]:
+        with self.connect() as conn:
+            try:
+                with conn.begin():
+                    conn.exec_driver_sql("PRAGMA journal_mode=WAL")
+                    # With foreign keys on, Alembic's copying of a table would delete its children.
+                    conn.exec_driver_sql("PRAGMA foreign_keys=OFF")
+                    conn.exec_driver_sql("BEGIN IMMEDIATE")
+                    yield conn
+            finally:
+                conn.invalidate()
+
+    def scrub(self) -> None:
+        # `secure_delete` leaves copies behind when pages split, so the file is rewritten.
+        with self._writer, self.connect() as conn:
+            conn.exec_driver_sql("VACUUM")
+            if conn.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                raise Unavailable("Another program keeps the database open, so the scrub could not finish. Close it.")
+
+    def copy_to(self, target: Path) -> None:
+        """Write a consistent copy, without the bytes of deleted rows, while writes go on."""
+        with self.connect() as conn:
+            conn.exec_driver_sql("VACUUM INTO ?", (str(target),))
+
+    def explain_failure(self, error: DBAPIError) -> RecalldError | None:
+        code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
+        if code in (_FULL, _IOERR):
+            return StorageFull(
+                "The data folder's disk is full or failing, so nothing was stored. Free space and retry."
+            )
+        if code in (_READONLY, _CANTOPEN):
+            return Unavailable("The database cannot be written. Give the service write access to RECALLD_DATA_DIR.")
+        if code in (_CORRUPT, _NOTADB):
+            return Unavailable("The database file is damaged. Bring back a backup with `recalld restore`.")
+        if code == _BUSY:
+            return Unavailable("Another program keeps the database locked. Close it and retry.")
+        return None
+
+
+def _configure(connection: Any, _pool_record: object) -> None:
+    if not hasattr(connection, "enable_load_extension"):
+        raise StartupError("This Python's sqlite3 cannot load extensions. Use another build of Python, or Docker.")
+    connection.enable_load_extension(True)
+    sqlite_vec.load(connection)
+    connection.enable_load_extension(False)
+    for pragma in _PRAGMAS:
+        connection.execute(f"PRAGMA {pragma}")

@@ -1,0 +1,40 @@
+"""What all tables are built from. Times are seconds since the epoch, as doubles."""
+
+from typing import Any
+
+from sqlalchemy import BigInteger, Column, ForeignKey, ForeignKeyConstraint, Index, Integer, MetaData, text
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+# SQLite numbers rows by itself only for a key that is spelled INTEGER.
+Serial = BigInteger().with_variant(Integer, "sqlite")
+
+
+def owner_column(*, primary_key: bool = True) -> Column[int]:
+    """For a table whose rows go with their owner."""
+    return Column(
+        "owner", BigInteger, ForeignKey("owners.number", ondelete="CASCADE"), primary_key=primary_key, nullable=False
+    )
+
+
+def goes_with_record(column: str) -> ForeignKeyConstraint:
+    """Delete the row with the record that `column` numbers. An index must start with (owner, column)."""
+    return ForeignKeyConstraint(["owner", column], ["records.owner", "records.number"], ondelete="CASCADE")
+
+
+def sparse_index(*columns: str, where_set: str, **options: Any) -> Index:
+    """An index of only the rows in which `where_set` is not null."""
+    condition = text(f'"{where_set}" IS NOT NULL')
+    return Index(None, *columns, sqlite_where=condition, postgresql_where=condition, **options)
+
+
+def is_declared(name: str | None, sort: str, _parents: object) -> bool:
+    """Keeps Alembic from proposing to drop the tables that one dialect creates for itself, such as FTS5's."""
+    return sort != "table" or name in metadata.tables

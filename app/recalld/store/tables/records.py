@@ -1,0 +1,83 @@
+"""Owners and their records."""
+
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, Table, Text, UniqueConstraint
+
+from recalld.store.tables.base import Serial, goes_with_record, metadata, owner_column, sparse_index
+
+owners = Table(
+    "owners",
+    metadata,
+    Column("number", Serial, primary_key=True),
+    Column("tenant", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("narrative", Boolean, nullable=False, default=False),
+    Column("retention_days", Double),
+    Column("version", BigInteger, nullable=False, default=0),
+    Column("last_number", BigInteger, nullable=False, default=0),
+    UniqueConstraint("tenant", "kind", "name"),
+    # An erased owner's number is never given again, so work in flight for it cannot land on another.
+    sqlite_autoincrement=True,
+)
+
+records = Table(
+    "records",
+    metadata,
+    owner_column(),
+    Column("number", BigInteger, primary_key=True),
+    Column("tenant", Text, nullable=False),
+    Column("id", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("namespace", Text),
+    Column("session_id", Text),
+    Column("author", Text),
+    Column("name", Text),
+    Column("occurred_at", Double, nullable=False),
+    Column("utc_offset", Integer, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("weight", Double, nullable=False),
+    Column("last_accessed_at", Double, nullable=False),
+    Column("superseded_at", Double),
+    Column("superseded_by", BigInteger),
+    Column("role", Text),
+    Column("external_id", Text),
+    Column("type", Text),
+    Column("key", Text),
+    Column("confidence", Double, nullable=False),
+    Column("pinned", Boolean, nullable=False),
+    Column("captured", Boolean, nullable=False),
+    Column("candidate", Boolean, nullable=False),
+    Column("dormant", Boolean, nullable=False),
+    Column("lapses_at", Double),
+    Column("expires_at", Double),
+    Column("document", BigInteger),
+    Column("page", Integer),
+    Column("offset", BigInteger),
+    # The wide columns come last, so that SQLite reads the others without following overflow pages.
+    Column("heading", Text),
+    Column("gaps", JSON, nullable=False),
+    Column("keywords", JSON, nullable=False),
+    Column("metadata", JSON, nullable=False),
+    Column("text", Text, nullable=False),
+    UniqueConstraint("tenant", "id"),
+    Index(None, "owner", "kind", "pinned", "number"),
+    Index(None, "owner", "kind", "occurred_at", "number"),
+    sparse_index("owner", "session_id", "kind", "occurred_at", "number", where_set="session_id"),
+    sparse_index("owner", "external_id", where_set="external_id"),
+    sparse_index("owner", "key", "superseded_at", where_set="key"),
+    sparse_index("owner", "document", where_set="document"),
+    sparse_index("tenant", "author", where_set="author"),
+    sparse_index("expires_at", where_set="expires_at"),
+)
+
+links = Table(
+    "links",
+    metadata,
+    Column("owner", BigInteger, primary_key=True),
+    Column("record", BigInteger, primary_key=True),
+    Column("other", BigInteger, primary_key=True),
+    goes_with_record("record"),
+    goes_with_record("other"),
+    Index(None, "owner", "other", "record"),
+    sqlite_with_rowid=False,
+)

@@ -1,0 +1,75 @@
+"""What was asserted and decided, from which each memory's validity is derived, and what changed as a result."""
+
+from sqlalchemy import JSON, BigInteger, Column, Double, Index, Integer, Table, Text
+
+from recalld.store.tables.base import Serial, goes_with_record, metadata, sparse_index
+
+assertions = Table(
+    "assertions",
+    metadata,
+    Column("number", Serial, primary_key=True),
+    Column("owner", BigInteger, nullable=False),
+    Column("memory", BigInteger, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("recorded_at", Double, nullable=False),
+    Column("event", BigInteger),
+    Column("session_id", Text),
+    Column("author", Text),
+    goes_with_record("memory"),
+    goes_with_record("event"),
+    Index(None, "owner", "memory"),
+    sparse_index("owner", "event", where_set="event"),
+    sparse_index("author", "owner", where_set="author"),
+)
+
+judgements = Table(
+    "judgements",
+    metadata,
+    Column("owner", BigInteger, primary_key=True),
+    Column("record", BigInteger, primary_key=True),
+    Column("other", BigInteger, primary_key=True),
+    Column("relation", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("judge", Text, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("event", BigInteger),
+    goes_with_record("record"),
+    goes_with_record("other"),
+    goes_with_record("event"),
+    Index(None, "owner", "other"),
+    sparse_index("owner", "event", where_set="event"),
+)
+
+# Where an event states a memory's fact, as its source or as an echo.
+spans = Table(
+    "spans",
+    metadata,
+    Column("owner", BigInteger, primary_key=True),
+    Column("event", BigInteger, primary_key=True),
+    Column("memory", BigInteger, primary_key=True),
+    Column("start", Integer, primary_key=True),
+    Column("end", Integer, nullable=False),
+    goes_with_record("event"),
+    goes_with_record("memory"),
+    Index(None, "owner", "memory", "end"),
+    sqlite_with_rowid=False,
+)
+
+changes = Table(
+    "changes",
+    metadata,
+    Column("number", Serial, primary_key=True),
+    Column("owner", BigInteger, nullable=False),
+    Column("record", BigInteger, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("other", BigInteger),
+    Column("author", Text),
+    Column("previous", JSON, nullable=False),
+    goes_with_record("record"),
+    goes_with_record("other"),
+    Index(None, "owner", "record"),
+    sparse_index("owner", "other", where_set="other"),
+    sparse_index("author", "owner", where_set="author"),
+)

@@ -1,0 +1,342 @@
+"""Format 0001: the first tables."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "keys",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("tenant", sa.Text(), nullable=False),
+        sa.Column("user_id", sa.Text(), nullable=True),
+        sa.Column("space_ids", sa.JSON(), nullable=False),
+        sa.Column("read_space_ids", sa.JSON(), nullable=False),
+        sa.Column("read_only", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_keys")),
+        sa.UniqueConstraint("digest", name=op.f("uq_keys_digest")),
+    )
+    op.create_table(
+        "owners",
+        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("tenant", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("narrative", sa.Boolean(), nullable=False),
+        sa.Column("retention_days", sa.Double(), nullable=True),
+        sa.Column("version", sa.BigInteger(), nullable=False),
+        sa.Column("last_number", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_owners")),
+        sa.UniqueConstraint("tenant", "kind", "name", name=op.f("uq_owners_tenant_kind_name")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "state",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_state")),
+    )
+    op.create_table(
+        "counters",
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("value", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["owner"], ["owners.number"], name=op.f("fk_counters_owner"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("owner", "name", name=op.f("pk_counters")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("payload", sa.JSON(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("due_at", sa.Double(), nullable=False),
+        sa.Column("worker", sa.Text(), nullable=True),
+        sa.Column("leased_until", sa.Double(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["owner"], ["owners.number"], name=op.f("fk_jobs_owner"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_jobs")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_jobs_due_at", "jobs", ["due_at"])
+    op.create_index("ix_jobs_owner_kind_leased_until", "jobs", ["owner", "kind", "leased_until"])
+
+    op.create_table(
+        "records",
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("tenant", sa.Text(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("namespace", sa.Text(), nullable=True),
+        sa.Column("session_id", sa.Text(), nullable=True),
+        sa.Column("author", sa.Text(), nullable=True),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("occurred_at", sa.Double(), nullable=False),
+        sa.Column("utc_offset", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("weight", sa.Double(), nullable=False),
+        sa.Column("last_accessed_at", sa.Double(), nullable=False),
+        sa.Column("superseded_at", sa.Double(), nullable=True),
+        sa.Column("superseded_by", sa.BigInteger(), nullable=True),
+        sa.Column("role", sa.Text(), nullable=True),
+        sa.Column("external_id", sa.Text(), nullable=True),
+        sa.Column("type", sa.Text(), nullable=True),
+        sa.Column("key", sa.Text(), nullable=True),
+        sa.Column("confidence", sa.Double(), nullable=False),
+        sa.Column("pinned", sa.Boolean(), nullable=False),
+        sa.Column("captured", sa.Boolean(), nullable=False),
+        sa.Column("candidate", sa.Boolean(), nullable=False),
+        sa.Column("dormant", sa.Boolean(), nullable=False),
+        sa.Column("lapses_at", sa.Double(), nullable=True),
+        sa.Column("expires_at", sa.Double(), nullable=True),
+        sa.Column("document", sa.BigInteger(), nullable=True),
+        sa.Column("page", sa.Integer(), nullable=True),
+        sa.Column("offset", sa.BigInteger(), nullable=True),
+        sa.Column("heading", sa.Text(), nullable=True),
+        sa.Column("gaps", sa.JSON(), nullable=False),
+        sa.Column("keywords", sa.JSON(), nullable=False),
+        sa.Column("metadata", sa.JSON(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["owner"], ["owners.number"], name=op.f("fk_records_owner"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("owner", "number", name=op.f("pk_records")),
+        sa.UniqueConstraint("tenant", "id", name=op.f("uq_records_tenant_id")),
+    )
+    op.create_index(
+        "ix_records_expires_at",
+        "records",
+        ["expires_at"],
+        sqlite_where=sa.text('"expires_at" IS NOT NULL'),
+        postgresql_where=sa.text('"expires_at" IS NOT NULL'),
+    )
+    op.create_index(
+        "ix_records_owner_document",
+        "records",
+        ["owner", "document"],
+        sqlite_where=sa.text('"document" IS NOT NULL'),
+        postgresql_where=sa.text('"document" IS NOT NULL'),
+    )
+    op.create_index(
+        "ix_records_owner_external_id",
+        "records",
+        ["owner", "external_id"],
+        sqlite_where=sa.text('"external_id" IS NOT NULL'),
+        postgresql_where=sa.text('"external_id" IS NOT NULL'),
+    )
+    op.create_index(
+        "ix_records_owner_key_superseded_at",
+        "records",
+        ["owner", "key", "superseded_at"],
+        sqlite_where=sa.text('"key" IS NOT NULL'),
+        postgresql_where=sa.text('"key" IS NOT NULL'),
+    )
+    op.create_index("ix_records_owner_kind_occurred_at_number", "records", ["owner", "kind", "occurred_at", "number"])
+    op.create_index("ix_records_owner_kind_pinned_number", "records", ["owner", "kind", "pinned", "number"])
+    op.create_index(
+        "ix_records_owner_session_id_kind_occurred_at_number",
+        "records",
+        ["owner", "session_id", "kind", "occurred_at", "number"],
+        sqlite_where=sa.text('"session_id" IS NOT NULL'),
+        postgresql_where=sa.text('"session_id" IS NOT NULL'),
+    )
+    op.create_index(
+        "ix_records_tenant_author",
+        "records",
+        ["tenant", "author"],
+        sqlite_where=sa.text('"author" IS NOT NULL'),
+        postgresql_where=sa.text('"author" IS NOT NULL'),
+    )
+
+    op.create_table(
+        "assertions",
+        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("memory", sa.BigInteger(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("recorded_at", sa.Double(), nullable=False),
+        sa.Column("event", sa.BigInteger(), nullable=True),
+        sa.Column("session_id", sa.Text(), nullable=True),
+        sa.Column("author", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["owner", "event"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_assertions_owner_event"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["owner", "memory"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_assertions_owner_memory"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_assertions")),
+    )
+    op.create_index(
+        "ix_assertions_author_owner",
+        "assertions",
+        ["author", "owner"],
+        sqlite_where=sa.text('"author" IS NOT NULL'),
+        postgresql_where=sa.text('"author" IS NOT NULL'),
+    )
+    op.create_index(
+        "ix_assertions_owner_event",
+        "assertions",
+        ["owner", "event"],
+        sqlite_where=sa.text('"event" IS NOT NULL'),
+        postgresql_where=sa.text('"event" IS NOT NULL'),
+    )
+    op.create_index("ix_assertions_owner_memory", "assertions", ["owner", "memory"])
+
+    op.create_table(
+        "changes",
+        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("record", sa.BigInteger(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("other", sa.BigInteger(), nullable=True),
+        sa.Column("author", sa.Text(), nullable=True),
+        sa.Column("previous", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["owner", "other"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_changes_owner_other"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["owner", "record"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_changes_owner_record"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_changes")),
+    )
+    op.create_index(
+        "ix_changes_author_owner",
+        "changes",
+        ["author", "owner"],
+        sqlite_where=sa.text('"author" IS NOT NULL'),
+        postgresql_where=sa.text('"author" IS NOT NULL'),
+    )
+    op.create_index(
+        "ix_changes_owner_other",
+        "changes",
+        ["owner", "other"],
+        sqlite_where=sa.text('"other" IS NOT NULL'),
+        postgresql_where=sa.text('"other" IS NOT NULL'),
+    )
+    op.create_index("ix_changes_owner_record", "changes", ["owner", "record"])
+
+    op.create_table(
+        "judgements",
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("record", sa.BigInteger(), nullable=False),
+        sa.Column("other", sa.BigInteger(), nullable=False),
+        sa.Column("relation", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("judge", sa.Text(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("event", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["owner", "event"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_judgements_owner_event"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["owner", "other"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_judgements_owner_other"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["owner", "record"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_judgements_owner_record"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("owner", "record", "other", name=op.f("pk_judgements")),
+    )
+    op.create_index(
+        "ix_judgements_owner_event",
+        "judgements",
+        ["owner", "event"],
+        sqlite_where=sa.text('"event" IS NOT NULL'),
+        postgresql_where=sa.text('"event" IS NOT NULL'),
+    )
+    op.create_index("ix_judgements_owner_other", "judgements", ["owner", "other"])
+
+    op.create_table(
+        "links",
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("record", sa.BigInteger(), nullable=False),
+        sa.Column("other", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["owner", "other"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_links_owner_other"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["owner", "record"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_links_owner_record"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("owner", "record", "other", name=op.f("pk_links")),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("ix_links_owner_other_record", "links", ["owner", "other", "record"])
+
+    op.create_table(
+        "receipts",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("total", sa.Integer(), nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("record", sa.BigInteger(), nullable=False),
+        sa.Column("created", sa.Boolean(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["owner", "record"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_receipts_owner_record"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("digest", "position", name=op.f("pk_receipts")),
+    )
+    op.create_index("ix_receipts_at", "receipts", ["at"])
+    op.create_index("ix_receipts_owner_record", "receipts", ["owner", "record"])
+
+    op.create_table(
+        "spans",
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("event", sa.BigInteger(), nullable=False),
+        sa.Column("memory", sa.BigInteger(), nullable=False),
+        sa.Column("start", sa.Integer(), nullable=False),
+        sa.Column("end", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["owner", "event"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_spans_owner_event"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["owner", "memory"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_spans_owner_memory"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("owner", "event", "memory", "start", name=op.f("pk_spans")),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("ix_spans_owner_memory_end", "spans", ["owner", "memory", "end"])
