@@ -1,0 +1,63 @@
+"""Any hub model or folder, on sentence-transformers (an extra)."""
+
+import threading
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from recalld.errors import StartupError
+from recalld.inference.embedding import WINDOW_TOKENS, Embedder, Piece, Window, unit
+
+_BATCH_SIZE = 16
+
+
+class TransformersEmbedder(Embedder):
+    def __init__(self, name: str) -> None:
+        self._model = load_model("SentenceTransformer", name)
+        # Its tokenizer cannot be shared between threads. The lock is held for one batch, so queries get their turn.
+        self._lock = threading.Lock()
+        prompts = self._model.prompts
+        self._query_prompt = prompts.get("query") or ""
+        self._document_prompt = prompts.get("document") or prompts.get("passage") or prompts.get("corpus") or ""
+        tokenizer = Tokenizer.from_str(self._model.tokenizer.backend_tokenizer.to_str())
+        tokenizer.no_padding()
+        room = self._model.max_seq_length - len(tokenizer.encode(self._document_prompt))
+        dimensions = len(self._model.encode("", show_progress_bar=False))
+        super().__init__(name, dimensions, tokenizer, min(WINDOW_TOKENS, room))
+
+    def _read(self, pieces: list[Piece], query: bool) -> Iterator[Window]:
+        prompt = self._query_prompt if query else self._document_prompt
+        for start in range(0, len(pieces), _BATCH_SIZE):
+            batch = pieces[start : start + _BATCH_SIZE]
+            with self._lock:
+                outputs = self._model.encode(
+                    [piece.text for piece in batch], prompt=prompt, output_value=None, show_progress_bar=False
+                )
+            yield from (self._window(piece, output, prompt) for piece, output in zip(batch, outputs, strict=True))
+
+    def _window(self, piece: Piece, output: dict[str, Any], prompt: str) -> Window:
+        tokens = output["token_embeddings"][output["attention_mask"].bool()].float().cpu().numpy()
+        offsets = np.array(self._tokenizer.encode(prompt + piece.text).offsets)[: len(tokens)] - len(prompt)
+        in_text = np.flatnonzero(offsets[:, 1] > 0)
+        vector = unit(output["sentence_embedding"].float().cpu().numpy())
+        return Window(piece.source, piece.span, vector, tokens[in_text], offsets[in_text].clip(0))
+
+
+def load_model(class_name: str, name: str) -> Any:
+    """From the cache where it is there, so that a later start makes no network call."""
+    try:
+        import sentence_transformers
+    except ImportError as error:
+        raise StartupError(
+            f"The model {name} needs sentence-transformers: pip install 'recalld[sentence-transformers]'"
+        ) from error
+    model_class = getattr(sentence_transformers, class_name)
+    try:
+        try:
+            return model_class(name, local_files_only=True)
+        except OSError:
+            return model_class(name)
+    except (OSError, ValueError) as error:
+        raise StartupError(f"Cannot load the model {name}, which must be a hub name or a folder: {error}") from error
