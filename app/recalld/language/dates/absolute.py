@@ -1,0 +1,120 @@
+"""Dates named by the calendar: "5 March", "summer 2022", "29.12.2023"."""
+
+from calendar import monthrange
+from datetime import date
+
+from recalld.language.dates import days
+from recalld.language.dates.days import Days
+from recalld.language.dates.grammar import DIGITS, MONTHS, SEASONS, Mention, Rules, one_of, pattern
+
+RULES = Rules(relative=False)
+
+_MONTH = rf"(?P<month>{one_of(MONTHS)})\b"
+_YEAR = r"(?P<year>(?:19|20)\d\d)(?![\w%]|[.,:/]\d)"
+_DAYS = r"(?P<day>\d\d?)(?P<ordinal>st|nd|rd|th)?(?:(?: ?[-–] ?| to )(?P<last>\d\d?)(?:st|nd|rd|th)?)?"
+_NOT_IN_A_CODE = r"(?<![\w#$€£/.=-])"
+_CODE_ENDS = r"(?![\w%]|[./-]\w)"
+
+_DATE_PREPOSITION = pattern(r"\b(?:in|on|of|since|until|till|by|from|during|before|after|through|early|late|mid)\W?$")
+_MONTH_PREPOSITION = pattern(
+    r"\b(?:in|since|until|till|during|early|late|mid|(?:end|start|beginning|middle|month|week|weekend|half) of)\W$"
+)
+_LABEL = pattern(
+    r"\b(?:v|version|release|build|firmware|order|invoice|ticket|serial|part|ref|id|no|number|sku)[.:]? ?$"
+)
+_COUNTED = pattern(
+    r" (?:[a-z]{2,20}[^\Wsiua]s|people|feet|[kmg]b|ms|km|kg|px|rpm|usd|eur|gbp)\b(?<!\bhas)(?<!\bthings)"
+)
+_ALSO_WORDS = frozenset({"may", "march", "mar", "august", "jan", "sep", "dec"})
+
+
+@RULES.add(MONTHS, rf"{_NOT_IN_A_CODE}{_DAYS}(?: of |\.? |-)?{_MONTH}(?:(?:\.?,? |[,-]){_YEAR})?")
+@RULES.add(MONTHS, rf"\b{_MONTH}\.? (?:the )?{_DAYS}(?![\w%]|[.:]\d|,\d{{3}}\b)(?:(?:,? |,){_YEAR})?")
+def _day_of_month(mention: Mention) -> list[Days]:
+    if not (mention["year"] or mention["ordinal"] or _is_month(mention)):
+        return []
+    month, first = MONTHS[mention["month"]], int(mention["day"])
+    last = int(mention["last"] or first)
+    candidates = [
+        days.between(date(year, month, first), date(year, month, last), "day" if first == last else "range")
+        for year in _years(mention)
+        if last <= monthrange(year, month)[1]
+    ]
+    return _choose(mention, candidates)
+
+
+@RULES.add(MONTHS, rf"\b{_MONTH}(?:(?:\.?,? | of ){_YEAR})?")
+def _month(mention: Mention) -> list[Days]:
+    if not (mention["year"] or _is_month_alone(mention)):
+        return []
+    return _choose(mention, [days.month(date(year, MONTHS[mention["month"]], 1)) for year in _years(mention)])
+
+
+@RULES.add(SEASONS, rf"\b(?P<season>{one_of(SEASONS)}),? (?:of )?{_YEAR}")
+def _season(mention: Mention) -> list[Days]:
+    """The winter of a year may be the one that it began with or the one that it ended with."""
+    start = date(int(mention["year"]), SEASONS[mention["season"]], 1)
+    return [days.three_months(start, shift) for shift in ((-12, 0) if mention["season"] == "winter" else (0,))]
+
+
+@RULES.add({"q"}, rf"\bq(?P<quarter>[1-4]) (?:of )?{_YEAR}")
+def _quarter(mention: Mention) -> list[Days]:
+    return [days.quarter(date(int(mention["year"]), 1, 1), int(mention["quarter"]) - 1)]
+
+
+@RULES.add(DIGITS, rf"\b{_YEAR}(?!-\d)")
+def _year(mention: Mention) -> list[Days]:
+    is_year = _DATE_PREPOSITION.search(mention.before) and not _COUNTED.match(mention.after)
+    return [days.year(date(int(mention["year"]), 1, 1))] if is_year else []
+
+
+@RULES.add(DIGITS, r"(?<!\d)(?P<year>(?:19|20)\d\d)年(?:(?P<month>\d\d?)月(?:(?P<day>\d\d?)[日号])?)?")
+@RULES.add(DIGITS, rf"(?<=\bin\s)(?P<year>(?:19|20)\d\d)-(?P<month>\d\d){_CODE_ENDS}")
+@RULES.add(
+    DIGITS,
+    rf"{_NOT_IN_A_CODE}(?P<year>(?:19|20)\d\d)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)"
+    rf"(?:(?=T\d\d)|{_CODE_ENDS})",
+)
+def _year_first(mention: Mention) -> list[Days]:
+    if _LABEL.search(mention.before):
+        return []
+    start = date(int(mention["year"]), int(mention["month"] or 1), int(mention["day"] or 1))
+    return [days.day(start) if mention["day"] else days.month(start) if mention["month"] else days.year(start)]
+
+
+@RULES.add(
+    DIGITS, rf"{_NOT_IN_A_CODE}(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)(?P=mark)(?P<year>(?:19|20)?\d\d){_CODE_ENDS}"
+)
+def _year_last(mention: Mention) -> list[Days]:
+    """Dots always put the day first; slashes and dashes may put either. Alone, 1.2.24 is a version."""
+    is_short = len(mention["year"]) == 2
+    if _LABEL.search(mention.before) or (is_short and not _DATE_PREPOSITION.search(mention.before)):
+        return []
+    a, b, year = int(mention["a"]), int(mention["b"]), int(mention["year"])
+    if is_short:
+        year += 2000 if 2000 + year <= mention.today.year + 20 else 1900
+    orders = [(a, b)] if mention["mark"] == "." or a == b else [(a, b), (b, a)]
+    return [days.day(date(year, month, day)) for day, month in orders if month <= 12]
+
+
+def _years(mention: Mention) -> range:
+    if mention["year"]:
+        return range(int(mention["year"]), int(mention["year"]) + 1)
+    return range(mention.today.year - 1, mention.today.year + 2)
+
+
+def _choose(mention: Mention, candidates: list[Days]) -> list[Days]:
+    return candidates if mention["year"] else mention.nearest(candidates, mention.tense)
+
+
+def _is_month(mention: Mention) -> bool:
+    """Tells "May 5" from "those 5 may fail"."""
+    is_capitalised = mention.match["month"][0].isupper()
+    return mention["month"] not in _ALSO_WORDS or is_capitalised or bool(_DATE_PREPOSITION.search(mention.before))
+
+
+def _is_month_alone(mention: Mention) -> bool:
+    """Several months are also verbs or first names, so "from April" is too little."""
+    if mention["month"] in {"january", "february", "july", "september", "october", "november", "december"}:
+        return True
+    return bool(_MONTH_PREPOSITION.search(mention.before)) and not mention.after.startswith(("'s", "’s"))

@@ -1,0 +1,58 @@
+"""Puts a period into words that fit where the relative expression stood."""
+
+from datetime import date
+
+from recalld.language.dates.days import Days
+from recalld.language.dates.grammar import MONTH_NAMES, pattern
+from recalld.records import Span
+
+_PREPOSITION_BEFORE = pattern(
+    r"\b(?:on|in|at|of|for|by|from|to|since|until|till|before|after|during|over|within|through|about|than|early|late) $"
+)
+_USED_AS_A_NOUN = pattern(r"['’]s\b| (?:is|was|will be)\b")
+_SENTENCE_START = pattern(r"(?:^|[.!?] |\n)$")
+_REACH = 12
+
+
+def reworded(text: str, span: Span, days: Days) -> str:
+    start, end = span
+    before = text[max(start - _REACH, 0) : start]
+    preposition, name = _name(days)
+    stands_bare = _PREPOSITION_BEFORE.search(before) or _USED_AS_A_NOUN.match(text, end)
+    words = name if stands_bare else f"{preposition} {name}"
+    return words[0].upper() + words[1:] if text[start].isupper() and _SENTENCE_START.search(before) else words
+
+
+def _name(days: Days) -> tuple[str, str]:
+    match days.shape:
+        case "day":
+            return "on", _day(days.first)
+        case "week":
+            return "in", f"the week of {_day(days.first)}"
+        case "weekend":
+            return "on", f"the weekend of {_day(days.first)}"
+        case "month":
+            return "in", _month(days.first)
+        case "months":
+            return "in", f"{_month(days.first)} to {_month(days.last)}"
+        case "year":
+            return "in", str(days.first.year)
+        case "range":
+            return "in", f"the period from {_day(days.first)} to {_day(days.last)}"
+        case "around":
+            return "around", _middle(days)
+
+
+def _middle(days: Days) -> str:
+    """No more exact than the speaker was."""
+    length = days.after - days.first
+    middle = days.first + length // 2
+    return _day(middle) if length.days < 40 else _month(middle) if length.days < 400 else str(middle.year)
+
+
+def _day(day: date) -> str:
+    return f"{day.day} {_month(day)}"
+
+
+def _month(day: date) -> str:
+    return f"{MONTH_NAMES[day.month - 1]} {day.year}"
