@@ -236,45 +236,6 @@ def upgrade() -> None:
     op.create_index("ix_changes_owner_record", "changes", ["owner", "record"])
 
     op.create_table(
-        "judgements",
-        sa.Column("owner", sa.BigInteger(), nullable=False),
-        sa.Column("record", sa.BigInteger(), nullable=False),
-        sa.Column("other", sa.BigInteger(), nullable=False),
-        sa.Column("relation", sa.Text(), nullable=False),
-        sa.Column("reason", sa.Text(), nullable=False),
-        sa.Column("judge", sa.Text(), nullable=False),
-        sa.Column("at", sa.Double(), nullable=False),
-        sa.Column("event", sa.BigInteger(), nullable=True),
-        sa.ForeignKeyConstraint(
-            ["owner", "event"],
-            ["records.owner", "records.number"],
-            name=op.f("fk_judgements_owner_event"),
-            ondelete="CASCADE",
-        ),
-        sa.ForeignKeyConstraint(
-            ["owner", "other"],
-            ["records.owner", "records.number"],
-            name=op.f("fk_judgements_owner_other"),
-            ondelete="CASCADE",
-        ),
-        sa.ForeignKeyConstraint(
-            ["owner", "record"],
-            ["records.owner", "records.number"],
-            name=op.f("fk_judgements_owner_record"),
-            ondelete="CASCADE",
-        ),
-        sa.PrimaryKeyConstraint("owner", "record", "other", name=op.f("pk_judgements")),
-    )
-    op.create_index(
-        "ix_judgements_owner_event",
-        "judgements",
-        ["owner", "event"],
-        sqlite_where=sa.text('"event" IS NOT NULL'),
-        postgresql_where=sa.text('"event" IS NOT NULL'),
-    )
-    op.create_index("ix_judgements_owner_other", "judgements", ["owner", "other"])
-
-    op.create_table(
         "links",
         sa.Column("owner", sa.BigInteger(), nullable=False),
         sa.Column("record", sa.BigInteger(), nullable=False),
@@ -316,6 +277,45 @@ def upgrade() -> None:
     )
     op.create_index("ix_receipts_at", "receipts", ["at"])
     op.create_index("ix_receipts_owner_record", "receipts", ["owner", "record"])
+
+    op.create_table(
+        "rulings",
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("record", sa.BigInteger(), nullable=False),
+        sa.Column("other", sa.BigInteger(), nullable=False),
+        sa.Column("relation", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("judge", sa.Text(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("event", sa.BigInteger(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["owner", "event"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_rulings_owner_event"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["owner", "other"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_rulings_owner_other"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["owner", "record"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_rulings_owner_record"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("owner", "record", "other", name=op.f("pk_rulings")),
+    )
+    op.create_index(
+        "ix_rulings_owner_event",
+        "rulings",
+        ["owner", "event"],
+        sqlite_where=sa.text('"event" IS NOT NULL'),
+        postgresql_where=sa.text('"event" IS NOT NULL'),
+    )
+    op.create_index("ix_rulings_owner_other", "rulings", ["owner", "other"])
 
     op.create_table(
         "spans",

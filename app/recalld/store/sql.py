@@ -21,6 +21,9 @@ class _Values(TypeDecorator[Iterable[Any]]):
         return json.dumps(values) if dialect.name == "sqlite" else values
 
 
+_VALUES = _Values()
+
+
 class _Among(FunctionElement[bool]):
     type = Boolean()
     inherit_cache = True
@@ -40,7 +43,7 @@ def _among_on_postgresql(element: _Among, compiler: SQLCompiler, **options: Any)
 
 def among(column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
     """`column IN (...)` over one parameter of any length, so that the statement is prepared once."""
-    return _Among(column, bindparam(parameter, type_=_Values())).as_comparison(1, 2)
+    return _Among(column, bindparam(parameter, type_=_VALUES)).as_comparison(1, 2)
 
 
 def upsert(conn: Connection, table: Table) -> sqlite.Insert:

@@ -22,8 +22,8 @@ assertions = Table(
     sparse_index("author", "owner", where_set="author"),
 )
 
-judgements = Table(
-    "judgements",
+rulings = Table(
+    "rulings",
     metadata,
     Column("owner", BigInteger, primary_key=True),
     Column("record", BigInteger, primary_key=True),

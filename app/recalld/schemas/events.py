@@ -1,0 +1,101 @@
+"""Events: messages as they were said."""
+
+from datetime import datetime
+from typing import Any, Literal, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from recalld import limits
+from recalld.schemas.common import Metadata, Name, Owned, Paged, Reply, Request, Time, examples
+from recalld.schemas.erasure import Erasing
+
+Role = Literal["user", "assistant", "system", "developer", "tool", "function"]
+
+
+class ContentPart(Request):
+    """Text is kept. Images, audio and files are accepted and left out."""
+
+    model_config = ConfigDict(extra="allow")
+
+    type: str
+    text: str | None = None
+    refusal: str | None = None
+
+
+class Message(Request):
+    """A message in OpenAI's chat form."""
+
+    role: Role
+    content: str | list[ContentPart] | None = None
+    name: Name | None = None
+    occurred_at: Time | None = None
+    """Defaults to now. Give the speaker's offset, so that "tomorrow" is their tomorrow."""
+    metadata: Metadata = {}
+    external_id: Name | None = None
+    """Your own id, unique in the session. Sending it again changes nothing or, with new content, edits the event."""
+    refusal: str | None = None
+    tool_calls: Any = None
+    tool_call_id: Any = None
+    function_call: Any = None
+    audio: Any = None
+    annotations: Any = None
+    parsed: Any = None
+    reasoning: Any = None
+    reasoning_content: Any = None
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return "\n".join(text for part in self.content if (text := part.text or part.refusal))
+        return self.content or self.refusal or ""
+
+    @model_validator(mode="after")
+    def _short_enough(self) -> Self:
+        if len(self.text) > limits.TEXT_CHARACTERS:
+            raise ValueError(f"content is over {limits.TEXT_CHARACTERS} characters; post it as a document")
+        return self
+
+
+class NewEvents(Owned):
+    model_config = examples(
+        {"user_id": "u1", "session_id": "s1", "messages": [{"role": "user", "content": "I just moved to Lyon."}]}
+    )
+
+    session_id: Name | None = None
+    messages: list[Message] = Field(min_length=1, max_length=limits.BATCH)
+    capture: bool = True
+    """Extract facts in the background."""
+    author: Name | None = None
+    """The user behind a write in a space."""
+
+
+class EventListing(Owned, Paged):
+    session_id: Name | None = None
+    order: Literal["oldest", "newest"] = "oldest"
+
+
+class ChatErasing(Owned, Erasing):
+    session_id: Name
+
+
+class Event(Reply):
+    id: str
+    kind: Literal["event"] = "event"
+    user_id: str | None
+    space_id: str | None
+    session_id: str | None
+    role: str
+    name: str | None
+    author: str | None
+    text: str
+    metadata: dict[str, Any]
+    external_id: str | None
+    weight: float
+    occurred_at: datetime
+    created_at: datetime
+    redacted: list[str] = []
+    """In the reply to a write: the kinds of secret that were taken out."""
+
+
+class Events(Reply):
+    events: list[Event]

@@ -1,0 +1,152 @@
+"""Memories and their history."""
+
+from datetime import datetime
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from recalld import limits
+from recalld.records import Status
+from recalld.schemas.common import Metadata, Name, Names, Owned, Paged, Reply, Request, Share, Text, Time, examples
+
+
+class NewMemory(Owned):
+    model_config = examples({"user_id": "u1", "text": "I live in Oslo."})
+
+    text: Text
+    namespace: Name = "profile"
+    """`profile`, `project`, `session`, `policy`, `kb` or a name of your own."""
+    type: Name | None = None
+    key: Name | None = None
+    """A slot: a later memory with the same owner, namespace and key replaces this one."""
+    keywords: Names = []
+    """Indexed with the text."""
+    links: Names = []
+    """Ids of the same owner's memories that this one is connected to."""
+    metadata: Metadata = {}
+    confidence: Share = 1.0
+    pinned: bool = False
+    """A pinned memory does not decay and is part of every context."""
+    session_id: Name | None = None
+    author: Name | None = None
+    """The user behind a write in a space. That user's export and erasure cover it."""
+    occurred_at: Time | None = None
+    """Since when it holds. Defaults to now."""
+    expires_at: Time | None = None
+    """When it leaves the results. It is erased after a grace period."""
+
+
+class NewMemories(Request):
+    model_config = examples({"memories": [{"space_id": "team", "text": "The retro is on Fridays."}]})
+
+    memories: list[NewMemory] = Field(min_length=1, max_length=limits.BATCH)
+
+
+class MemoryEdit(Request):
+    """Only the fields that it names change. Null clears `type`, `key`, `session_id` and `expires_at`."""
+
+    model_config = examples({"pinned": True})
+
+    text: Text | None = None
+    namespace: Name | None = None
+    type: Name | None = None
+    key: Name | None = None
+    keywords: Names | None = None
+    links: Names | None = None
+    metadata: Metadata | None = None
+    confidence: Share | None = None
+    pinned: bool | None = None
+    session_id: Name | None = None
+    occurred_at: Time | None = None
+    expires_at: Time | None = None
+
+    @model_validator(mode="after")
+    def _keeps_what_a_memory_needs(self) -> Self:
+        for name in sorted(self.model_fields_set - {"type", "key", "session_id", "expires_at"}):
+            if getattr(self, name) is None:
+                raise ValueError(f"{name} cannot be null; leave it out to keep it")
+        return self
+
+
+class Settlement(Request):
+    model_config = examples({"keep_both": False})
+
+    keep_both: bool = False
+    """False: this memory is right and supersedes those that it is disputed with. True: all of them hold."""
+
+
+class MemoryListing(Owned, Paged):
+    namespace: Name | None = None
+    status: Status | Literal["all"] | None = None
+    """By default, all but superseded and expired."""
+    session_id: Name | None = None
+    pinned: bool | None = None
+    disputed: bool = False
+    """Only memories in an open dispute."""
+
+
+class Memory(Reply):
+    id: str
+    kind: Literal["memory"] = "memory"
+    user_id: str | None
+    space_id: str | None
+    text: str
+    namespace: str
+    type: str | None
+    key: str | None
+    keywords: list[str]
+    links: list[str]
+    """Every memory that it is connected to, whichever of the two named the other."""
+    metadata: dict[str, Any]
+    confidence: float
+    pinned: bool
+    session_id: str | None
+    author: str | None
+    name: str | None
+    """The speaker that it was captured from, where the chat names its speakers."""
+    status: Status
+    weight: float
+    strength: float
+    occurred_at: datetime
+    created_at: datetime
+    last_accessed_at: datetime
+    expires_at: datetime | None
+    valid_until: datetime | None
+    superseded_by: str | None
+    disputed_with: list[str]
+    source_ids: list[str]
+    redacted: list[str] = []
+    """In the reply to a write: the kinds of secret that were taken out."""
+
+
+class Memories(Reply):
+    memories: list[Memory]
+
+
+class HistoryEntry(Reply):
+    memory_id: str
+    at: datetime
+    action: str
+    """`created`, `repeated`, `edited`, `superseded`, `restored`, `disputed`, `settled`, `feedback` and the like."""
+    reason: str
+    text: str
+    """The memory's text after this change."""
+    other_id: str | None = None
+    """The record that caused the change."""
+    author: str | None = None
+    previous: dict[str, Any] = {}
+    """The values that the changed fields had before."""
+
+
+class Period(Reply):
+    memory_id: str
+    text: str
+    valid_from: datetime
+    valid_until: datetime | None
+
+
+class History(Reply):
+    """Covers the memory and those that it replaced or was replaced by, oldest first."""
+
+    items: list[HistoryEntry]
+    periods: list[Period]

@@ -1,0 +1,30 @@
+"""Owners and their settings."""
+
+from pydantic import Field
+
+from recalld.records import OwnerKind
+from recalld.schemas.common import Name, Owned, Paged, Reply, examples
+
+
+class OwnerListing(Paged):
+    kind: OwnerKind | None = None
+    prefix: Name | None = None
+    """Only owners whose id starts with this."""
+
+
+class OwnerEdit(Owned):
+    """Only the settings that it names change. The owner is created if it is new."""
+
+    model_config = examples({"space_id": "novel", "narrative": True})
+
+    narrative: bool = False
+    """For fiction: no decay, no dates resolved against today, no automatic pins, and conflicts become disputes."""
+    retention_days: float | None = Field(default=None, gt=0)
+    """Erase events this long after they occurred. Null: the service's setting."""
+
+
+class OwnerSettings(Reply):
+    user_id: str | None
+    space_id: str | None
+    narrative: bool
+    retention_days: float | None

@@ -1,0 +1,92 @@
+"""Queries and their results."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from recalld import limits
+from recalld.records import Kind, OwnerName, Span, Status
+from recalld.schemas.common import Metadata, Name, Names, Reply, Request, Share, Text, Time, examples
+
+Verdict = Literal["clear", "ambiguous", "none"]
+
+
+class Search(Request):
+    """What a query and a context request share."""
+
+    user_id: Name | None = None
+    space_ids: Names = []
+    limit: int = Field(default=10, ge=1, le=limits.RESULTS)
+    kinds: Annotated[list[Kind], Field(min_length=1, max_length=3)] | None = None
+    namespaces: Annotated[Names, Field(min_length=1)] | None = None
+    session_id: Name | None = None
+    metadata: Metadata | None = None
+    """Only records whose metadata has these values."""
+    since: Time | None = None
+    until: Time | None = None
+    exclude_ids: list[Name] = Field(default=[], max_length=limits.BATCH)
+    exclude_session_id: Name | None = None
+    as_of: Time | None = None
+    """Ask what held at this time."""
+    now: Time | None = None
+    """The time that "last week" is counted from."""
+    min_relevance: Share = 0
+    touch: bool = True
+    """Count a first place under a `clear` verdict as an access."""
+    explain: bool = False
+    """Show what each signal gave."""
+
+    @model_validator(mode="after")
+    def _names_an_owner(self) -> Self:
+        if self.user_id is None and not self.space_ids:
+            raise ValueError("name user_id, space_ids or both")
+        return self
+
+    @property
+    def owners(self) -> list[OwnerName]:
+        spaces = [OwnerName("space", name) for name in dict.fromkeys(self.space_ids)]
+        return [OwnerName("user", self.user_id), *spaces] if self.user_id else spaces
+
+
+class Query(Search):
+    model_config = examples({"user_id": "u1", "text": "Where do I live?"})
+
+    text: Text
+
+
+class Result(Reply):
+    id: str
+    kind: Kind
+    text: str
+    relevance: float
+    """How well the record answers the text, from 0 to 1."""
+    score: float
+    """Relevance plus what was learned. It orders the results."""
+    outdated: bool = False
+    span: Span | None = None
+    """The part of the text that matched, in characters."""
+    occurred_at: datetime
+    metadata: dict[str, Any]
+    user_id: str | None
+    space_id: str | None
+    namespace: str | None
+    status: Status | None
+    role: str | None
+    name: str | None
+    session_id: str | None
+    explain: dict[str, float] | None = None
+
+
+class Ambiguity(Reply):
+    ids: list[str]
+    span_days: int
+    shared: list[str]
+    message: str
+
+
+class Answer(Reply):
+    id: str
+    verdict: Verdict
+    results: list[Result]
+    ambiguity: Ambiguity | None = None

@@ -1,0 +1,62 @@
+"""What memories are connected to: links, disputes, sources and successors."""
+
+from collections.abc import Collection
+from typing import Any, Literal, NamedTuple
+
+from sqlalchemy import Column, ColumnElement, Connection, Select, and_, bindparam, delete, literal, or_, select, union
+
+from recalld.store.sql import among, upsert
+from recalld.store.tables.records import links, records
+from recalld.store.tables.truth import assertions, rulings
+
+Sort = Literal["link", "dispute", "source", "successor"]
+
+
+class Connected(NamedTuple):
+    memory: int
+    sort: Sort
+    number: int
+    id: str
+    superseded_at: float | None
+    lapses_at: float | None
+    expires_at: float | None
+
+    def holds(self, now: float) -> bool:
+        return all(end is None or end > now for end in (self.superseded_at, self.lapses_at, self.expires_at))
+
+
+def _branch(
+    sort: Sort, near: Column[Any], far: Column[Any], *conditions: ColumnElement[bool]
+) -> Select[*tuple[Any, ...]]:
+    target, source = records.alias(), near.table
+    columns = (target.c[name] for name in Connected._fields[2:])
+    return (
+        select(near.label("memory"), literal(sort).label("sort"), *columns)
+        .select_from(source.join(target, and_(target.c.owner == source.c.owner, target.c.number == far)))
+        .where(source.c.owner == bindparam("owner"), among(near, "memories"), *conditions)
+    )
+
+
+_CONNECTED = union(
+    _branch("link", links.c.record, links.c.other),
+    _branch("link", links.c.other, links.c.record),
+    _branch("dispute", rulings.c.record, rulings.c.other, rulings.c.relation == "dispute"),
+    _branch("dispute", rulings.c.other, rulings.c.record, rulings.c.relation == "dispute"),
+    _branch("source", assertions.c.memory, assertions.c.event),
+    _branch("successor", records.c.number, records.c.superseded_by),
+)
+
+
+def of(conn: Connection, owner: int, memories: Collection[int]) -> list[Connected]:
+    return sorted(Connected(*row) for row in conn.execute(_CONNECTED, {"owner": owner, "memories": memories}))
+
+
+def link(conn: Connection, owner: int, memory: int, others: Collection[int]) -> None:
+    pairs = [sorted((memory, other)) for other in others if other != memory]
+    if pairs:
+        rows = [{"owner": owner, "record": low, "other": high} for low, high in pairs]
+        conn.execute(upsert(conn, links).on_conflict_do_nothing(), rows)
+
+
+def unlink(conn: Connection, owner: int, memory: int) -> None:
+    conn.execute(delete(links).where(links.c.owner == owner, or_(links.c.record == memory, links.c.other == memory)))

@@ -1,0 +1,28 @@
+"""API keys, stored as hashes."""
+
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, select
+
+from recalld.store.sql import upsert
+from recalld.store.tables.service import keys
+
+_KEYS = select(*(column for column in keys.c if column.name != "digest"))
+_WITH_DIGEST = _KEYS.where(keys.c.digest == bindparam("digest"))
+
+
+def add(conn: Connection, key: dict[str, Any]) -> None:
+    conn.execute(upsert(conn, keys).on_conflict_do_nothing(), key)
+
+
+def with_digest(conn: Connection, digest: str) -> dict[str, Any] | None:
+    row = conn.execute(_WITH_DIGEST, {"digest": digest}).first()
+    return row._asdict() if row else None
+
+
+def page(conn: Connection, after: str, limit: int) -> list[dict[str, Any]]:
+    return [row._asdict() for row in conn.execute(_KEYS.where(keys.c.id > after).order_by(keys.c.id).limit(limit))]
+
+
+def remove(conn: Connection, key_id: str) -> bool:
+    return conn.execute(delete(keys).where(keys.c.id == key_id)).rowcount > 0

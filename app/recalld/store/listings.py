@@ -1,0 +1,70 @@
+"""Pages of one owner's records, in the order of their time."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, Connection, FromClause, and_, case, select, tuple_, union
+
+from recalld.records import Kind, Record, Status
+from recalld.store import records as stored
+from recalld.store.tables.records import records
+from recalld.store.tables.truth import rulings
+
+CURRENT: tuple[Status, ...] = ("candidate", "active", "dormant")
+
+
+def status_at(now: float, table: FromClause = records) -> ColumnElement[str]:
+    """`Record.status`, for the database to filter and count by."""
+    return case(
+        (table.c.superseded_at <= now, "superseded"),
+        ((table.c.lapses_at <= now) | (table.c.expires_at <= now), "expired"),
+        (table.c.dormant, "dormant"),
+        (table.c.candidate, "candidate"),
+        else_="active",
+    )
+
+
+def page(
+    conn: Connection,
+    owner: int,
+    kind: Kind,
+    *,
+    limit: int,
+    after: Sequence[float] | None = None,
+    newest_first: bool = False,
+    now: float = 0,
+    statuses: Sequence[Status] | None = None,
+    disputed: bool = False,
+    **equal: str | bool | None,
+) -> list[Record]:
+    """`after` is the time and number of the last record seen. `equal` fixes fields, unless it gives None."""
+    position = (records.c.occurred_at, records.c.number)
+    query = stored.RECORDS.where(records.c.owner == owner, records.c.kind == kind).limit(limit)
+    query = query.where(*(records.c[name] == value for name, value in equal.items() if value is not None))
+    query = query.order_by(*(column.desc() if newest_first else column for column in position))
+    if after:
+        query = query.where(tuple_(*position) < tuple(after) if newest_first else tuple_(*position) > tuple(after))
+    if statuses:
+        query = query.where(status_at(now).in_(statuses))
+    if disputed:
+        query = query.where(_in_open_dispute(owner, now))
+    return stored.load(conn, query)
+
+
+def _in_open_dispute(owner: int, now: float) -> ColumnElement[bool]:
+    rival = records.alias()
+    sides = (
+        select(side)
+        .join(rival, and_(rival.c.owner == rulings.c.owner, rival.c.number == other_side))
+        .where(rulings.c.owner == owner, rulings.c.relation == "dispute", status_at(now, rival).in_(CURRENT))
+        for side, other_side in ((rulings.c.record, rulings.c.other), (rulings.c.other, rulings.c.record))
+    )
+    return records.c.number.in_(union(*sides))
+
+
+def due_for_erasure(conn: Connection, expired_before: float, limit: int) -> list[Record]:
+    return stored.load(conn, stored.RECORDS.where(records.c.expires_at <= expired_before).limit(limit))
+
+
+def events_before(conn: Connection, owner: int, time: float, limit: int) -> list[int]:
+    conditions = records.c.owner == owner, records.c.kind == "event", records.c.occurred_at < time
+    return list(conn.scalars(select(records.c.number).where(*conditions).limit(limit)))

@@ -1,0 +1,86 @@
+"""Events, memories and passages as rows."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import fields
+from typing import Any
+
+from sqlalchemy import Connection, Executable, bindparam, delete, func, insert, or_, select, update
+
+from recalld.records import Kind, Record
+from recalld.store.sql import among
+from recalld.store.tables.records import records
+
+FIELDS = tuple(field.name for field in fields(Record))
+RECORDS = select(*(records.c[name] for name in FIELDS))
+"""Add conditions to it, and pass it to `load`."""
+OWNED = RECORDS.where(records.c.owner == bindparam("owner"))
+
+_INSERT = insert(records)
+_NUMBERED = OWNED.where(among(records.c.number, "numbers"))
+_IDENTIFIED = RECORDS.where(records.c.tenant == bindparam("tenant"), among(records.c.id, "ids"))
+_EXTERNAL = OWNED.where(among(records.c.external_id, "ids"), records.c.external_id.is_not(None))
+_KEYED = (
+    OWNED.where(
+        records.c.key == bindparam("key"),
+        records.c.namespace == bindparam("namespace"),
+        or_(records.c.superseded_at.is_(None), records.c.superseded_at > bindparam("time")),
+    )
+    .order_by(records.c.occurred_at)
+    .limit(bindparam("limit"))
+)
+_UPDATE = update(records).where(records.c.owner == bindparam("of_owner"), records.c.number == bindparam("of_number"))
+_DELETE = delete(records).where(records.c.owner == bindparam("owner"), among(records.c.number, "numbers"))
+
+
+def load(conn: Connection, query: Executable, parameters: dict[str, Any] | None = None) -> list[Record]:
+    return [Record(**dict(zip(FIELDS, row, strict=True))) for row in conn.execute(query, parameters).all()]
+
+
+def add(conn: Connection, tenant: str, new: Sequence[Record]) -> None:
+    conn.execute(_INSERT, [{"tenant": tenant, **{name: getattr(record, name) for name in FIELDS}} for record in new])
+
+
+def save(conn: Connection, changed: Sequence[Record], names: Iterable[str]) -> None:
+    """Write the named fields of these records."""
+    names = list(names)
+    rows = [{"of_owner": r.owner, "of_number": r.number, **{name: getattr(r, name) for name in names}} for r in changed]
+    conn.execute(_UPDATE, rows)
+
+
+def remove(conn: Connection, owner: int, numbers: Collection[int]) -> None:
+    conn.execute(_DELETE, {"owner": owner, "numbers": numbers})
+
+
+def numbered(conn: Connection, owner: int, numbers: Collection[int]) -> dict[int, Record]:
+    found = load(conn, _NUMBERED, {"owner": owner, "numbers": numbers}) if numbers else []
+    return {record.number: record for record in found}
+
+
+def identified(conn: Connection, tenant: str, ids: Collection[str]) -> list[Record]:
+    """Of any owner in the tenant: `services.access` decides which of them a caller may see."""
+    return load(conn, _IDENTIFIED, {"tenant": tenant, "ids": ids}) if ids else []
+
+
+def with_external_ids(conn: Connection, owner: int, ids: Collection[str]) -> list[Record]:
+    return load(conn, _EXTERNAL, {"owner": owner, "ids": ids}) if ids else []
+
+
+def in_slot(conn: Connection, memory: Record, limit: int) -> list[Record]:
+    """The memories with this one's key that held at its time or came next."""
+    slot = {"owner": memory.owner, "namespace": memory.namespace, "key": memory.key}
+    return load(conn, _KEYED, {**slot, "time": memory.occurred_at, "limit": limit})
+
+
+def in_session(conn: Connection, owner: int, session_id: str) -> list[int]:
+    """The numbers of a chat's events."""
+    conditions = records.c.owner == owner, records.c.session_id == session_id, records.c.kind == "event"
+    return list(conn.scalars(select(records.c.number).where(*conditions)))
+
+
+def authored(conn: Connection, tenant: str, author: str) -> list[Record]:
+    return load(conn, RECORDS.where(records.c.tenant == tenant, records.c.author == author))
+
+
+def count_by_kind(conn: Connection, owner: int) -> dict[Kind, int]:
+    query = select(records.c.kind, func.count()).where(records.c.owner == owner).group_by(records.c.kind)
+    return {kind: count for kind, count in conn.execute(query)}

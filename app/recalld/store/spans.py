@@ -1,0 +1,33 @@
+"""Where events state a memory's fact, as its source or as an echo."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, delete, select
+
+from recalld.store.sql import among, upsert
+from recalld.store.tables.truth import spans
+
+
+class Stated(NamedTuple):
+    event: int
+    memory: int
+    start: int
+    end: int
+
+
+_OWNED = spans.c.owner == bindparam("owner")
+_OF_MEMORIES = select(*(spans.c[name] for name in Stated._fields)).where(_OWNED, among(spans.c.memory, "memories"))
+
+
+def add(conn: Connection, owner: int, new: Sequence[Stated]) -> None:
+    if new:
+        conn.execute(upsert(conn, spans).on_conflict_do_nothing(), [{"owner": owner, **each._asdict()} for each in new])
+
+
+def of_memories(conn: Connection, owner: int, memories: Collection[int]) -> list[Stated]:
+    return [Stated(*row) for row in conn.execute(_OF_MEMORIES, {"owner": owner, "memories": memories})]
+
+
+def clear_events(conn: Connection, owner: int, events: Collection[int]) -> None:
+    conn.execute(delete(spans).where(_OWNED, among(spans.c.event, "events")), {"owner": owner, "events": events})

@@ -1,0 +1,24 @@
+"""Named values that all workers share."""
+
+from sqlalchemy import Connection, delete, select
+
+from recalld.store.sql import upsert
+from recalld.store.tables.service import state
+
+
+def get(conn: Connection, name: str) -> str | None:
+    return conn.scalar(select(state.c.value).where(state.c.name == name))
+
+
+def put(conn: Connection, name: str, value: str) -> None:
+    statement = upsert(conn, state).values(name=name, value=value)
+    conn.execute(statement.on_conflict_do_update(index_elements=["name"], set_={"value": value}))
+
+
+def set_default(conn: Connection, name: str, value: str) -> str:
+    conn.execute(upsert(conn, state).values(name=name, value=value).on_conflict_do_nothing())
+    return get(conn, name) or value
+
+
+def clear(conn: Connection, name: str, if_still: str) -> None:
+    conn.execute(delete(state).where(state.c.name == name, state.c.value == if_still))
