@@ -28,7 +28,7 @@ _SAID_TO_BE = r"(?:(?: (?:is|was|ist|es|est)(?: now| still)?|['’]s):? {1,3})"
 _ASSIGNED = r"""(?:["'*]{0,2} {0,3}(?::=|=>|[:=])\*{0,2}[ \t]{0,8})"""
 _VALUE = r"""(?P<quote>["'`“‘])?(?P<secret>(?(quote)[^\n"'`”’]{1,200}(?=["'`”’])|\S{0,200}[^\s.,;:)"'`]))"""
 _REFERENCE = re.compile(
-    r"\[redacted|[$%][{(]?[A-Za-z_]+[})%]?$|[<{]|[*x•.]+$"
+    r"\[redacted|[$%][{(]?[A-Za-z_]+[})%]?$|[<{]|!(?:Ref|Sub)$|[*x•.]+$"
     r"|(?:your|my|the|new|example)[_ -]?(?:\w{1,12}[_ -])?(?:pass|api|key|token|secret)"
     r"|[a-z_][\w.]*[(\[]|[a-z_]+(?:\.[a-z_]+)+$|https?://|\d{1,2}(?:\+|-\d\d?|-[a-z]+)?$|(?:pass(?:word)?|none|null|str)$",
     re.IGNORECASE,
@@ -177,7 +177,7 @@ _RULES = (
         "password",
         _PASSWORD_WORDS,
         re.compile(
-            rf"(?i)(?:{_PASSWORD}{_OF_WHAT}(?:{_SAID_TO_BE}|{_ASSIGNED})"
+            rf"(?i)(?:(?<!\b1){_PASSWORD}{_OF_WHAT}(?:{_SAID_TO_BE}|{_ASSIGNED})"
             rf"|\b(?:changed?|set|reset|updated?) (?:\w{{1,20}} ){{1,2}}{_PASSWORD} to ){_VALUE}"
         ),
         _is_password,

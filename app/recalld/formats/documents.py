@@ -1,0 +1,93 @@
+"""Turns a document into passages.
+
+The parsers are slow Python, and a hostile file can make them take any time or memory. So all but small texts are
+read in a child process, where they neither hold the service's interpreter lock nor bring it down.
+"""
+
+import json
+import subprocess
+import sys
+from contextlib import suppress
+from dataclasses import asdict
+
+from recalld.errors import Invalid, TooLarge
+from recalld.formats.passages import Passage
+from recalld.formats.reading import LARGEST_FILE, MOST_PASSAGES, Format, Reading
+
+READING_SECONDS = 180
+READING_MEMORY = 2 * 2**30
+_SMALL = 100_000
+_REFUSALS = {error.status: error for error in (Invalid, TooLarge)}
+
+
+def read_document(content: str | bytes, format: Format) -> Reading:
+    if len(content) > LARGEST_FILE:
+        raise TooLarge(f"The file is larger than {LARGEST_FILE // 2**20} MB. Split it into several.")
+    if isinstance(content, str) and format in {"pdf", "docx"}:
+        raise Invalid(f"A {format} document must be sent as a multipart file, not as `text`.")
+    if format in {"pdf", "docx"} or len(content) > _SMALL:
+        return _read_in_child(content, format)
+    return _read(content, format)
+
+
+def _read(content: str | bytes, format: Format) -> Reading:
+    reading = _parse(content, format)
+    if not reading.passages:
+        raise Invalid("The document holds no text. To remove a document, delete it.")
+    if len(reading.passages) > MOST_PASSAGES:
+        raise TooLarge(f"The document has over {MOST_PASSAGES:,} passages. Split it into several.")
+    return reading
+
+
+def _parse(content: str | bytes, format: Format) -> Reading:
+    if format == "pdf" and isinstance(content, bytes):
+        from recalld.formats.pdf import read_pdf
+
+        return read_pdf(content)
+    from recalld.formats import markup
+
+    if format == "docx" and isinstance(content, bytes):
+        return markup.read_docx(content)
+    return {"text": markup.read_text, "markdown": markup.read_markdown, "html": markup.read_html}[format](content)
+
+
+def _read_in_child(content: str | bytes, format: Format) -> Reading:
+    # -P keeps the working folder off the child's import path.
+    command = [sys.executable, "-P", "-m", __name__, format, type(content).__name__]
+    data = content.encode() if isinstance(content, str) else content
+    try:
+        child = subprocess.run(command, input=data, capture_output=True, timeout=READING_SECONDS, check=False)
+    except subprocess.TimeoutExpired:
+        raise TooLarge(f"Reading the file took over {READING_SECONDS} seconds. Split it into several.") from None
+    if child.returncode:
+        raise _failure(child.stderr, format)
+    reply = json.loads(child.stdout)
+    if "status" in reply:
+        raise _REFUSALS[reply["status"]](reply["detail"])
+    return Reading(**reply | {"passages": [Passage(**passage) for passage in reply["passages"]]})
+
+
+def _failure(traceback: bytes, format: Format) -> Invalid | TooLarge:
+    """Names only the class of the parser's error, whose message may quote the file."""
+    cause = traceback.decode(errors="replace").strip().rpartition("\n")[2].partition(":")[0].rpartition(".")[2]
+    if cause == "MemoryError":
+        return TooLarge(f"Reading the file takes over {READING_MEMORY // 2**30} GB of memory. Split it into several.")
+    cause = f" ({cause})" if cause.isidentifier() else ""
+    return Invalid(f"The file is broken or is not {format}{cause}. Check that it opens, and save it again.")
+
+
+def _serve_parent(format: Format, content_type: str) -> None:
+    with suppress(ImportError, ValueError):  # Windows has no such limit, and macOS refuses it.
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_AS, (READING_MEMORY, READING_MEMORY))
+    content = sys.stdin.buffer.read()
+    try:
+        reply = asdict(_read(content.decode() if content_type == "str" else content, format))
+    except (Invalid, TooLarge) as refusal:
+        reply = {"status": refusal.status, "detail": str(refusal)}
+    sys.stdout.write(json.dumps(reply))
+
+
+if __name__ == "__main__":
+    _serve_parent(*sys.argv[1:])  # type: ignore[arg-type]

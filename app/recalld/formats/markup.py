@@ -1,0 +1,90 @@
+"""Plain text, Markdown, HTML and DOCX. The last two are read by way of Markdown."""
+
+import io
+import re
+import zipfile
+from itertools import accumulate, pairwise
+
+import turbohtml
+from markdown_it import MarkdownIt
+from turbohtml import Markdown
+from turbohtml.detect import detect
+
+from recalld.errors import Invalid, TooLarge
+from recalld.formats.passages import LONGEST_HEADING, Heading, Splitter
+from recalld.formats.reading import LARGEST_UNPACKED, Reading
+
+_BLOCKS = MarkdownIt("commonmark").disable("inline")
+_FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n\w[\w -]*:.*?\n---[ \t]*\n", re.DOTALL)
+_NOT_CONTENT = "nav, script, style, noscript, template, svg, [hidden], del"
+_AS_PROSE = Markdown(
+    inline=Markdown.Inline(ignore_emphasis=True),
+    links=Markdown.Links(ignore=True),
+    images=Markdown.Images(mode="alt"),
+    tables=Markdown.Tables(cell_blocks="text"),
+    escaping=Markdown.Escaping(mode="none", asterisks=False, underscores=False),
+)
+_OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+
+
+def decoded(content: str | bytes) -> str:
+    text = content if isinstance(content, str) else content.decode(detect(content).codec or "utf-8", "replace")
+    if "\x00" in text or text.startswith("%PDF-"):
+        raise Invalid("The file is not text. Give it the ending of its real format, or save it as UTF-8.")
+    return text
+
+
+def read_text(content: str | bytes) -> Reading:
+    reading, splitter = Reading(), Splitter()
+    splitter.add(reading.admit(decoded(content)), [])
+    reading.passages = splitter.passages
+    return reading
+
+
+def read_markdown(content: str | bytes) -> Reading:
+    reading, splitter = Reading(), Splitter()
+    text = reading.admit(decoded(content))
+    splitter.add(text, _headings(text))
+    reading.passages = splitter.passages
+    return reading
+
+
+def read_html(content: str | bytes) -> Reading:
+    page = turbohtml.parse(decoded(content), positions=False)
+    for element in page.select(_NOT_CONTENT):
+        element.extract()
+    return read_markdown(page.to_markdown(_AS_PROSE))
+
+
+def read_docx(content: bytes) -> Reading:
+    import mammoth
+
+    _check_package(content)
+    converted = mammoth.convert_to_html(
+        io.BytesIO(content),
+        style_map="p[style-name='Title'] => h1:fresh",
+        include_embedded_style_map=False,
+        convert_image=mammoth.images.img_element(lambda _image: {}),
+    )
+    return read_html(converted.value)
+
+
+def _check_package(content: bytes) -> None:
+    if content.startswith(_OLE_SIGNATURE):
+        raise Invalid("The Word file is encrypted or in the old .doc format. Save it as .docx without a password.")
+    with zipfile.ZipFile(io.BytesIO(content)) as package:
+        # zipfile never unpacks more than a member declares.
+        if sum(member.file_size for member in package.infolist()) > LARGEST_UNPACKED:
+            raise TooLarge(f"The Word file unpacks to over {LARGEST_UNPACKED // 2**20} MB. Split it into several.")
+
+
+def _headings(text: str) -> list[Heading]:
+    body = front_matter.end() if (front_matter := _FRONT_MATTER.match(text)) else 0
+    line_starts = list(accumulate((len(line) + 1 for line in text[body:].split("\n")), initial=body))
+    return [
+        Heading(
+            int(token.tag[1]), title.content, (line_starts[token.map[0]], min(line_starts[token.map[1]], len(text)))
+        )
+        for token, title in pairwise(_BLOCKS.parse(text[body:]))
+        if token.type == "heading_open" and token.map and token.level == 0 and len(title.content) <= LONGEST_HEADING
+    ]

@@ -1,0 +1,60 @@
+"""What every document reader shares: the formats, the limits and the result."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Literal
+
+from recalld.errors import TooLarge
+from recalld.formats.passages import Passage
+from recalld.language.secrets import redact
+
+Format = Literal["text", "markdown", "html", "pdf", "docx"]
+
+LARGEST_FILE = 50 * 2**20
+LARGEST_UNPACKED = 100 * 2**20
+LONGEST_TEXT = 20_000_000
+MOST_PASSAGES = 50_000
+SUFFIXES: dict[str, Format] = {
+    ".txt": "text",
+    ".text": "text",
+    ".rst": "text",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".mdx": "markdown",
+    ".html": "html",
+    ".htm": "html",
+    ".pdf": "pdf",
+    ".docx": "docx",
+}
+MEDIA_TYPES: dict[str, Format] = {
+    "text/plain": "text",
+    "text/markdown": "markdown",
+    "text/html": "html",
+    "application/pdf": "pdf",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "docx",
+}
+
+_LINE_END = re.compile(r"\r\n?")
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff\ufeff]")
+
+
+@dataclass(slots=True)
+class Reading:
+    passages: list[Passage] = field(default_factory=list)
+    redacted: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    characters: int = 0
+
+    def admit(self, text: str) -> str:
+        """The text as it may be stored: within the limit, with plain line ends and without secrets."""
+        self.characters += len(text)
+        if self.characters > LONGEST_TEXT:
+            raise TooLarge(f"The document holds over {LONGEST_TEXT:,} characters of text. Split it into several.")
+        text, kinds = redact(_UNSTORABLE.sub("", _LINE_END.sub("\n", text)))
+        self.redacted = sorted({*self.redacted, *kinds})
+        return text
+
+
+def format_of(name: str) -> Format | None:
+    return SUFFIXES.get(PurePosixPath(name).suffix.lower())
