@@ -21,7 +21,7 @@ def pdf_file(pages, bookmarks=(), **encryption):
         page[NameObject("/Resources")] = _names(Font=_names(F1=font))
         page.replace_contents(stream)
     for title, index in bookmarks:
-        writer.add_outline_item(title, index)
+        writer.add_outline_item(title=title, page_number=index)
     if encryption:
         writer.encrypt(algorithm="AES-256", **encryption)
     writer.write(file := io.BytesIO())

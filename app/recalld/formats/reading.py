@@ -48,10 +48,11 @@ class Reading:
 
     def admit(self, text: str) -> str:
         """The text as it may be stored: within the limit, with plain line ends and without secrets."""
+        text = _UNSTORABLE.sub("", _LINE_END.sub("\n", text))
         self.characters += len(text)
         if self.characters > LONGEST_TEXT:
             raise TooLarge(f"The document holds over {LONGEST_TEXT:,} characters of text. Split it into several.")
-        text, kinds = redact(_UNSTORABLE.sub("", _LINE_END.sub("\n", text)))
+        text, kinds = redact(text)
         self.redacted = sorted({*self.redacted, *kinds})
         return text
 
