@@ -5,6 +5,7 @@
 `initdb` and `pg_ctl` must be on the PATH, with pgvector installed.
 """
 
+import argparse
 import os
 import secrets
 import shutil
@@ -20,6 +21,7 @@ from bench.service import free_port
 
 # PostgreSQL does not run as root.
 USER = "nobody" if os.geteuid() == 0 else None
+SCRATCH = "scratch"
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,22 @@ def scratch_postgres() -> Iterator[Postgres]:
             yield server
         finally:
             server.control("stop", "immediate")
+
+
+def add_postgres_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--postgres", nargs="?", const=SCRATCH, metavar="URL", help="use this empty database, or a scratch server"
+    )
+
+
+@contextmanager
+def database_settings(option: str | None) -> Iterator[dict[str, str]]:
+    """recalld's settings for the value of `--postgres`."""
+    if option == SCRATCH:
+        with scratch_postgres() as server:
+            yield {"database_url": server.url}
+    else:
+        yield {"database_url": option} if option else {}
 
 
 def main() -> int:

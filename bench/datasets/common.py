@@ -3,6 +3,7 @@
 import hashlib
 import json
 import lzma
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -48,6 +49,10 @@ class Question:
     now: datetime | None = None
     answer: str | None = None
     evidence_sessions: frozenset[str] = frozenset()
+
+    def recall(self, found: Iterable[str]) -> float:
+        """The share of the evidence among these ids, in percent."""
+        return 100 * len(self.evidence.intersection(found)) / len(self.evidence)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """recalld and its peers behind one interface, so that each gets the same work."""
 
+import argparse
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import partial
@@ -15,3 +16,7 @@ PEERS: dict[str, Callable[[Path], AbstractContextManager[System]]] = {
     "hindsight-unranked": partial(hindsight.start, rerank=False),
 }
 """Each takes the folder that holds the peers' environments."""
+
+
+def add_environments_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--environments", type=Path, default=Path(".venv-peers"), help="where the peers are installed")

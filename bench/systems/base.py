@@ -26,8 +26,12 @@ class System(ABC):
         """Store turns of one session, in one request if the service can."""
 
     @abstractmethod
-    def query(self, owner: str, question: Question, limit: int = 10) -> list[str]:
-        """The id of the turn behind each result, best first."""
+    def search(self, owner: str, question: Question, limit: int = 10) -> list[Any]:
+        """The results as the service gives them, best first."""
+
+    @abstractmethod
+    def credit(self, results: list[Any]) -> list[str]:
+        """The id of the one turn behind each result."""
 
     def remember(self, owner: str, facts: Sequence[Turn]) -> None:
         """Store facts. Without an LLM, the peers treat them as they treat turns."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -40,10 +41,12 @@ class Hindsight(System):
         ]
         self.client.post(f"/v1/default/banks/{owner}/memories", {"items": items})
 
-    def query(self, owner: str, question: Question, limit: int = 10) -> list[str]:
+    def search(self, owner: str, question: Question, limit: int = 10) -> list[Any]:
         body = {"query": question.text, "query_timestamp": question.now and question.now.isoformat()}
-        results = self.client.post(f"/v1/default/banks/{owner}/memories/recall", body)["results"]
-        return [result["document_id"] for result in results[:limit]]
+        return self.client.post(f"/v1/default/banks/{owner}/memories/recall", body)["results"][:limit]
+
+    def credit(self, results: list[Any]) -> list[str]:
+        return [result["document_id"] for result in results]
 
     def processes(self) -> list[psutil.Process]:
         return super().processes() + family(self._database_pid)

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from bench.client import Client
 from bench.datasets.common import Question, Turn
@@ -40,9 +41,11 @@ class McpMemory(System):
             if not reply["success"] and "duplicate" not in reply["message"].lower():
                 raise RuntimeError(reply["message"])
 
-    def query(self, owner: str, question: Question, limit: int = 10) -> list[str]:
-        reply = self.client.post("/api/search", {"query": question.text, "n_results": limit, "store": owner})
-        return [result["memory"]["metadata"]["turn"] for result in reply["results"]]
+    def search(self, owner: str, question: Question, limit: int = 10) -> list[Any]:
+        return self.client.post("/api/search", {"query": question.text, "n_results": limit, "store": owner})["results"]
+
+    def credit(self, results: list[Any]) -> list[str]:
+        return [result["memory"]["metadata"]["turn"] for result in results]
 
 
 @contextmanager

@@ -26,9 +26,11 @@ class Mem0(System):
         ids = self._call("/add", messages=messages, user_id=owner, infer=False)
         self._turn_ids.update(zip(ids, (turn.id for turn in turns), strict=True))
 
-    def query(self, owner: str, question: Question, limit: int = 10) -> list[str]:
-        ids = self._call("/search", query=question.text, top_k=limit, filters={"user_id": owner}, threshold=0)
-        return [self._turn_ids[memory_id] for memory_id in ids]
+    def search(self, owner: str, question: Question, limit: int = 10) -> list[Any]:
+        return self._call("/search", query=question.text, top_k=limit, filters={"user_id": owner}, threshold=0)
+
+    def credit(self, results: list[Any]) -> list[str]:
+        return [self._turn_ids[memory_id] for memory_id in results]
 
     def clock(self) -> float:
         return self._seconds_in_process
