@@ -76,5 +76,5 @@ def _download(name: str) -> Path:
     except Exception as error:  # The hub's client raises its HTTP library's errors, which differ by version.
         raise StartupError(
             f"Cannot download {name} of the embedding model {_REPOSITORY}: {error} "
-            f"The first start needs the Hugging Face hub (or HF_ENDPOINT), or a copy of the model in {hub.HF_HUB_CACHE}."
+            f"The first start needs the hub (or HF_ENDPOINT), or a copy of the model in {hub.HF_HUB_CACHE}."
         ) from error

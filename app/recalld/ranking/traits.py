@@ -1,0 +1,41 @@
+"""What a record is like, whatever the question. Worked out once, when it is written."""
+
+import re
+
+from recalld.language.dates import find_periods, has_time_expression
+from recalld.language.terms import terms
+from recalld.ranking.entries import TRAITS, term_keys
+from recalld.records import Record
+
+_FIRST_PERSON = re.compile(r"\b(?:i|my|me|we|our)\b", re.IGNORECASE)
+_SECOND_PERSON = re.compile(r"\b(?:you|your)\b", re.IGNORECASE)
+_NUMBER = re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twice|dozen|hundred)\b", re.IGNORECASE)
+_QUESTION_MARK = re.compile("[?？؟]")
+_MOST = 255
+
+
+def traits(record: Record) -> tuple[int, ...]:
+    text = record.text
+    found = {
+        "memory": record.kind == "memory",
+        "passage": record.kind == "passage",
+        "assistant": record.role == "assistant",
+        "machine": record.role not in (None, "user", "assistant"),
+        "question": bool(_QUESTION_MARK.search(text)),
+        "first_person": len(_FIRST_PERSON.findall(text)),
+        "second_person": len(_SECOND_PERSON.findall(text)),
+        "timed": has_time_expression(text),
+        "numeric": bool(_NUMBER.search(text)),
+    }
+    return tuple(min(int(found[trait]), _MOST) for trait in TRAITS)
+
+
+def speaker_key(record: Record) -> int:
+    """The key of the first term of the speaker's name, or 0."""
+    return int(term_keys(terms(record.name or "")[:1]).sum())
+
+
+def mentioned_period(record: Record) -> tuple[float, float] | None:
+    """The first period that the text names, counted from the record's own time and offset."""
+    periods = find_periods(record.text, record.local_time)
+    return (periods[0].start.timestamp(), periods[0].end.timestamp()) if periods else None

@@ -1,0 +1,57 @@
+"""Work out what the index keeps of records. This embeds, so never call it inside a write transaction."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from recalld.inference.embedding import Embedder, Window, unit
+from recalld.language.terms import located_terms
+from recalld.ranking.entries import KEYWORDS_PART, Entry, Part, signs, term_keys
+from recalld.ranking.traits import mentioned_period, speaker_key, traits
+from recalld.ranking.words import word_vectors
+from recalld.records import Record
+
+__all__ = ["Entry", "prepare"]
+
+
+def prepare(embedder: Embedder, records: Sequence[Record], narrative: bool = False) -> list[Entry]:
+    """In a narrative, "yesterday" is the story's, so it is not resolved."""
+    bodies = _parts(embedder, [_heading(record) + record.text for record in records])
+    keywords = iter(_parts(embedder, [text for text in map(_keywords, records) if text]))
+    return [
+        _entry(record, body, next(keywords) if _keywords(record) else [], narrative)
+        for record, body in zip(records, bodies, strict=True)
+    ]
+
+
+def _heading(record: Record) -> str:
+    return f"{record.heading}\n" if record.heading and not record.text.startswith(record.heading) else ""
+
+
+def _keywords(record: Record) -> str:
+    return ", ".join([*record.keywords, record.key] if record.key else record.keywords)
+
+
+def _parts(embedder: Embedder, texts: list[str]) -> list[list[Part]]:
+    parts: list[list[Part]] = [[] for _ in texts]
+    for window in embedder.windows(texts):
+        parts[window.source].append(_part(window, texts[window.source]))
+    return [sorted(found, key=lambda part: part.span) for found in parts]
+
+
+def _part(window: Window, text: str) -> Part:
+    located = list(located_terms(text[slice(*window.span)]))
+    words = signs(word_vectors(located, window.tokens, window.offsets))
+    return Part(0, window.span, window.vector, term_keys(term for term, _, _ in located), words.tobytes())
+
+
+def _entry(record: Record, body: list[Part], keywords: list[Part], narrative: bool) -> Entry:
+    shift = len(_heading(record))
+    parts = [replace(part, index=KEYWORDS_PART - index, span=(0, 0)) for index, part in enumerate(keywords)][::-1]
+    for index, part in enumerate(body):
+        parts.append(replace(part, index=index, span=(max(part.span[0] - shift, 0), max(part.span[1] - shift, 0))))
+    lengths = np.array([max(part.span[1] - part.span[0], 1) for part in body], np.float32)
+    vector = unit(lengths @ np.array([part.vector for part in body]))
+    mentioned = None if narrative else mentioned_period(record)
+    return Entry(vector, parts, speaker_key(record), traits(record), mentioned)

@@ -1,0 +1,135 @@
+"""Read the index. Rows come back as a few packed blobs, since a Python object for each would cost most of a query."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, Select, bindparam, func, select
+
+from recalld.ranking.entries import HEADER, Floats, Keys, Pool, signs, term_keys
+from recalld.records import Filters
+from recalld.store.index.dialect import Dialect, dialect_of
+from recalld.store.index.filters import Scope, conditions, scope_of
+from recalld.store.sql import among
+from recalld.store.tables.index import index_parts, index_words
+
+_PARTS, _WORDS = index_parts.c, index_words.c
+_MOST_POSTINGS = 10_000
+_OF_OWNER = _PARTS.owner == bindparam("owner")
+_EXTENT = select(
+    select(func.max(_PARTS.number)).where(_OF_OWNER).scalar_subquery(),
+    select(func.min(_PARTS.number)).where(_OF_OWNER).scalar_subquery(),
+)
+_READ_WORDS = select(_WORDS.number, _WORDS.part, _WORDS.words).where(
+    _WORDS.owner == bindparam("owner"), among(_WORDS.number, "numbers")
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Postings:
+    """Which of an owner's records hold some terms."""
+
+    records: int
+    """About how many the owner has."""
+    frequencies: Floats
+    ranked: NDArray[np.int64]
+    """Record numbers, those with the most and rarest terms first, then the latest."""
+
+
+def nearest(conn: Connection, owner: int, vector: Floats, filters: Filters, limit: int) -> list[tuple[int, float]]:
+    """Record numbers with the cosine of their closest window, closest first."""
+    numbers = shortlist(conn, scope_of(owner, filters), vector, 4 * limit + 40)
+    pool = read_pool(conn, {"owner": owner, "numbers": numbers}, len(vector))
+    in_text = pool.headers["part"] >= 0
+    found = sorted(zip(pool.cosines(vector)[in_text].tolist(), pool.headers["number"][in_text].tolist(), strict=True))
+    closest = {number: cosine for cosine, number in found}
+    return sorted(closest.items(), key=lambda item: (-item[1], -item[0]))[:limit]
+
+
+def containing(conn: Connection, owner: int, terms: Iterable[str], filters: Filters, limit: int) -> list[int]:
+    """Numbers of the records that hold any of the terms, those with the most and rarest first."""
+    ranked = read_postings(conn, owner, term_keys(dict.fromkeys(terms))).ranked
+    return admitted(conn, scope_of(owner, filters), ranked, limit)
+
+
+def vectors(conn: Connection, owner: int, numbers: Iterable[int]) -> dict[int, Floats]:
+    """Each record's unit vector: the mean of its windows."""
+    statement = select(_PARTS.header, _PARTS.vector).where(*conditions(("owner", "numbers")), _PARTS.part >= 0)
+    sums: dict[int, Floats] = {}
+    for packed, vector in conn.execute(statement, {"owner": owner, "numbers": numbers}):
+        header = np.frombuffer(packed, HEADER)[0]
+        weight = header["scale"] * max(int(header["span"][1] - header["span"][0]), 1)
+        sums[int(header["number"])] = sums.get(int(header["number"]), 0) + np.frombuffer(vector, np.int8) * weight
+    return {number: total / max(np.linalg.norm(total), 1e-9) for number, total in sums.items()}
+
+
+def holds_at_most(conn: Connection, scope: Scope, parts: int) -> bool:
+    return conn.scalar(_part_after(tuple(scope)), scope | {"skipped": parts}) is None
+
+
+def read_pool(conn: Connection, scope: Scope, dimensions: int) -> Pool:
+    row = conn.execute(_pool(dialect_of(conn), tuple(scope)), scope).one()
+    headers = np.frombuffer(row[0] or b"", HEADER)
+    packed_vectors = np.frombuffer(row[1] or b"", np.int8).reshape(len(headers), dimensions)
+    return Pool(np.full(len(headers), scope["owner"]), headers, packed_vectors, np.frombuffer(row[2] or b"", "<u4"))
+
+
+def read_words(conn: Connection, owner: int, numbers: Sequence[int]) -> dict[tuple[int, int], bytes]:
+    """By record number and part."""
+    rows = conn.execute(_READ_WORDS, {"owner": owner, "numbers": numbers}).all()
+    return {(number, part): words for number, part, words in rows}
+
+
+def shortlist(conn: Connection, scope: Scope, vector: Floats, limit: int) -> list[int]:
+    """Numbers of the records whose bits are closest, by an exact scan of what the filters admit."""
+    parameters = scope | {"query": signs(vector).tobytes(), "limit": limit}
+    return list(conn.scalars(_closest(dialect_of(conn), tuple(scope)), parameters))
+
+
+def read_postings(conn: Connection, owner: int, keys: Keys) -> Postings:
+    last, first = conn.execute(_EXTENT, {"owner": owner}).one()
+    records = last - first + 1 if last else 0
+    found = [dialect_of(conn).postings(conn, owner, key, _MOST_POSTINGS) for key in keys.tolist()]
+    # A term that is too common to read in full is as frequent in all records as in the latest.
+    frequencies = np.array(
+        [len(some) * (records / (last - some.min() + 1) if len(some) == _MOST_POSTINGS else 1) for some in found],
+        np.float32,
+    )
+    numbers, inverse = np.unique(np.concatenate([np.zeros(0, np.int64), *found]), return_inverse=True)
+    rarity = np.repeat(np.log1p(records / np.maximum(frequencies, 1)), [len(some) for some in found])
+    return Postings(records, frequencies, numbers[np.argsort(np.bincount(inverse, rarity), kind="stable")[::-1]])
+
+
+def admitted(conn: Connection, scope: Scope, ranked: NDArray[np.int64], limit: int) -> list[int]:
+    """The first `limit` of the numbers that pass the filters."""
+    kept: list[int] = []
+    start, size = 0, limit + limit // 4 + 1
+    while start < len(ranked) and len(kept) < limit:
+        numbers = ranked[start : start + size].tolist()
+        passed = set(conn.scalars(_numbers((*scope, "numbers")), scope | {"numbers": numbers}))
+        kept += [number for number in numbers if number in passed]
+        start, size = start + size, size * 4
+    return kept[:limit]
+
+
+@cache
+def _numbers(names: tuple[str, ...]) -> Select[Any]:
+    return select(_PARTS.number).where(*conditions(names))
+
+
+@cache
+def _part_after(names: tuple[str, ...]) -> Select[Any]:
+    return _numbers(names).limit(1).offset(bindparam("skipped"))
+
+
+@cache
+def _closest(dialect: Dialect, names: tuple[str, ...]) -> Select[Any]:
+    return _numbers(names).order_by(dialect.hamming(_PARTS.bits, "query")).limit(bindparam("limit"))
+
+
+@cache
+def _pool(dialect: Dialect, names: tuple[str, ...]) -> Select[Any]:
+    return select(*map(dialect.joined, (_PARTS.header, _PARTS.vector, _PARTS.terms))).where(*conditions(names))
