@@ -236,6 +236,52 @@ def upgrade() -> None:
     op.create_index("ix_changes_owner_record", "changes", ["owner", "record"])
 
     op.create_table(
+        "index_parts",
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("part", sa.Integer(), nullable=False),
+        sa.Column("ends_at", sa.Double(), nullable=True),
+        sa.Column("header", sa.LargeBinary(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.Column("terms", sa.LargeBinary(), nullable=False),
+        sa.Column("bits", sa.LargeBinary(), nullable=False),
+        sa.Column("place", sa.BigInteger(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("namespace", sa.Text(), nullable=True),
+        sa.Column("session_id", sa.Text(), nullable=True),
+        sa.Column("occurred_at", sa.Double(), nullable=False),
+        sa.Column("tags", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["owner", "number"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_index_parts_owner_number"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("owner", "number", "part", name=op.f("pk_index_parts")),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("ix_index_parts_owner_place", "index_parts", ["owner", "place"])
+    op.create_index(
+        "ix_index_parts_scan",
+        "index_parts",
+        ["owner", "kind", "number", "part", "ends_at", "bits", "occurred_at", "namespace", "session_id"],
+    )
+
+    op.create_table(
+        "index_words",
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("part", sa.Integer(), nullable=False),
+        sa.Column("words", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["owner", "number"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_index_words_owner_number"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("owner", "number", "part", name=op.f("pk_index_words")),
+    )
+    op.create_table(
         "links",
         sa.Column("owner", sa.BigInteger(), nullable=False),
         sa.Column("record", sa.BigInteger(), nullable=False),
