@@ -32,6 +32,8 @@ class Settings(BaseSettings):
     """Days without access after which a memory's strength has halved."""
     learning_rate: float = Field(default=0.05, gt=0, le=1)
     """How far one feedback moves a weight towards its signal."""
+    candidate_days: float = Field(default=30, gt=0)
+    """Days after which a candidate that nothing supports goes dormant."""
     expiry_grace_days: float = Field(default=7, ge=0)
     """Days between a memory's `expires_at` and its erasure."""
     event_retention_days: float | None = Field(default=None, gt=0)

@@ -57,3 +57,8 @@ def move_start(conn: Connection, owner: int, memory: int, old: float, new: float
     """Make `new` the time of the memory's first assertion, which was `old`."""
     conditions = assertions.c.owner == owner, assertions.c.memory == memory, assertions.c.at <= max(old, new)
     conn.execute(update(assertions).where(*conditions).values(at=new))
+
+
+def detach_events(conn: Connection, owner: int, events: Collection[int]) -> None:
+    conditions = assertions.c.owner == owner, among(assertions.c.event, "events"), assertions.c.event.is_not(None)
+    conn.execute(update(assertions).where(*conditions).values(event=None), {"events": events})

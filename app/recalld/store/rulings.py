@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import fields
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, union
+from sqlalchemy import Connection, bindparam, delete, insert, select, union, update
 
 from recalld.store.sql import among
 from recalld.store.tables.truth import rulings
@@ -33,3 +33,8 @@ def add(conn: Connection, owner: int, new: Sequence[Ruling]) -> None:
 def remove(conn: Connection, owner: int, old: Sequence[Ruling]) -> None:
     if old:
         conn.execute(_DELETE, [{"owner": owner, "record": each.record, "other": each.other} for each in old])
+
+
+def detach_events(conn: Connection, owner: int, events: Collection[int]) -> None:
+    conditions = rulings.c.owner == owner, among(rulings.c.event, "events"), rulings.c.event.is_not(None)
+    conn.execute(update(rulings).where(*conditions).values(event=None), {"events": events})

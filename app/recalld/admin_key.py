@@ -1,0 +1,35 @@
+"""The admin key: from the settings, or made once and kept in the data folder."""
+
+import os
+import secrets
+from pathlib import Path
+from tempfile import mkstemp
+
+from recalld.settings import Settings
+
+
+def new_key() -> str:
+    return f"rk_{secrets.token_hex(24)}"
+
+
+def find_admin_key(settings: Settings) -> str | None:
+    if settings.api_key:
+        return settings.api_key.get_secret_value()
+    path = _path(settings)
+    return path.read_text().strip() or None if path.is_file() else None
+
+
+def make_admin_key(settings: Settings) -> str:
+    key = new_key()
+    # A temporary file is private from the start, and renaming it leaves no half-written key.
+    descriptor, temporary = mkstemp(dir=settings.data_dir)
+    with os.fdopen(descriptor, "w") as file:
+        file.write(f"{key}\n")
+        file.flush()
+        os.fsync(descriptor)
+    Path(temporary).replace(_path(settings))
+    return key
+
+
+def _path(settings: Settings) -> Path:
+    return settings.data_dir / "admin.key"

@@ -1,0 +1,39 @@
+"""The ASGI application."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
+from functools import cache, partial
+
+from fastapi import FastAPI
+from starlette.middleware import Middleware
+
+from recalld import __version__
+from recalld.routers import all_routes, openapi, problems
+from recalld.routers.observing import Observer
+from recalld.scheduler import scheduled
+from recalld.services.runtime import Runtime, open_runtime
+from recalld.settings import load_settings
+
+
+def create_app(runtime: Runtime | None = None) -> FastAPI:
+    """Without a runtime, it opens one from the environment when it starts."""
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        with nullcontext(runtime) if runtime else open_runtime(load_settings()) as opened, scheduled(opened):
+            app.state.runtime = opened
+            yield
+
+    app = FastAPI(
+        title="recalld",
+        version=__version__,
+        summary="Long-term memory for chatbots",
+        lifespan=lifespan,
+        middleware=[Middleware(Observer)],
+        exception_handlers=dict.fromkeys(problems.HANDLED, problems.respond),
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        redoc_url=None,
+    )
+    app.router.routes[:0] = all_routes()
+    app.openapi = cache(partial(openapi.document, app))  # type: ignore[method-assign]
+    return app

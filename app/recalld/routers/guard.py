@@ -1,0 +1,140 @@
+"""What every route of the API goes through: the key, the limits, and the lane that it runs in."""
+
+import inspect
+import json
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import replace
+from functools import cached_property, partial, wraps
+from hashlib import sha256
+from typing import Annotated, Any, TypeVar
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.dependencies.utils import get_flat_params
+from fastapi.routing import APIRoute
+from starlette.exceptions import HTTPException
+from starlette.types import Message, Receive
+
+from recalld import limits
+from recalld.errors import Invalid
+from recalld.services.access import Caller, Retry
+from recalld.services.keys import authenticate
+from recalld.services.lanes import Lane
+from recalld.services.runtime import Runtime
+
+Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
+
+
+async def _runtime(request: Request) -> Runtime:
+    runtime: Runtime = request.app.state.runtime
+    return runtime
+
+
+async def _caller(request: Request) -> Caller:
+    caller: Caller = request.scope["caller"]
+    return caller
+
+
+TheRuntime = Annotated[Runtime, Depends(_runtime)]
+TheCaller = Annotated[Caller, Depends(_caller)]
+
+
+def api_router(tag: str) -> APIRouter:
+    """Its plain `def` endpoints take `runtime: TheRuntime` and run in a lane: `read` for GET, else `write`."""
+    return APIRouter(tags=[tag], route_class=GuardedRoute, generate_unique_id_function=lambda route: route.name)
+
+
+def options(*, lane: Lane | None = None, body_bytes: int | None = limits.BODY_BYTES) -> Callable[[Endpoint], Endpoint]:
+    """Goes below the route's decorator. `body_bytes=None` is for a body that is streamed."""
+
+    def mark(endpoint: Endpoint) -> Endpoint:
+        vars(endpoint).update(lane=lane, body_bytes=body_bytes)
+        return endpoint
+
+    return mark
+
+
+async def admit(request: Request) -> Caller:
+    runtime: Runtime = request.app.state.runtime
+    caller = await authenticate(runtime, request.headers.get("authorization"))
+    runtime.rates.admit(caller.id)
+    return caller
+
+
+def with_body_limit(request: Request, most: int) -> Request:
+    refusal = HTTPException(413, f"The body is over {most // 2**20} MB. Send it in smaller parts.")
+    if int(request.headers.get("content-length", 0)) > most:
+        raise refusal
+    return Request(request.scope, _counting(request.receive, most, refusal))
+
+
+class GuardedRoute(APIRoute):
+    def __init__(self, path: str, endpoint: Callable[..., Any], **details: Any) -> None:
+        self._body_bytes = getattr(endpoint, "body_bytes", limits.BODY_BYTES)
+        if not inspect.iscoroutinefunction(endpoint):
+            usual: Lane = "read" if "GET" in details["methods"] else "write"
+            endpoint = _in_lane(endpoint, getattr(endpoint, "lane", None) or usual)
+        super().__init__(path, endpoint, **details)
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def guarded(request: Request) -> Response:
+            # The key is checked before any of the body is read.
+            caller = await admit(request)
+            self._check_parameters(request)
+            if self._body_bytes:
+                request = with_body_limit(request, self._body_bytes)
+            if (key := request.headers.get("idempotency-key")) and request.method == "POST" and self.body_field:
+                caller = replace(caller, retry=await _retry(request, caller, key))
+            request.scope["caller"] = caller
+            return await handle(request)
+
+        return guarded
+
+    @cached_property
+    def _parameters(self) -> list[str]:
+        # A model's fields come back flat, and without the marker that a single parameter has.
+        fields = get_flat_params(self.dependant)
+        others = (*self.dependant.path_params, *self.dependant.header_params)
+        return sorted(field.alias for field in fields if field not in others)
+
+    def _check_parameters(self, request: Request) -> None:
+        if any("\x00" in value for value in request.path_params.values()):
+            raise Invalid("id: holds a NUL character; remove it.")
+        if not request.scope["query_string"]:
+            return
+        for name in request.query_params:
+            if name not in self._parameters:
+                known = ", ".join(self._parameters) or "none"
+                raise Invalid(f"{name[:100]}: unknown query parameter. This route takes: {known}.")
+            if len(request.query_params.getlist(name)) > 1:
+                raise Invalid(f"{name}: give it only once.")
+
+
+def _in_lane(endpoint: Callable[..., Any], lane: Lane) -> Callable[..., Awaitable[Any]]:
+    @wraps(endpoint)
+    async def run(**arguments: Any) -> Any:
+        runtime: Runtime = arguments["runtime"]
+        return await runtime.lanes.run(lane, partial(endpoint, **arguments))
+
+    return run
+
+
+def _counting(receive: Receive, most: int, refusal: Exception) -> Receive:
+    received = 0
+
+    async def count() -> Message:
+        nonlocal received
+        message = await receive()
+        received += len(message.get("body", b""))
+        if received > most:
+            raise refusal
+        return message
+
+    return count
+
+
+async def _retry(request: Request, caller: Caller, key: str) -> Retry:
+    """The key itself is not stored, so the fingerprint cannot be used to guess the body."""
+    scope = json.dumps([caller.tenant, caller.id, request.scope["path"], key]).encode()
+    return Retry(sha256(scope).hexdigest(), sha256(scope + await request.body()).hexdigest())

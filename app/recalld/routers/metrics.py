@@ -1,0 +1,28 @@
+import os
+
+from fastapi.responses import PlainTextResponse
+from prometheus_client import REGISTRY, CollectorRegistry, generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.multiprocess import MultiProcessCollector
+from prometheus_client.registry import Collector
+
+from recalld.routers.guard import TheCaller, TheRuntime, api_router
+from recalld.services import health
+
+router = api_router("operations")
+
+
+class _Readings(Collector):
+    def __init__(self, gauges: dict[str, tuple[str, float]]) -> None:
+        self._gauges = gauges
+
+    def collect(self) -> list[GaugeMetricFamily]:
+        return [GaugeMetricFamily(name, meaning, value) for name, (meaning, value) in self._gauges.items()]
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def get_metrics(runtime: TheRuntime, caller: TheCaller) -> str:
+    """Prometheus metrics of the whole service. Admin only."""
+    readings = _Readings(health.gauges(runtime, caller))
+    requests = MultiProcessCollector(CollectorRegistry()) if "PROMETHEUS_MULTIPROC_DIR" in os.environ else REGISTRY
+    return (generate_latest(requests) + generate_latest(readings)).decode()

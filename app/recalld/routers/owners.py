@@ -1,0 +1,32 @@
+from typing import Annotated
+
+from fastapi import Query
+
+from recalld.routers.guard import TheCaller, TheRuntime, api_router, options
+from recalld.schemas.common import Page
+from recalld.schemas.erasure import Erased, OwnerErasing
+from recalld.schemas.owners import OwnerEdit, OwnerListing, OwnerSettings
+from recalld.services import owners
+
+router = api_router("owners")
+
+
+@router.get("/v1/owners")
+def list_owners(
+    listing: Annotated[OwnerListing, Query()], runtime: TheRuntime, caller: TheCaller
+) -> Page[OwnerSettings]:
+    """The users and spaces that this key reaches."""
+    return owners.page(runtime, caller, listing)
+
+
+@router.patch("/v1/owners")
+def configure_owner(body: OwnerEdit, runtime: TheRuntime, caller: TheCaller) -> OwnerSettings:
+    """Change an owner's settings."""
+    return owners.configure(runtime, caller, body)
+
+
+@router.delete("/v1/owners")
+@options(lane="bulk")
+def erase_owner(request: Annotated[OwnerErasing, Query()], runtime: TheRuntime, caller: TheCaller) -> Erased:
+    """Erase everything of one owner. For a user, that includes what they wrote in spaces."""
+    return owners.erase(runtime, caller, request)

@@ -1,0 +1,59 @@
+import os
+from contextlib import ExitStack
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from recalld.settings import Settings
+from tests.service import running
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _without_the_developers_settings():
+    with pytest.MonkeyPatch.context() as patch:
+        for name in Settings.model_fields:
+            patch.delenv(f"RECALLD_{name.upper()}", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def new_settings(tmp_path_factory):
+    """Settings with an empty data folder and database, unless the keywords name others."""
+
+    def make(**values):
+        if "data_dir" not in values:
+            values["data_dir"] = tmp_path_factory.mktemp("data")
+        return Settings(**values)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def service(new_settings):
+    with running(new_settings()) as shared:
+        yield shared
+
+
+@pytest.fixture
+def api(service):
+    """A tenant of its own on the shared service."""
+    yield service.tenant()
+    service.close_clients()
+
+
+@pytest.fixture
+def start_service(new_settings):
+    """For a test that needs other settings or the whole store."""
+    with ExitStack() as stack:
+        yield lambda **values: stack.enter_context(running(new_settings(**values)))
+
+
+@pytest.fixture
+def only_sqlite():
+    if os.environ.get("RECALLD_TEST_DATABASE_URL"):
+        pytest.skip("It concerns SQLite's files.")
