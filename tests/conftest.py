@@ -56,4 +56,4 @@ def start_service(new_settings):
 @pytest.fixture
 def only_sqlite():
     if os.environ.get("RECALLD_TEST_DATABASE_URL"):
-        pytest.skip("It concerns SQLite's files.")
+        pytest.skip("It runs only on SQLite.")

@@ -78,5 +78,5 @@ def forget_memory(id: str, runtime: TheRuntime, caller: TheCaller) -> Memory:
 
 @router.post("/v1/memories/{id}/undo")
 def undo_supersession(id: str, runtime: TheRuntime, caller: TheCaller) -> Memory:
-    """Make a superseded or forgotten memory hold again: beside its replacement or, if they share a key, in its place."""
+    """Make a superseded or forgotten memory hold again: beside its replacement or, with a key, in its place."""
     return decisions.undo(runtime, caller, id)

@@ -1,7 +1,7 @@
 import os
 
 from fastapi.responses import PlainTextResponse
-from prometheus_client import REGISTRY, CollectorRegistry, generate_latest
+from prometheus_client import REGISTRY, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
@@ -24,5 +24,6 @@ class _Readings(Collector):
 def get_metrics(runtime: TheRuntime, caller: TheCaller) -> str:
     """Prometheus metrics of the whole service. Admin only."""
     readings = _Readings(health.gauges(runtime, caller))
-    requests = MultiProcessCollector(CollectorRegistry()) if "PROMETHEUS_MULTIPROC_DIR" in os.environ else REGISTRY
+    several_workers = "PROMETHEUS_MULTIPROC_DIR" in os.environ
+    requests = MultiProcessCollector(None) if several_workers else REGISTRY  # type: ignore[no-untyped-call]
     return (generate_latest(requests) + generate_latest(readings)).decode()

@@ -75,6 +75,7 @@ class Result(Reply):
     role: str | None
     name: str | None
     session_id: str | None
+    external_id: str | None
     explain: dict[str, float] | None = None
 
 

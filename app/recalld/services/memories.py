@@ -132,7 +132,7 @@ def _show(ledger: Ledger, outcomes: Sequence[Outcome]) -> dict[tuple[int, int], 
     numbers: dict[int, list[int]] = {}
     for outcome in outcomes:
         numbers.setdefault(outcome.owner, []).append(outcome.number)
-    shown = {}
+    shown: dict[tuple[int, int], Memory] = {}
     for owner, own in numbers.items():
         found = records.numbered(ledger.conn, owner, own)
         views = show_memories(ledger.conn, ledger.runtime.settings, ledger.owners[owner], [*found.values()], ledger.now)

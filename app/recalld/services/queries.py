@@ -49,6 +49,7 @@ def answer(runtime: Runtime, caller: Caller, query: Query) -> Answer:
                 role=record.role,
                 name=record.name,
                 session_id=record.session_id,
+                external_id=record.external_id,
                 explain=hit.signals if query.explain else None,
             )
         )

@@ -40,7 +40,7 @@ def next_owner(conn: Connection, kind: str, now: float, *, lock: bool = False) -
     query = select(jobs.c.owner).where(jobs.c.kind == kind, jobs.c.due_at <= now, _ALIVE, ~_running(kind, now))
     if lock:
         query = query.join(owners).with_for_update(of=owners, key_share=True, skip_locked=True)
-    return conn.scalar(query.order_by(jobs.c.due_at).limit(1))
+    return conn.execute(query.order_by(jobs.c.due_at).limit(1)).scalar()
 
 
 def claim(conn: Connection, owner: int, kind: str, worker: str, now: float, limit: int, due_by: float) -> list[Job]:
@@ -72,7 +72,7 @@ def postpone(conn: Connection, failed: Collection[Job], error: str, until: float
 
 def oldest_open(conn: Connection, owner: int, kind: str, now: float) -> int | None:
     open_jobs = jobs.c.owner == owner, jobs.c.kind == kind, _ALIVE | (jobs.c.leased_until > now)
-    return conn.scalar(select(func.min(jobs.c.number)).where(*open_jobs))
+    return conn.execute(select(func.min(jobs.c.number)).where(*open_jobs)).scalar()
 
 
 def newest(conn: Connection, owner: int) -> int:

@@ -83,4 +83,4 @@ def authored(conn: Connection, tenant: str, author: str) -> list[Record]:
 
 def count_by_kind(conn: Connection, owner: int) -> dict[Kind, int]:
     query = select(records.c.kind, func.count()).where(records.c.owner == owner).group_by(records.c.kind)
-    return {kind: count for kind, count in conn.execute(query)}
+    return dict(conn.execute(query).all())

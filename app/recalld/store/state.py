@@ -7,7 +7,7 @@ from recalld.store.tables.service import state
 
 
 def get(conn: Connection, name: str) -> str | None:
-    return conn.scalar(select(state.c.value).where(state.c.name == name))
+    return conn.execute(select(state.c.value).where(state.c.name == name)).scalar()
 
 
 def put(conn: Connection, name: str, value: str) -> None:
