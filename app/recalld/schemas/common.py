@@ -60,7 +60,7 @@ Metadata = Annotated[dict[str, Any], AfterValidator(_small_enough)]
 
 
 class Request(BaseModel):
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
     @field_validator("*", mode="before")
     @classmethod
@@ -71,9 +71,7 @@ class Request(BaseModel):
 
 
 class Reply(BaseModel):
-    model_config = ConfigDict(
-        use_attribute_docstrings=True, defer_build=True, json_schema_serialization_defaults_required=True
-    )
+    model_config = ConfigDict(use_attribute_docstrings=True, json_schema_serialization_defaults_required=True)
 
 
 class Owned(Request):

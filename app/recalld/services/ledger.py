@@ -22,7 +22,7 @@ from recalld.store.database import Connection
 T = TypeVar("T")
 
 _ATTEMPTS = 12
-_EMBEDDED = frozenset({"text", "keywords", "heading", "name", "role", "occurred_at", "utc_offset"})
+_EMBEDDED = frozenset({"text", "keywords", "key", "heading", "name", "role", "occurred_at", "utc_offset"})
 _FILTERED = frozenset({"namespace", "session_id", "metadata", "superseded_at", "lapses_at", "expires_at"})
 
 
@@ -148,8 +148,8 @@ class Ledger:
 
     def _entry(self, record: Record) -> Entry | None:
         narrative = self.lock(record.owner).narrative
-        key = (record.kind, narrative, record.text, *record.keywords, record.heading, record.name, record.role)
-        dated = (key, record.occurred_at, record.utc_offset)
+        key = (record.kind, narrative, record.text, *record.keywords, record.key, record.heading, record.name)
+        dated = (key, record.role, record.occurred_at, record.utc_offset)
         if (entry := self._workbench.entries.get(dated)) is None:
             self._workbench.wanted_entries[dated] = record, narrative
         return entry
