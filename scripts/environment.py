@@ -1,0 +1,30 @@
+"""Make a virtual environment that holds this checkout, and renew it when pyproject.toml changes."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def prepare(name, requirement):
+    """Return the folder of the environment's programs."""
+    if sys.version_info < (3, 11):  # noqa: UP036 (this runs before anything has checked the version)
+        sys.exit(
+            f"recalld needs Python 3.11 or later, and {sys.executable} is older. Run this script with a newer one."
+        )
+    programs = ROOT / name / ("Scripts" if os.name == "nt" else "bin")
+    receipt, wanted = ROOT / name / "installed-for.toml", (ROOT / "pyproject.toml").read_bytes()
+    if not receipt.exists() or receipt.read_bytes() != wanted:
+        print(f"Installing recalld into {name}", flush=True)
+        run(sys.executable, "-m", "venv", name)
+        run(programs / "python", "-m", "pip", "install", "--editable", requirement)
+        receipt.write_bytes(wanted)
+    return programs
+
+
+def run(*command):
+    """Run in the checkout, and stop at a failure."""
+    if status := subprocess.call(command, cwd=ROOT):
+        sys.exit(status)
