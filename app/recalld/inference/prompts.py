@@ -1,0 +1,66 @@
+"""What we ask an LLM for, and the shape of each reply."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from recalld.inference.llm import LLM
+from recalld.language.facts.fact import FactType
+
+MOST_FACTS = 20
+# Ollama often runs with a context of 4,096 tokens, and silently drops what does not fit.
+MOST_MATERIAL_TOKENS = 2000
+
+_EXTRACT = """\
+You keep the long-term memory of a chatbot. List the facts in "message" that its speaker would want it to know weeks \
+from now: who they are, preferences, relationships, goals, plans, decisions, conventions and standing instructions.
+- One fact an item, as one sentence that is clear without the chat, in the first person and in the message's own \
+language and words. Add nothing that was not said.
+- "previous" is what somebody else said before. Use it only to complete a short answer.
+- Skip small talk, questions, one-off requests, suppositions and quoted text. With nothing to keep, give an empty list.
+- "type" is "safety" only for the speaker's allergies and medication, and "instruction" only for how the chatbot \
+should always behave.
+- "expires_at" is the last day (YYYY-MM-DD) on which a passing fact, such as a coming trip, holds. Otherwise it is null.
+Example: "Hi! I'm vegan, so what can I cook?" gives \
+{"facts": [{"type": "preference", "content": "I'm vegan.", "expires_at": null}]}"""
+
+_SETTLE = """\
+Two statements are stored in one memory, "earlier" and "later". Answer "replace" if the later one makes the earlier \
+untrue, "add" if both can be true at once, and "unsure" if you cannot tell. Dropping a true statement is the worst error."""
+
+_SUMMARISE = """\
+Summarise "memories" for a chatbot in at most "max_words" words, as whole sentences in the memories' own language and \
+words. The most important come first. Keep names, numbers and dates as they are, and add nothing."""
+
+
+class ExtractedFact(BaseModel):
+    type: FactType
+    content: str
+    expires_at: str | None = None
+
+
+class _Extraction(BaseModel):
+    facts: list[ExtractedFact] = Field(max_length=MOST_FACTS)
+
+
+class _Settlement(BaseModel):
+    relation: Literal["replace", "add", "unsure"]
+
+
+class _Summary(BaseModel):
+    summary: str
+
+
+def extract(llm: LLM, message: str, previous: str, today: date) -> list[ExtractedFact]:
+    material = {"today": today.isoformat(), "previous": previous, "message": message}
+    return llm.ask(_EXTRACT, material, _Extraction).facts
+
+
+def settle(llm: LLM, earlier: str, later: str) -> Literal["replace", "add", "unsure"]:
+    return llm.ask(_SETTLE, {"earlier": earlier, "later": later}, _Settlement).relation
+
+
+def summarise(llm: LLM, memories: list[str], max_tokens: int) -> str:
+    material = {"max_words": max_tokens // 2, "memories": memories}
+    return llm.ask(_SUMMARISE, material, _Summary, max_tokens=max_tokens + 512).summary.strip()

@@ -1,0 +1,97 @@
+"""Turns a short answer and the question before it into a statement: "Are you vegan?", "Yes" gives "I am vegan"."""
+
+import re
+
+from recalld.language.facts.fact import pattern
+from recalld.language.sentences import sentence_spans
+
+_QUESTION_REACH = 400
+_LEAD_IN = pattern(r"(?:(?:and|so|but|also|ok|okay|now|first|by the way|just to (?:confirm|check|be sure))[,: ]{1,3}){0,3}")
+_YES = pattern(
+    r"(?:oh,? )?(?:yes|yeah|yep|yup|correct|exactly|that's (?:right|correct)|I am|I do|I have)"
+    r"(?:,? I (?:am|do|have))?(?:,? (?P<duration>(?:since|for (?=.{0,20}(?:year|month|week)))[^,.!?]{1,60}))?(?:[,.!]|$)"
+)
+_NO = pattern(r"(?:no|nope|nah)(?:[,.!]|$| I(?:'m not| don't| haven't))")
+_TAKEN_BACK = pattern(r"\b(?:but|not|never|used to|kidding|joking)\b|n't\b")
+_NO_ANSWER = pattern(
+    r"\b(?:I|you|your|we|it|that|this|they|he|she|yes|yeah|no|not|none|nothing|nope|dunno|idk|maybe|guess|why|what|thanks"
+    r"|thank|ok|okay|sure|hi|hello|hey|skip|pass|never|sorry|please|hmm+|lol|good|fine|great|bye|stop|help|tell|show)\b|[?:]"
+)
+# An offer or a check on the talk itself, to which a yes says nothing about the speaker.
+_ABOUT_THE_TALK = pattern(
+    r"\b(?:I|me|my|or|it|that|this|these|those|them|else|want|need|like to|ready|sure|mean|think|know|understand|agree"
+    r"|questions?|looking for|interested|thought|heard|tried|considered|help|mind)\b"
+)
+_AFFIRMED = {"are": "I am", "do": "I", "have": "I have", "were": "I was", "can": "I can"}
+_DENIED = {"are": "I am not", "do": "I don't", "have": "I haven't", "were": "I wasn't", "can": "I can't"}
+_YES_OR_NO = pattern(r"(?P<verb>are|do|have|were|can) you (?P<rest>[^,]{3,80})\?")
+_IS_YOUR = pattern(r"is your (?P<noun>(?:favou?rite )?\w+) (?P<rest>[^,]{2,60})\?")
+_CHECK = pattern(r"(?P<rest>your?\b[^,]{3,80})(?:, (?:right|correct|is that (?:right|correct)|\w+n't you))?\?")
+_OPEN = [
+    (pattern(question + r"\?"), statement)
+    for question, statement in [
+        (r"(?:what|who|when)(?:'s| is) your (?P<noun>(?:[\w-]+(?:'s)? ){0,3}[\w-]+)", "My {noun} is {answer}"),
+        (r"(?:what|who) are your (?P<noun>(?:\w+ ){0,2}\w+)", "My {noun} are {answer}"),
+        (r"what (?:should|can|shall) I call you", "My name is {answer}"),
+        (r"(?:where|(?:what|which) (?:city|town|country)) (?:do you live|are you based)(?: in| now)?", "I live in {answer}"),
+        (r"where do you (?P<verb>work|study)(?: now)?", "I {verb} at {answer}"),
+        (r"where are you from", "I am from {answer}"),
+        (r"how old are you", "My age is {answer}"),
+        (r"what do you do(?: for (?:a living|work))?", "I work as {answer}"),
+        (r"how many (?P<noun>\w+) do you have", "I have {answer} {noun}"),
+        (r"(?:what|which|who)(?: \w+){0,3} do you (?P<verb>(?!do|think|mean|want|need)\w+(?: (?:to|for|with|in|at))?)", "I {verb} {answer}"),
+        (r"(?:what|which|who)(?: \w+){0,3} are you (?P<verb>\w+ to|on|taking|using|learning|studying)", "I am {verb} {answer}"),
+    ]
+]
+_LONGEST_ANSWER = 6
+_PERSONS = {"you're": "I'm", "you are": "I am", "you've": "I've", "you were": "I was", "your": "my", "yourself": "myself"}
+_SECOND_PERSON = pattern(r"\b(?:you're|you are|you've|you were|yourself|your|you)\b")
+
+
+def confirmed_statement(previous: str, reply: str) -> str | None:
+    """What a yes or a no at the start of `reply` says about the speaker."""
+    yes = _YES.match(reply)
+    if not (yes or _NO.match(reply)) or (yes and _TAKEN_BACK.search(reply)):
+        return None
+    statement = _as_statement(_last_question(previous), affirmed=bool(yes))
+    return f"{statement} {yes['duration']}" if statement and yes and yes["duration"] else statement
+
+
+def completed_statement(previous: str, reply: str) -> str | None:
+    """The whole of an answer that is only a name or a short phrase."""
+    answer = re.sub(r"(?i)^(?:it['’]s|in|at) ", "", reply.rstrip(".! "))
+    if not answer or len(answer.split()) > _LONGEST_ANSWER or _NO_ANSWER.search(answer):
+        return None
+    question = _last_question(previous)
+    for form, statement in _OPEN:
+        if match := form.fullmatch(question):
+            return statement.format(answer=re.sub(r"^An? ", lambda a: a[0].lower(), answer), **match.groupdict())
+    return None
+
+
+def _last_question(previous: str) -> str:
+    """Empty unless the turn ends on its only question, since a short answer to two could mean either."""
+    ending = previous[-_QUESTION_REACH:]
+    questions = [ending[start:end] for start, end in sentence_spans(ending) if ending[end - 1] == "?"]
+    return _LEAD_IN.sub("", questions[0], count=1) if len(questions) == 1 else ""
+
+
+def _as_statement(question: str, *, affirmed: bool) -> str | None:
+    match = _YES_OR_NO.fullmatch(question) or _IS_YOUR.fullmatch(question) or _CHECK.fullmatch(question)
+    if match is None or _ABOUT_THE_TALK.search(match["rest"]):
+        return None
+    rest = _first_person(match["rest"], starts_clause=match.re is _CHECK)
+    if match.re is _YES_OR_NO:
+        opening = (_AFFIRMED if affirmed else _DENIED)[match["verb"].lower()]
+        return f"{opening} {re.sub(r'(?:any|ever) ', '', rest) if affirmed else rest}"
+    if not affirmed:
+        return None
+    return f"My {match['noun']} is {rest}" if match.re is _IS_YOUR else rest
+
+
+def _first_person(text: str, *, starts_clause: bool) -> str:
+    def swap(match: re.Match[str]) -> str:
+        bare = "I" if starts_clause and match.start() == 0 else "me"
+        return _PERSONS.get(match[0].lower().replace("’", "'"), bare)
+
+    return _SECOND_PERSON.sub(swap, text)

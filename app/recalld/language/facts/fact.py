@@ -1,0 +1,44 @@
+"""What extraction takes and gives."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from recalld.records import Span
+
+FactType = Literal[
+    "fact", "preference", "relationship", "goal", "decision", "convention", "plan", "happening", "instruction", "safety"
+]
+PINNED_TYPES: frozenset[FactType] = frozenset({"instruction", "safety"})
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One message of a person."""
+
+    text: str
+    time: datetime
+    """On the speaker's clock."""
+    speaker: str | None = None
+    previous: str = ""
+    """What somebody else said just before."""
+    narrative: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Fact:
+    text: str
+    """Stands alone. A named speaker's fact starts with the name: "Ana: I live in Oslo."."""
+    span: Span
+    """Where the turn states it."""
+    type: FactType
+    confidence: float
+    lapses_at: datetime | None = None
+    confirmed: bool = False
+    """The speaker asked for it to be remembered, or said yes to it."""
+
+
+def pattern(expression: str) -> re.Pattern[str]:
+    """Ignores case, and takes a typographic apostrophe for a plain one."""
+    return re.compile(expression.replace("'", "(?:\x27|’)"), re.IGNORECASE)

@@ -1,0 +1,108 @@
+"""Cuts a sentence into the pieces that could each stand alone, without the chatter that leads into them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from recalld.language.facts.fact import pattern
+from recalld.records import Span
+
+_INTERJECTION = (
+    r"oh|ah|well|so|okay|ok|yes|yeah|yep|yup|no|nope|nah|hi|hey|hello|wow|haha|lol|hmm+|um+|ugh|sure|right|great|cool|nice"
+    r"|thanks|thank you|sorry|absolutely|definitely|exactly|totally|indeed|of course|for sure|you know|I mean|look|wait"
+    r"|first|second|finally|lastly|however|though|again|overall|basically|personally|unfortunately|luckily|sadly|besides"
+    r"|in fact|for (?:example|instance|context|reference)|to be (?:honest|clear|fair)|(?:good|big|bad|great) news|update"
+    r"|guess what|fun fact|correction|note|ps|p\.s\.|heads up|like I said|as I (?:said|mentioned)(?: \w+)?|one more thing"
+    r"|(?:hi|hey|hello|thanks|good (?:morning|evening|afternoon)),? (?!I\b|my\b|we\b)\w+"
+)
+_LEAD_IN = pattern(
+    rf"(?:{_INTERJECTION})(?:[,:!]| [-–—]) *"
+    r"|(?:oh|yes|yeah|well|hi|hey|ok|okay|lol|so) (?=(?:I|my|we|our)\b)"
+    r"|(?:and|but|also|plus|actually|honestly|anyways?|by the way|btw|fyi|just so you know|for the record)\b[,:]? +(?:- )?"
+    r"|speaking of [^,;]{1,80}[,;] +(?:like [^,]{1,40}, +)?"
+    r"|(?:that|this|it|which) (?:\w+ )?reminds me(?:,| that| -) +"
+    r"|I(?:'ve| have)? (?:\w+ly |just |also )?(?:reali[sz]ed|(?:should|forgot to|wanted to) (?:mention|add|say)|have to (?:say|admit)"
+    r"|must (?:say|admit))(?:,| that| (?=I\b|my\b)) *"
+    r"|(?:did I mention|you should know|just (?:wanted )?to let you know|note)(?:,| that| (?=I\b|my\b)) *"
+    r"|(?:[-*•–—]|\d{1,2}[.)]) +|[,;:]+ *"
+)
+_SUBJECT = (
+    r"(?:(?:I|we|he|she|they)\b|(?:it|that|there)(?:'s|'ll| is| was| has| \w+ed| got| really| just| will| would| makes?| made)\b"
+    r"|(?:my|our|his|her|their) (?:[\w'-]{1,25} ){0,3}?[\w-]{1,25}(?:'s (?:a|an|been|\w+ing)|(?: is| are| was| were| has| have| will|"
+    r" lives| works| loves| likes))\b)"
+)
+_ASKING = (
+    r"(?:(?:can|could|would|will|do|did|have|are|should) (?:you|I|we)\b|(?:is|are) there\b|(?:what|how|which|where)"
+    r"(?:'s| (?:\w+ ){0,2}(?:is|are|do|does|should|can|would|could))\b|any (?:\w+ )?(?:tips|ideas|advice|suggestions|recommendations)"
+    r"|please\b|(?:give|tell|show|help|find) me\b|(?:suggest|recommend|keep that|remember that)\b|was wondering|wondering\b)"
+)
+_ASIDE = r"(?:(?:also|now|then|honestly|actually|lately|currently|by the way),? )?"
+_SEAM = pattern(
+    r"(?P<mark>[,;:]| [-–—]{1,2}(?= )|[–—]|\.{3}|…)? ?"
+    r"(?P<joint>\b(?:and|but|so|since|because|as|given that|though|although|plus)\b,? )?"
+    rf"(?<![\w'-])(?=(?P<next>{_ASIDE}(?:{_SUBJECT}|(?P<asking>{_ASKING})))|(?P<comment>which|by the way)\b)"
+)
+_QUOTED = re.compile(r"\"[^\"]{1,300}\"|“[^“”]{1,300}”|(?<!\w)'[^']{1,300}'(?!\w)|\([^()]{1,300}\)")
+_HAS_CLAUSE = pattern(
+    r"\b(?:I|we|he|she|they|it|you|is|are|was|were|has|have|had|sounds?|seems?|looks?|thanks?|makes?|please|me)\b|\w's\b"
+)
+_REASON = pattern(r"(?:since|because|as|given that|now that|seeing as|although|even though) (?=(?:I|we|my|our)\b)")
+_LEANS_FORWARD = pattern(r"(?:if|unless|when|whenever|while|after|before|once|until|every time|ever since|last time)\b")
+_ASKS = pattern(_ASKING)
+_LONGEST_SENTENCE = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    span: Span
+    joint: str
+    """The word that joins it to the piece before, if any."""
+
+
+def pieces(text: str, sentence: Span) -> list[Piece]:
+    """Nothing for a run of text too long to be a sentence."""
+    start, end = _after_lead_ins(text, *sentence), sentence[1]
+    if end - start > _LONGEST_SENTENCE:
+        return []
+    cuts = [(start, start, ""), *_cuts(text, start, end), (end, end, "")]
+    found = [Piece(_tidied(text, first, last), joint) for (_, first, joint), (last, _, _) in pairwise(cuts)]
+    return [piece for piece in found if piece.span[0] < piece.span[1]]
+
+
+def _cuts(text: str, start: int, end: int) -> Iterator[tuple[int, int, str]]:
+    """Where one piece ends, where the next starts, and the word between them."""
+    quoted = [match.span() for match in _QUOTED.finditer(text, start, end)]
+    for seam in _SEAM.finditer(text, start, end):
+        if (seam["mark"] or seam["joint"]) and not any(first < seam.end() < last for first, last in quoted):
+            left = text[_after_lead_ins(text, start, seam.start()) : seam.start()]
+            if _parts(left, seam):
+                yield seam.start(), seam.end(), (seam["joint"] or "").strip(", ").lower()
+                start = seam.end()
+
+
+def _parts(left: str, seam: re.Match[str]) -> bool:
+    """Whether the text on each side is a clause that does not need the other."""
+    if seam["asking"]:
+        return bool(left)
+    if not _HAS_CLAUSE.search(left) or (_LEANS_FORWARD.match(left) and "," not in left):
+        return False
+    joint = (seam["joint"] or "").strip(", ").lower()
+    if seam["comment"]:
+        return seam["mark"] is not None
+    if joint in ("since", "because", "as", "given that"):
+        return bool(_ASKS.search(left)) or (seam["mark"] is not None and joint != "because")
+    return seam["mark"] is not None or joint != "and" or not re.search(r"(?i)(?:^|, |that |when )my \w+$", left)
+
+
+def _after_lead_ins(text: str, start: int, end: int) -> int:
+    while lead_in := _LEAD_IN.match(text, start, end):
+        start = lead_in.end()
+    return start
+
+
+def _tidied(text: str, start: int, end: int) -> Span:
+    start = _after_lead_ins(text, start, end)
+    if reason := _REASON.match(text, start, end):
+        start = reason.end()
+    return start, start + len(text[start:end].rstrip(" ,;:.!…-–—"))

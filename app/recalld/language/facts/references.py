@@ -1,0 +1,84 @@
+"""Makes a remark readable without the chat around it, or finds that it cannot be."""
+
+import re
+from collections.abc import Sequence
+
+from recalld.language.facts.fact import pattern
+from recalld.language.terms import STOP_WORDS
+
+RELATIVES = (
+    r"(?:wife|husband|spouse|partner|(?:girl|boy)friend|fianc[eé]e?|son|daughter|kid|child|baby|(?:grand)?(?:mother|father)"
+    r"|mom|mum|dad|grandma|grandpa|sister|brother|aunt|uncle|cousin|niece|nephew|friend|boss|manager|colleague|co-?worker"
+    r"|roommate|neighbou?r|doctor|therapist|dog|cat|pup(?:py)?|kitten)"
+)
+_PERSONAL = pattern(r"\b(?:he|she|him|his|her)\b")
+_IMPERSONAL = pattern(
+    r"\b(?:it|its|them|they|their|'em)\b|\b(?:these|those|the (?:former|latter|same|other one))\b"
+    r"|\b(?:that|this|there|here|one|some|more|any|both|a few)"
+    r"(?=$|,| (?:too|a lot|now|anymore|again|for|with|in|on|out|up|last|next|as|to|at|recently|yesterday|before|and)\b)"
+)
+_NAMES_SOMETHING = re.compile(r"(?i:\b(?:an?|the|my|our|and|but|because) |[,;\"“])|\s(?!I\b)[A-Z0-9]")
+_NAME = r"[A-Z][^\W\d_]+(?:[ -][A-Z][^\W\d_]+){0,2}"
+_PERSON = re.compile(
+    rf"\b(?i:my (?:\w+ )?{RELATIVES})\b(?:(?:,|(?:['’]s name)? is(?: called| named)?)? {_NAME})?"
+    rf"|(?P<place>\b(?i:in|at|on|to|from|the|near|visited) |[\"“'*])?{_NAME}"
+)
+_RELATIVE = pattern(rf"my (?:\w+ )??{RELATIVES}\b")
+_NOT_BEFORE_A_NOUN = STOP_WORDS | {"", "yesterday", "today", "last", "next", "lately", "recently", "anymore", "every"}
+_WORK = r"(?:meeting notes|(?:project )?proposal|project|meeting|e-?mail|(?:social media|blog) post|post|report|presentation)"
+_WORK_AT_HAND = pattern(rf"\b(?:the|this|that|an?|my|our|your) (?:new )?(?P<work>{_WORK})\b")
+_ANY_WORK = pattern(rf"\b{_WORK}\b")
+_PART_OF_WORK = pattern(r"(?:the|add|remove|update|change|include|revert)\b")
+_REACH = 400
+
+
+def self_contained(remark: str, before: str, previous: str) -> str | None:
+    """The remark with "he" or "she" spelled out; None if it points at something that it does not name."""
+    person = _PERSONAL.search(remark)
+    if person and not _people(remark[: person.start()]):
+        people = _people(before[-_REACH:]) or _people(previous[-_REACH:]) - _relatives(previous)
+        if len(people) != 1:
+            return None
+        remark = remark[: person.start()] + _in_place_of(person, people.pop()) + remark[person.end() :]
+    thing = _IMPERSONAL.search(remark)
+    return None if thing and not _NAMES_SOMETHING.search(remark[: thing.start()]) else remark
+
+
+def with_work_named(remark: str, earlier: Sequence[str]) -> str:
+    """"The budget is $900" says of what only when the document or meeting under discussion is added."""
+    if not _PART_OF_WORK.match(remark) or _ANY_WORK.search(remark):
+        return remark
+    named = (match["work"].lower() for text in reversed(earlier) for match in _WORK_AT_HAND.finditer(text[-_REACH:]))
+    work = next(named, None)
+    return f"{remark} ({work})" if work else remark
+
+
+def _people(text: str) -> set[str]:
+    found = set()
+    for match in _PERSON.finditer(text):
+        if relative := _RELATIVE.match(match[0]):
+            found.add(relative[0].lower())
+        elif not match["place"] and _is_surely_a_name(match):
+            found.add(match[0])
+    return {name for name in found if not any(name != other and name in other.split() for other in found)}
+
+
+def _relatives(text: str) -> set[str]:
+    """In another speaker's turn, "my sister" is not this speaker's."""
+    return {match[0].lower() for match in _RELATIVE.finditer(text[-_REACH:])}
+
+
+def _is_surely_a_name(match: re.Match[str]) -> bool:
+    """A capital says nothing at the start of a sentence, and a name after a comma is mostly the listener's."""
+    lead = match.string[: match.start()].rstrip()
+    if match[0].split()[0].lower() in STOP_WORDS or re.match(r"(?:Hey|Hi|Thanks|Yeah|Wow|Oh)\b", match[0]):
+        return False
+    return " " in match[0] or (lead != "" and lead[-1] not in ".!?:,")
+
+
+def _in_place_of(pronoun: re.Match[str], person: str) -> str:
+    following = re.match(r" ?(\w*)", pronoun.string[pronoun.end() :])
+    owns = pronoun[0].lower() == "his" or (
+        pronoun[0].lower() == "her" and following is not None and following[1].lower() not in _NOT_BEFORE_A_NOUN
+    )
+    return f"{person}'s" if owns else person

@@ -1,0 +1,96 @@
+"""Groups a message's pieces into remarks: a piece that stands alone, with those after it that complete it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from recalld.language.facts.commands import asks_to_forget, remembered_from
+from recalld.language.facts.fact import pattern
+from recalld.language.facts.pieces import Piece, pieces
+from recalld.language.sentences import sentence_spans
+from recalld.records import Span
+
+_OPENS_WITH_PRONOUN = pattern(
+    r"(?:(?:lately|now|then),? )?(?:(?:it|its|he|she|they|his|her|their|which|that|these|those)\b"
+    r"|this(?:'s| is| was| has| will| one)\b)"
+)
+_PRONOUN = pattern(
+    r"\b(?:it|its|them|they|their|he|him|his|she|her)\b"
+    r"|\b(?:that|this|these|those|there|one)(?=$|,| (?:too|a lot|now|anymore|again|for|with|in|on|out|up|last|next)\b)"
+)
+_NAME_OR_NUMBER = re.compile(r"\d|(?<=\w )(?!I\b)[A-Z]")
+_ATTITUDE = pattern(
+    r"\bI\b.{0,25}\b(?:lov|lik|hat|dislik|enjoy|prefer|can't stand|quit|stopp|sold|gave)|anymore|no longer|not my\b|favou?rite"
+)
+_PERSON = pattern(r"(?:s?he|his|her)\b")
+_QUESTION = pattern(
+    r"(?:what|how|why|who|where|which|any|when (?:is|are|do|does|did|should|can|will)"
+    r"|(?:can|could|would|will|do|does|did|is|are|was|were|have|has|should) (?:you|I|we|it|there|they|that|this|the|my))\b"
+)
+_LONGEST_REMARK = 320
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Remark:
+    span: Span
+    head: Span
+    """The first piece."""
+    asks: bool = False
+    ordered: bool = False
+    """It follows "remember that"."""
+
+
+def remarks(text: str) -> list[Remark]:
+    found: list[Remark] = []
+    for sentence in sentence_spans(text):
+        found += _in_sentence(text, sentence)
+    return found
+
+
+def leans_back(remark: str) -> bool:
+    """Whether it opens with a pronoun for something said before."""
+    return _OPENS_WITH_PRONOUN.match(remark) is not None
+
+
+def pronoun_at(remark: str) -> int | None:
+    match = _PRONOUN.search(remark)
+    return match.start() if match else None
+
+
+def has_name_or_number(remark: str) -> bool:
+    return _NAME_OR_NUMBER.search(remark) is not None
+
+
+def _in_sentence(text: str, sentence: Span) -> list[Remark]:
+    found: list[Remark] = []
+    open_to_more = False
+    for piece, remark in _classified(text, sentence):
+        words = text[piece.span[0] : piece.span[1]]
+        if open_to_more and not remark.asks and _completes(words, piece.joint):
+            open_to_more = piece.span[1] - found[-1].span[0] <= _LONGEST_REMARK or remark.ordered
+            found[-1] = replace(found[-1], span=(found[-1].span[0], piece.span[1])) if open_to_more else found[-1]
+        else:
+            found.append(remark)
+            open_to_more = not remark.asks and not leans_back(words)
+    return found
+
+
+def _classified(text: str, sentence: Span) -> Iterator[tuple[Piece, Remark]]:
+    start, end = sentence
+    if asks_to_forget(text[start:end]):
+        return
+    order = remembered_from(text[start:end])
+    parts = pieces(text, (start + (order or 0), end - (order is not None and text[end - 1] == "?")))
+    asking = False
+    for piece in parts:
+        words = text[piece.span[0] : piece.span[1]]
+        asks = words.endswith("?") or (text[end - 1] == "?" and (asking or _QUESTION.match(words) is not None))
+        asking = asks and not words.endswith("?")
+        yield piece, Remark(span=piece.span, head=piece.span, asks=asks, ordered=order is not None and not asks)
+
+
+def _completes(piece: str, joint: str) -> bool:
+    """Whether it refers to the piece before and adds to it or takes some of it back, rather than commenting."""
+    refers = leans_back(piece) or (pronoun_at(piece) is not None and not has_name_or_number(piece))
+    adds = joint == "but" or has_name_or_number(piece) or _ATTITUDE.search(piece) or _PERSON.match(piece)
+    return refers and bool(adds)
