@@ -1,10 +1,11 @@
-import os
 from contextlib import ExitStack
+from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from recalld.settings import Settings
+from tests.databases import POSTGRESQL_URL, scratch_database
 from tests.service import running
 
 settings.register_profile(
@@ -24,13 +25,18 @@ def _without_the_developers_settings():
 @pytest.fixture(scope="session")
 def new_settings(tmp_path_factory):
     """Settings with an empty data folder and database, unless the keywords name others."""
+    with ExitStack() as stack:
 
-    def make(**values):
-        if "data_dir" not in values:
-            values["data_dir"] = tmp_path_factory.mktemp("data")
-        return Settings(**values)
+        @cache
+        def database_for(_data_dir):
+            return stack.enter_context(scratch_database(POSTGRESQL_URL)) if POSTGRESQL_URL else None
 
-    return make
+        def make(**values):
+            if "data_dir" not in values:
+                values["data_dir"] = tmp_path_factory.mktemp("data")
+            return Settings(**{"database_url": database_for(str(values["data_dir"])), **values})
+
+        yield make
 
 
 @pytest.fixture(scope="session")
@@ -55,5 +61,11 @@ def start_service(new_settings):
 
 @pytest.fixture
 def only_sqlite():
-    if os.environ.get("RECALLD_TEST_DATABASE_URL"):
+    if POSTGRESQL_URL:
         pytest.skip("It runs only on SQLite.")
+
+
+@pytest.fixture
+def only_postgresql():
+    if not POSTGRESQL_URL:
+        pytest.skip("It runs only on PostgreSQL: set RECALLD_TEST_DATABASE_URL to a server with pgvector.")

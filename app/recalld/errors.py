@@ -39,6 +39,10 @@ class Unavailable(RecalldError):
     status = 503
 
 
+class Contended(Unavailable):
+    """The transaction lost a race and was rolled back."""
+
+
 class StorageFull(RecalldError):
     status = 507
 

@@ -26,3 +26,4 @@ class Erased(Reply):
     restored_ids: list[str] = []
     """Memories that hold again, because what had replaced them went."""
     scrubbed: bool = False
+    """The bytes have left the files. Never true on PostgreSQL, which cannot promise it."""

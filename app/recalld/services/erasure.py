@@ -46,7 +46,7 @@ def carry_out(runtime: Runtime, request: Erasing, work: Callable[[Ledger], Erase
     erased = transact(runtime, work)
     if request.scrub:
         scrubbing.scrub(runtime)
-    return erased.model_copy(update={"scrubbed": request.scrub})
+    return erased.model_copy(update={"scrubbed": request.scrub and runtime.database.scrubs_bytes})
 
 
 def erase(ledger: Ledger, owner: int, numbers: Collection[int]) -> Erased:

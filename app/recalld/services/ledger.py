@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import Any, TypeVar
 
-from recalld.errors import NotFound, Unavailable
+from recalld.errors import Contended, NotFound, Unavailable
 from recalld.inference.embedding import Vectors
 from recalld.records import Kind, Owner, OwnerName, Record
 from recalld.services import indexing
@@ -175,4 +175,6 @@ def transact(runtime: Runtime, work: Callable[[Ledger], T]) -> T:
                 return result
         except _NeedsVectors:
             workbench.make_wanted()
+        except Contended:
+            continue
     raise Unavailable("The owner kept changing while this write was prepared. Retry it.")

@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
+from importlib.util import find_spec
 
-from sqlalchemy import Connection, Engine
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import URL, Connection, Engine, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from recalld.errors import RecalldError
+from recalld.errors import RecalldError, StartupError
 from recalld.settings import Settings
 
 __all__ = ["Connection", "Database", "open_database"]
@@ -15,6 +16,8 @@ __all__ = ["Connection", "Database", "open_database"]
 
 class Database(ABC):
     engine: Engine
+    scrubs_bytes: bool
+    """Whether a scrub can promise that erased bytes have left the files."""
 
     @abstractmethod
     def read(self) -> AbstractContextManager[Connection]:
@@ -55,6 +58,20 @@ class Database(ABC):
 
 
 def open_database(settings: Settings) -> Database:
-    from recalld.store.dialects.sqlite import SQLite
+    if settings.database_url is None:
+        from recalld.store.dialects.sqlite import SQLite
 
-    return SQLite(settings.data_dir / "recalld.db")
+        return SQLite(settings.data_dir / "recalld.db")
+    url = _postgresql_url(settings.database_url.get_secret_value())
+    if not find_spec("psycopg"):
+        raise StartupError("PostgreSQL needs the `postgresql` extra. Install recalld with it.")
+    from recalld.store.dialects.postgresql import PostgreSQL
+
+    return PostgreSQL(url)
+
+
+def _postgresql_url(text: str) -> URL:
+    with suppress(ArgumentError, ValueError):
+        if (url := make_url(text)).get_backend_name() in ("postgresql", "postgres"):
+            return url
+    raise StartupError("RECALLD_DATABASE_URL must read postgresql://user:password@host/name. Unset it for SQLite.")

@@ -26,6 +26,8 @@ _BUSY, _READONLY, _IOERR, _CORRUPT, _FULL, _CANTOPEN, _NOTADB = 5, 8, 10, 11, 13
 
 
 class SQLite(Database):
+    scrubs_bytes = True
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.engine = create_engine(

@@ -1,0 +1,88 @@
+"""PostgreSQL with pgvector, which any number of replicas can share."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from zlib import crc32
+
+import psycopg
+from sqlalchemy import URL, Connection, create_engine, func, select
+from sqlalchemy.exc import DBAPIError
+
+from recalld.errors import Contended, RecalldError, StorageFull, Unavailable
+from recalld.store.database import Database
+
+_LOCK_SPACE = crc32(b"recalld") >> 1
+_RETRIED = (psycopg.errors.DeadlockDetected, psycopg.errors.SerializationFailure, psycopg.errors.UniqueViolation)
+_CONNECTION_DEFAULTS = {"connect_timeout": "10", "application_name": "recalld", "client_encoding": "utf8"}
+
+
+class PostgreSQL(Database):
+    # VACUUM frees dead rows without overwriting them, and the write-ahead log keeps copies.
+    scrubs_bytes = False
+
+    def __init__(self, url: URL) -> None:
+        self.engine = create_engine(
+            url.set(drivername="postgresql+psycopg", query={**_CONNECTION_DEFAULTS, **url.query}),
+            # Transactions are begun by hand, as reads and writes need different isolation.
+            isolation_level="AUTOCOMMIT",
+            pool_size=12,
+            max_overflow=-1,
+            pool_use_lifo=True,
+            hide_parameters=True,
+            use_native_hstore=False,
+        )
+
+    def read(self) -> AbstractContextManager[Connection]:
+        return self._transaction("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+
+    def write(self) -> AbstractContextManager[Connection]:
+        # Writers lock their owner first, and must then see what the writer before them committed.
+        return self._transaction("BEGIN ISOLATION LEVEL READ COMMITTED")
+
+    def migrating(self) -> AbstractContextManager[Connection]:
+        return self.write()
+
+    @contextmanager
+    def alone(self, task: str, *, wait: bool = True) -> Iterator[bool]:
+        key = _LOCK_SPACE, crc32(task.encode()) >> 1
+        with self.connect() as conn:
+            lock = func.pg_advisory_lock if wait else func.pg_try_advisory_lock
+            held = conn.scalar(select(lock(*key))) is not False
+            try:
+                yield held
+            finally:
+                if held:
+                    conn.execute(select(func.pg_advisory_unlock(*key)))
+                conn.commit()
+
+    def scrub(self) -> None:
+        with self.connect() as conn:
+            conn.exec_driver_sql("VACUUM")
+
+    def explain_failure(self, error: DBAPIError) -> RecalldError | None:
+        cause = error.orig
+        if isinstance(cause, _RETRIED):
+            return Contended("Another write got in the way of this one. Retry it.")
+        if isinstance(cause, psycopg.errors.DiskFull):
+            return StorageFull("PostgreSQL's disk is full, so nothing was stored. Free space and retry.")
+        if error.connection_invalidated or (isinstance(cause, psycopg.OperationalError) and error.statement is None):
+            reason = str(cause).partition("\n")[0]
+            return Unavailable(f"PostgreSQL cannot be reached ({reason}). Check it and RECALLD_DATABASE_URL.")
+        return None
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[Connection]:
+        with self.connect() as conn, conn.begin():
+            conn.exec_driver_sql(begin)
+            try:
+                yield conn
+            except BaseException:
+                _roll_back(conn)
+                raise
+
+
+def _roll_back(conn: Connection) -> None:
+    """Psycopg's own rollback drops every prepared statement, and the ledger rolls back on most writes."""
+    if not conn.invalidated:
+        with suppress(psycopg.OperationalError):
+            conn.connection.pgconn.exec_(b"ROLLBACK")
