@@ -1,0 +1,161 @@
+"""Documents, their versions, and the drafts that jobs are building."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, astuple, dataclass, fields
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, func, insert, or_, select, update
+
+from recalld.formats.passages import Passage
+from recalld.records import Record
+from recalld.store import records as stored
+from recalld.store.jobs import MAX_ATTEMPTS
+from recalld.store.sql import among
+from recalld.store.tables.documents import documents, drafts, versions
+from recalld.store.tables.records import owners, records
+from recalld.store.tables.service import jobs
+
+JOB = "document"
+UNPUBLISHED = 0.0
+"""The `superseded_at` of a draft's passages: they never held, so no query finds them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    owner: int
+    number: int
+    id: str
+    name: str
+    created_at: float
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    format: str
+    sha256: str | None
+    passages: int
+    created_at: float
+    warnings: list[str]
+    metadata: dict[str, Any]
+
+
+class Draft(NamedTuple):
+    version: Version
+    kept: int
+    """How many of its passages the current version has too."""
+
+
+_DOCUMENTS = select(*(documents.c[field.name] for field in fields(Document)))
+_OWNED = _DOCUMENTS.where(documents.c.owner == bindparam("owner"))
+_NUMBERED = _OWNED.where(among(documents.c.number, "numbers"))
+_VERSION_FIELDS = [field.name for field in fields(Version)]
+
+
+def add(conn: Connection, document: Document) -> None:
+    conn.execute(insert(documents), asdict(document))
+
+
+def remove(conn: Connection, document: Document) -> None:
+    conn.execute(delete(documents).where(documents.c.owner == document.owner, documents.c.number == document.number))
+
+
+def named(conn: Connection, owner: int, name: str) -> Document | None:
+    row = conn.execute(_OWNED.where(documents.c.name == name), {"owner": owner}).first()
+    return Document(*row) if row else None
+
+
+def numbered(conn: Connection, owner: int, numbers: Collection[int]) -> dict[int, Document]:
+    rows = conn.execute(_NUMBERED, {"owner": owner, "numbers": numbers}) if numbers else ()
+    return {row.number: Document(*row) for row in rows}
+
+
+def identified(conn: Connection, tenant: str, document_id: str) -> Document | None:
+    row = conn.execute(_DOCUMENTS.join(owners).where(documents.c.id == document_id, owners.c.tenant == tenant)).first()
+    return Document(*row) if row else None
+
+
+def page(conn: Connection, owner: int, *, prefix: str | None, after: str | None, limit: int) -> list[Document]:
+    query = _OWNED.order_by(documents.c.name).limit(limit)
+    if prefix:
+        query = query.where(func.substr(documents.c.name, 1, len(prefix)) == prefix)
+    if after:
+        query = query.where(documents.c.name > after)
+    return [Document(*row) for row in conn.execute(query, {"owner": owner})]
+
+
+def versions_of(conn: Connection, owner: int, numbers: Collection[int]) -> defaultdict[int, list[Version]]:
+    """Oldest first, so that a version's number is its position plus one."""
+    found = defaultdict(list)
+    query = select(versions.c.document, *(versions.c[name] for name in _VERSION_FIELDS)).order_by(versions.c.version)
+    query = query.where(versions.c.owner == owner, among(versions.c.document, "numbers"))
+    for document, *values in conn.execute(query, {"numbers": numbers}):
+        found[document].append(Version(*values))
+    return found
+
+
+def add_version(conn: Connection, document: Document, number: int, version: Version) -> None:
+    conn.execute(insert(versions), _key(document) | {"version": number} | asdict(version))
+
+
+def set_source(conn: Connection, document: Document, number: int, source: Version) -> None:
+    """Another file gave the very passages of this version."""
+    values = {"format": source.format, "sha256": source.sha256, "warnings": source.warnings}
+    conn.execute(update(versions).where(*_of(versions, document), versions.c.version == number).values(values))
+
+
+def drafts_of(conn: Connection, owner: int, numbers: Collection[int]) -> dict[int, Draft]:
+    query = select(drafts.c.document, drafts.c.kept, *(drafts.c[name] for name in _VERSION_FIELDS))
+    rows = conn.execute(query.where(drafts.c.owner == owner, among(drafts.c.document, "numbers")), {"numbers": numbers})
+    return {document: Draft(Version(*values), kept) for document, kept, *values in rows}
+
+
+def draft_content(conn: Connection, document: Document) -> list[Passage]:
+    return [Passage(*values) for values in conn.scalar(select(drafts.c.content).where(*_of(drafts, document))) or ()]
+
+
+def add_draft(conn: Connection, document: Document, draft: Draft, content: Sequence[Passage]) -> None:
+    values = {"kept": draft.kept, "content": [astuple(passage) for passage in content]}
+    conn.execute(insert(drafts), _key(document) | asdict(draft.version) | values)
+
+
+def remove_draft(conn: Connection, document: Document) -> bool:
+    return bool(conn.execute(delete(drafts).where(*_of(drafts, document))).rowcount)
+
+
+def being_built(conn: Connection, owner: int, now: float) -> set[int]:
+    """The documents whose job has not failed for good."""
+    is_open = or_(jobs.c.attempts < MAX_ATTEMPTS, jobs.c.leased_until > now)
+    payloads = conn.scalars(select(jobs.c.payload).where(jobs.c.owner == owner, jobs.c.kind == JOB, is_open))
+    return {payload["document"] for payload in payloads}
+
+
+def current_passages(conn: Connection, document: Document) -> list[Record]:
+    return _passages(conn, document, records.c.superseded_at.is_(None))
+
+
+def unpublished_passages(conn: Connection, document: Document) -> list[Record]:
+    return _passages(conn, document, records.c.superseded_at == UNPUBLISHED)
+
+
+def passage_numbers(conn: Connection, document: Document, *, unpublished: bool = False) -> list[int]:
+    query = select(records.c.number).where(*_of(records, document))
+    return list(conn.scalars(query.where(records.c.superseded_at == UNPUBLISHED) if unpublished else query))
+
+
+def passages_at(conn: Connection, document: Document, time: float, skip: int, limit: int) -> list[Record]:
+    held = records.c.occurred_at <= time, or_(records.c.superseded_at.is_(None), records.c.superseded_at > time)
+    query = stored.RECORDS.where(*_of(records, document), *held).order_by(records.c.offset, records.c.number)
+    return stored.load(conn, query.offset(skip).limit(limit))
+
+
+def _passages(conn: Connection, document: Document, condition: ColumnElement[bool]) -> list[Record]:
+    return stored.load(conn, stored.RECORDS.where(*_of(records, document), condition).order_by(records.c.offset))
+
+
+def _of(table: Table, document: Document) -> tuple[ColumnElement[bool], ...]:
+    return table.c.owner == document.owner, table.c.document == document.number
+
+
+def _key(document: Document) -> dict[str, Any]:
+    return {"owner": document.owner, "document": document.number}
