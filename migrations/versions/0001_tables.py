@@ -51,6 +51,19 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "documents",
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["owner"], ["owners.number"], name=op.f("fk_documents_owner"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("owner", "number", name=op.f("pk_documents")),
+        sa.UniqueConstraint("owner", "name", name=op.f("uq_documents_owner_name")),
+    )
+    op.create_index("ix_documents_id", "documents", ["id"])
+
+    op.create_table(
         "jobs",
         sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("owner", sa.BigInteger(), nullable=False),
@@ -236,6 +249,26 @@ def upgrade() -> None:
     op.create_index("ix_changes_owner_record", "changes", ["owner", "record"])
 
     op.create_table(
+        "drafts",
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("document", sa.BigInteger(), nullable=False),
+        sa.Column("kept", sa.Integer(), nullable=False),
+        sa.Column("format", sa.Text(), nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=True),
+        sa.Column("passages", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("warnings", sa.JSON(), nullable=False),
+        sa.Column("metadata", sa.JSON(), nullable=False),
+        sa.Column("content", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["owner", "document"],
+            ["documents.owner", "documents.number"],
+            name=op.f("fk_drafts_owner_document"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("owner", "document", name=op.f("pk_drafts")),
+    )
+    op.create_table(
         "index_parts",
         sa.Column("owner", sa.BigInteger(), nullable=False),
         sa.Column("number", sa.BigInteger(), nullable=False),
@@ -386,3 +419,23 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_index("ix_spans_owner_memory_end", "spans", ["owner", "memory", "end"])
+
+    op.create_table(
+        "versions",
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("document", sa.BigInteger(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("format", sa.Text(), nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=True),
+        sa.Column("passages", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("warnings", sa.JSON(), nullable=False),
+        sa.Column("metadata", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["owner", "document"],
+            ["documents.owner", "documents.number"],
+            name=op.f("fk_versions_owner_document"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("owner", "document", "version", name=op.f("pk_versions")),
+    )
