@@ -1,0 +1,68 @@
+"""Where the service is, and the key for it."""
+
+from typing import Any
+
+import httpx
+
+from recalld.errors import Invalid, Unauthorized
+
+_LOOPBACK = {"127.0.0.1", "localhost", "::1"}
+
+
+def find_address(url: str | None, key: str | None) -> tuple[httpx.URL, str]:
+    """What is not given comes from the settings. Their key goes to their URL and to no other."""
+    if url and key:
+        return _parse(url), _checked(key)
+    from recalld.admin_key import find_admin_key
+    from recalld.settings import load_settings
+
+    settings = load_settings()
+    target = _parse(url or settings.url)
+    if key:
+        return target, _checked(key)
+    if not settings.api_key and _place(target) != _place(_parse(settings.url)):
+        raise Unauthorized(
+            f"The key in the data folder goes only to {settings.url}. For another service give its key, "
+            "or set RECALLD_API_KEY or RECALLD_URL."
+        )
+    if not (found := find_admin_key(settings)):
+        raise Unauthorized(
+            f"There is no key in {settings.data_dir}. Run `recalld serve`, which makes one, or set RECALLD_API_KEY."
+        )
+    return target, _checked(found)
+
+
+def http_options(url: httpx.URL, key: str, timeout: float | None) -> dict[str, Any]:
+    return {
+        "base_url": url,
+        "headers": {"Authorization": f"Bearer {key}"},
+        "timeout": httpx.Timeout(timeout, connect=10),
+        **transport_options(url),
+    }
+
+
+def transport_options(url: httpx.URL) -> dict[str, Any]:
+    # Loading the certificates is slow, and plain HTTP needs none. HTTP_PROXY must not carry local traffic away.
+    return {"verify": url.scheme == "https", "trust_env": url.host not in _LOOPBACK}
+
+
+def _parse(url: str) -> httpx.URL:
+    fault = Invalid("The service's URL must look like http://127.0.0.1:8420.")
+    try:
+        parsed = httpx.URL(url.strip())
+    except httpx.InvalidURL:
+        raise fault from None
+    if parsed.scheme not in ("http", "https") or not parsed.host:
+        raise fault
+    return parsed
+
+
+def _place(url: httpx.URL) -> tuple[str, bytes, str]:
+    return url.scheme, url.netloc, url.path.rstrip("/")
+
+
+def _checked(key: str) -> str:
+    key = key.strip()
+    if not (key and key.isascii() and key.isprintable()):
+        raise Unauthorized("The key holds characters that no key has. Copy it again.")
+    return key

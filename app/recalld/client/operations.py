@@ -1,0 +1,66 @@
+"""The API's routes as methods. Each takes its route's fields as keywords."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import BaseModel
+
+from recalld.client.connections import AsyncConnection, Connection
+from recalld.client.routes import Route, by_id, listing
+from recalld.schemas import erasure, events, keys, memories, owners, queries
+from recalld.schemas.common import Page, Paged, Reply
+from recalld.schemas.erasure import Erased
+from recalld.schemas.memories import Memory
+
+
+def _nothing() -> None: ...
+
+
+def _chat(
+    *,
+    messages: Sequence[Mapping[str, Any] | BaseModel],
+    user_id: str | None = None,
+    space_id: str | None = None,
+    session_id: str | None = None,
+    capture: bool = True,
+    author: str | None = None,
+) -> None:
+    """The fields of `NewEvents`, with messages as chat libraries hold them."""
+
+
+class _Operations:
+    store = Route("POST", "/v1/memories", memories.NewMemory, Memory, repeatable=True)
+    query = Route("POST", "/v1/queries", queries.Query, queries.Answer, repeatable=True)
+
+    store_memories = Route("POST", "/v1/memories/batch", memories.NewMemories, memories.Memories, repeatable=True)
+    list_memories = listing("/v1/memories", memories.MemoryListing, Page[Memory])
+    get_memory = Route("GET", "/v1/memories/{}", by_id(_nothing), Memory)
+    edit_memory = Route("PATCH", "/v1/memories/{}", by_id(memories.MemoryEdit), Memory, repeatable=True)
+    erase_memory = Route("DELETE", "/v1/memories/{}", by_id(erasure.MemoryErasing), Erased)
+    get_history = Route("GET", "/v1/memories/{}/history", by_id(_nothing), memories.History)
+    settle_dispute = Route("POST", "/v1/memories/{}/settle", by_id(memories.Settlement), Memory)
+    forget_memory = Route("POST", "/v1/memories/{}/forget", by_id(_nothing), Memory)
+    undo_supersession = Route("POST", "/v1/memories/{}/undo", by_id(_nothing), Memory)
+
+    store_events = Route("POST", "/v1/events", _chat, events.Events, repeatable=True)
+    list_events = listing("/v1/events", events.EventListing, Page[events.Event])
+    get_event = Route("GET", "/v1/events/{}", by_id(_nothing), events.Event)
+    erase_event = Route("DELETE", "/v1/events/{}", by_id(erasure.Erasing), Erased)
+    erase_chat = Route("DELETE", "/v1/events", events.ChatErasing, Erased)
+
+    list_owners = listing("/v1/owners", owners.OwnerListing, Page[owners.OwnerSettings])
+    configure_owner = Route("PATCH", "/v1/owners", owners.OwnerEdit, owners.OwnerSettings, repeatable=True)
+    erase_owner = Route("DELETE", "/v1/owners", erasure.OwnerErasing, Erased)
+
+    issue_key = Route("POST", "/v1/keys", keys.NewKey, keys.IssuedKey)
+    list_keys = listing("/v1/keys", Paged, Page[keys.Key])
+    get_current_key = Route("GET", "/v1/keys/current", _nothing, keys.Grant)
+    revoke_key = Route("DELETE", "/v1/keys/{}", by_id(_nothing), Reply)
+
+
+class Client(_Operations, Connection):
+    """Talks to a recalld service. Threads may share one."""
+
+
+class AsyncClient(_Operations, AsyncConnection):
+    """The same methods as `Client`, to be awaited."""

@@ -1,0 +1,54 @@
+"""The options of commands that talk to the service."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from recalld import Client
+
+Command = Callable[..., Any]
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+url_option = click.option("--url", help="The service's address.  [default: RECALLD_URL, else http://127.0.0.1:8420]")
+key_option = click.option("--key", help="An API key.  [default: RECALLD_API_KEY, else the key in the data folder]")
+
+
+def connected(command: Command) -> Command:
+    """Adds --url and --key, and passes `client`."""
+
+    @url_option
+    @key_option
+    @wraps(command)
+    def run(url: str | None, key: str | None, **arguments: Any) -> Any:
+        with connect(url, key) as client:
+            return command(client=client, **arguments)
+
+    return run
+
+
+def connect(url: str | None, key: str | None) -> "Client":
+    from recalld import Client
+
+    # A person can interrupt a long request, but cannot lengthen a timeout.
+    return Client(url, key, timeout=None, retries=2)
+
+
+def owned(*, required: bool = True) -> Callable[[Command], Command]:
+    """Adds --user and --space, and passes `owner`: `{"user_id": ...}`, `{"space_id": ...}` or, if allowed, `{}`."""
+
+    def add_options(command: Command) -> Command:
+        @click.option("--user", "-u", "user_id", metavar="ID", help="The user who owns it.")
+        @click.option("--space", "-s", "space_id", metavar="ID", help="The space that owns it.")
+        @wraps(command)
+        def run(user_id: str | None, space_id: str | None, **arguments: Any) -> Any:
+            owner = {name: id for name, id in (("user_id", user_id), ("space_id", space_id)) if id is not None}
+            if len(owner) > 1 or (required and not owner):
+                raise click.UsageError("Name one owner, with either --user or --space.")
+            return command(owner=owner, **arguments)
+
+        return run
+
+    return add_options
