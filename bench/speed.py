@@ -19,14 +19,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import mean
 
-import numpy as np
-
 from bench.client import RefusedError
 from bench.datasets import locomo
 from bench.datasets.common import Chat, Question, Turn
 from bench.facts import made_up_facts
 from bench.postgres import SCRATCH
-from bench.report import data_parser, print_table
+from bench.report import data_parser, ms, print_table
 from bench.systems import PEERS, add_environments_option, ours
 from bench.systems.base import System
 
@@ -135,10 +133,6 @@ def run_memories(entrants: Sequence[Entrant], work: Work) -> None:
         entrant.system.settle("facts")
     for entrant, seconds in zip(entrants, in_turns(entrants, facts[work.memories :], 50, remember), strict=True):
         entrant.figures[f"one memory among {work.memories:,}, p50 ms"] = ms(seconds, 50)
-
-
-def ms(seconds: Sequence[float], percentile: int) -> float:
-    return 1000 * float(np.percentile(seconds, percentile))
 
 
 PARTS = {"queries": run_queries, "clients": run_clients, "turns": run_turns, "memories": run_memories}

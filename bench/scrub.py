@@ -1,0 +1,53 @@
+"""Write and erase thousands of marked strings, scrub, and search the data folder's bytes for them."""
+
+import argparse
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+from bench.report import exit_with_faults, print_table
+from bench.service import Service, serve
+from bench.workload import Worker, faults_of, marks_in
+
+CLIENTS = 2
+
+
+def run(service: Service, marks: int) -> tuple[dict[str, int], list[str]]:
+    """The counts, and the faults. Those of kept marks and of marks before the scrub show that the search works."""
+    workers = [Worker(f"owner-{number}", 0) for number in range(CLIENTS)]
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        list(pool.map(lambda worker: write(service, worker, marks // CLIENTS), workers))
+    before = marks_on_disk(service.data_dir)
+    workers[0].say(service.client)
+    workers[0].scrub(service.client)
+    after = marks_on_disk(service.data_dir)
+    kept = {record.mark for worker in workers for record in worker.kept}
+    left = [record for worker in workers for record in worker.erased if record.mark in after]
+    erased = {record.mark for worker in workers for record in worker.erased}
+    counts = {"kept": len(kept), "kept, found": len(kept & after), "erased": len(erased)}
+    counts |= {"erased, found before the scrub": len(erased & before), "erased, found after it": len(left)}
+    return counts, faults_of(workers) + [f"Still in the files: {record}" for record in left]
+
+
+def write(service: Service, worker: Worker, marks: int) -> None:
+    worker.weights |= {worker.scrub: 0, worker.erase_owner: 0.05, worker.ask: 2, worker.ask_for_context: 2}
+    with closing(service.connect()) as client:
+        while worker.writes < marks and not worker.faults:
+            worker.step(client)
+
+
+def marks_on_disk(folder: Path) -> set[str]:
+    return {mark for path in folder.rglob("*") if path.is_file() for mark in marks_in(path.read_bytes())}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--marks", type=int, default=10_000)
+    with serve(scrub_seconds="1e6") as service:
+        counts, faults = run(service, parser.parse_args().marks)
+    print_table("Marked strings in the data folder", [counts])
+    exit_with_faults(faults)
+
+
+if __name__ == "__main__":
+    main()
