@@ -150,3 +150,5 @@ class History(Reply):
 
     items: list[HistoryEntry]
     periods: list[Period]
+    half_life_days: float | None
+    """How fast the memory's strength halves while it is not accessed. Null if it does not fade."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from recalld.ranking.weights import fades
 from recalld.records import Record, to_datetime
 from recalld.schemas.memories import History, HistoryEntry, Period
 from recalld.services.access import Caller, find_record
@@ -23,7 +24,11 @@ def history(runtime: Runtime, caller: Caller, memory_id: str) -> History:
         log += changes.of(conn, owner.number, asserted.keys())
         known = records.numbered(conn, owner.number, {*line, *(change.other for change in log if change.other)})
     periods = [period for number in sorted(asserted) for period in _periods(known[number])]
-    return History(items=_entries(log, known), periods=sorted(periods, key=lambda period: period.valid_from))
+    return History(
+        items=_entries(log, known),
+        periods=sorted(periods, key=lambda period: period.valid_from),
+        half_life_days=runtime.settings.half_life_days if fades(memory, owner) else None,
+    )
 
 
 def _line(conn: Connection, memory: Record) -> set[int]:
