@@ -1,3 +1,4 @@
+import os
 from contextlib import ExitStack
 from functools import cache
 
@@ -69,3 +70,12 @@ def only_sqlite():
 def only_postgresql():
     if not POSTGRESQL_URL:
         pytest.skip("It runs only on PostgreSQL: set RECALLD_TEST_DATABASE_URL to a server with pgvector.")
+
+
+@pytest.fixture
+def environment(new_settings, service):
+    """For `tests.processes.serving`. It depends on `service` so that the model is in the cache."""
+    settings = new_settings()
+    url = settings.database_url.get_secret_value() if settings.database_url else ""
+    values = {"DATA_DIR": str(settings.data_dir), "DATABASE_URL": url, "API_KEY": "test-key"}
+    return os.environ | {f"RECALLD_{name}": value for name, value in values.items()}

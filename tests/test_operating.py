@@ -1,53 +1,17 @@
 """The service as an operator meets it: a process that starts, logs, refuses and stops."""
 
 import json
-import os
 import signal
 import socket
 import stat
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
 
-import httpx
 import pytest
 
+from tests.processes import is_up, serving
 from tests.service import eventually, free_port
-
-KEY = {"Authorization": "Bearer test-key"}
-
-
-@pytest.fixture
-def environment(new_settings, service):
-    """It depends on `service` so that the model is in the cache."""
-    settings = new_settings()
-    url = settings.database_url.get_secret_value() if settings.database_url else ""
-    values = {"DATA_DIR": str(settings.data_dir), "DATABASE_URL": url, "API_KEY": "test-key"}
-    return os.environ | {f"RECALLD_{name}": value for name, value in values.items()}
-
-
-def is_up(client):
-    with suppress(httpx.TransportError):
-        return client.get("/healthz").status_code == 200
-
-
-@contextmanager
-def serving(environment, log, *options, prelude=""):
-    port = free_port()
-    program = f"{prelude}\nfrom recalld.cli import main\nmain()"
-    command = [sys.executable, "-c", program, "serve", "--port", str(port), *options]
-    with (
-        log.open("a") as output,
-        subprocess.Popen(command, env=environment, stdout=output, stderr=output) as process,
-        httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=KEY, timeout=60) as client,
-    ):
-        try:
-            eventually(lambda: is_up(client) or process.poll() is not None)
-            assert process.poll() is None, log.read_text()
-            yield process, client
-        finally:
-            process.terminate()
 
 
 def refusal(environment, *options, **settings):
