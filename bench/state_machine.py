@@ -1,0 +1,169 @@
+"""Compare the service with a simple model of memories, over random sequences of operations."""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from itertools import count
+from math import isclose
+from secrets import token_hex
+
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
+
+from bench.client import Client
+from bench.postgres import add_postgres_option, database_settings
+from bench.report import print_table
+from bench.service import serve
+
+OWNERS = [("user_id", "a"), ("user_id", "A"), ("space_id", "a")]
+START = datetime.now(UTC).replace(microsecond=0) - timedelta(days=30)
+PICK = st.integers(0, 99)
+
+
+@dataclass
+class Modelled:
+    id: str
+    owner: tuple[str, str]
+    text: str
+    key: str | None
+    at: datetime
+    weight: float = 0.5
+    expired: bool = False
+
+
+class Memories(RuleBasedStateMachine):
+    """Each run has a tenant of its own, and moves to another with each export and import."""
+
+    def __init__(self, admin: Client, steps: Iterator[int]) -> None:
+        super().__init__()
+        self.admin, self.steps = admin, steps
+        self.client = self.new_tenant()
+        self.model: list[Modelled] = []
+        self.numbers = count(1000)
+
+    def new_tenant(self) -> Client:
+        return Client(self.admin.port, self.admin.post("/v1/keys", {"tenant": token_hex(8)})["key"])
+
+    def teardown(self) -> None:
+        self.client.close()
+
+    def status(self, memory: Modelled) -> str:
+        slot = [other for other in self.model if memory.key and (other.owner, other.key) == (memory.owner, memory.key)]
+        if any(other.at > memory.at for other in slot):
+            return "superseded"
+        return "expired" if memory.expired else "active"
+
+    def active(self) -> list[Modelled]:
+        return [memory for memory in self.model if self.status(memory) == "active"]
+
+    def new_text(self) -> str:
+        return f"Parcel {next(self.numbers)} arrived."
+
+    @rule(owner=st.sampled_from(OWNERS), key=st.sampled_from(["address", "phone", None]), hour=st.integers(0, 99))
+    def write(self, owner: tuple[str, str], key: str | None, hour: int) -> None:
+        """A key replaces by the time of the fact, whatever the order of arrival."""
+        text, at = self.new_text(), START + timedelta(hours=hour, seconds=next(self.numbers))
+        stored = self.client.post("/v1/memories", dict([owner], text=text, key=key, occurred_at=at.isoformat()))
+        self.model.append(Modelled(stored["id"], owner, text, key, at))
+
+    @precondition(active)
+    @rule(pick=PICK)
+    def repeat(self, pick: int) -> None:
+        memory = chosen(self.active(), pick)
+        body = dict([memory.owner], text=memory.text, key=memory.key, occurred_at=memory.at.isoformat())
+        assert self.client.post("/v1/memories", body)["id"] == memory.id
+        memory.weight += 0.05 * (1 - memory.weight)
+
+    @precondition(active)
+    @rule(pick=PICK)
+    def edit(self, pick: int) -> None:
+        memory = chosen(self.active(), pick)
+        memory.text = self.new_text()
+        self.client.call("PATCH", f"/v1/memories/{memory.id}", {"text": memory.text})
+
+    @precondition(active)
+    @rule(pick=PICK, signal=st.sampled_from([0, 0.5, 1]))
+    def give_feedback(self, pick: int, signal: float) -> None:
+        memory = chosen(self.active(), pick)
+        self.client.post("/v1/feedback", {"id": memory.id, "signal": signal})
+        memory.weight += 0.05 * (signal - memory.weight)
+
+    @precondition(active)
+    @rule(pick=PICK)
+    def expire(self, pick: int) -> None:
+        memory = chosen(self.active(), pick)
+        just_now = datetime.now(UTC) - timedelta(seconds=1)
+        self.client.call("PATCH", f"/v1/memories/{memory.id}", {"expires_at": just_now.isoformat()})
+        memory.expired = True
+
+    @precondition(lambda self: self.model)
+    @rule(pick=PICK)
+    def erase(self, pick: int) -> None:
+        memory = chosen(self.model, pick)
+        assert self.client.delete(f"/v1/memories/{memory.id}")["memories"] == 1
+        self.model.remove(memory)
+
+    @precondition(lambda self: len(self.model) > 3)
+    @rule(owner=st.sampled_from(OWNERS))
+    def erase_owner(self, owner: tuple[str, str]) -> None:
+        self.client.delete("/v1/owners", **dict([owner]))
+        self.model = [memory for memory in self.model if memory.owner != owner]
+
+    @precondition(lambda self: self.model)
+    @rule(imports=st.integers(1, 2))
+    def export_and_import(self, imports: int) -> None:
+        exported = self.client.send("GET", "/v1/export", all="true")
+        self.client.close()
+        self.client = self.new_tenant()
+        for _ in range(imports):
+            self.client.send("POST", "/v1/import", exported)
+
+    @invariant()
+    def agrees(self) -> None:
+        next(self.steps)
+        for owner in OWNERS:
+            self.check_listing(owner)
+            self.check_query(owner)
+
+    def check_listing(self, owner: tuple[str, str]) -> None:
+        items = self.client.get("/v1/memories", status="all", limit=500, **dict([owner]))["items"]
+        expected = {memory.id: memory for memory in self.model if memory.owner == owner}
+        listed = sorted((item["id"], item["text"], item["status"]) for item in items)
+        assert listed == sorted((memory.id, memory.text, self.status(memory)) for memory in expected.values()), listed
+        assert all(isclose(item["weight"], expected[item["id"]].weight, abs_tol=1e-3) for item in items), items
+
+    def check_query(self, owner: tuple[str, str]) -> None:
+        named = {"user_id": owner[1]} if owner[0] == "user_id" else {"space_ids": [owner[1]]}
+        results = self.client.post("/v1/queries", named | {"text": "Which parcel arrived?", "limit": 200})["results"]
+        found = sorted((result["id"], result["text"]) for result in results)
+        assert found == sorted((memory.id, memory.text) for memory in self.active() if memory.owner == owner), found
+
+
+def chosen(memories: list[Modelled], pick: int) -> Modelled:
+    return memories[pick % len(memories)]
+
+
+def run(admin: Client, sequences: int, length: int) -> int:
+    """How many states were compared. A disagreement raises, with the shortest sequence that leads to it."""
+    steps = count()
+    limits = {"max_examples": sequences, "stateful_step_count": length}
+    chosen_settings = settings(**limits, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+    run_state_machine_as_test(lambda: Memories(admin, steps), settings=chosen_settings)
+    return next(steps)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sequences", type=int, default=100)
+    parser.add_argument("--length", type=int, default=50)
+    add_postgres_option(parser)
+    arguments = parser.parse_args()
+    with database_settings(arguments.postgres) as database, serve(**database) as service:
+        states = run(service.client, arguments.sequences, arguments.length)
+    print_table("State machine", [{"sequences": arguments.sequences, "states that agreed": states}])
+
+
+if __name__ == "__main__":
+    main()
