@@ -13,7 +13,8 @@ from recalld.store.tables.base import is_declared
 from tests.service import running
 
 COPY_THE_PARENT_TABLE = """
-    with op.batch_alter_table("records", recreate="auto" if op.get_bind().dialect.name != "sqlite" else "always") as batch:
+    recreate = "always" if op.get_bind().dialect.name == "sqlite" else "auto"
+    with op.batch_alter_table("records", recreate=recreate) as batch:
         batch.add_column(sa.Column("mood", sa.Text))
 """
 
@@ -30,7 +31,7 @@ def filled(new_settings):
 def with_next_format(folder, body):
     shutil.copytree(MIGRATIONS, folder)
     head = (
-        f"import sqlalchemy as sa\nfrom alembic import op\nrevision = '9000'\ndown_revision = {known_formats()[-1]!r}\n"
+        f"import sqlalchemy as sa\nfrom alembic import op\nrevision, down_revision = '9000', '{known_formats()[-1]}'\n"
     )
     (folder / "versions" / "9000_next.py").write_text(f"{head}def upgrade():\n{textwrap.indent(body, '    ')}\n")
     return folder
