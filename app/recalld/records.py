@@ -15,6 +15,8 @@ Span = tuple[int, int]
 """Start and end offsets in a text, in characters."""
 
 INITIAL_WEIGHT = 0.5
+NO_TENANT = ""
+"""Holds the owners that an import is still building. No key can name it."""
 DAY = 86400.0
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 

@@ -1,6 +1,7 @@
 """Storing and listing events."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
 from recalld.errors import Forbidden
@@ -16,6 +17,7 @@ from recalld.services.remembering import Outcome
 from recalld.services.runtime import Runtime
 from recalld.services.views import show_event
 from recalld.store import jobs, listings, records
+from recalld.store.database import Connection
 
 JOB = "events"
 _EVENTS_PER_JOB = 25
@@ -67,6 +69,11 @@ def page(runtime: Runtime, caller: Caller, listing: EventListing) -> Page[Event]
     return Page[Event](items=[show_event(owner, event) for event in events], next_cursor=cursor)
 
 
+def queue_reading(conn: Connection, owner: int, numbers: Sequence[int], capture: bool, now: float) -> None:
+    for start in range(0, len(numbers), _EVENTS_PER_JOB):
+        jobs.add(conn, owner, JOB, {"numbers": numbers[start : start + _EVENTS_PER_JOB], "capture": capture}, now)
+
+
 def _record(message: Message, session_id: str | None, author: str | None, now: float) -> tuple[Record, list[str]]:
     fields, redacted = stored_fields(
         {"text": message.text, "metadata": message.metadata, "occurred_at": message.occurred_at}
@@ -97,9 +104,7 @@ def _write(ledger: Ledger, owner: Owner, request: NewEvents, sent: list[Record])
     ledger.add(new)
     edited = [event for name, event in known.items() if name and _edit(ledger, event, last[name])]
     unread = [event.number for event in (*edited, *new) if event.text.strip()]
-    for start in range(0, len(unread), _EVENTS_PER_JOB):
-        payload = {"numbers": unread[start : start + _EVENTS_PER_JOB], "capture": request.capture}
-        jobs.add(ledger.conn, owner.number, JOB, payload, ledger.now)
+    queue_reading(ledger.conn, owner.number, unread, request.capture, ledger.now)
     return events
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, Connection, FromClause, and_, case, select, tuple_, union
 
-from recalld.records import Kind, Record, Status
+from recalld.records import NO_TENANT, Kind, Record, Status
 from recalld.store import records as stored
 from recalld.store.tables.records import records
 from recalld.store.tables.truth import rulings
@@ -62,7 +62,8 @@ def _in_open_dispute(owner: int, now: float) -> ColumnElement[bool]:
 
 
 def due_for_erasure(conn: Connection, expired_before: float, limit: int) -> list[Record]:
-    return stored.load(conn, stored.RECORDS.where(records.c.expires_at <= expired_before).limit(limit))
+    due = records.c.expires_at <= expired_before, records.c.tenant != NO_TENANT
+    return stored.load(conn, stored.RECORDS.where(*due).limit(limit))
 
 
 def events_before(conn: Connection, owner: int, time: float, limit: int) -> list[int]:

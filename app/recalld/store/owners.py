@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, and_, bindparam, delete, false, func, or_, select, tuple_, update
 
-from recalld.records import Owner, OwnerKind, OwnerName
+from recalld.records import NO_TENANT, Owner, OwnerKind, OwnerName
 from recalld.store.sql import among, upsert
 from recalld.store.tables.records import owners
 
@@ -87,5 +87,5 @@ def page(
 
 def of_all_tenants(conn: Connection, after: int, limit: int) -> list[Owner]:
     """For upkeep, which acts for no caller."""
-    query = _OWNERS.where(owners.c.number > after).order_by(owners.c.number).limit(limit)
+    query = _OWNERS.where(owners.c.number > after, owners.c.tenant != NO_TENANT).order_by(owners.c.number).limit(limit)
     return [Owner(*row) for row in conn.execute(query)]
