@@ -1,7 +1,7 @@
 """The ASGI application."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from functools import cache, partial
 
 from fastapi import FastAPI
@@ -22,7 +22,9 @@ def create_app(runtime: Runtime | None = None) -> FastAPI:
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         with nullcontext(runtime) if runtime else open_runtime(load_settings()) as opened, scheduled(opened):
             app.state.runtime = opened
-            yield
+            # For what is opened at its first use, such as the proxy's connections.
+            async with AsyncExitStack() as app.state.closing:
+                yield
 
     app = FastAPI(
         title="recalld",

@@ -1,7 +1,7 @@
 """Storing and listing events."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from recalld.errors import Forbidden
@@ -24,6 +24,11 @@ _EVENTS_PER_JOB = 25
 
 
 def store(runtime: Runtime, caller: Caller, request: NewEvents) -> Events:
+    return transact(runtime, storing(caller, request))
+
+
+def storing(caller: Caller, request: NewEvents) -> Callable[[Ledger], Events]:
+    """The work of `store`, for a transaction that writes more."""
     now, author = time.time(), caller.author_in(request.owner, request.author)
     prepared = [_record(message, request.session_id, author, now) for message in request.messages]
 
@@ -43,7 +48,7 @@ def store(runtime: Runtime, caller: Caller, request: NewEvents) -> Events:
             event.redacted = redacted
         return Events(events=shown)
 
-    return transact(runtime, work)
+    return work
 
 
 def get(runtime: Runtime, caller: Caller, event_id: str) -> Event:
