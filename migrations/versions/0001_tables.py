@@ -421,6 +421,28 @@ def upgrade() -> None:
     op.create_index("ix_spans_owner_memory_end", "spans", ["owner", "memory", "end"])
 
     op.create_table(
+        "topics",
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("memory", sa.BigInteger(), nullable=False),
+        sa.Column("topic", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["owner", "memory"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_topics_owner_memory"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["owner", "topic"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_topics_owner_topic"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("owner", "memory", name=op.f("pk_topics")),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("ix_topics_owner_topic", "topics", ["owner", "topic"])
+
+    op.create_table(
         "versions",
         sa.Column("owner", sa.BigInteger(), nullable=False),
         sa.Column("document", sa.BigInteger(), nullable=False),

@@ -8,6 +8,8 @@ from pydantic import BaseModel, Field
 from recalld.inference.llm import LLM
 from recalld.language.facts.fact import FactType
 
+Verdict = Literal["replace", "add", "unsure"]
+
 MOST_FACTS = 20
 # Ollama often runs with a context of 4,096 tokens, and silently drops what does not fit.
 MOST_MATERIAL_TOKENS = 2000
@@ -27,7 +29,8 @@ Example: "Hi! I'm vegan, so what can I cook?" gives \
 
 _SETTLE = """\
 Two statements are stored in one memory, "earlier" and "later". Answer "replace" if the later one makes the earlier \
-untrue, "add" if both can be true at once, and "unsure" if you cannot tell. Dropping a true statement is the worst error."""
+untrue, "add" if both can be true at once, and "unsure" if you cannot tell. \
+Dropping a true statement is the worst error."""
 
 _SUMMARISE = """\
 Summarise "memories" for a chatbot in at most "max_words" words, as whole sentences in the memories' own language and \
@@ -45,7 +48,7 @@ class _Extraction(BaseModel):
 
 
 class _Settlement(BaseModel):
-    relation: Literal["replace", "add", "unsure"]
+    relation: Verdict
 
 
 class _Summary(BaseModel):
@@ -57,7 +60,7 @@ def extract(llm: LLM, message: str, previous: str, today: date) -> list[Extracte
     return llm.ask(_EXTRACT, material, _Extraction).facts
 
 
-def settle(llm: LLM, earlier: str, later: str) -> Literal["replace", "add", "unsure"]:
+def settle(llm: LLM, earlier: str, later: str) -> Verdict:
     return llm.ask(_SETTLE, {"earlier": earlier, "later": later}, _Settlement).relation
 
 

@@ -4,17 +4,21 @@ from collections.abc import Sequence
 
 from recalld.records import Owner
 from recalld.services import events, work
+from recalld.services.capture import capture
+from recalld.services.publishing import DOCUMENTS
 from recalld.services.runtime import Runtime
 from recalld.services.work import JobKind
 from recalld.store.jobs import Job
 
 
 def _read_events(runtime: Runtime, owner: Owner, claimed: Sequence[Job]) -> None:
-    pass
+    numbers = {number for job in claimed if job.payload["capture"] for number in job.payload["numbers"]}
+    for _ in runtime.lanes.paced(capture(runtime, owner, numbers)):
+        pass
 
 
 EVENTS = JobKind(events.JOB, _read_events, together=8)
-KINDS = (EVENTS,)
+KINDS = (EVENTS, DOCUMENTS)
 
 
 def finish_all(runtime: Runtime, owner: int) -> None:

@@ -6,16 +6,21 @@ from recalld.language.facts.fact import pattern
 from recalld.language.sentences import sentence_spans
 
 _QUESTION_REACH = 400
-_LEAD_IN = pattern(r"(?:(?:and|so|but|also|ok|okay|now|first|by the way|just to (?:confirm|check|be sure))[,: ]{1,3}){0,3}")
+_LEAD_IN = pattern(
+    r"(?:(?:and|so|but|also|ok|okay|now|first|by the way|just to (?:confirm|check|be sure))[,: ]{1,3}){0,3}"
+)
 _YES = pattern(
     r"(?:oh,? )?(?:yes|yeah|yep|yup|correct|exactly|that's (?:right|correct)|I am|I do|I have)"
-    r"(?:,? I (?:am|do|have))?(?:,? (?P<duration>(?:since|for (?=.{0,20}(?:year|month|week)))[^,.!?]{1,60}))?(?:[,.!]|$)"
+    r"(?:,? I (?:am|do|have))?(?:,? (?P<duration>(?:since|for (?=.{0,20}(?:year|month|week)))[^,.!?]{1,60}))?(?:[,.!]"
+    r"|$)"
 )
 _NO = pattern(r"(?:no|nope|nah)(?:[,.!]|$| I(?:'m not| don't| haven't))")
 _TAKEN_BACK = pattern(r"\b(?:but|not|never|used to|kidding|joking)\b|n't\b")
 _NO_ANSWER = pattern(
-    r"\b(?:I|you|your|we|it|that|this|they|he|she|yes|yeah|no|not|none|nothing|nope|dunno|idk|maybe|guess|why|what|thanks"
-    r"|thank|ok|okay|sure|hi|hello|hey|skip|pass|never|sorry|please|hmm+|lol|good|fine|great|bye|stop|help|tell|show)\b|[?:]"
+    r"\b(?:I|you|your|we|it|that|this|they|he|she|yes|yeah|no|not|none|nothing|nope|dunno|idk|maybe|guess|why|what"
+    r"|thanks"
+    r"|thank|ok|okay|sure|hi|hello|hey|skip|pass|never|sorry|please|hmm+|lol|good|fine|great|bye|stop|help|tell"
+    r"|show)\b|[?:]"
 )
 # An offer or a check on the talk itself, to which a yes says nothing about the speaker.
 _ABOUT_THE_TALK = pattern(
@@ -33,25 +38,46 @@ _OPEN = [
         (r"(?:what|who|when)(?:'s| is) your (?P<noun>(?:[\w-]+(?:'s)? ){0,3}[\w-]+)", "My {noun} is {answer}"),
         (r"(?:what|who) are your (?P<noun>(?:\w+ ){0,2}\w+)", "My {noun} are {answer}"),
         (r"what (?:should|can|shall) I call you", "My name is {answer}"),
-        (r"(?:where|(?:what|which) (?:city|town|country)) (?:do you live|are you based)(?: in| now)?", "I live in {answer}"),
+        (
+            r"(?:where|(?:what|which) (?:city|town|country)) (?:do you live|are you based)(?: in| now)?",
+            "I live in {answer}",
+        ),
         (r"where do you (?P<verb>work|study)(?: now)?", "I {verb} at {answer}"),
         (r"where are you from", "I am from {answer}"),
         (r"how old are you", "My age is {answer}"),
         (r"what do you do(?: for (?:a living|work))?", "I work as {answer}"),
         (r"how many (?P<noun>\w+) do you have", "I have {answer} {noun}"),
-        (r"(?:what|which|who)(?: \w+){0,3} do you (?P<verb>(?!do|think|mean|want|need)\w+(?: (?:to|for|with|in|at))?)", "I {verb} {answer}"),
-        (r"(?:what|which|who)(?: \w+){0,3} are you (?P<verb>\w+ to|on|taking|using|learning|studying)", "I am {verb} {answer}"),
+        (
+            r"(?:what|which|who)(?: \w+){0,3} do you (?P<verb>(?!do|think|mean|want|need)\w+(?: (?:to|for|with|in"
+            r"|at))?)",
+            "I {verb} {answer}",
+        ),
+        (
+            r"(?:what|which|who)(?: \w+){0,3} are you (?P<verb>\w+ to|on|taking|using|learning|studying)",
+            "I am {verb} {answer}",
+        ),
     ]
 ]
 _LONGEST_ANSWER = 6
-_PERSONS = {"you're": "I'm", "you are": "I am", "you've": "I've", "you were": "I was", "your": "my", "yourself": "myself"}
+_PERSONS = {
+    "you're": "I'm",
+    "you are": "I am",
+    "you've": "I've",
+    "you were": "I was",
+    "your": "my",
+    "yourself": "myself",
+}
 _SECOND_PERSON = pattern(r"\b(?:you're|you are|you've|you were|yourself|your|you)\b")
+
+
+def is_yes_or_no(reply: str) -> bool:
+    return bool(_YES.match(reply) or _NO.match(reply))
 
 
 def confirmed_statement(previous: str, reply: str) -> str | None:
     """What a yes or a no at the start of `reply` says about the speaker."""
     yes = _YES.match(reply)
-    if not (yes or _NO.match(reply)) or (yes and _TAKEN_BACK.search(reply)):
+    if not is_yes_or_no(reply) or (yes and _TAKEN_BACK.search(reply)):
         return None
     statement = _as_statement(_last_question(previous), affirmed=bool(yes))
     return f"{statement} {yes['duration']}" if statement and yes and yes["duration"] else statement

@@ -4,8 +4,12 @@ from recalld.language.facts.fact import pattern
 from recalld.language.facts.own_words import own_words
 from recalld.language.sentences import sentence_spans
 
-_OPENING = r"(?:(?:oh|and|also|ok|okay|so|actually|hey|hi|now|just|please|pls|btw|by the way|wait|no|sorry)[, ]{1,3}){0,4}"
-_ASKING = r"(?P<asking>(?:can|could|would|will) you |I(?: want| need|'d like| would like) you to |you can )?(?:please )?"
+_OPENING = (
+    r"(?:(?:oh|and|also|ok|okay|so|actually|hey|hi|now|just|please|pls|btw|by the way|wait|no|sorry)[, ]{1,3}){0,4}"
+)
+_ASKING = (
+    r"(?P<asking>(?:can|could|would|will) you |I(?: want| need|'d like| would like) you to |you can )?(?:please )?"
+)
 _REMEMBER = pattern(
     rf"{_OPENING}{_ASKING}(?:always )?"
     r"(?:remember|memori[sz]e|(?:keep|bear) in mind|(?:don't|do not|never) forget|make a note|for future reference)"
@@ -32,7 +36,11 @@ def remembered_from(sentence: str) -> int | None:
     if match is None or (sentence.endswith("?") and not match["asking"]):
         return None
     # "Remember to call Ana" needs its verb to stand alone.
-    return sentence.lower().rindex(" ", 0, match.end() + 1) + 1 if sentence[match.end() :].startswith(" to ") else match.end()
+    return (
+        sentence.lower().rindex(" ", 0, match.end() + 1) + 1
+        if sentence[match.end() :].startswith(" to ")
+        else match.end()
+    )
 
 
 def to_forget(text: str) -> list[str]:

@@ -2,7 +2,9 @@
 
 import re
 
+from recalld.language.facts.answers import is_yes_or_no
 from recalld.language.facts.fact import pattern
+from recalld.language.facts.pieces import pieces
 from recalld.language.sentences import sentence_spans
 from recalld.language.terms import terms
 from recalld.records import Span
@@ -21,16 +23,23 @@ def is_grounded(text: str, source: str) -> bool:
     return bool(said) and exact <= known and len(said & known) >= _LEAST_SHARE * len(said)
 
 
-def closest_sentence(text: str, source: str) -> Span | None:
-    """The sentence that shares most terms with the text, if any shares one."""
+def source_span(text: str, words: str, previous: str) -> Span | None:
+    """Where the speaker's own words state the text: in a piece that shares most terms with it, or in a yes or no."""
     said = set(terms(text)) - _FRAMING
-    shared = {span: len(said.intersection(terms(source[span[0] : span[1]]))) for span in sentence_spans(source)}
-    return max(shared, key=shared.__getitem__) if any(shared.values()) else None
+    sentences = sentence_spans(words)
+    spans = [piece.span for sentence in sentences for piece in pieces(words, sentence)]
+    shared = {span: len(said.intersection(terms(words[slice(*span)]))) for span in spans}
+    if any(shared.values()):
+        span = max(shared, key=shared.__getitem__)
+    elif sentences and "?" in previous and is_yes_or_no(words[slice(*sentences[0])]):
+        span = sentences[0]
+    else:
+        return None
+    return span if _keeps_polarity(text, words[slice(*span)]) else None
 
 
-def keeps_polarity(text: str, sentence: str) -> bool:
+def _keeps_polarity(text: str, source: str) -> bool:
     """Whether the text affirms or denies as the closest clause does. Terms cannot tell, since "not" is a stop word."""
     said = set(terms(text))
-    clause = max(_CLAUSE_BREAK.split(sentence), key=lambda clause: len(said.intersection(terms(clause))))
-    denied = bool(_NEGATION.search(text))
-    return bool(_NEGATION.search(sentence)) if denied else not _NEGATION.search(clause)
+    clause = max(_CLAUSE_BREAK.split(source), key=lambda clause: len(said.intersection(terms(clause))))
+    return bool(_NEGATION.search(source)) if _NEGATION.search(text) else not _NEGATION.search(clause)

@@ -12,14 +12,17 @@ _WORK_ON_TEXT = (
     r"(?:translate|proof-?read|re-?write|re-?phrase|re-?word|paraphrase|summari[sz]e|shorten|polish|critique|classify"
     r"|spell-?check|analy[sz]e|transcribe)"
 )
-_MAYBE_ON_TEXT = r"(?:correct|edit|fix|check|review|improve|continue|complete|read|rate|grade|explain|reply|respond|make)"
+_MAYBE_ON_TEXT = (
+    r"(?:correct|edit|fix|check|review|improve|continue|complete|read|rate|grade|explain|reply|respond|make)"
+)
 _WITHIN = r"[^\n.?!:]{0,100}"
 
 _ENCLOSED = pattern(
     r"<recalld-memory>(?s:.*?)(?:</recalld-memory>|\Z)"
     r"|```(?s:.*?)(?:```|\Z)"
     r'|"""(?s:.*?)(?:"""|\Z)'
-    r"|<(?P<tag>document|context|quote|blockquote|file|source|system[\w-]{0,20})\b[^<>\n]{0,200}>(?s:.*?)(?:</(?P=tag)>|\Z)"
+    r"|<(?P<tag>document|context|quote|blockquote|file|source"
+    r"|system[\w-]{0,20})\b[^<>\n]{0,200}>(?s:.*?)(?:</(?P=tag)>|\Z)"
     r"|(?m:^[ \t]{0,8}>.*)"
     r"|\[(?:image|photo|file|attachment)\b[^\[\]\n]{0,500}\]"
 )
@@ -28,7 +31,8 @@ _SEVERAL_SENTENCES = re.compile(r"[a-z]{3}[.?!]\s+\w|\n")
 _INTRODUCES_PASTE = pattern(
     rf"\b{_WORK_ON_TEXT}\b{_WITHIN}(?::|\n|[.?](?=\s*\n))"
     rf"|\b{_WORK_ON_TEXT} (?:this|these|the following){_WITHIN}[.?]"
-    rf"|\b{_MAYBE_ON_TEXT} (?:to )?(?:this|these|the following|my (?:grammar|spelling|english)){_WITHIN}[.?]?[ \t]?[:\n]"
+    rf"|\b{_MAYBE_ON_TEXT} (?:to )?(?:this|these|the following|my (?:grammar|spelling"
+    rf"|english)){_WITHIN}[.?]?[ \t]?[:\n]"
     rf"|\b(?:here(?:'s| is| are)|this|these|following|below|my|an?) (?:[\w-]{{1,20}} ){{0,4}}{_TEXTS}\b"
     rf"(?: (?:from|by|that|which|I|we|below|for|to)\b{_WITHIN})?:"
     r"|\b(?:wrote|writes|said|says|reads|sent|posted|texted|replied|asked|asks)(?: (?:me|us|this|back)){0,2}:"

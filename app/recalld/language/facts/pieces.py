@@ -9,33 +9,43 @@ from recalld.language.facts.fact import pattern
 from recalld.records import Span
 
 _INTERJECTION = (
-    r"oh|ah|well|so|okay|ok|yes|yeah|yep|yup|no|nope|nah|hi|hey|hello|wow|haha|lol|hmm+|um+|ugh|sure|right|great|cool|nice"
+    r"oh|ah|well|so|okay|ok|yes|yeah|yep|yup|no|nope|nah|hi|hey|hello|wow|haha|lol|hmm+|um+|ugh|sure|right|great|cool"
+    r"|nice"
     r"|thanks|thank you|sorry|absolutely|definitely|exactly|totally|indeed|of course|for sure|you know|I mean|look|wait"
-    r"|first|second|finally|lastly|however|though|again|overall|basically|personally|unfortunately|luckily|sadly|besides"
-    r"|in fact|for (?:example|instance|context|reference)|to be (?:honest|clear|fair)|(?:good|big|bad|great) news|update"
-    r"|guess what|fun fact|correction|note|ps|p\.s\.|heads up|like I said|as I (?:said|mentioned)(?: \w+)?|one more thing"
+    r"|first|second|finally|lastly|however|though|again|overall|basically|personally|unfortunately|luckily|sadly"
+    r"|besides"
+    r"|in fact|for (?:example|instance|context|reference)|to be (?:honest|clear|fair)|(?:good|big|bad|great) news"
+    r"|update"
+    r"|guess what|fun fact|correction|note|ps|p\.s\.|heads up|like I said|as I (?:said|mentioned)(?: \w+)?"
+    r"|one more thing"
     r"|(?:hi|hey|hello|thanks|good (?:morning|evening|afternoon)),? (?!I\b|my\b|we\b)\w+"
 )
 _LEAD_IN = pattern(
     rf"(?:{_INTERJECTION})(?:[,:!]| [-–—]) *"
     r"|(?:oh|yes|yeah|well|hi|hey|ok|okay|lol|so) (?=(?:I|my|we|our)\b)"
-    r"|(?:and|but|also|plus|actually|honestly|anyways?|by the way|btw|fyi|just so you know|for the record)\b[,:]? +(?:- )?"
+    r"|(?:and|but|also|plus|actually|honestly|anyways?|by the way|btw|fyi|just so you know"
+    r"|for the record)\b[,:]? +(?:- )?"
     r"|speaking of [^,;]{1,80}[,;] +(?:like [^,]{1,40}, +)?"
     r"|(?:that|this|it|which) (?:\w+ )?reminds me(?:,| that| -) +"
-    r"|I(?:'ve| have)? (?:\w+ly |just |also )?(?:reali[sz]ed|(?:should|forgot to|wanted to) (?:mention|add|say)|have to (?:say|admit)"
+    r"|I(?:'ve| have)? (?:\w+ly |just |also )?(?:reali[sz]ed|(?:should|forgot to|wanted to) (?:mention|add|say)"
+    r"|have to (?:say|admit)"
     r"|must (?:say|admit))(?:,| that| (?=I\b|my\b)) *"
     r"|(?:did I mention|you should know|just (?:wanted )?to let you know|note)(?:,| that| (?=I\b|my\b)) *"
     r"|(?:[-*•–—]|\d{1,2}[.)]) +|[,;:]+ *"
 )
 _SUBJECT = (
-    r"(?:(?:I|we|he|she|they)\b|(?:it|that|there)(?:'s|'ll| is| was| has| \w+ed| got| really| just| will| would| makes?| made)\b"
-    r"|(?:my|our|his|her|their) (?:[\w'-]{1,25} ){0,3}?[\w-]{1,25}(?:'s (?:a|an|been|\w+ing)|(?: is| are| was| were| has| have| will|"
+    r"(?:(?:I|we|he|she|they)\b|(?:it|that|there)(?:'s|'ll| is| was| has| \w+ed| got| really| just| will| would"
+    r"| makes?| made)\b"
+    r"|(?:my|our|his|her|their) (?:[\w'-]{1,25} ){0,3}?[\w-]{1,25}(?:'s (?:a|an|been|\w+ing)|(?: is| are| was| were"
+    r"| has| have| will|"
     r" lives| works| loves| likes))\b)"
 )
 _ASKING = (
     r"(?:(?:can|could|would|will|do|did|have|are|should) (?:you|I|we)\b|(?:is|are) there\b|(?:what|how|which|where)"
-    r"(?:'s| (?:\w+ ){0,2}(?:is|are|do|does|should|can|would|could))\b|any (?:\w+ )?(?:tips|ideas|advice|suggestions|recommendations)"
-    r"|please\b|(?:give|tell|show|help|find) me\b|(?:suggest|recommend|keep that|remember that)\b|was wondering|wondering\b)"
+    r"(?:'s| (?:\w+ ){0,2}(?:is|are|do|does|should|can|would|could))\b|any (?:\w+ )?(?:tips|ideas|advice|suggestions"
+    r"|recommendations)"
+    r"|please\b|(?:give|tell|show|help|find) me\b|(?:suggest|recommend|keep that|remember that)\b|was wondering"
+    r"|wondering\b)"
 )
 _ASIDE = r"(?:(?:also|now|then|honestly|actually|lately|currently|by the way),? )?"
 _SEAM = pattern(
@@ -45,7 +55,8 @@ _SEAM = pattern(
 )
 _QUOTED = re.compile(r"\"[^\"]{1,300}\"|“[^“”]{1,300}”|(?<!\w)'[^']{1,300}'(?!\w)|\([^()]{1,300}\)")
 _HAS_CLAUSE = pattern(
-    r"\b(?:I|we|he|she|they|it|you|is|are|was|were|has|have|had|sounds?|seems?|looks?|thanks?|makes?|please|me)\b|\w's\b"
+    r"\b(?:I|we|he|she|they|it|you|is|are|was|were|has|have|had|sounds?|seems?|looks?|thanks?|makes?|please|me)\b"
+    r"|\w's\b"
 )
 _REASON = pattern(r"(?:since|because|as|given that|now that|seeing as|although|even though) (?=(?:I|we|my|our)\b)")
 _LEANS_FORWARD = pattern(r"(?:if|unless|when|whenever|while|after|before|once|until|every time|ever since|last time)\b")

@@ -7,8 +7,10 @@ from recalld.language.facts.fact import pattern
 from recalld.language.terms import STOP_WORDS
 
 RELATIVES = (
-    r"(?:wife|husband|spouse|partner|(?:girl|boy)friend|fianc[eé]e?|son|daughter|kid|child|baby|(?:grand)?(?:mother|father)"
-    r"|mom|mum|dad|grandma|grandpa|sister|brother|aunt|uncle|cousin|niece|nephew|friend|boss|manager|colleague|co-?worker"
+    r"(?:wife|husband|spouse|partner|(?:girl|boy)friend|fianc[eé]e?|son|daughter|kid|child|baby|(?:grand)?(?:mother"
+    r"|father)"
+    r"|mom|mum|dad|grandma|grandpa|sister|brother|aunt|uncle|cousin|niece|nephew|friend|boss|manager|colleague"
+    r"|co-?worker"
     r"|roommate|neighbou?r|doctor|therapist|dog|cat|pup(?:py)?|kitten)"
 )
 _PERSONAL = pattern(r"\b(?:he|she|him|his|her)\b")
@@ -26,7 +28,7 @@ _PERSON = re.compile(
 _RELATIVE = pattern(rf"my (?:\w+ )??{RELATIVES}\b")
 _NOT_BEFORE_A_NOUN = STOP_WORDS | {"", "yesterday", "today", "last", "next", "lately", "recently", "anymore", "every"}
 _WORK = r"(?:meeting notes|(?:project )?proposal|project|meeting|e-?mail|(?:social media|blog) post|post|report|presentation)"
-_WORK_AT_HAND = pattern(rf"\b(?:the|this|that|an?|my|our|your) (?:new )?(?P<work>{_WORK})\b")
+_WORK_AT_HAND = pattern(rf"\b(?:the|this|that|an?|my|our|your) (?:new |social media )?(?P<work>{_WORK})\b")
 _ANY_WORK = pattern(rf"\b{_WORK}\b")
 _PART_OF_WORK = pattern(r"(?:the|add|remove|update|change|include|revert)\b")
 _REACH = 400
@@ -45,7 +47,7 @@ def self_contained(remark: str, before: str, previous: str) -> str | None:
 
 
 def with_work_named(remark: str, earlier: Sequence[str]) -> str:
-    """"The budget is $900" says of what only when the document or meeting under discussion is added."""
+    """ "The budget is $900" says of what only when the document or meeting under discussion is added."""
     if not _PART_OF_WORK.match(remark) or _ANY_WORK.search(remark):
         return remark
     named = (match["work"].lower() for text in reversed(earlier) for match in _WORK_AT_HAND.finditer(text[-_REACH:]))

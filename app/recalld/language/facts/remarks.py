@@ -20,12 +20,14 @@ _PRONOUN = pattern(
 )
 _NAME_OR_NUMBER = re.compile(r"\d|(?<=\w )(?!I\b)[A-Z]")
 _ATTITUDE = pattern(
-    r"\bI\b.{0,25}\b(?:lov|lik|hat|dislik|enjoy|prefer|can't stand|quit|stopp|sold|gave)|anymore|no longer|not my\b|favou?rite"
+    r"\bI\b.{0,25}\b(?:lov|lik|hat|dislik|enjoy|prefer|can't stand|quit|stopp|sold|gave)|anymore|no longer|not my\b"
+    r"|favou?rite"
 )
 _PERSON = pattern(r"(?:s?he|his|her)\b")
 _QUESTION = pattern(
     r"(?:what|how|why|who|where|which|any|when (?:is|are|do|does|did|should|can|will)"
-    r"|(?:can|could|would|will|do|does|did|is|are|was|were|have|has|should) (?:you|I|we|it|there|they|that|this|the|my))\b"
+    r"|(?:can|could|would|will|do|does|did|is|are|was|were|have|has|should) (?:you|I|we|it|there|they|that|this|the"
+    r"|my))\b"
 )
 _LONGEST_REMARK = 320
 

@@ -41,7 +41,9 @@ def words(remark: str) -> list[str]:
     found = []
     for word in _WORD.findall(remark.replace("’", "'")):
         stem, _, clitic = _WITHOUT_APOSTROPHE.get(word.lower(), word).partition("'")
-        found += [stem, _SPELLED_OUT[clitic]] if clitic in _SPELLED_OUT else [f"{stem}'t" if clitic == "t" else stem or word]
+        found += (
+            [stem, _SPELLED_OUT[clitic]] if clitic in _SPELLED_OUT else [f"{stem}'t" if clitic == "t" else stem or word]
+        )
     return [word for word in found if word.lower() not in _FILLERS]
 
 

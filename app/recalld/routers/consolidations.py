@@ -1,0 +1,12 @@
+from recalld.routers.guard import TheCaller, TheRuntime, api_router, options
+from recalld.schemas.consolidations import Consolidation, NewConsolidation
+from recalld.services import consolidation
+
+router = api_router("consolidations")
+
+
+@router.post("/v1/consolidations")
+@options(lane="bulk")
+def consolidate(body: NewConsolidation, runtime: TheRuntime, caller: TheCaller) -> Consolidation:
+    """Finish an owner's pending work and consolidate now, without waiting for the scheduler."""
+    return consolidation.consolidate(runtime, caller, body)

@@ -1,0 +1,32 @@
+"""Summaries that the LLM writes, held to the memories that it was shown."""
+
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from itertools import accumulate
+
+from recalld.inference import prompts
+from recalld.inference.llm import LLM, LLMError
+from recalld.language.facts.grounding import is_grounded
+from recalld.language.sentences import sentence_spans
+from recalld.language.tokens import count_tokens
+from recalld.records import Record
+from recalld.services.consulting import consult
+from recalld.services.runtime import Runtime
+
+
+def written_summary(runtime: Runtime, memories: Sequence[Record], budget: int) -> tuple[str, Sequence[Record]]:
+    """The text, which is empty if the LLM failed, and the memories that it was written from."""
+    totals = accumulate(count_tokens(memory.text) for memory in memories)
+    shown = [memory for memory, total in zip(memories, totals, strict=True) if total <= prompts.MOST_MATERIAL_TOKENS]
+    ask = partial(_write, texts=tuple(memory.text for memory in shown), budget=budget)
+    return (consult(runtime, shown[0].owner, ask) if shown else None) or "", shown
+
+
+# The key is the material itself, so a change to any memory that a summary rests on is a miss.
+@lru_cache(maxsize=256)
+def _write(llm: LLM, texts: tuple[str, ...], budget: int) -> str:
+    text, source = prompts.summarise(llm, list(texts), budget), "\n".join(texts)
+    fitting = [(start, end) for start, end in sentence_spans(text) if count_tokens(text[:end]) <= budget]
+    if not fitting or not all(is_grounded(text[start:end], source) for start, end in fitting):
+        raise LLMError("ungrounded", "The LLM's summary is too long, or says what the memories do not.")
+    return text[: fitting[-1][1]]

@@ -1,0 +1,65 @@
+"""The memories that hold now and have not gone dormant: what the profile and summaries are made of."""
+
+import math
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, Connection, case, func, or_, select, true
+
+from recalld.records import DAY, Owner, Record
+from recalld.store import records as stored
+from recalld.store.listings import status_at
+from recalld.store.tables.records import records
+from recalld.store.tables.topics import topics
+from recalld.store.tables.truth import assertions
+from recalld.store.topics import OF_RECORD
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    owner: Owner
+    now: float
+    namespace: str | None = None
+    session_id: str | None = None
+    without_types: tuple[str, ...] = ()
+
+
+def strongest(conn: Connection, scope: Scope, half_life_days: float, limit: int) -> list[Record]:
+    """The pinned ones, then those of about the greatest strength. The caller orders them exactly."""
+    # The logarithm of the strength. SQLite may lack ln(), so a rational function stands in for that of the weight.
+    log_weight = 2 * (records.c.weight - 0.5) / (records.c.weight + 0.5)
+    lasts = true() if scope.owner.narrative else records.c.namespace == "policy"
+    idle_days = case((lasts, 0.0), else_=(scope.now - records.c.last_accessed_at) / DAY)
+    order = (
+        records.c.pinned.desc(),
+        (log_weight - idle_days * math.log(2) / half_life_days).desc(),
+        records.c.number.desc(),
+    )
+    numbers = conn.scalars(select(records.c.number).where(*_within(scope)).order_by(*order).limit(limit)).all()
+    return list(stored.numbered(conn, scope.owner.number, numbers).values())
+
+
+def among_numbers(conn: Connection, scope: Scope, numbers: list[int]) -> list[Record]:
+    return stored.load(conn, stored.RECORDS.where(*_within(scope), records.c.number.in_(numbers)))
+
+
+def by_topic(conn: Connection, scope: Scope) -> list[tuple[str, str, int]]:
+    """The id, text and topic of every one: pinned ones first, then topic by topic in the order of time."""
+    topic = case((records.c.pinned, 0), else_=func.coalesce(topics.c.topic, records.c.number))
+    query = select(records.c.id, records.c.text, topic).select_from(records.outerjoin(topics, OF_RECORD))
+    rows = conn.execute(query.where(*_within(scope)).order_by(topic, records.c.occurred_at, records.c.number))
+    return [(record_id, text, number) for record_id, text, number in rows]
+
+
+def _within(scope: Scope) -> list[ColumnElement[bool]]:
+    owner = scope.owner.number
+    found = [records.c.owner == owner, records.c.kind == "memory", status_at(scope.now).in_(("candidate", "active"))]
+    if scope.namespace is not None:
+        found.append(records.c.namespace == scope.namespace)
+    if scope.session_id is not None:
+        stated = select(assertions.c.memory).where(
+            assertions.c.owner == owner, assertions.c.session_id == scope.session_id
+        )
+        found.append(or_(records.c.session_id == scope.session_id, records.c.number.in_(stated)))
+    if scope.without_types:
+        found.append(func.coalesce(records.c.type, "").not_in(scope.without_types))
+    return found
