@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from recalld.errors import Forbidden
 from recalld.records import Owner, Record
@@ -10,6 +11,7 @@ from recalld.schemas.common import Page
 from recalld.schemas.events import Event, EventListing, Events, Message, NewEvents
 from recalld.services import erasure, retries
 from recalld.services.access import Caller, find_owner, find_record
+from recalld.services.capture import obey_commands
 from recalld.services.cursors import cut_page, in_time, read_cursor
 from recalld.services.ledger import Ledger, transact
 from recalld.services.memories import stored_fields
@@ -39,6 +41,8 @@ def storing(caller: Caller, request: NewEvents) -> Callable[[Ledger], Events]:
         def write() -> list[Outcome]:
             events = _write(ledger, owner, request, [replace(record, owner=owner.number) for record, _ in prepared])
             written.update((event.number, event) for event in events)
+            if request.capture:
+                ledger.afterwards.append(partial(obey_commands, ledger.runtime, owner, events))
             return [Outcome(owner.number, event.number, created=True) for event in events]
 
         numbers = [outcome.number for outcome in retries.once(ledger, caller, write)]

@@ -61,6 +61,8 @@ class Ledger:
         self.conn = conn
         self.now = time.time()
         self.owners: dict[int, Owner] = {}
+        self.afterwards: list[Callable[[], None]] = []
+        """Called once the transaction has committed."""
         self._workbench = workbench
         self._revised: set[int] = set()
 
@@ -172,9 +174,12 @@ def transact(runtime: Runtime, work: Callable[[Ledger], T]) -> T:
                 ledger = Ledger(runtime, conn, workbench)
                 result = work(ledger)
                 ledger.close()
-                return result
         except _NeedsVectors:
             workbench.make_wanted()
         except Contended:
             continue
+        else:
+            for step in ledger.afterwards:
+                step()
+            return result
     raise Unavailable("The owner kept changing while this write was prepared. Retry it.")

@@ -1,4 +1,4 @@
-"""The scheduler's pass over every owner: decay, expiry and retention."""
+"""The scheduler's pass over every owner: expiry, retention, consolidation and decay."""
 
 import time
 from collections import defaultdict
@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 
 from recalld.records import DAY, Owner
-from recalld.services import decay, erasure, retries
+from recalld.services import consolidation, decay, erasure, retries
 from recalld.services.ledger import Ledger, OwnerErased, transact
 from recalld.services.runtime import Runtime
 from recalld.store import listings, owners, receipts, state
@@ -39,6 +39,7 @@ def _steps(runtime: Runtime) -> Iterator[object]:
     for owner in _all_owners(runtime):
         with suppress(OwnerErased):
             yield from _erase_old_events(runtime, owner)
+            yield from consolidation.steps(runtime, owner)
             yield from decay.mark_dormant(runtime, owner)
         yield owner
 
