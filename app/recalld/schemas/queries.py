@@ -10,6 +10,7 @@ from recalld.records import Kind, OwnerName, Span, Status
 from recalld.schemas.common import Metadata, Name, Names, Reply, Request, Share, Text, Time, examples
 
 Verdict = Literal["clear", "ambiguous", "none"]
+Method = Literal["ranker", "exact", "hybrid", "keyword", "vector"]
 
 
 class Search(Request):
@@ -31,7 +32,13 @@ class Search(Request):
     """Ask what held at this time."""
     now: Time | None = None
     """The time that "last week" is counted from."""
+    include_ended: bool = False
+    """Also find superseded and expired records. They come back `outdated`."""
     min_relevance: Share = 0
+    method: Method = "ranker"
+    """`exact` is the ranker without its shortlist. The others are plain searches to compare it with."""
+    rerank: bool = False
+    """Let a cross-encoder judge the best results. It needs the `sentence-transformers` extra."""
     touch: bool = True
     """Count a first place under a `clear` verdict as an access."""
     explain: bool = False
@@ -41,6 +48,8 @@ class Search(Request):
     def _names_an_owner(self) -> Self:
         if self.user_id is None and not self.space_ids:
             raise ValueError("name user_id, space_ids or both")
+        if self.since and self.until and self.since > self.until:
+            raise ValueError("since is later than until; swap them")
         return self
 
     @property
@@ -55,6 +64,14 @@ class Query(Search):
     text: Text
 
 
+class Source(Reply):
+    """An event that a memory was captured from."""
+
+    id: str
+    session_id: str | None
+    external_id: str | None
+
+
 class Result(Reply):
     id: str
     kind: Kind
@@ -64,7 +81,8 @@ class Result(Reply):
     score: float
     """Relevance plus what was learned. It orders the results."""
     outdated: bool = False
-    span: Span | None = None
+    """It states a fact that has been replaced, corrected or forgotten."""
+    span: Span
     """The part of the text that matched, in characters."""
     occurred_at: datetime
     metadata: dict[str, Any]
@@ -72,22 +90,33 @@ class Result(Reply):
     space_id: str | None
     namespace: str | None
     status: Status | None
+    """Of a memory."""
     role: str | None
     name: str | None
     session_id: str | None
     external_id: str | None
+    document: Citation | None = None
+    source_ids: list[str] = []
+    """The events that a memory was captured from, oldest first. They take no place of their own."""
+    sources: list[Source] = []
+    disputed_with: list[str] = []
     explain: dict[str, float] | None = None
+    """What each signal gave."""
 
 
 class Ambiguity(Reply):
     ids: list[str]
+    """The memories that compete to be the one answer."""
     span_days: int
     shared: list[str]
+    """The words that all of them have."""
     message: str
 
 
 class Answer(Reply):
     id: str
+    """Send it as `query_id` with feedback, within 30 days."""
     verdict: Verdict
     results: list[Result]
     ambiguity: Ambiguity | None = None
+    """Null unless the verdict is `ambiguous`."""

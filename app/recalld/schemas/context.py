@@ -1,0 +1,34 @@
+"""A block of memory for a system prompt."""
+
+from pydantic import Field
+
+from recalld import limits
+from recalld.schemas.common import Reply, examples
+from recalld.schemas.queries import Ambiguity, Result, Search, Verdict
+
+
+class ContextRequest(Search):
+    model_config = examples({"user_id": "u1", "text": "Plan my dinner.", "max_tokens": 300})
+
+    text: str = Field(default="", max_length=limits.TEXT_CHARACTERS)
+    """The user's message. Empty, as at a chat's start, gives the pinned memories and the strongest of the profile."""
+    max_tokens: int = Field(default=500, ge=1, le=1_000_000)
+
+
+class Item(Result):
+    """One line of the block. `text` is what the line quotes, which may be a part of the record."""
+
+    pinned: bool
+
+
+class Context(Reply):
+    query_id: str
+    """Send it with feedback, within 30 days."""
+    text: str
+    """Empty when nothing is relevant and nothing is pinned."""
+    tokens: int
+    """An estimate that errs high."""
+    items: list[Item]
+    """In the order of the lines."""
+    verdict: Verdict
+    ambiguity: Ambiguity | None = None
