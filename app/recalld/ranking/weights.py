@@ -1,9 +1,24 @@
-"""How a record's weight learns and its strength fades."""
+"""How a record's weight learns and its strength fades, and what both do to its score.
 
-from recalld.records import DAY, Owner, Record
+Relevance is a probability, so what was learned counts as prior odds: it decides between results that are about as
+likely, and does little to one that is nearly certain or nearly ruled out.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from recalld.ranking.places import Place, mentioned
+from recalld.records import DAY, INITIAL_WEIGHT, Owner, Record
 
 DORMANT_BELOW = 0.1
 """The strength under which a memory goes dormant."""
+
+# In log-odds.
+_MOST_FOR_LOW_WEIGHT = 2.0
+_MOST_FOR_LOW_CONFIDENCE = 0.3
+_FOR_EACH_HALF_LIFE = 0.5
+_MOST_FOR_AGE = 2.0
+_CONTENDERS = 12
 
 
 def learn(weight: float, signal: float, rate: float) -> float:
@@ -15,7 +30,52 @@ def fades(record: Record, owner: Owner) -> bool:
 
 
 def strength(record: Record, owner: Owner, now: float, half_life_days: float) -> float:
-    if not fades(record, owner):
-        return record.weight
-    idle_days = max(0.0, now - record.last_accessed_at) / DAY
-    return record.weight * float(0.5 ** (idle_days / half_life_days))
+    return record.weight * float(0.5 ** _half_lives(record, owner, now, half_life_days))
+
+
+def log_odds(probability: float) -> float:
+    probability = min(max(probability, 1e-9), 1 - 1e-9)
+    return math.log(probability / (1 - probability))
+
+
+def standing(record: Record) -> float:
+    """What weight and confidence add to a record's log-odds."""
+    learned = math.log(max(record.weight / INITIAL_WEIGHT, math.exp(-_MOST_FOR_LOW_WEIGHT)))
+    return learned - _MOST_FOR_LOW_CONFIDENCE * (1 - record.confidence)
+
+
+def weigh(place: Place, floor: float) -> None:
+    """Score a place by its relevance and standing. Neither takes it across the floor."""
+    place.score, place.fits = place.relevance, place.relevance >= floor
+    if shift := standing(place.record):
+        low, high = (floor, 1.0) if place.fits else (0.0, floor)
+        share = min((place.relevance - low) / (high - low), 0.999)
+        moved = 1 / (1 + math.exp(-log_odds(share) - shift))
+        place.rescore(place.relevance + (moved - share) * (high - low), "weight")
+
+
+def let_fresh_pass_faded(places: Iterable[Place], terms: Sequence[str], now: float, half_life_days: float) -> None:
+    """A faded memory goes just below a fresher one that is about as relevant, and no further.
+
+    Age counts against nothing else, since an old event is as good evidence as a new one.
+    """
+    memories = [place for place in places if place.record.kind == "memory" and not (place.taught or place.ended)]
+    contenders = sorted(memories, key=lambda place: -place.score)[:_CONTENDERS]
+    ages = {place: _half_lives(place.record, place.owner, now, half_life_days) for place in contenders}
+    by_age = sorted(contenders, key=ages.__getitem__)
+    odds = {place: log_odds(place.score) for place in contenders}
+    for position, faded in enumerate(by_age):
+        for fresh in by_age[:position]:
+            reach = min(_FOR_EACH_HALF_LIFE * (ages[faded] - ages[fresh]), _MOST_FOR_AGE)
+            lead = odds[faded] - odds[fresh]
+            if 0 <= lead < reach and fresh.fits >= faded.fits and lead < reach * _likeness(faded, fresh, terms):
+                faded.go_below(fresh, "strength")
+
+
+def _likeness(faded: Place, fresh: Place, terms: Sequence[str]) -> float:
+    """Age counts for less against a memory that has words of the question which the other lacks."""
+    return 0.5 if mentioned(terms, faded.record.text) - mentioned(terms, fresh.record.text) else 1.0
+
+
+def _half_lives(record: Record, owner: Owner, now: float, half_life_days: float) -> float:
+    return max(0.0, now - record.last_accessed_at) / DAY / half_life_days if fades(record, owner) else 0.0

@@ -64,6 +64,16 @@ class Query(Search):
     text: Text
 
 
+class Citation(Reply):
+    """Where a passage stands."""
+
+    id: str
+    name: str
+    heading: str | None
+    page: int | None
+    offset: int | None
+
+
 class Source(Reply):
     """An event that a memory was captured from."""
 

@@ -1,56 +1,130 @@
 """Answering a query."""
 
-import time
+from collections.abc import Sequence
 from datetime import UTC, datetime
+from typing import Any, NamedTuple
 
-from recalld.records import Filters, new_id, to_datetime
-from recalld.schemas.queries import Answer, Query, Result
-from recalld.services import recall
-from recalld.services.access import Caller, find_owners, find_records
+from recalld.language.terms import located_terms, terms
+from recalld.ranking import doubt
+from recalld.ranking.places import Key, Place
+from recalld.records import DAY, to_datetime
+from recalld.schemas.queries import Ambiguity, Answer, Query, Search, Verdict
+from recalld.services import query_ids, recall
+from recalld.services.access import Caller
+from recalld.services.ordering import ordered
+from recalld.services.query_ids import Asked
+from recalld.services.recall import Question
 from recalld.services.runtime import Runtime
-from recalld.store import records
+from recalld.services.searching import Searching, by_owner
+from recalld.store import documents
+from recalld.store.documents import Document
+
+_MOST_SHARED = 8
+
+
+class Outcome(NamedTuple):
+    places: list[Place]
+    verdict: Verdict
+    rivals: list[Place]
 
 
 def answer(runtime: Runtime, caller: Caller, query: Query) -> Answer:
-    now = time.time()
-    question = recall.ask(runtime.embedder, query.text, query.now or datetime.now(UTC))
+    question = ask(runtime, query, query.text)
     with runtime.database.read() as conn:
-        owners = {owner.number: owner for owner in find_owners(conn, caller, query.owners)}
-        filters = Filters(
-            kinds=tuple(query.kinds) if query.kinds else None,
-            namespaces=tuple(query.namespaces) if query.namespaces else None,
-            session_id=query.session_id,
-            exclude_session_id=query.exclude_session_id,
-            metadata=query.metadata,
-            since=query.since.timestamp() if query.since else None,
-            until=query.until.timestamp() if query.until else None,
-            ends_after=now,
-            excluded=frozenset((r.owner, r.number) for r in find_records(conn, owners.values(), query.exclude_ids)),
-        )
-        hits = recall.recall(conn, list(owners.values()), question, filters, query.limit, query.explain)
-        found = {n: records.numbered(conn, n, [hit.number for hit in hits if hit.owner == n]) for n in owners}
-    results = []
-    for hit in hits:
-        record, owner = found[hit.owner][hit.number], owners[hit.owner]
-        results.append(
-            Result(
-                id=record.id,
-                kind=record.kind,
-                text=record.text,
-                relevance=hit.relevance,
-                score=hit.relevance,
-                span=hit.span,
-                occurred_at=to_datetime(record.occurred_at),
-                metadata=record.metadata,
-                user_id=owner.user_id,
-                space_id=owner.space_id,
-                namespace=record.namespace,
-                status=record.status(now) if record.kind == "memory" else None,
-                role=record.role,
-                name=record.name,
-                session_id=record.session_id,
-                external_id=record.external_id,
-                explain=hit.signals if query.explain else None,
-            )
-        )
-    return Answer(id=new_id(), verdict="clear" if results else "none", results=results)
+        search = Searching(runtime, conn, caller, query)
+        outcome = decide(search, question)
+        results = show(search, outcome.places)
+    reply = {"id": identify(search, query.text), "verdict": outcome.verdict, "ambiguity": ambiguity(outcome.rivals)}
+    return Answer.model_validate(reply | {"results": results})
+
+
+def ask(runtime: Runtime, request: Search, text: str) -> Question:
+    return recall.ask(runtime.embedder, text, request.now or datetime.now(UTC))
+
+
+def decide(search: Searching, question: Question) -> Outcome:
+    places = ordered(search, question)
+    verdict: Verdict = "none"
+    rivals = []
+    if places and places[0].fits:
+        rivals = doubt.rivals(places, question.text, question.terms)
+        verdict = "ambiguous" if rivals else "clear"
+    _note_access(search, places[0] if verdict == "clear" else None)
+    return Outcome(places[: search.request.limit], verdict, rivals)
+
+
+def identify(search: Searching, text: str) -> str:
+    caller = search.caller
+    user_id = caller.user_id or search.request.user_id
+    asked = Asked(query_ids.kept_form(text), user_id, list(search.owners), caller.id, int(search.now))
+    return query_ids.seal(search.runtime, caller, asked)
+
+
+def show(search: Searching, places: Sequence[Place]) -> list[dict[str, Any]]:
+    """The fields of each result. Pydantic builds them all in one call, which is quicker than one each."""
+    cited = by_owner({(place.record.owner, place.record.document) for place in places if place.record.document})
+    known = {
+        (owner, number): document
+        for owner, numbers in cited.items()
+        for number, document in documents.numbered(search.conn, owner, numbers).items()
+    }
+    return [_result(place, known, search.now) for place in places]
+
+
+def ambiguity(rivals: Sequence[Place]) -> Ambiguity | None:
+    if not rivals:
+        return None
+    times = [place.record.occurred_at for place in rivals]
+    days, shared = round((max(times) - min(times)) / DAY), _shared_words([place.record.text for place in rivals])
+    period = f"over {days} days" if days > 1 else "from about the same time"
+    about = f" They share: {', '.join(shared)}." if shared else ""
+    message = f"{len(rivals)} memories {period} could each be the answer.{about} Ask which one is meant."
+    return Ambiguity(ids=[place.record.id for place in rivals], span_days=days, shared=shared, message=message)
+
+
+def _shared_words(texts: Sequence[str]) -> list[str]:
+    common = set.intersection(*(set(terms(text)) for text in texts))
+    words = {term: texts[0][start:end] for term, start, end in located_terms(texts[0]) if term in common}
+    return list(words.values())[:_MOST_SHARED]
+
+
+def _note_access(search: Searching, first: Place | None) -> None:
+    request, accesses = search.request, search.runtime.accesses
+    if not request.touch or request.as_of or search.caller.read_only:
+        return
+    for owner in search.owners:
+        accesses.count(owner, "queries")
+    if first and first.record.kind == "memory" and not first.ended:
+        accesses.touch(*first.key, search.now)
+
+
+def _result(place: Place, cited: dict[Key, Document], now: float) -> dict[str, Any]:
+    record, owner = place.record, place.owner
+    result = {
+        "id": record.id,
+        "kind": record.kind,
+        "text": record.text,
+        "relevance": place.relevance,
+        "score": place.score,
+        "outdated": place.outdated,
+        "span": place.span,
+        "occurred_at": to_datetime(record.occurred_at),
+        "metadata": record.metadata,
+        "user_id": owner.user_id,
+        "space_id": owner.space_id,
+        "namespace": record.namespace,
+        "status": record.status(now) if record.kind == "memory" else None,
+        "role": record.role,
+        "name": record.name,
+        "session_id": record.session_id,
+        "external_id": record.external_id,
+        "source_ids": [tie.id for tie in place.sources],
+        "sources": [tie._asdict() for tie in place.sources],
+        "disputed_with": [tie.id for tie in place.disputes],
+        "explain": place.signals,
+    }
+    if record.document:
+        document = cited[record.owner, record.document]
+        where = {"heading": record.heading, "page": record.page, "offset": record.offset}
+        result["document"] = {"id": document.id, "name": document.name, **where}
+    return result

@@ -1,0 +1,106 @@
+"""One search within one read: turns hits and record numbers into places."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from recalld.ranking.places import Key, Place, Tie
+from recalld.records import Filters, Owner, Record
+from recalld.schemas.queries import Search
+from recalld.services.access import Caller, find_owners, find_records
+from recalld.services.runtime import Runtime
+from recalld.store import results
+from recalld.store.database import Connection
+from recalld.store.index.filters import scope_of
+from recalld.store.index.reading import admitted
+
+
+class Searching:
+    def __init__(self, runtime: Runtime, conn: Connection, caller: Caller, request: Search) -> None:
+        self.runtime, self.conn, self.caller, self.request = runtime, conn, caller, request
+        self.now = time.time()
+        self.moment = request.as_of.timestamp() if request.as_of else self.now
+        """The time for which records must hold."""
+        self.owners = {owner.number: owner for owner in find_owners(conn, caller, request.owners)}
+        self.voter = voter_of(caller, request.user_id)
+        self.filters = self._filters()
+        self.with_lessons: set[int] = set()
+
+    def places(self, keys: Iterable[Key]) -> dict[Key, Place]:
+        """New places, not yet scored, for those of these records that may be shown."""
+        loaded = (self._load(self.owners[owner], numbers) for owner, numbers in by_owner(keys).items())
+        return {place.key: place for places in loaded for place in places}
+
+    def admit(self, keys: Iterable[Key], filters: Filters | None = None) -> dict[Key, Place]:
+        """The same for records that the search did not find by itself, and that must pass its filters too."""
+        passed = [
+            (owner, number)
+            for owner, numbers in by_owner(keys).items()
+            for number in admitted(self.conn, scope_of(owner, filters or self.filters), np.array(numbers), len(numbers))
+        ]
+        return self.places(passed)
+
+    def current(self, keys: Iterable[Key]) -> dict[Key, Key]:
+        """What stands in each record's place, where anything does."""
+        return {
+            (owner, start): (owner, end)
+            for owner, numbers in by_owner(keys).items()
+            for start, end in results.current(self.conn, owner, numbers, self.moment).items()
+        }
+
+    def _load(self, owner: Owner, numbers: Sequence[int]) -> Iterator[Place]:
+        found = results.found(self.conn, owner.number, numbers, self.voter)
+        if found and found[0].owner_has_lessons:
+            self.with_lessons.add(owner.number)
+        ties: defaultdict[int, list[Tie]] = defaultdict(list)
+        if tied := [each.record.number for each in found if each.has_ties]:
+            for tie in results.ties(self.conn, owner.number, tied):
+                ties[tie.near].append(tie)
+        for record, _, own_vote, _ in found:
+            record.weight += own_vote or 0
+            if place := self._place(owner, record):
+                if record.number in ties:
+                    place.tie_up(ties[record.number], self.moment)
+                yield place
+
+    def _place(self, owner: Owner, record: Record) -> Place | None:
+        # Without `as_of`, what is dated ahead is found too: it may be an appointment, or a clock that runs fast.
+        holds = record.held_at(self.moment if self.request.as_of else max(self.moment, record.occurred_at))
+        if not holds and not (self.request.include_ended and record.kind == "memory"):
+            return None
+        place = Place(owner, record, (0, len(record.text)), signals={} if self.request.explain else None)
+        if not holds:
+            place.ended, place.replaced_by = True, [record.superseded_by] if record.superseded_by else []
+        return place
+
+    def _filters(self) -> Filters:
+        request = self.request
+        excluded = find_records(self.conn, self.owners.values(), request.exclude_ids) if request.exclude_ids else ()
+        return Filters(
+            kinds=tuple(request.kinds) if request.kinds else None,
+            namespaces=tuple(request.namespaces) if request.namespaces else None,
+            session_id=request.session_id,
+            exclude_session_id=request.exclude_session_id,
+            metadata=request.metadata,
+            since=request.since.timestamp() if request.since else None,
+            until=min((each.timestamp() for each in (request.until, request.as_of) if each), default=None),
+            ends_after=None if request.include_ended else self.moment,
+            excluded=frozenset((record.owner, record.number) for record in excluded),
+        )
+
+
+def voter_of(caller: Caller, named: str | None) -> str:
+    """Who gives feedback, or asks. A key that is bound to spaces alone is one voter, whatever names it gives."""
+    if caller.user_id or not caller.bound_to:
+        user = caller.user_id or named
+        return f"user:{user}" if user else ""
+    return f"key:{caller.id}"
+
+
+def by_owner(keys: Iterable[Key]) -> dict[int, list[int]]:
+    numbers = defaultdict(list)
+    for owner, number in keys:
+        numbers[owner].append(number)
+    return numbers

@@ -1,0 +1,82 @@
+"""Lessons as rows, found by the vector of their question."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from functools import cache
+from hashlib import sha256
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection, Select, bindparam, delete, or_, select, tuple_
+
+from recalld.ranking.entries import Floats, signs
+from recalld.ranking.lessons import Lesson, normal_form
+from recalld.store.index.dialect import Dialect, dialect_of
+from recalld.store.sql import upsert
+from recalld.store.tables.feedback import lessons
+from recalld.store.tables.records import owners
+
+_FIELDS = [field.name for field in fields(Lesson)]
+_COLUMNS = [lessons.c[name] for name in _FIELDS]
+_KEY = (lessons.c.record, lessons.c.voter, lessons.c.digest)
+_MOST_NEAR = 64
+# The signs of two vectors at a cosine of 0.5 differ in a third of their places.
+_MOST_DIFFERING = 0.36
+
+
+def put(conn: Connection, owner: int, lesson: Lesson, vector: Floats) -> None:
+    """It takes the place of the voter's earlier lesson on that record and question."""
+    row = {name: getattr(lesson, name) for name in _FIELDS}
+    row |= {"bits": signs(vector).tobytes(), "vector": vector.astype("<f2").tobytes()}
+    statement = upsert(conn, lessons).values(owner=owner, digest=_digest(lesson.question), **row)
+    conn.execute(statement.on_conflict_do_update(index_elements=[lessons.c.owner, *_KEY], set_=row))
+
+
+def near(conn: Connection, owner: int, voter: str, question: str, vector: Floats) -> list[tuple[Lesson, Floats]]:
+    """The lessons that count for this voter and whose question is not far from this one."""
+    parameters = {"owner": owner, "voter": voter, "digest": _digest(question), "query": signs(vector).tobytes()}
+    rows = conn.execute(_near(dialect_of(conn)), parameters | {"most": _MOST_DIFFERING * len(vector)})
+    return [(Lesson(*values), np.frombuffer(packed, "<f2").astype(np.float32)) for *values, packed in rows]
+
+
+def keep_latest(conn: Connection, owner: int, voter: str, most: int) -> None:
+    theirs = lessons.c.owner == owner, lessons.c.voter == voter
+    last_kept = conn.scalar(select(lessons.c.at).where(*theirs).order_by(lessons.c.at.desc()).offset(most - 1).limit(1))
+    if last_kept is not None:
+        conn.execute(delete(lessons).where(*theirs, lessons.c.at < last_kept))
+
+
+def page(conn: Connection, owner: int, after: Lesson | None, limit: int) -> list[Lesson]:
+    query = select(*_COLUMNS).where(lessons.c.owner == owner).order_by(*_KEY).limit(limit)
+    if after:
+        query = query.where(tuple_(*_KEY) > (after.record, after.voter, _digest(after.question)))
+    return [Lesson(*row) for row in conn.execute(query)]
+
+
+def of_user(conn: Connection, tenant: str, user: str) -> Sequence[tuple[int, Lesson]]:
+    """Those that the user gave in the tenant's spaces, each with its owner's number."""
+    query = select(lessons.c.owner, *_COLUMNS).join(owners, owners.c.number == lessons.c.owner)
+    rows = conn.execute(query.where(owners.c.tenant == tenant, lessons.c.author == user))
+    return [(owner, Lesson(*values)) for owner, *values in rows]
+
+
+def forget_user(conn: Connection, tenant: str, user: str) -> None:
+    in_tenant = lessons.c.owner.in_(select(owners.c.number).where(owners.c.tenant == tenant))
+    for column in (lessons.c.author, lessons.c.asker):
+        conn.execute(delete(lessons).where(column == user, in_tenant))
+
+
+def _digest(question: str) -> str:
+    return sha256(normal_form(question).encode()).hexdigest()[:24]
+
+
+@cache
+def _near(dialect: Dialect) -> Select[*tuple[Any, ...]]:
+    distance, is_own = dialect.hamming(lessons.c.bits, "query"), lessons.c.voter == bindparam("voter")
+    return (
+        select(*_COLUMNS, lessons.c.vector)
+        .where(lessons.c.owner == bindparam("owner"), or_(lessons.c.shared, is_own))
+        .where(or_(distance <= bindparam("most"), lessons.c.digest == bindparam("digest")))
+        .order_by(distance, is_own.desc(), lessons.c.at.desc())
+        .limit(_MOST_NEAR)
+    )

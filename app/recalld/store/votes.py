@@ -1,0 +1,49 @@
+"""The one standing vote of each member on a space's record."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Connection, delete, select, tuple_
+
+from recalld.store.sql import upsert
+from recalld.store.tables.feedback import votes
+from recalld.store.tables.records import owners
+
+
+class Vote(NamedTuple):
+    owner: int
+    record: int
+    voter: str
+    shared: bool
+    signal: float
+    moved: float
+    """What it added to the weight: for everyone if it is shared, else for the voter alone."""
+    at: float
+
+
+_VOTES = select(*(votes.c[name] for name in Vote._fields))
+
+
+def find(conn: Connection, owner: int, record: int, voter: str) -> Vote | None:
+    row = conn.execute(_VOTES.where(votes.c.owner == owner, votes.c.record == record, votes.c.voter == voter)).first()
+    return Vote(*row) if row else None
+
+
+def put(conn: Connection, vote: Vote) -> None:
+    row = vote._asdict()
+    conn.execute(upsert(conn, votes).values(row).on_conflict_do_update(["owner", "record", "voter"], set_=row))
+
+
+def remove(conn: Connection, vote: Vote) -> None:
+    conn.execute(delete(votes).where(tuple_(votes.c.owner, votes.c.record, votes.c.voter) == vote[:3]))
+
+
+def page(conn: Connection, owner: int, after: Vote | None, limit: int) -> list[Vote]:
+    query = _VOTES.where(votes.c.owner == owner).order_by(votes.c.record, votes.c.voter).limit(limit)
+    if after:
+        query = query.where(tuple_(votes.c.record, votes.c.voter) > (after.record, after.voter))
+    return [Vote(*row) for row in conn.execute(query)]
+
+
+def of_voter(conn: Connection, tenant: str, voter: str) -> list[Vote]:
+    query = _VOTES.join(owners, owners.c.number == votes.c.owner).order_by(votes.c.owner)
+    return [Vote(*row) for row in conn.execute(query.where(owners.c.tenant == tenant, votes.c.voter == voter))]
