@@ -315,6 +315,44 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("owner", "number", "part", name=op.f("pk_index_words")),
     )
     op.create_table(
+        "lessons",
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("record", sa.BigInteger(), nullable=False),
+        sa.Column("voter", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("shared", sa.Boolean(), nullable=False),
+        sa.Column("bits", sa.LargeBinary(), nullable=False),
+        sa.Column("signal", sa.Double(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=True),
+        sa.Column("asker", sa.Text(), nullable=True),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["owner", "record"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_lessons_owner_record"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("owner", "record", "voter", "digest", name=op.f("pk_lessons")),
+    )
+    op.create_index(
+        "ix_lessons_asker_owner",
+        "lessons",
+        ["asker", "owner"],
+        sqlite_where=sa.text('"asker" IS NOT NULL'),
+        postgresql_where=sa.text('"asker" IS NOT NULL'),
+    )
+    op.create_index(
+        "ix_lessons_author_owner",
+        "lessons",
+        ["author", "owner"],
+        sqlite_where=sa.text('"author" IS NOT NULL'),
+        postgresql_where=sa.text('"author" IS NOT NULL'),
+    )
+    op.create_index("ix_lessons_owner_voter_at", "lessons", ["owner", "voter", "at"])
+
+    op.create_table(
         "links",
         sa.Column("owner", sa.BigInteger(), nullable=False),
         sa.Column("record", sa.BigInteger(), nullable=False),
@@ -461,3 +499,21 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("owner", "document", "version", name=op.f("pk_versions")),
     )
+    op.create_table(
+        "votes",
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("record", sa.BigInteger(), nullable=False),
+        sa.Column("voter", sa.Text(), nullable=False),
+        sa.Column("shared", sa.Boolean(), nullable=False),
+        sa.Column("signal", sa.Double(), nullable=False),
+        sa.Column("moved", sa.Double(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["owner", "record"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_votes_owner_record"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("owner", "record", "voter", name=op.f("pk_votes")),
+    )
+    op.create_index("ix_votes_voter_owner", "votes", ["voter", "owner"])
