@@ -6,7 +6,7 @@ from recalld.records import Owner
 from recalld.schemas.common import Page
 from recalld.schemas.erasure import Erased, OwnerErasing
 from recalld.schemas.owners import OwnerEdit, OwnerListing, OwnerSettings
-from recalld.services import erasure, scrubbing
+from recalld.services import erasure, feedback, scrubbing
 from recalld.services.access import Caller, find_owner
 from recalld.services.cursors import cut_page, read_cursor
 from recalld.services.ledger import Ledger
@@ -75,6 +75,7 @@ def _erase_authored(ledger: Ledger, tenant: str, author: str) -> list[Erased]:
         ledger.lock(owner)
         parts.append(erasure.erase(ledger, owner, numbers))
         parts.append(erasure.erase_unasserted(ledger, owner, assertions.withdraw_author(ledger.conn, owner, author)))
+    feedback.forget_user(ledger, tenant, author)
     changes.forget_author(ledger.conn, tenant, author)
     scrubbing.request(ledger.conn)
     return parts
