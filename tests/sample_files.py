@@ -23,7 +23,7 @@ def pdf_file(pages, bookmarks=(), **encryption):
     for title, index in bookmarks:
         writer.add_outline_item(title=title, page_number=index)
     if encryption:
-        writer.encrypt(algorithm="AES-256", **encryption)
+        writer.encrypt(algorithm="RC4-128", **encryption)
     writer.write(file := io.BytesIO())
     return file.getvalue()
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from recalld.client.connections import AsyncConnection, Connection
 from recalld.client.routes import Route, by_id, listing
-from recalld.schemas import erasure, events, keys, memories, owners, queries
+from recalld.schemas import documents, erasure, events, keys, memories, owners, queries
 from recalld.schemas.common import Page, Paged, Reply
 from recalld.schemas.erasure import Erased
 from recalld.schemas.memories import Memory
@@ -47,6 +47,11 @@ class _Operations:
     get_event = Route("GET", "/v1/events/{}", by_id(_nothing), events.Event)
     erase_event = Route("DELETE", "/v1/events/{}", by_id(erasure.Erasing), Erased)
     erase_chat = Route("DELETE", "/v1/events", events.ChatErasing, Erased)
+
+    store_document = Route("POST", "/v1/documents", documents.NewDocument, documents.Document, repeatable=True)
+    list_documents = listing("/v1/documents", documents.DocumentListing, Page[documents.Document])
+    get_document = Route("GET", "/v1/documents/{}", by_id(_nothing), documents.Document)
+    erase_document = Route("DELETE", "/v1/documents/{}", by_id(erasure.Erasing), Erased)
 
     list_owners = listing("/v1/owners", owners.OwnerListing, Page[owners.OwnerSettings])
     configure_owner = Route("PATCH", "/v1/owners", owners.OwnerEdit, owners.OwnerSettings, repeatable=True)

@@ -12,7 +12,7 @@ from dataclasses import asdict
 
 from recalld.errors import Invalid, TooLarge
 from recalld.formats.passages import Passage
-from recalld.formats.reading import LARGEST_FILE, MOST_PASSAGES, Format, Reading
+from recalld.formats.reading import MOST_PASSAGES, Format, Reading, check_size
 
 READING_SECONDS = 180
 READING_MEMORY = 2 * 2**30
@@ -21,8 +21,7 @@ _REFUSALS = {error.status: error for error in (Invalid, TooLarge)}
 
 
 def read_document(content: str | bytes, format: Format) -> Reading:
-    if len(content) > LARGEST_FILE:
-        raise TooLarge(f"The file is larger than {LARGEST_FILE // 2**20} MB. Split it into several.")
+    check_size(len(content))
     if isinstance(content, str) and format in {"pdf", "docx"}:
         raise Invalid(f"A {format} document must be sent as a multipart file, not as `text`.")
     if format in {"pdf", "docx"} or len(content) > _SMALL:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from recalld.errors import Invalid
-from recalld.formats.markup import decoded
+from recalld.formats.reading import UNSTORABLE
 
 Line = dict[str, Any]
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -15,8 +15,8 @@ Shape = TypeVar("Shape", bound=BaseModel)
 
 def parse_json(content: bytes, name: str) -> Any:
     try:
-        return json.loads(decoded(content))
-    except (json.JSONDecodeError, RecursionError) as error:
+        return json.loads(content, object_hook=_storable)
+    except (ValueError, RecursionError) as error:
         raise Invalid(f"{name} is not JSON: {error}.") from None
 
 
@@ -31,3 +31,14 @@ def shaped(shape: type[Shape], value: Any, where: str) -> Shape:
 def stable_id(*parts: str) -> str:
     """The same entry always gets the same id, so importing it again changes nothing."""
     return uuid.uuid5(uuid.NAMESPACE_OID, json.dumps(parts)).hex
+
+
+def _storable(fields: dict[str, Any]) -> dict[str, Any]:
+    """Chats hold pasted NULs and halves of emoji, and nobody could mend those in an export by hand."""
+    return {name: _cleaned(value) for name, value in fields.items()}
+
+
+def _cleaned(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_cleaned, value))
+    return UNSTORABLE.sub("", value) if isinstance(value, str) else value

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pypdf import PasswordType, PdfReader
+from pypdf.errors import DependencyError
 
 from recalld.errors import Invalid
 from recalld.formats.passages import LONGEST_HEADING, Heading, Splitter, unwrapped
@@ -19,7 +20,17 @@ _HYPHENATION = re.compile(r"(?<=[a-z])[-\xad]\n(?=[a-z])")
 
 
 def read_pdf(content: bytes) -> Reading:
-    pdf, reading, splitter = _opened(content), Reading(), Splitter()
+    try:
+        return _read(_opened(content))
+    except DependencyError as error:
+        if "AES" not in str(error):
+            raise
+        advice = "Save a copy without encryption. If it opens without a password, installing `cryptography` is enough."
+        raise Invalid(f"The PDF is encrypted with AES. {advice}") from None
+
+
+def _read(pdf: PdfReader) -> Reading:
+    reading, splitter = Reading(), Splitter()
     bookmarks = _bookmarks_by_page(pdf)
     for index, page in enumerate(pdf.pages):
         text = reading.admit(_HYPHENATION.sub("", page.extract_text().translate(_LIGATURES)) + "\n")

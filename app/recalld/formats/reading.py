@@ -36,7 +36,7 @@ MEDIA_TYPES: dict[str, Format] = {
 }
 
 _LINE_END = re.compile(r"\r\n?")
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff\ufeff]")
+UNSTORABLE = re.compile("[\x00\ud800-\udfff\ufeff]")
 
 
 @dataclass(slots=True)
@@ -48,7 +48,7 @@ class Reading:
 
     def admit(self, text: str) -> str:
         """The text as it may be stored: within the limit, with plain line ends and without secrets."""
-        text = _UNSTORABLE.sub("", _LINE_END.sub("\n", text))
+        text = UNSTORABLE.sub("", _LINE_END.sub("\n", text))
         self.characters += len(text)
         if self.characters > LONGEST_TEXT:
             raise TooLarge(f"The document holds over {LONGEST_TEXT:,} characters of text. Split it into several.")
@@ -59,3 +59,8 @@ class Reading:
 
 def format_of(name: str) -> Format | None:
     return SUFFIXES.get(PurePosixPath(name).suffix.lower())
+
+
+def check_size(size: int) -> None:
+    if size > LARGEST_FILE:
+        raise TooLarge(f"The file is larger than {LARGEST_FILE // 2**20} MB. Split it into several.")

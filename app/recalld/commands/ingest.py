@@ -1,0 +1,162 @@
+import json
+import os
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator
+from hashlib import file_digest
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from recalld.commands._connection import connected, owned
+from recalld.commands._output import plain
+from recalld.errors import Invalid, TooLarge
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+    from recalld import Client
+    from recalld.schemas.documents import Document
+
+
+@click.command("ingest")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--prune", is_flag=True, help="Erase the documents of these folders whose file is gone.")
+@click.option("--metadata", metavar="JSON", help="An object for every document.  [default: what each has]")
+@owned()
+@connected
+def command(
+    client: "Client", owner: dict[str, str], paths: tuple[Path, ...], prune: bool, metadata: str | None
+) -> None:
+    """Store files and folders as documents: text, Markdown, HTML, PDF and DOCX.
+
+    A document is named by its folder and its path in that, such as handbook/hr/leave.md. Unchanged files are skipped.
+    """
+    from tqdm import tqdm
+
+    # Not `resolve`: a link goes by its own name.
+    roots = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100
+    files = _named_files(roots)
+    stored = {document.name: document for document in client.list_documents(**owner)}
+    with tqdm(files.items(), unit=" files", disable=None, leave=False) as bar:
+        run = _Run(client, owner, _parsed(metadata), bar)
+        for name, file in bar:
+            run.ingest(name, file, stored.get(name))
+    if prune:
+        run.prune([root for root in roots if root.is_dir()], stored)
+    click.echo(", ".join(f"{count} {outcome}" for outcome, count in run.outcomes.items()) + ".")
+    if run.outcomes["failed"]:
+        raise SystemExit(1)
+
+
+class _Run:
+    def __init__(
+        self, client: "Client", owner: dict[str, str], metadata: dict[str, Any] | None, bar: "tqdm[Any]"
+    ) -> None:
+        self._client, self._owner, self._metadata, self._bar = client, owner, metadata, bar
+        self._posted: set[str] = set()
+        self.outcomes = Counter(stored=0, unchanged=0, failed=0)
+
+    def ingest(self, name: str, file: Path, stored: "Document | None") -> None:
+        metadata = stored.metadata if stored and self._metadata is None else self._metadata or {}
+        try:
+            is_same = (
+                stored and stored.status == "ready" and (stored.sha256, stored.metadata) == (_digest(file), metadata)
+            )
+            document = stored if stored and is_same else self._post(name, file, metadata)
+        except (Invalid, TooLarge, OSError) as error:
+            self._note(name, str(getattr(error, "strerror", None) or error))
+            self.outcomes["failed"] += 1
+            return
+        self._posted.add(document.name)
+        self.outcomes["unchanged" if stored and stored.version == document.version else "stored"] += 1
+
+    def prune(self, folders: list[Path], stored: dict[str, "Document"]) -> None:
+        self.outcomes["erased"] = 0
+        for name in sorted(stored.keys() - self._posted):
+            places = [folder.parent / name for folder in folders if name.startswith(f"{folder.name}/")]
+            if places and not any(map(_may_exist, places)):
+                self._client.erase_document(stored[name].id)
+                self._note(name, "erased, as its file is gone.")
+                self.outcomes["erased"] += 1
+
+    def _post(self, name: str, file: Path, metadata: dict[str, Any]) -> "Document":
+        from recalld.formats.reading import check_size
+        from recalld.schemas.documents import Document
+
+        check_size(file.stat().st_size)
+        fields = {**self._owner, "name": name, "metadata": json.dumps(metadata)}
+        content = {"file": (f"file{file.suffix}", file.read_bytes())}
+        reply = self._client.request("POST", "/v1/documents", data=fields, files=content, repeatable=True)
+        posted = Document.model_validate_json(reply.content)
+        if posted.redacted:
+            self._note(name, f"redacted: {', '.join(posted.redacted)}.")
+        document = self._once_built(posted)
+        for warning in document.warnings:
+            self._note(name, warning)
+        return document
+
+    def _once_built(self, document: "Document") -> "Document":
+        while document.progress:
+            self._bar.set_postfix_str(f"{document.progress.done}/{document.progress.total} passages")
+            time.sleep(0.5)
+            document = self._client.get_document(document.id)
+        self._bar.set_postfix_str("")
+        if document.error:
+            raise Invalid(document.error)
+        return document
+
+    def _note(self, name: str, message: str) -> None:
+        self._bar.write(plain(f"{name}: {message}"), file=sys.stderr)
+
+
+def _named_files(roots: list[Path]) -> dict[str, Path]:
+    named: dict[str, Path] = {}
+    for root in roots:
+        folder = root if root.is_dir() else root.parent
+        for file in _documents_in(root) if root.is_dir() else [root]:
+            name = os.fsencode(file.relative_to(folder.parent).as_posix()).decode(errors="replace")
+            if named.setdefault(name, file) != file:
+                raise click.UsageError(
+                    f"{named[name]} and {file} would both be named {name}. Ingest a folder above them."
+                )
+    return named
+
+
+def _documents_in(folder: Path) -> list[Path]:
+    from recalld.formats.reading import SUFFIXES, format_of
+
+    files = sorted(file for file in _visible_files(folder) if format_of(file.name))
+    # An unmounted drive looks like this too, and --prune would erase all of its documents.
+    if not files:
+        raise click.UsageError(f"{folder} holds no file that ends in {', '.join(SUFFIXES)}.")
+    return files
+
+
+def _visible_files(folder: Path) -> Iterator[Path]:
+    """Leaves out hidden files and folders, and the lock files that Word puts beside open ones."""
+    for parent, folders, names in os.walk(folder, onerror=lambda error: click.echo(plain(str(error)), err=True)):
+        folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
+        yield from (Path(parent, name) for name in names if not name.startswith((".", "~$")))
+
+
+def _may_exist(file: Path) -> bool:
+    try:
+        file.lstat()
+    except OSError as error:
+        return not isinstance(error, FileNotFoundError | NotADirectoryError)
+    return True
+
+
+def _digest(file: Path) -> str:
+    with file.open("rb") as content:
+        return file_digest(content, "sha256").hexdigest()
+
+
+def _parsed(metadata: str | None) -> dict[str, Any] | None:
+    try:
+        return None if metadata is None else {**json.loads(metadata)}
+    except (ValueError, TypeError):
+        raise click.BadParameter("give a JSON object.", param_hint="--metadata") from None

@@ -1,0 +1,126 @@
+"""ChatGPT's data export. Each conversation is a tree of edits and retries, of which the user saw one branch."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from pydantic import AliasChoices, BaseModel, Field
+
+from recalld.errors import Invalid, TooLarge
+from recalld.formats.foreign import Line, parse_json, shaped, stable_id
+
+LARGEST_PART = 2**30
+_PART = re.compile(r"conversations(-\d+)?\.json")
+_CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201|【\\d+(?::\\d+)?†[^【】]*】")
+
+
+class _Author(BaseModel):
+    role: str
+
+
+class _Content(BaseModel):
+    content_type: str = "text"
+    parts: list[Any] | None = None
+
+
+class _Message(BaseModel):
+    author: _Author
+    content: _Content | None = None
+    create_time: datetime | None = None
+    recipient: str | None = None
+    metadata: dict[str, Any] | None = None
+
+    @property
+    def text(self) -> str:
+        """What was said, typed or spoken. Images, reasoning and the traffic with tools give none."""
+        is_hidden = self.recipient not in (None, "all") or (self.metadata or {}).get(
+            "is_visually_hidden_from_conversation"
+        )
+        if is_hidden or self.author.role not in {"user", "assistant"} or not self.content:
+            return ""
+        parts = (part.get("text") if isinstance(part, dict) else part for part in self.content.parts or ())
+        return _CITATION.sub("", "\n".join(part for part in parts if isinstance(part, str) and part))
+
+
+class _Node(BaseModel):
+    parent: str | None = None
+    message: _Message | None = None
+
+
+class _Conversation(BaseModel):
+    id: str = Field(validation_alias=AliasChoices("conversation_id", "id"))
+    title: str | None = None
+    create_time: datetime | None = None
+    mapping: dict[str, _Node]
+    current_node: str | None = None
+    is_do_not_remember: bool | None = None
+
+
+def is_chatgpt(content: Any) -> bool:
+    return isinstance(content, list) and any(isinstance(each, dict) and "mapping" in each for each in content)
+
+
+def archived_parts(path: Path) -> Iterator[Any]:
+    """A large export has its conversations in several numbered files."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            parts = [member for member in archive.infolist() if _PART.fullmatch(PurePosixPath(member.filename).name)]
+            if not parts:
+                raise Invalid(f"{path.name} holds no conversations.json, so it is not ChatGPT's export.")
+            for part in sorted(parts, key=lambda member: member.filename):
+                if part.file_size > LARGEST_PART:
+                    raise TooLarge(f"{part.filename} unpacks to over {LARGEST_PART // 2**20} MB.")
+                yield parse_json(archive.read(part), part.filename)
+    except zipfile.BadZipFile as error:
+        raise Invalid(f"{path.name} is damaged ({error}). Download it again.") from None
+
+
+def event_lines(content: Any, owner: dict[str, str]) -> Iterator[Line]:
+    """Oldest conversation first, so that facts are captured in the order in which they were said."""
+    if not isinstance(content, list):
+        raise Invalid("conversations.json must hold a list of conversations.")
+    conversations = [shaped(_Conversation, each, f"conversation {n}") for n, each in enumerate(content, 1)]
+    for conversation in sorted(conversations, key=lambda each: each.create_time.timestamp() if each.create_time else 0):
+        yield from _events(conversation, owner)
+
+
+def _events(conversation: _Conversation, owner: dict[str, str]) -> Iterator[Line]:
+    time = conversation.create_time
+    for node_id, message in _shown_branch(conversation):
+        time = message.create_time or time
+        if (text := message.text).strip():
+            yield {
+                "kind": "event",
+                **owner,
+                "id": stable_id("chatgpt", *owner, *owner.values(), conversation.id, node_id),
+                "session_id": conversation.id,
+                "external_id": node_id,
+                "role": message.author.role,
+                "text": text,
+                "occurred_at": time and time.isoformat(),
+                "metadata": {"source": "chatgpt", "title": conversation.title},
+                "capture": not conversation.is_do_not_remember,
+            }
+
+
+def _shown_branch(conversation: _Conversation) -> list[tuple[str, _Message]]:
+    unvisited, branch = dict(conversation.mapping), []
+    node_id = conversation.current_node if conversation.current_node in unvisited else _newest_leaf(conversation)
+    while node_id and (node := unvisited.pop(node_id, None)):
+        if node.message:
+            branch.append((node_id, node.message))
+        node_id = node.parent
+    return branch[::-1]
+
+
+def _newest_leaf(conversation: _Conversation) -> str | None:
+    parents = {node.parent for node in conversation.mapping.values()}
+    times = {
+        node_id: node.message.create_time.timestamp() if node.message and node.message.create_time else 0
+        for node_id, node in conversation.mapping.items()
+        if node_id not in parents
+    }
+    return max(times, key=times.__getitem__, default=None)

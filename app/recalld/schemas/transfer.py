@@ -1,0 +1,62 @@
+"""Asking for an export or an import, and what an import did."""
+
+from typing import Self
+
+from pydantic import model_validator
+
+from recalld.records import OwnerName
+from recalld.schemas.common import Name, Reply, Request
+
+
+class _Scoped(Request):
+    user_id: Name | None = None
+    space_id: Name | None = None
+    all: bool = False
+    """Every owner that the key reaches."""
+
+    @property
+    def owner(self) -> OwnerName | None:
+        if self.user_id:
+            return OwnerName("user", self.user_id)
+        return OwnerName("space", self.space_id) if self.space_id else None
+
+    @property
+    def scopes(self) -> int:
+        return sum(map(bool, (self.user_id, self.space_id, self.all)))
+
+
+class Exporting(_Scoped):
+    @model_validator(mode="after")
+    def _one_scope(self) -> Self:
+        if self.scopes != 1:
+            raise ValueError("name exactly one of user_id, space_id and all=true")
+        return self
+
+
+class Importing(_Scoped):
+    """With `user_id` or `space_id`, the file's first owner is stored under that name. It may hold no second user."""
+
+    dry_run: bool = False
+    """Check the file and count what is new, but store nothing."""
+    progress: bool = False
+    """Reply in JSON Lines: `{done, total}` as records are embedded, and then the result or a problem."""
+
+    @model_validator(mode="after")
+    def _at_most_one_scope(self) -> Self:
+        if self.scopes > 1:
+            raise ValueError("name at most one of user_id, space_id and all=true")
+        return self
+
+
+class Imported(Reply):
+    """Counts what was new."""
+
+    owners: int = 0
+    events: int = 0
+    memories: int = 0
+    passages: int = 0
+    documents: int = 0
+    skipped: int = 0
+    """Records that were stored already, and were left as they are."""
+    redacted: list[str] = []
+    dry_run: bool = False

@@ -1,0 +1,94 @@
+"""Rows as export reads them and import writes them."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Table, bindparam, func, select, union, update
+
+from recalld.records import Record
+from recalld.store import records as stored
+from recalld.store.documents import UNPUBLISHED, Document
+from recalld.store.sql import among, upsert
+from recalld.store.tables.records import links, owners, records
+from recalld.store.tables.service import jobs
+from recalld.store.tables.truth import assertions, changes, rulings, spans
+
+Row = dict[str, Any]
+
+ROW_TABLES: dict[str, Table] = {
+    "assertion": assertions,
+    "ruling": rulings,
+    "span": spans,
+    "link": links,
+    "change": changes,
+}
+_PUBLISHED = records.c.superseded_at.is_distinct_from(UNPUBLISHED)
+
+
+def count_records(conn: Connection, owner: int) -> int:
+    return conn.execute(select(func.count()).where(records.c.owner == owner)).scalar_one()
+
+
+def events_and_memories(conn: Connection, owner: int, after: int, limit: int) -> list[Record]:
+    query = stored.RECORDS.where(records.c.owner == owner, records.c.number > after, records.c.document.is_(None))
+    return stored.load(conn, query.order_by(records.c.number).limit(limit))
+
+
+def published_passages(conn: Connection, document: Document) -> list[Record]:
+    conditions = records.c.owner == document.owner, records.c.document == document.number, _PUBLISHED
+    return stored.load(conn, stored.RECORDS.where(*conditions).order_by(records.c.number))
+
+
+def ids_of(conn: Connection, owner: int, numbers: Collection[int]) -> dict[int, str]:
+    query = select(records.c.number, records.c.id).where(records.c.owner == owner, among(records.c.number, "numbers"))
+    return {number: id for number, id in conn.execute(query, {"numbers": numbers})}
+
+
+def written_by(conn: Connection, tenant: str, author: str) -> list[tuple[int, int]]:
+    """The owner and number of each record that this user wrote or asserted."""
+    authored = select(records.c.owner, records.c.number).where(records.c.tenant == tenant, records.c.author == author)
+    return _pairs(conn, union(authored, _by_author(assertions, "memory", tenant, author)))
+
+
+def changed_by(conn: Connection, tenant: str, author: str) -> list[tuple[int, int]]:
+    return _pairs(conn, _by_author(changes, "record", tenant, author))
+
+
+def awaiting_capture(conn: Connection, owner: int, job: str) -> set[int]:
+    payloads = conn.scalars(select(jobs.c.payload).where(jobs.c.owner == owner, jobs.c.kind == job))
+    return {number for payload in payloads if payload["capture"] for number in payload["numbers"]}
+
+
+def rows(
+    conn: Connection, kind: str, fields: Sequence[str], owner: int, by: str, numbers: Collection[int]
+) -> list[Row]:
+    """The rows whose column `by` holds one of these record numbers."""
+    table = ROW_TABLES[kind]
+    query = select(*(table.c[name] for name in fields)).where(table.c.owner == owner, among(table.c[by], "numbers"))
+    found = conn.execute(query.order_by(table.c[by], *table.primary_key), {"numbers": numbers})
+    return [dict(zip(fields, row, strict=True)) for row in found]
+
+
+def add_rows(conn: Connection, kind: str, owner: int, new: Sequence[Row]) -> None:
+    if new:
+        conn.execute(upsert(conn, ROW_TABLES[kind]).on_conflict_do_nothing(), [row | {"owner": owner} for row in new])
+
+
+def set_successors(conn: Connection, owner: int, successors: dict[int, int]) -> None:
+    if successors:
+        statement = update(records).where(records.c.owner == owner, records.c.number == bindparam("old"))
+        conn.execute(statement, [{"old": old, "superseded_by": new} for old, new in successors.items()])
+
+
+def hand_over(conn: Connection, owner: int, tenant: str, name: str) -> None:
+    conn.execute(update(owners).where(owners.c.number == owner).values(tenant=tenant, name=name))
+    conn.execute(update(records).where(records.c.owner == owner).values(tenant=tenant))
+
+
+def _by_author(table: Table, column: str, tenant: str, author: str) -> Any:
+    query = select(table.c.owner, table.c[column]).join(owners, owners.c.number == table.c.owner)
+    return query.where(owners.c.tenant == tenant, table.c.author == author)
+
+
+def _pairs(conn: Connection, query: Any) -> list[tuple[int, int]]:
+    return sorted({(owner, number) for owner, number in conn.execute(query)})
