@@ -41,7 +41,7 @@ def published_passages(conn: Connection, document: Document) -> list[Record]:
 
 def ids_of(conn: Connection, owner: int, numbers: Collection[int]) -> dict[int, str]:
     query = select(records.c.number, records.c.id).where(records.c.owner == owner, among(records.c.number, "numbers"))
-    return {number: id for number, id in conn.execute(query, {"numbers": numbers})}
+    return {row.number: row.id for row in conn.execute(query, {"numbers": numbers})}
 
 
 def written_by(conn: Connection, tenant: str, author: str) -> list[tuple[int, int]]:
