@@ -1,7 +1,7 @@
 """Fits the model that decides which remarks are worth keeping, and writes its weights into the package.
 
-It learns from the fit halves of LongMemEval, LoCoMo and Memora: from model-labelled remarks, which labels/worth.tsv
-names by digest, from Memora's sessions without a memory, and from the sentences in labels/worth_written.tsv.
+It learns from the fit halves of LongMemEval, LoCoMo and Memora: from model-labelled remarks, which labelled/worth.tsv
+names by digest, from Memora's sessions without a memory, and from the sentences in labelled/worth_written.tsv.
 """
 
 import csv
@@ -21,7 +21,7 @@ from recalld.language.facts import worth
 from recalld.language.facts.own_words import own_words
 from recalld.language.facts.remarks import remarks
 
-LABELS = Path(__file__).with_name("labels")
+LABELS = Path(__file__).with_name("labelled")
 WEIGHTS = Path(worth.__file__).with_name("worth.json")
 LEAST_WORD_COUNT = 4
 LEAST_FEATURE_COUNT = 2

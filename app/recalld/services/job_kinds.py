@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from recalld.records import Owner
 from recalld.services import events, work
 from recalld.services.capture import capture
+from recalld.services.importing import SETTLING
 from recalld.services.publishing import DOCUMENTS
 from recalld.services.runtime import Runtime
 from recalld.services.work import JobKind
@@ -18,7 +19,7 @@ def _read_events(runtime: Runtime, owner: Owner, claimed: Sequence[Job]) -> None
 
 
 EVENTS = JobKind(events.JOB, _read_events, together=8)
-KINDS = (EVENTS, DOCUMENTS)
+KINDS = (EVENTS, DOCUMENTS, SETTLING)
 
 
 def finish_all(runtime: Runtime, owner: int) -> None:

@@ -27,7 +27,7 @@ _PERSON = re.compile(
 )
 _RELATIVE = pattern(rf"my (?:\w+ )??{RELATIVES}\b")
 _NOT_BEFORE_A_NOUN = STOP_WORDS | {"", "yesterday", "today", "last", "next", "lately", "recently", "anymore", "every"}
-_WORK = r"(?:meeting notes|(?:project )?proposal|project|meeting|e-?mail|(?:social media|blog) post|post|report|presentation)"
+_WORK = r"(?:meeting notes|(?:project )?proposal|project|meeting|e-?mail|(?:blog )?post|report|presentation)"
 _WORK_AT_HAND = pattern(rf"\b(?:the|this|that|an?|my|our|your) (?:new |social media )?(?P<work>{_WORK})\b")
 _ANY_WORK = pattern(rf"\b{_WORK}\b")
 _PART_OF_WORK = pattern(r"(?:the|add|remove|update|change|include|revert)\b")
