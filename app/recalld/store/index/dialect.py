@@ -16,8 +16,11 @@ class Dialect(Protocol):
     def joined(self, column: ColumnElement[Any]) -> ColumnElement[bytes]:
         """The aggregate that puts blobs end to end."""
 
+    def bit_string(self, bits: bytes) -> bytes | str:
+        """Packed bits as the driver takes them."""
+
     def hamming(self, column: ColumnElement[Any], parameter: str) -> ColumnElement[float]:
-        """In how many bits two blobs differ."""
+        """In how many bits two bit strings differ."""
 
     def add_postings(self, conn: Connection, postings: Sequence[tuple[int, int, Keys]]) -> None:
         """Note the terms of each owner and record number."""

@@ -85,7 +85,7 @@ def read_words(conn: Connection, owner: int, numbers: Sequence[int]) -> dict[tup
 
 def shortlist(conn: Connection, scope: Scope, vector: Floats, limit: int) -> list[int]:
     """Numbers of the records whose bits are closest, by an exact scan of what the filters admit."""
-    parameters = scope | {"query": signs(vector).tobytes(), "limit": limit}
+    parameters = scope | {"query": dialect_of(conn).bit_string(signs(vector).tobytes()), "limit": limit}
     return list(conn.scalars(_closest(dialect_of(conn), tuple(scope)), parameters))
 
 

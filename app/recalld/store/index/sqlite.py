@@ -43,6 +43,10 @@ def joined(column: ColumnElement[Any]) -> ColumnElement[bytes]:
     return cast(func.group_concat(column, literal_column("''")), LargeBinary)
 
 
+def bit_string(bits: bytes) -> bytes:
+    return bits
+
+
 def hamming(column: ColumnElement[Any], parameter: str) -> ColumnElement[float]:
     return func.vec_distance_hamming(func.vec_bit(column), func.vec_bit(bindparam(parameter)))
 

@@ -33,17 +33,19 @@ def add(conn: Connection, records: Sequence[Record], entries: Sequence[Entry]) -
     """Index stored records, given in the order of their numbers."""
     if not records:
         return
+    dialect = dialect_of(conn)
     parts, words, postings = [], [], []
     for record, entry, place in zip(records, entries, _places(conn, records), strict=True):
         shared = filter_columns(record)
         for part in entry.parts:
             key = {"owner": record.owner, "number": record.number, "part": part.index}
-            parts.append(key | shared | _packed(record, entry, part, place))
+            bits = dialect.bit_string(signs(part.vector).tobytes())
+            parts.append(key | shared | _packed(record, entry, part, place) | {"bits": bits})
             words.append(key | {"words": part.words})
         postings.append((record.owner, record.number, np.concatenate([part.terms for part in entry.parts])))
     conn.execute(_ADD_PARTS, parts)
     conn.execute(_ADD_WORDS, words)
-    dialect_of(conn).add_postings(conn, postings)
+    dialect.add_postings(conn, postings)
 
 
 def remove(conn: Connection, owner: int, numbers: Iterable[int]) -> None:
@@ -95,7 +97,6 @@ def _packed(record: Record, entry: Entry, part: Part, place: int) -> dict[str, A
         "place": place,
         "header": np.array((*fields, len(part.terms), traits), HEADER).tobytes(),
         "vector": vector.astype(np.int8).tobytes(),
-        "bits": signs(part.vector).tobytes(),
         "terms": part.terms.tobytes(),
     }
 

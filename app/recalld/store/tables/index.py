@@ -1,6 +1,7 @@
 """The search index. Each dialect adds its own postings of terms, in a migration."""
 
 from sqlalchemy import BigInteger, Column, Double, Index, Integer, LargeBinary, Table, Text
+from sqlalchemy.dialects.postgresql import BIT
 
 from recalld.store.tables.base import goes_with_record, metadata
 
@@ -14,7 +15,7 @@ index_parts = Table(
     Column("header", LargeBinary, nullable=False),
     Column("vector", LargeBinary, nullable=False),
     Column("terms", LargeBinary, nullable=False),
-    Column("bits", LargeBinary, nullable=False),
+    Column("bits", LargeBinary().with_variant(BIT(varying=True), "postgresql"), nullable=False),
     Column("place", BigInteger, nullable=False),
     Column("kind", Text, nullable=False),
     Column("namespace", Text),

@@ -1,0 +1,72 @@
+"""Owners of 1 to 80 short facts, drawn from the model-labelled lists beside this file and split by topic."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bench.datasets.common import Half, Question, half_of
+from bench.fitting.sets import Case, record
+
+SIZES = (1, 1, 2, 3, 3, 6, 12, 25, 50, 80)
+OWNERS = 200
+
+
+@dataclass
+class Topic:
+    name: str
+    facts: dict[str, str] = field(default_factory=dict)
+    """Each with a question that it answers."""
+    requests: list[str] = field(default_factory=list)
+
+    @property
+    def subject(self) -> str:
+        return self.name.split()[0]
+
+
+def fact_cases(_data: Path, half: Half) -> Iterator[Case]:
+    chance = random.Random(0)
+    topics = [topic for topic in _topics() if half_of(topic.name) == half]
+    facts = [(topic, fact) for topic in topics for fact in topic.facts]
+    for number in range(OWNERS):
+        held = chance.sample(facts, min(SIZES[number % len(SIZES)], len(facts)))
+        # Every third owner said its facts in chat, each in a session of its own.
+        fields = {"kind": "memory"} if number % 3 else {"kind": "event", "role": "user"}
+        records = [record(fact, text=fact, session_id=fact, **fields) for _, fact in held]
+        yield Case(f"facts {number}", records, [*_answerable(held, chance), *_unanswerable(held, topics, chance)])
+
+
+def off_topic(half: Half) -> list[Question]:
+    return [Question(line, frozenset(), "off-topic") for line in _lines("off_topic.txt") if half_of(line) == half]
+
+
+def _answerable(held: list[tuple[Topic, str]], chance: random.Random) -> Iterator[Question]:
+    for topic, fact in held[:3]:
+        yield Question(topic.facts[fact], frozenset({fact}), "question")
+    for topic, _ in held[-2:]:
+        bearing = frozenset(fact for other, fact in held if other is topic)
+        yield Question(chance.choice(topic.requests), bearing, "request")
+
+
+def _unanswerable(held: list[tuple[Topic, str]], topics: list[Topic], chance: random.Random) -> Iterator[Question]:
+    subjects = {topic.subject for topic, _ in held}
+    if others := [topic for topic in topics if topic.subject not in subjects]:
+        yield Question(chance.choice(list(chance.choice(others).facts.values())), frozenset(), "unknown")
+
+
+def _topics() -> list[Topic]:
+    topics: list[Topic] = []
+    for line in _lines("facts.txt"):
+        if line.startswith("["):
+            topics.append(Topic(line.strip("[]")))
+        elif line.startswith(">"):
+            topics[-1].requests.append(line.removeprefix("> "))
+        else:
+            fact, question = line.split(" | ")
+            topics[-1].facts[fact] = question
+    return topics
+
+
+def _lines(name: str) -> list[str]:
+    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if not line.startswith("#")]

@@ -1,0 +1,88 @@
+"""The labelled sets as owners with records and questions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from bench.datasets import locomo, longmemeval, memora, scifact, xquad
+from bench.datasets.common import Chat, Collection, Half, Question, Turn
+from recalld.records import Record
+
+NOW = datetime(2025, 6, 1, tzinfo=UTC)
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """One owner. A question without evidence is one that nothing fits."""
+
+    id: str
+    records: list[Record]
+    questions: list[Question]
+
+
+def record(record_id: str, kind: str, text: str, time: datetime | None = None, **fields: Any) -> Record:
+    at = (time or NOW).timestamp()
+    return Record(id=record_id, kind=kind, text=text, occurred_at=at, created_at=at, last_accessed_at=at, **fields)
+
+
+def locomo_cases(data: Path, half: Half) -> Iterator[Case]:
+    return map(_of_chat, locomo.load(data, half))
+
+
+def longmemeval_cases(data: Path, half: Half) -> Iterator[Case]:
+    return (_of_chat(chat) for chat in longmemeval.load(data, half) if chat.questions)
+
+
+def scifact_cases(data: Path, half: Half) -> Iterator[Case]:
+    yield _of_collection(scifact.load(data, half), titled=True)
+
+
+def xquad_cases(data: Path, half: Half) -> Iterator[Case]:
+    return (_of_collection(xquad.load(data, half, language), titled=False) for language in xquad.LANGUAGES)
+
+
+def memora_cases(data: Path, half: Half) -> Iterator[Case]:
+    """Each persona as a chat, and as the short facts that its marked turns state."""
+    for persona in memora.load(data, half):
+        turns = [turn for session in persona.sessions for turn in session.turns if turn.text.strip()]
+        facts = [turn for turn in turns if turn.states_fact and turn.role == "user"]
+        entries = [entry for task in persona.questions.values() for entry in task]
+        questions = [question for entry in entries if (question := _memora_question(entry, facts)).evidence]
+        yield Case(f"{persona.id} chat", list(map(_event, turns)), questions)
+        yield Case(f"{persona.id} facts", [record(t.id, "memory", t.text, t.occurred_at) for t in facts], questions)
+
+
+def _memora_question(entry: dict[str, Any], facts: list[Turn]) -> Question:
+    # Whether a fact still holds is not the ranker's business, so those that were later withdrawn count too.
+    sessions = set(_session_ids([entry.get("memory_evidence"), entry.get("forgetting_evidence")]))
+    evidence = frozenset(turn.id for turn in facts if turn.session_id in sessions)
+    return Question(entry["question"], evidence, now=datetime.fromisoformat(entry["question_date"]).replace(tzinfo=UTC))
+
+
+def _session_ids(value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        if "session_id" in value:
+            yield str(value["session_id"])
+        value = list(value.values())
+    if isinstance(value, list):
+        for item in value:
+            yield from _session_ids(item)
+
+
+def _of_chat(chat: Chat) -> Case:
+    return Case(chat.id, list(map(_event, chat.turns)), chat.questions)
+
+
+def _event(turn: Turn) -> Record:
+    fields = {"role": turn.role, "name": turn.name, "session_id": turn.session_id}
+    return record(turn.id, "event", turn.text, turn.occurred_at, **fields)
+
+
+def _of_collection(collection: Collection, titled: bool) -> Case:
+    records = [
+        record(document.id, "passage", document.text, document=number, heading=document.title if titled else None)
+        for number, document in enumerate(collection.documents)
+    ]
+    return Case(collection.id, records, collection.questions)
