@@ -8,7 +8,7 @@ RUN python -m venv /opt/recalld
 # PyPI's torch brings several gigabytes of CUDA libraries, so the CPU build goes in first.
 RUN if [ "$SENTENCE_TRANSFORMERS" = true ]; then pip install torch --index-url https://download.pytorch.org/whl/cpu; fi
 COPY . /source
-RUN if [ "$SENTENCE_TRANSFORMERS" = true ]; then extra=,sentence-transformers; fi; pip install "/source[postgresql$extra]"
+RUN if [ "$SENTENCE_TRANSFORMERS" = true ]; then extra=,sentence-transformers; fi; pip install "/source[mcp,postgresql$extra]"
 RUN python -c "import sys; from recalld.inference.embedding import load_embedder; load_embedder(sys.argv[1])" "$EMBEDDING_MODEL"
 
 

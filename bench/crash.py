@@ -43,6 +43,7 @@ def kill_under_load(service: Service, workers: list[Worker], seconds: float) -> 
         service.kill()
     for future in working:
         future.result()
+    workers[0].faults += service.logged_errors()
 
 
 def work_until_cut_off(service: Service, worker: Worker) -> None:

@@ -38,6 +38,10 @@ class Service:
     def output(self) -> str:
         return Path(self.log.name).read_text(errors="replace")
 
+    def logged_errors(self) -> list[str]:
+        """A background task that fails shows in no reply."""
+        return [line for line in self.output().splitlines() if '"level": "error"' in line or "Traceback" in line]
+
     def kill(self) -> None:
         """`kill -9` the server and its workers."""
         with suppress(ProcessLookupError):

@@ -68,11 +68,6 @@ def duplicates(client: Client) -> list[str]:
     return [f"Stored {count} times: {text}" for text, count in counts.items() if count > 1]
 
 
-def logged_errors(service: Service) -> list[str]:
-    """A background task that fails shows in no reply."""
-    return [line[:2000] for line in service.output().splitlines() if "Traceback" in line]
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clients", type=int, default=32)
@@ -86,7 +81,7 @@ def main() -> None:
         serve(workers=arguments.workers, **BUSY_SCHEDULER, **settings) as service,
     ):
         workers, megabytes = run(service, arguments.clients, arguments.seconds, arguments.pause)
-        twice, logged = duplicates(service.client), logged_errors(service)
+        twice, logged = duplicates(service.client), service.logged_errors()
     memory = {"MB at each fifth": ", ".join(f"{sample:.0f}" for sample in megabytes)}
     title = f"{arguments.clients} clients for {arguments.seconds:.0f} s, {arguments.workers} workers"
     print_table(title, [totals(workers) | {"duplicates": len(twice), "errors logged": len(logged)} | memory])
