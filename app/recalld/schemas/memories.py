@@ -80,6 +80,7 @@ class MemoryListing(Owned, Paged):
     status: Status | Literal["all"] | None = None
     """By default, all but superseded and expired."""
     session_id: Name | None = None
+    key: Name | None = None
     pinned: bool | None = None
     disputed: bool = False
     """Only memories in an open dispute."""

@@ -55,7 +55,7 @@ def get(runtime: Runtime, caller: Caller, memory_id: str) -> Memory:
 def page(runtime: Runtime, caller: Caller, listing: MemoryListing) -> Page[Memory]:
     now, after = time.time(), read_cursor(listing.cursor, float, int)
     statuses = None if listing.status == "all" else [listing.status] if listing.status else listings.CURRENT
-    filters = listing.model_dump(include={"namespace", "session_id", "pinned", "disputed"})
+    filters = listing.model_dump(include={"namespace", "session_id", "key", "pinned", "disputed"})
     with runtime.database.read() as conn:
         if not (owner := find_owner(conn, caller, listing.owner)):
             return Page[Memory](items=[])

@@ -42,9 +42,10 @@ def configure(runtime: Runtime, caller: Caller, request: OwnerEdit) -> OwnerSett
 def erase(runtime: Runtime, caller: Caller, request: OwnerErasing) -> Erased:
     """A user's erasure also covers what they wrote in spaces."""
     caller.require_control(request.owner)
-    add_tombstone(runtime.settings, caller.tenant, request.owner)
 
     def work(ledger: Ledger) -> Erased:
+        # Under the write lock, so that a backup either has the erasure or is older than its tombstone.
+        add_tombstone(runtime.settings, caller.tenant, request.owner)
         parts = []
         if owner := find_owner(ledger.conn, caller, request.owner):
             parts.append(_erase_whole(ledger, ledger.lock(owner.number)))

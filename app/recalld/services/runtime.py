@@ -66,6 +66,8 @@ def ensure_admin_key(settings: Settings, database: Database) -> str:
 def open_runtime(settings: Settings) -> Iterator[Runtime]:
     with ExitStack() as stack:
         database = stack.enter_context(open_store(settings))
+        if not stack.enter_context(database.in_use(alone=False)):
+            raise StartupError("`recalld reindex` is working on this database. Start when it has ended.")
         embedder = load_embedder(settings.embedding_model)
         with database.write() as conn:
             _check_model(state.set_default(conn, MODEL_STATE, embedder.name), embedder.name)

@@ -32,6 +32,10 @@ class Database(ABC):
         """Hold `task` against every other thread and process. Without `wait`, yields whether it was free."""
 
     @abstractmethod
+    def in_use(self, *, alone: bool) -> AbstractContextManager[bool]:
+        """Services share the database, and work such as a reindex needs it alone. Yields whether that is granted."""
+
+    @abstractmethod
     def migrating(self) -> AbstractContextManager[Connection]:
         """A transaction in which the schema may change."""
 

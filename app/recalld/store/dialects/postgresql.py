@@ -1,12 +1,13 @@
 """PostgreSQL with pgvector, which any number of replicas can share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import Any
 from zlib import crc32
 
 import psycopg
-from sqlalchemy import URL, Connection, create_engine, func, select
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import URL, ColumnElement, Connection, create_engine, func, select
+from sqlalchemy.exc import DBAPIError, OperationalError
 
 from recalld.errors import Contended, RecalldError, StorageFull, Unavailable
 from recalld.store.database import Database
@@ -42,18 +43,11 @@ class PostgreSQL(Database):
     def migrating(self) -> AbstractContextManager[Connection]:
         return self.write()
 
-    @contextmanager
-    def alone(self, task: str, *, wait: bool = True) -> Iterator[bool]:
-        key = _LOCK_SPACE, crc32(task.encode()) >> 1
-        with self.connect() as conn:
-            lock = func.pg_advisory_lock if wait else func.pg_try_advisory_lock
-            held = conn.scalar(select(lock(*key))) is not False
-            try:
-                yield held
-            finally:
-                if held:
-                    conn.execute(select(func.pg_advisory_unlock(*key)))
-                conn.commit()
+    def alone(self, task: str, *, wait: bool = True) -> AbstractContextManager[bool]:
+        return self._advisory_lock(func.pg_advisory_lock if wait else func.pg_try_advisory_lock, task)
+
+    def in_use(self, *, alone: bool) -> AbstractContextManager[bool]:
+        return self._advisory_lock(func.pg_try_advisory_lock if alone else func.pg_try_advisory_lock_shared, "in-use")
 
     def scrub(self) -> None:
         with self.connect() as conn:
@@ -69,6 +63,17 @@ class PostgreSQL(Database):
             reason = str(cause).partition("\n")[0]
             return Unavailable(f"PostgreSQL cannot be reached ({reason}). Check it and RECALLD_DATABASE_URL.")
         return None
+
+    @contextmanager
+    def _advisory_lock(self, lock: Callable[[int, int], ColumnElement[Any]], name: str) -> Iterator[bool]:
+        with self.connect() as conn:
+            held = conn.scalar(select(lock(_LOCK_SPACE, crc32(name.encode()) >> 1))) is not False
+            try:
+                yield held
+            finally:
+                # If the connection is lost, so is the lock.
+                with suppress(OperationalError):
+                    conn.execute(select(func.pg_advisory_unlock_all()))
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Connection]:

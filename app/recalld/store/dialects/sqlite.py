@@ -2,14 +2,14 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import sqlite_vec
-from filelock import FileLock, Timeout
+from filelock import FileLock, ReadWriteLock, Timeout
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
@@ -55,14 +55,16 @@ class SQLite(Database):
             conn.exec_driver_sql("BEGIN IMMEDIATE")
             yield conn
 
+    def alone(self, task: str, *, wait: bool = True) -> AbstractContextManager[bool]:
+        return _if_free(FileLock(self.path.with_name(f"{task}.lock"), blocking=wait))
+
     @contextmanager
-    def alone(self, task: str, *, wait: bool = True) -> Iterator[bool]:
-        with ExitStack() as stack:
-            try:
-                stack.enter_context(FileLock(self.path.with_name(f"{task}.lock"), blocking=wait))
-                held = True
-            except Timeout:
-                held = False
+    def in_use(self, *, alone: bool) -> Iterator[bool]:
+        path = self.path.with_name("in-use.lock")
+        with (
+            closing(ReadWriteLock(path, blocking=False, is_singleton=False)) as lock,
+            _if_free(lock.write_lock() if alone else lock.read_lock()) as held,
+        ):
             yield held
 
     @contextmanager
@@ -103,6 +105,17 @@ class SQLite(Database):
         if code == _BUSY:
             return Unavailable("Another program keeps the database locked. Close it and retry.")
         return None
+
+
+@contextmanager
+def _if_free(lock: AbstractContextManager[object]) -> Iterator[bool]:
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(lock)
+            held = True
+        except Timeout:
+            held = False
+        yield held
 
 
 def _configure(connection: Any, _pool_record: object) -> None:
