@@ -1,16 +1,18 @@
 """Fills a context block line by line, within a budget, saying nothing twice."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from recalld.language import block as wording
 from recalld.language.tokens import count_tokens
 from recalld.ranking.places import Key, Place, without
 
 _FENCE_TOKENS = count_tokens(wording.fenced([""]))
+_LONGEST_LABEL = 80
 _LOW_CONFIDENCE = 0.6
 _LEAST_SHARE = 120
 """The tokens that one record may take however small a third of the budget is."""
+_DOUBT_NOTE = "{} notes, marked unsure, could each be the answer. Ask the user which one is meant."
 _POLICY_NOTE = "Where they disagree, a policy stands above what anyone said."
 
 
@@ -22,12 +24,11 @@ class Line(NamedTuple):
 
 
 class Block:
-    def __init__(self, max_tokens: int, terms: Sequence[str]) -> None:
-        self._max_tokens, self._terms = max_tokens, terms
+    def __init__(self, max_tokens: int, terms: Sequence[str], rivals: Sequence[Place]) -> None:
+        self._max_tokens, self._terms, self._rivals = max_tokens, terms, rivals
         self._left = max_tokens - _FENCE_TOKENS
         self._lines: dict[Key, Line] = {}
         self._notes: list[str] = []
-        self.document_names: dict[Key, str] = {}
 
     def pin(self, places: Sequence[Place]) -> None:
         """In at most half the budget."""
@@ -49,19 +50,19 @@ class Block:
         self._lines[place.key] = Line(place, quote, text, self._rank(place, beside))
         return True
 
-    def doubt(self, rivals: Sequence[Place]) -> None:
-        if rivals:
-            self._note(f"Unsure: {len(rivals)} notes could each be what is meant. Ask which before you rely on one.")
+    def note_doubt(self) -> None:
+        """Before the rivals are added, so that none is shown as the answer for lack of room."""
+        if self._rivals:
+            self._note(_DOUBT_NOTE.format(len(self._rivals)))
 
     def lines(self) -> list[Line]:
         return sorted(self._lines.values(), key=lambda line: line.rank)
 
-    def written(self) -> dict[str, Any]:
+    def text(self) -> str:
         lines = self.lines()
         if {line.place.record.namespace == "policy" for line in lines} == {True, False}:
             self._note(_POLICY_NOTE)
-        text = wording.fenced([*(line.text for line in lines), *self._notes] if lines else [])
-        return {"text": text, "tokens": count_tokens(text)}
+        return wording.fenced([*(line.text for line in lines), *self._notes] if lines else [])
 
     def _note(self, text: str) -> None:
         if self._spend(text):
@@ -98,15 +99,27 @@ class Block:
     def _labels(self, place: Place) -> Iterator[str]:
         record = place.record
         yield record.local_time.date().isoformat()
-        if record.kind == "passage":
-            yield "document"
-        elif record.kind == "event":
-            yield f"{record.name} ({record.role}) said" if record.name else f"{record.role} said"
-        else:
-            yield "policy" if record.namespace == "policy" else "user said" if record.captured else "noted"
+        yield _whose_word(place)
         if place.owner.kind == "space":
-            yield f"in {place.owner.name}"
+            yield f"space {place.owner.name}"
         if record.confidence < _LOW_CONFIDENCE:
             yield "low confidence"
-        if place.disputes:
+        if place in self._rivals:
+            yield "unsure"
+        elif place.disputes and not place.taught:
             yield "disputed"
+
+
+def _whose_word(place: Place) -> str:
+    record = place.record
+    if place.document:
+        parts = (f"document {place.document[1]}", record.heading, record.page and f"page {record.page}")
+        return ", ".join(part[-_LONGEST_LABEL:] for part in parts if part)
+    if record.kind == "event":
+        speaker = record.name or record.author
+        return f"{record.role} {speaker} said" if speaker else f"{record.role} said"
+    if record.namespace == "policy":
+        return "policy"
+    if record.captured:
+        return "user said once" if record.candidate else "user said"
+    return f"noted by {record.author}" if record.author else "noted"

@@ -1,13 +1,83 @@
 """Whether several memories compete to be the one answer."""
 
+import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from recalld.language import asking
+from recalld.language.statements import read_statements
+from recalld.language.terms import terms
 from recalld.ranking.places import Place
+from recalld.ranking.weights import log_odds, standing
+
+_MOST_RIVALS = 10
+_READ_CHARACTERS = 400
+# In log-odds.
+_CLEAR_LEAD = 2.0
+_CLEAR_STANDING = 0.25
+
+_ADDS = re.compile(r"\b(?:also|too|as well|another|allerg\w+|intoleran\w+)\b", re.IGNORECASE)
 
 
-def rivals(places: Sequence[Place], question: str, terms: Sequence[str]) -> list[Place]:
-    """The first place and those that it does not clearly beat, or nothing if there are none."""
+class _Reading(NamedTuple):
+    text: str
+    terms: set[str]
+
+    @classmethod
+    def of(cls, place: Place) -> "_Reading":
+        text = place.record.text[place.span[0] :][:_READ_CHARACTERS]
+        return cls(text, set(terms(text)))
+
+
+def rivals(places: Sequence[Place], question: str, asked: Sequence[str]) -> list[Place]:
+    """The first place and the memories that it does not clearly beat, or nothing if there are none."""
     first = places[0]
+    if first.record.kind != "memory" or first.taught or first.ended:
+        return []
     disputed = {(first.record.owner, tie.number) for tie in first.disputes}
-    found = [place for place in places[1:] if place.fits and place.key in disputed]
-    return [first, *found] if found and not first.taught else []
+    close = [place for place in places[1:_MOST_RIVALS] if _may_compete(place, first)]
+    undisputed = [place for place in close if place.key not in disputed and _is_about_as_likely(place, first)]
+    parallel = _parallel(first, undisputed, question, set(asked)) if undisputed and asking.seeks_one(question) else []
+    found = [place for place in close if place.key in disputed or place in parallel]
+    return [first, *found] if found else []
+
+
+def _may_compete(place: Place, first: Place) -> bool:
+    """Age orders rivals but does not decide between them. Feedback, confidence and a policy's authority can."""
+    if place.record.kind != "memory" or place.ended or not place.fits:
+        return False
+    if first.record.namespace == "policy" and place.record.namespace != "policy":
+        return False
+    return standing(first.record) - standing(place.record) < _CLEAR_STANDING
+
+
+def _is_about_as_likely(place: Place, first: Place) -> bool:
+    return log_odds(first.relevance) - log_odds(place.relevance) < _CLEAR_LEAD
+
+
+def _parallel(first: Place, others: Sequence[Place], question: str, asked: set[str]) -> list[Place]:
+    sort, leading = asking.sort_of(question), _Reading.of(first)
+    if _ADDS.search(leading.text) or not asking.may_answer(leading.text, sort):
+        return []
+    return [place for place in others if _gives_another_answer(_Reading.of(place), leading, asked, sort)]
+
+
+def _gives_another_answer(other: _Reading, leading: _Reading, asked: set[str], sort: asking.Sort | None) -> bool:
+    """It must meet the question as fully, say something else, and say it of the same attribute."""
+    if not (leading.terms & asked) <= other.terms or _ADDS.search(other.text):
+        return False
+    if leading.terms <= other.terms or other.terms <= leading.terms or not asking.may_answer(other.text, sort):
+        return False
+    if not leading.terms & asked:
+        return _share_an_attribute(leading, other)
+    return (
+        sort == "time"
+        or bool(leading.terms & other.terms - asked)
+        or _share_an_attribute(leading, other)
+        or (len(asked) > 1 and asked <= leading.terms)
+    )
+
+
+def _share_an_attribute(one: _Reading, other: _Reading) -> bool:
+    first, second = ({each.attribute for each in read_statements(reading.text)} for reading in (one, other))
+    return bool(first & second)

@@ -1,6 +1,6 @@
 """A place in the results: a record, and all that is known about it beyond its relevance."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -63,7 +63,9 @@ class Place:
     stale: Sequence[Tie] = ()
     """Those that have."""
     replaced_by: Sequence[int] = ()
-    """Where the lines of successors start that lead to what holds instead."""
+    """Its successor, or its corrections."""
+    document: tuple[str, str] | None = None
+    """The id and name of a passage's document."""
 
     @property
     def key(self) -> Key:
@@ -94,13 +96,20 @@ class Place:
         if self.record.kind == "memory":
             return
         self.stated = [tie for tie in ties if tie.sort == "states" and not tie.is_retired(time)]
-        # Words that also state a current fact stay: two memories that said the same may have been merged.
-        current = {(tie.start, tie.end) for tie in self.stated}
-        retired = (tie for tie in ties if tie.sort == "states" and tie.is_retired(time))
-        self.stale = [tie for tie in retired if (tie.start, tie.end) not in current]
+        self.stale = [tie for tie in ties if tie.sort == "states" and tie.is_retired(time)]
         corrections = [tie for tie in ties if tie.sort == "correction" and tie.occurred_at <= time]
         self.ended = self.ended or bool(corrections)
-        self.replaced_by = [tie.number for tie in (*corrections, *self.stale)]
+        self.replaced_by = [tie.number for tie in corrections]
+
+    @property
+    def lines(self) -> list[Key]:
+        """Where the lines of successors start that lead to what holds instead of it."""
+        return [(self.record.owner, number) for number in (*self.replaced_by, *(tie.number for tie in self.stale))]
+
+    def renew(self, current: Mapping[Key, Key]) -> None:
+        """Words are not stale in an event that also states what holds instead, as when someone moves back."""
+        stated = {(self.record.owner, tie.number) for tie in self.stated}
+        self.stale = [tie for tie in self.stale if current.get((self.record.owner, tie.number)) not in stated]
 
 
 def best_first(places: Iterable[Place]) -> list[Place]:

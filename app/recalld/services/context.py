@@ -1,19 +1,23 @@
 """Choosing what goes into a context block, within its budget."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from recalld.ranking.block import Block
+from recalld.language.facts.wording import type_of
+from recalld.language.statements import read_statements
+from recalld.language.tokens import count_tokens
+from recalld.ranking.block import Block, Line
 from recalld.ranking.places import Place
-from recalld.ranking.weights import strength
-from recalld.records import Filters
-from recalld.schemas.context import Context, ContextRequest
-from recalld.services import queries
+from recalld.records import Filters, Record
+from recalld.schemas.context import Context, ContextRequest, Item
+from recalld.services import profile, queries
 from recalld.services.access import Caller
 from recalld.services.queries import Outcome
 from recalld.services.runtime import Runtime
 from recalld.services.searching import Searching
 from recalld.store import results
 
+_READ_CHARACTERS = 300
 _SHORT_ANSWER_WORDS = 25
 
 
@@ -22,47 +26,72 @@ def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Conte
     with runtime.database.read() as conn:
         search = Searching(runtime, conn, caller, request)
         outcome = queries.decide(search, question) if question else Outcome([], "none", [])
-        block = Block(request.max_tokens, question.terms if question else [])
-        _fill(search, block, outcome)
-        lines = block.lines()
-        shown = queries.show(search, [line.place for line in lines])
-    items = [
-        each | {"text": line.quote, "pinned": line.place.record.pinned} for each, line in zip(shown, lines, strict=True)
+        block = Block(request.max_tokens, question.terms if question else [], outcome.rivals)
+        block.pin(_pinned(search, outcome))
+        _fill(search, block, _relevant(outcome, request.text) if question else _profile(search))
+    text = block.text()
+    return Context(
+        query_id=queries.identify(search, request.text),
+        text=text,
+        tokens=count_tokens(text),
+        items=[_item(line, search.now) for line in block.lines()],
+        verdict=outcome.verdict,
+        ambiguity=queries.ambiguity(outcome.rivals),
+    )
+
+
+def _relevant(outcome: Outcome, message: str) -> list[Place]:
+    """The caller has its own system prompt, and may have stored the very message that it now asks about."""
+    return [
+        place
+        for place in outcome.places
+        if place.fits
+        and place.record.role not in ("system", "developer")
+        and (place.record.kind != "event" or place.record.text != message)
     ]
-    reply = {"query_id": queries.identify(search, request.text), "verdict": outcome.verdict, "items": items}
-    return Context.model_validate(reply | block.written() | {"ambiguity": queries.ambiguity(outcome.rivals)})
 
 
-def _fill(search: Searching, block: Block, outcome: Outcome) -> None:
-    found = {place.key: place for place in outcome.places}
-    block.pin([found.get(place.key, place) for place in _pinned(search)])
-    relevant = [place for place in outcome.places if place.fits]
-    for place in relevant:
-        if place.record.namespace == "policy":
-            block.add(place)
-    block.doubt(outcome.rivals)
-    for place in relevant:
+def _profile(search: Searching) -> list[Place]:
+    half_life, limit = search.runtime.settings.half_life_days, search.request.limit
+    users = [owner for owner in search.owners.values() if owner.kind == "user"]
+    keys = [
+        (owner.number, memory.number)
+        for owner in users or search.owners.values()
+        for memory in profile.strongest(search.conn, profile.scope_of(owner, search.moment), half_life, limit)
+    ]
+    places = search.admit(keys)
+    return [places[key] for key in keys if key in places][:limit]
+
+
+def _fill(search: Searching, block: Block, places: Sequence[Place]) -> None:
+    block.note_doubt()
+    for place in sorted(places, key=lambda place: place.record.namespace != "policy"):
         if block.add(place) and (neighbour := _neighbour(search, place)):
             block.add(neighbour, beside=place)
 
 
-def _pinned(search: Searching) -> list[Place]:
-    """Safety first, then instructions, then the strongest. A user's own come before a space's."""
+def _item(line: Line, now: float) -> Item:
+    return Item(**queries.result_fields(line.place, now) | {"text": line.quote, "pinned": line.place.record.pinned})
+
+
+def _pinned(search: Searching, outcome: Outcome) -> list[Place]:
+    """Safety first, then a user's own before a space's, and those that bear on the request before the rest."""
     keys = [(owner, number) for owner in search.owners for number in results.pinned(search.conn, owner)]
-    half_life = search.runtime.settings.half_life_days
+    found = {place.key: place for place in outcome.places}
 
-    def order(place: Place) -> tuple[bool, bool, bool, float, float]:
-        memory = place.record
-        power = strength(memory, place.owner, search.moment, half_life)
-        return (
-            memory.type == "safety",
-            place.owner.kind == "user",
-            memory.type == "instruction",
-            power,
-            memory.occurred_at,
-        )
+    def order(place: Place) -> tuple[bool | float, ...]:
+        memory, own = place.record, place.owner.kind == "user"
+        return _is_safety(memory), own, place.fits, memory.type == "instruction", memory.weight, memory.occurred_at
 
-    return sorted((p for p in search.admit(keys, _lasting(search)).values() if not p.ended), key=order, reverse=True)
+    pinned = search.admit(keys, _lasting(search)).values()
+    return sorted((found.get(place.key, place) for place in pinned), key=order, reverse=True)
+
+
+def _is_safety(memory: Record) -> bool:
+    if memory.captured or memory.type == "safety":
+        return memory.type == "safety"
+    text = memory.text[:_READ_CHARACTERS]
+    return type_of(text, read_statements(text, memory.name), lapses=False) == "safety"
 
 
 def _lasting(search: Searching) -> Filters:

@@ -6,27 +6,32 @@ from contextlib import suppress
 from functools import partial
 
 from recalld.ranking.weights import DORMANT_BELOW, fades, strength
-from recalld.records import Owner, Record
+from recalld.records import DAY, Owner, Record
 from recalld.services.accesses import Gathered
-from recalld.services.cursors import in_time
 from recalld.services.ledger import Ledger, OwnerErased, transact
+from recalld.services.profile import states_identity
 from recalld.services.runtime import Runtime
-from recalld.store import counters, listings, records
+from recalld.settings import Settings
+from recalld.store import counters, fading, records
 
 _PAGE = 200
 
 
 def mark_dormant(runtime: Runtime, owner: Owner) -> Iterator[None]:
     """Yields after each page, so that the caller can give way."""
-    after = None
-    while True:
+    settings, after = runtime.settings, 0
+    # Within one half-life, only a weight under twice the threshold can fade.
+    idle_since = time.time() - min(settings.half_life_days, settings.candidate_days) * DAY
+    while not owner.narrative:
         with runtime.database.read() as conn:
-            page = listings.page(conn, owner.number, "memory", limit=_PAGE, after=after, dormant=False)
-        if faded := [memory.number for memory in page if _has_faded(runtime, owner, memory)]:
-            transact(runtime, partial(_put_to_sleep, owner=owner.number, numbers=faded))
+            page = fading.maybe_faded(
+                conn, owner.number, idle_since=idle_since, weaker_than=2 * DORMANT_BELOW, after=after, limit=_PAGE
+            )
+        if faded := [memory for memory in page if _has_faded(settings, owner, memory)]:
+            transact(runtime, partial(_put_to_sleep, faded=faded))
         if len(page) < _PAGE:
             return
-        after = in_time(page[-1])
+        after = page[-1].number
         yield
 
 
@@ -35,17 +40,23 @@ def write_accesses(runtime: Runtime) -> None:
         transact(runtime, partial(_write, gathered=gathered))
 
 
-def _has_faded(runtime: Runtime, owner: Owner, memory: Record) -> bool:
-    return (
-        fades(memory, owner) and strength(memory, owner, time.time(), runtime.settings.half_life_days) < DORMANT_BELOW
-    )
+def _has_faded(settings: Settings, owner: Owner, memory: Record) -> bool:
+    now = time.time()
+    # A passing fact, such as next year's trip, stays until it lapses.
+    if not fades(memory, owner) or memory.lapses_at is not None:
+        return False
+    unsupported = memory.candidate and now - memory.last_accessed_at > settings.candidate_days * DAY
+    weak = strength(memory, owner, now, settings.half_life_days) < DORMANT_BELOW
+    return (unsupported or weak) and not states_identity(memory)
 
 
-def _put_to_sleep(ledger: Ledger, owner: int, numbers: list[int]) -> None:
-    locked = ledger.lock(owner)
-    for memory in records.numbered(ledger.conn, owner, numbers).values():
-        if _has_faded(ledger.runtime, locked, memory):
-            ledger.change(memory, dormant=True)
+def _put_to_sleep(ledger: Ledger, faded: list[Record]) -> None:
+    owner = ledger.lock(faded[0].owner)
+    stored = records.numbered(ledger.conn, owner.number, [memory.number for memory in faded])
+    # One that has changed since it was read waits for the next pass.
+    for memory in (stored[memory.number] for memory in faded if stored.get(memory.number) == memory):
+        ledger.change(memory, dormant=True)
+        ledger.log(memory, "faded", "It went dormant, as nothing had used or supported it for long.")
 
 
 def _write(ledger: Ledger, gathered: dict[int, Gathered]) -> None:

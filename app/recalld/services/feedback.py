@@ -102,9 +102,9 @@ def _weigh(ledger: Ledger, record: Record, signal: float, giver: _Giver) -> None
 
 
 def _confirm(ledger: Ledger, record: Record) -> None:
-    if record.candidate:
-        counters.add(ledger.conn, record.owner, {"promoted": 1})
-    ledger.change(record, last_accessed_at=max(record.last_accessed_at, ledger.now), candidate=False, dormant=False)
+    if ledger.change(record, candidate=False):
+        ledger.log(record, "promoted", "Feedback confirmed it.")
+    ledger.change(record, last_accessed_at=max(record.last_accessed_at, ledger.now), dormant=False)
 
 
 def _without(weight: float, vote: Vote) -> float:

@@ -59,13 +59,15 @@ def _current_facts(search: Searching, question: Question, places: dict[Key, Plac
     outdated = [place for place in places.values() if place.outdated]
     if not outdated:
         return {}
-    starts = {place: [(place.record.owner, number) for number in place.replaced_by] for place in outdated}
-    ends = search.current({key for keys in starts.values() for key in keys})
-    matched = {place for place in outdated if folding.is_about_the_stale_part(place, question.terms)}
-    places |= search.admit({ends[key] for place in matched for key in starts[place] if key in ends} - places.keys())
-    above = {}
+    ends = search.current({key for place in outdated for key in place.lines})
     for place in outdated:
-        facts = [places[ends[key]] for key in starts[place] if ends.get(key) in places]
+        place.renew(ends)
+    current = {place: {ends[key] for key in place.lines if key in ends} for place in outdated if place.outdated}
+    matched = {place for place in current if folding.is_about_the_stale_part(place, question.terms)}
+    places |= search.admit({key for place in matched for key in current[place]} - places.keys())
+    above = {}
+    for place, keys in current.items():
+        facts = [places[key] for key in keys if key in places]
         above[place] = folding.hand_over(place, facts, RELEVANCE_FLOOR, stale_matched=place in matched)
     return above
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from recalld.language.terms import located_terms, terms
 from recalld.ranking import doubt
-from recalld.ranking.places import Key, Place
+from recalld.ranking.places import Place
 from recalld.records import DAY, to_datetime
 from recalld.schemas.queries import Ambiguity, Answer, Query, Search, Verdict
 from recalld.services import query_ids, recall
@@ -15,9 +15,7 @@ from recalld.services.ordering import ordered
 from recalld.services.query_ids import Asked
 from recalld.services.recall import Question
 from recalld.services.runtime import Runtime
-from recalld.services.searching import Searching, by_owner
-from recalld.store import documents
-from recalld.store.documents import Document
+from recalld.services.searching import Searching
 
 _MOST_SHARED = 8
 
@@ -33,7 +31,7 @@ def answer(runtime: Runtime, caller: Caller, query: Query) -> Answer:
     with runtime.database.read() as conn:
         search = Searching(runtime, conn, caller, query)
         outcome = decide(search, question)
-        results = show(search, outcome.places)
+    results = [result_fields(place, search.now) for place in outcome.places]
     reply = {"id": identify(search, query.text), "verdict": outcome.verdict, "ambiguity": ambiguity(outcome.rivals)}
     return Answer.model_validate(reply | {"results": results})
 
@@ -58,17 +56,6 @@ def identify(search: Searching, text: str) -> str:
     user_id = caller.user_id or search.request.user_id
     asked = Asked(query_ids.kept_form(text), user_id, list(search.owners), caller.id, int(search.now))
     return query_ids.seal(search.runtime, caller, asked)
-
-
-def show(search: Searching, places: Sequence[Place]) -> list[dict[str, Any]]:
-    """The fields of each result. Pydantic builds them all in one call, which is quicker than one each."""
-    cited = by_owner({(place.record.owner, place.record.document) for place in places if place.record.document})
-    known = {
-        (owner, number): document
-        for owner, numbers in cited.items()
-        for number, document in documents.numbered(search.conn, owner, numbers).items()
-    }
-    return [_result(place, known, search.now) for place in places]
 
 
 def ambiguity(rivals: Sequence[Place]) -> Ambiguity | None:
@@ -98,7 +85,8 @@ def _note_access(search: Searching, first: Place | None) -> None:
         accesses.touch(*first.key, search.now)
 
 
-def _result(place: Place, cited: dict[Key, Document], now: float) -> dict[str, Any]:
+def result_fields(place: Place, now: float) -> dict[str, Any]:
+    """Pydantic builds a reply from these in one call, which is quicker than one call for each result."""
     record, owner = place.record, place.owner
     result = {
         "id": record.id,
@@ -123,8 +111,7 @@ def _result(place: Place, cited: dict[Key, Document], now: float) -> dict[str, A
         "disputed_with": [tie.id for tie in place.disputes],
         "explain": place.signals,
     }
-    if record.document:
-        document = cited[record.owner, record.document]
+    if place.document:
         where = {"heading": record.heading, "page": record.page, "offset": record.offset}
-        result["document"] = {"id": document.id, "name": document.name, **where}
+        result["document"] = {"id": place.document[0], "name": place.document[1], **where}
     return result

@@ -11,7 +11,7 @@ from recalld.records import Filters, Owner, Record
 from recalld.schemas.queries import Search
 from recalld.services.access import Caller, find_owners, find_records
 from recalld.services.runtime import Runtime
-from recalld.store import results
+from recalld.store import documents, results
 from recalld.store.database import Connection
 from recalld.store.index.filters import scope_of
 from recalld.store.index.reading import admitted
@@ -58,11 +58,14 @@ class Searching:
         if tied := [each.record.number for each in found if each.has_ties]:
             for tie in results.ties(self.conn, owner.number, tied):
                 ties[tie.near].append(tie)
+        cited = documents.numbered(self.conn, owner.number, {n for each in found if (n := each.record.document)})
         for record, _, own_vote, _ in found:
             record.weight += own_vote or 0
             if place := self._place(owner, record):
                 if record.number in ties:
                     place.tie_up(ties[record.number], self.moment)
+                if record.document:
+                    place.document = cited[record.document].id, cited[record.document].name
                 yield place
 
     def _place(self, owner: Owner, record: Record) -> Place | None:

@@ -1,0 +1,30 @@
+"""The memories that upkeep has to look at: those that may have faded, and those that events may still echo."""
+
+from sqlalchemy import Connection, false, or_, select
+
+from recalld.records import Record
+from recalld.store import records as stored
+from recalld.store.tables.records import records
+
+
+def maybe_faded(
+    conn: Connection, owner: int, *, idle_since: float, weaker_than: float, after: int, limit: int
+) -> list[Record]:
+    """A page of the unpinned memories that are awake, and either idle or of low weight, in the order of number."""
+    query = stored.RECORDS.where(
+        records.c.owner == owner,
+        records.c.kind == "memory",
+        records.c.pinned == false(),
+        records.c.number > after,
+        records.c.dormant == false(),
+        records.c.superseded_at.is_(None),
+        or_(records.c.last_accessed_at < idle_since, records.c.weight < weaker_than),
+    )
+    return stored.load(conn, query.order_by(records.c.number).limit(limit))
+
+
+def superseded(conn: Connection, owner: int, limit: int) -> list[tuple[int, str]]:
+    """The numbers and texts of those that were superseded last."""
+    ended = records.c.owner == owner, records.c.kind == "memory", records.c.superseded_at.is_not(None)
+    query = select(records.c.number, records.c.text).where(*ended).order_by(records.c.superseded_at.desc())
+    return [(number, text) for number, text in conn.execute(query.limit(limit))]
