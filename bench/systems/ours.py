@@ -35,15 +35,13 @@ class Recalld(System):
 
     def credit(self, results: list[dict[str, Any]]) -> list[str]:
         """A passage credits its document, and a captured memory the first turn that it came from."""
-        return [self._source(result) for result in results]
+        return [_origin(result) for result in results]
 
-    def _source(self, result: dict[str, Any]) -> str:
-        if result["kind"] == "passage":
-            return result["document"]["name"]
-        if result["kind"] == "memory":
-            first_source = self.client.get(f"/v1/memories/{result['id']}")["source_ids"][0]
-            result = self.client.get(f"/v1/events/{first_source}")
-        return result["external_id"]
+
+def _origin(result: dict[str, Any]) -> str:
+    if result["kind"] == "passage":
+        return result["document"]["name"]
+    return (result["sources"][0] if result["kind"] == "memory" else result)["external_id"]
 
 
 @contextmanager
