@@ -5,7 +5,11 @@ from click.testing import CliRunner
 
 from recalld.cli import main
 
-TABLE = "question,expected_id,expected_text\nWhich café do I like?,m1,\nWhich pets do I have?,,a dog\nWhich pets do I have?,,a parrot\n"
+TABLE = """question,expected_id,expected_text
+Which café do I like?,m1,
+Which pets do I have?,,a dog
+Which pets do I have?,,a parrot
+"""
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +53,8 @@ def test_it_scores_three_methods_and_names_the_misses(evaluate):
         TABLE.replace(",", ";").replace("\n", "\r\n").encode("utf-8-sig"),
         TABLE.replace(",", "\t").encode("utf-16"),
         "My questions,,\n\n" + TABLE.replace("question,expected_id", "Question , Expected ID") + ",,\n",
-        "Query,expected text 1,expected text 2,expected_id,Notes\nWhich café do I like?,,,m1,ok\nWhich pets do I have?,A DOG,a parrot\n",
+        "Query,expected text 1,expected text 2,expected_id,Notes\n"
+        "Which café do I like?,,,m1,ok\nWhich pets do I have?,A DOG,a parrot\n",
         '{"question": "Which café do I like?", "expected_id": "m1"}\r\n\r\n'
         '{"question": "Which pets do I have?", "expected_text": ["a dog", "a parrot"]}',
     ],
