@@ -14,7 +14,13 @@ from recalld.store.database import Database
 
 _LOCK_SPACE = crc32(b"recalld") >> 1
 _RETRIED = (psycopg.errors.DeadlockDetected, psycopg.errors.SerializationFailure, psycopg.errors.UniqueViolation)
-_CONNECTION_DEFAULTS = {"connect_timeout": "10", "application_name": "recalld", "client_encoding": "utf8"}
+_CONNECTION_DEFAULTS = {
+    "connect_timeout": "10",
+    "application_name": "recalld",
+    "client_encoding": "utf8",
+    # A prepared plan must stay on the owner's index, whatever the statistics said when it was made.
+    "options": "-c enable_seqscan=off -c jit=off",
+}
 
 
 class PostgreSQL(Database):
