@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from recalld import limits
 from recalld.formats.reading import Format
 from recalld.records import INITIAL_WEIGHT, Kind
-from recalld.schemas.common import Name, Owned, Request, Share, Time
+from recalld.schemas.common import Name, Owned, Request, Share, Text, Time
 from recalld.schemas.documents import DocumentName
 from recalld.schemas.events import Role
 from recalld.truth.timeline import Judge
@@ -172,6 +172,26 @@ class ChangeLine(RowLine):
         return self
 
 
+class VoterLine(RowLine):
+    references: ClassVar = {"record": ANY_KIND}
+
+    record: Name
+    voter: str = Field(default="", max_length=2 * limits.NAME_CHARACTERS)
+    shared: bool = True
+    signal: Share
+    at: Time
+
+
+class VoteLine(VoterLine):
+    moved: float = Field(ge=-1, le=1)
+
+
+class LessonLine(VoterLine):
+    question: Text
+    author: Name | None = None
+    asker: Name | None = None
+
+
 RECORD_LINES: dict[Kind, type[RecordLine]] = {"event": EventLine, "memory": MemoryLine, "passage": PassageLine}
 ROW_LINES: dict[str, type[RowLine]] = {
     "assertion": AssertionLine,
@@ -179,6 +199,8 @@ ROW_LINES: dict[str, type[RowLine]] = {
     "span": SpanLine,
     "link": LinkLine,
     "change": ChangeLine,
+    "vote": VoteLine,
+    "lesson": LessonLine,
 }
 LINES: dict[str, type[Request]] = {
     "export": Start,

@@ -13,6 +13,7 @@ from recalld.schemas.transfer import Exporting
 from recalld.services import events
 from recalld.services.access import Caller, all_owners, find_owners, reach_owner
 from recalld.services.runtime import Runtime
+from recalld.services.searching import voter_of
 from recalld.store import documents, records, transfer
 from recalld.store.database import Connection, Database
 
@@ -27,7 +28,7 @@ def export(runtime: Runtime, caller: Caller, request: Exporting) -> Iterator[byt
         owners = find_owners(conn, caller, [request.owner]) if request.owner else all_owners(conn, caller)
         shares = _shares(runtime.database, conn, caller, request.user_id) if request.user_id else []
         total = sum(transfer.count_records(conn, owner.number) for owner in owners)
-    parts = [*(_OwnerExport(runtime.database, owner).pages() for owner in owners), *shares]
+    parts = [*(_OwnerExport(runtime.database, caller, owner).pages() for owner in owners), *shares]
     return map(_encoded, _framed(parts, total))
 
 
@@ -38,7 +39,7 @@ def _shares(database: Database, conn: Connection, caller: Caller, author: str) -
     )
     owners = [reach_owner(conn, caller, number) for number in sorted({*written, *changed})]
     return [
-        _OwnerExport(database, owner, author).share(written[owner.number], changed[owner.number])
+        _OwnerExport(database, caller, owner, author).share(written[owner.number], changed[owner.number])
         for owner in owners
         if owner and owner.kind == "space"
     ]
@@ -67,8 +68,10 @@ def _encoded(lines: list[Line]) -> bytes:
 class _OwnerExport:
     """With an `author`, it covers that user's share of a space."""
 
-    def __init__(self, database: Database, owner: Owner, author: str | None = None) -> None:
+    def __init__(self, database: Database, caller: Caller, owner: Owner, author: str | None = None) -> None:
         self._database, self._owner, self._author = database, owner, author
+        is_one_member = owner.kind == "space" and (author or caller.bound_to)
+        self._voter = voter_of(caller, author) if is_one_member else None
         self._exported: dict[int, str] = {}
         self._uncaptured: set[int] = set()
 
@@ -153,6 +156,8 @@ class _OwnerExport:
                 yield self._line(kind, **row | ids, detached=detached or None)
 
     def _belongs(self, row: transfer.Row, detached: bool) -> bool:
+        if "voter" in row:  # No member of a space sees another's votes and questions.
+            return self._voter in (None, row["voter"])
         if self._author is None:
             return True
         return bool(row["author"] == self._author if row.get("author") else not detached)

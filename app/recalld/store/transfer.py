@@ -1,14 +1,15 @@
-"""Rows as export reads them and import writes them."""
+"""Rows in bulk, as export and reindex read them and import writes them."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Table, bindparam, func, select, union, update
+from sqlalchemy import Connection, Select, Table, bindparam, func, select, union, update
 
 from recalld.records import Record
 from recalld.store import records as stored
 from recalld.store.documents import UNPUBLISHED, Document
 from recalld.store.sql import among, upsert
+from recalld.store.tables.feedback import lessons, votes
 from recalld.store.tables.records import links, owners, records
 from recalld.store.tables.service import jobs
 from recalld.store.tables.truth import assertions, changes, rulings, spans
@@ -21,6 +22,8 @@ ROW_TABLES: dict[str, Table] = {
     "span": spans,
     "link": links,
     "change": changes,
+    "vote": votes,
+    "lesson": lessons,
 }
 _PUBLISHED = records.c.superseded_at.is_distinct_from(UNPUBLISHED)
 
@@ -30,8 +33,11 @@ def count_records(conn: Connection, owner: int) -> int:
 
 
 def events_and_memories(conn: Connection, owner: int, after: int, limit: int) -> list[Record]:
-    query = stored.RECORDS.where(records.c.owner == owner, records.c.number > after, records.c.document.is_(None))
-    return stored.load(conn, query.order_by(records.c.number).limit(limit))
+    return stored.load(conn, _after(owner, after, limit).where(records.c.document.is_(None)))
+
+
+def records_after(conn: Connection, owner: int, after: int, limit: int) -> list[Record]:
+    return stored.load(conn, _after(owner, after, limit))
 
 
 def published_passages(conn: Connection, document: Document) -> list[Record]:
@@ -51,7 +57,10 @@ def written_by(conn: Connection, tenant: str, author: str) -> list[tuple[int, in
 
 
 def changed_by(conn: Connection, tenant: str, author: str) -> list[tuple[int, int]]:
-    return _pairs(conn, _by_author(changes, "record", tenant, author))
+    """The records that this user edited or gave feedback on."""
+    voted = select(votes.c.owner, votes.c.record).join(owners, owners.c.number == votes.c.owner)
+    voted = voted.where(owners.c.tenant == tenant, votes.c.voter == f"user:{author}")
+    return _pairs(conn, union(voted, *(_by_author(table, "record", tenant, author) for table in (changes, lessons))))
 
 
 def awaiting_capture(conn: Connection, owner: int, job: str) -> set[int]:
@@ -83,6 +92,11 @@ def set_successors(conn: Connection, owner: int, successors: dict[int, int]) -> 
 def hand_over(conn: Connection, owner: int, tenant: str, name: str) -> None:
     conn.execute(update(owners).where(owners.c.number == owner).values(tenant=tenant, name=name))
     conn.execute(update(records).where(records.c.owner == owner).values(tenant=tenant))
+
+
+def _after(owner: int, number: int, limit: int) -> Select[*tuple[Any, ...]]:
+    query = stored.RECORDS.where(records.c.owner == owner, records.c.number > number)
+    return query.order_by(records.c.number).limit(limit)
 
 
 def _by_author(table: Table, column: str, tenant: str, author: str) -> Any:

@@ -11,6 +11,8 @@ from functools import partial
 from uuid import NAMESPACE_OID, uuid5
 
 from recalld.errors import Conflict
+from recalld.inference.embedding import Vectors
+from recalld.ranking.lessons import Lesson
 from recalld.records import Owner, Record, new_id
 from recalld.schemas.lines import ROW_LINES
 from recalld.services import events, indexing
@@ -19,7 +21,7 @@ from recalld.services.importing import settling
 from recalld.services.importing.parcels import Fields, Numbered, Parcel
 from recalld.services.importing.spool import Spool
 from recalld.services.runtime import Runtime
-from recalld.store import assertions, documents, index, owners, records, transfer
+from recalld.store import assertions, documents, index, lessons, owners, records, transfer
 from recalld.store.database import Connection
 from recalld.store.documents import Document, Version
 from recalld.truth.timeline import Assertion
@@ -27,6 +29,7 @@ from recalld.truth.timeline import Assertion
 Step = Callable[[Connection], None]
 _PLURALS = {"event": "events", "memory": "memories", "passage": "passages"}
 _ROWS_AT_ONCE = 2000
+_QUESTIONS_AT_ONCE = 64
 
 
 class Delivery:
@@ -35,6 +38,7 @@ class Delivery:
         self.parcel, self.name = parcel, parcel.name
         self.counts: Counter[str] = Counter()
         self._prepared: list[int] = []
+        self._question_vectors: dict[str, Vectors] = {}
         self._asserted = {row["memory"] for _, row in parcel.rows["assertion"]}
         self._numbers: dict[str, int] = {}
         self._new: set[str] = set()
@@ -62,6 +66,11 @@ class Delivery:
             )
             self._count(batch, new)
             yield len(batch)
+        questions = sorted({row["question"] for _, row in self.parcel.rows["lesson"] if embed})
+        for start in range(0, len(questions), _QUESTIONS_AT_ONCE):
+            some = questions[start : start + _QUESTIONS_AT_ONCE]
+            self._question_vectors.update(zip(some, self._runtime.embedder.embed(some), strict=True))
+            yield 0
 
     def steps(self, owner: Owner) -> Iterator[Step]:
         """They run in order, each in a transaction of its own or all in one."""
@@ -184,7 +193,11 @@ class Delivery:
         transfer.set_successors(conn, owner.number, {self._numbers[old]: self._numbers[new] for old, new in pairs})
 
     def _add_rows(self, owner: Owner, kind: str, rows: Sequence[Numbered], conn: Connection) -> None:
-        transfer.add_rows(conn, kind, owner.number, list(self._numbered(kind, rows)))
+        if kind == "lesson":
+            for row in self._numbered(kind, rows):
+                lessons.put(conn, owner.number, Lesson(**row), self._question_vectors[row["question"]])
+        else:
+            transfer.add_rows(conn, kind, owner.number, list(self._numbered(kind, rows)))
 
     def _numbered(self, kind: str, rows: Sequence[Numbered]) -> Iterator[Fields]:
         for _, row in rows:

@@ -17,9 +17,11 @@ from recalld.schemas.common import Owned, Request
 from recalld.services.access import Caller
 from recalld.services.importing.spool import Spool
 from recalld.services.publishing import NAMESPACE
+from recalld.services.searching import voter_of
 
 Fields = dict[str, Any]
-_FREE_TEXT = ("text", "keywords", "metadata", "heading", "reason", "previous", "warnings")
+_FREE_TEXT = ("text", "keywords", "metadata", "heading", "reason", "previous", "warnings", "question")
+_PEOPLE = {"author": "", "asker": "", "voter": "user:"}
 _BATCH = 64
 
 
@@ -121,13 +123,17 @@ class _Reader:
         return value
 
     def _attributed(self, parcel: Parcel, fields: Fields) -> Fields:
-        if "author" not in fields:
+        """A user who is imported under another name takes their words along. A bound key speaks only for itself."""
+        if self._target and self._renamed and self._renamed.kind == "user":
+            old, new = self._renamed.name, self._target.name
+            fields |= {name: mark + new for name, mark in _PEOPLE.items() if fields.get(name) == mark + old}
+        if parcel.name.kind != "space":
             return fields
-        if self._target and self._renamed == OwnerName("user", fields["author"]):
-            fields["author"] = self._target.name
-        if parcel.name.kind == "space" and (author := self._caller.author_in(parcel.name, fields["author"])):
-            parcel.authors.add(author)
-            fields["author"] = author
+        for name in fields.keys() & {"author", "asker"}:
+            fields[name] = self._caller.author_in(parcel.name, fields[name])
+            parcel.authors.update(filter(None, [fields[name]]))
+        if "voter" in fields and self._caller.bound_to and fields["voter"] != voter_of(self._caller, None):
+            raise Forbidden("voter: this key may import only its own feedback into a space.")
         return fields
 
     def _configure(self, parcel: Parcel, settings: Fields) -> None:

@@ -1,0 +1,32 @@
+"""What an operator runs beside the service, on its database: backup, restore, doctor and reindex."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from recalld.errors import StartupError
+from recalld.records import Owner
+from recalld.settings import Settings
+from recalld.store import owners
+from recalld.store.database import Database, open_database
+from recalld.store.dialects.sqlite import SQLite
+
+_PAGE = 500
+
+
+@contextmanager
+def existing_database(settings: Settings) -> Iterator[Database]:
+    """Never creates one: a mistyped folder would then look like a healthy, empty store."""
+    with closing(open_database(settings)) as database:
+        if isinstance(database, SQLite) and not database.path.is_file():
+            raise StartupError(f"{settings.data_dir} holds no database. Set RECALLD_DATA_DIR to the service's folder.")
+        yield database
+
+
+def every_owner(database: Database, after: int = 0) -> Iterator[Owner]:
+    while True:
+        with database.read() as conn:
+            page = owners.of_all_tenants(conn, after, _PAGE)
+        if not page:
+            return
+        yield from page
+        after = page[-1].number
