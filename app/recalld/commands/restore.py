@@ -13,7 +13,7 @@ from recalld.settings import load_settings
     "--erased-since",
     type=click.DateTime(["%Y-%m-%dT%H:%M:%S%z"]),
     metavar="TIME",
-    help="In place of FILE, after a restore by other means: erase again the owners erased since, as 2025-03-09T08:00:00Z.",
+    help="After a restore by other means: erase again who was erased since, say, 2025-03-09T08:00:00Z.",
 )
 def command(file: Path | None, yes: bool, erased_since: datetime | None) -> None:
     """Replace the database with the backup FILE, while the service runs or not.
