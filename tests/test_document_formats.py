@@ -40,6 +40,7 @@ def test_html_gives_its_content_without_scripts_and_navigation():
     <h1>Returns</h1><p>Ask at the <b>caf&eacute;</b>.<h2>Damaged goods</h2><p>We <a href="/r">refund</a> within
     30 days.</p><h1>Shipping</h1><div>It is free.</div>"""
     assert sections(page.encode(), "html") == SECTIONS
+    assert sections("<p># of days matters<p>Count them.", "html") == [(None, "# of days matters\n\nCount them.")]
 
 
 def test_docx_headings_come_from_its_styles():
@@ -53,7 +54,7 @@ def test_pdf_passages_cite_page_and_bookmark_and_pages_without_text_are_reported
     reading = read_document(pdf_file(pages, [("Returns", 0)], user_password="", owner_password="print"), "pdf")
     assert [(passage.page, passage.heading, passage.text) for passage in reading.passages] == [
         (1, None, "Welcome."),
-        (1, "Returns", "Returns\nWe refund within thirty days."),
+        (1, "Returns", "We refund within thirty days."),
         (3, "Returns", "Keep the receipt."),
     ]
     assert reading.warnings == ["1 of 3 pages gave no text: they are scanned or blank."]

@@ -39,7 +39,10 @@ def command(
     # Not `resolve`: a link goes by its own name.
     roots = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100
     files = _named_files(roots)
-    stored = {document.name: document for document in client.list_documents(**owner)}
+    stored = {
+        document.name: document
+        for document in client.list_documents(user_id=owner.get("user_id"), space_id=owner.get("space_id"))
+    }
     with tqdm(files.items(), unit=" files", disable=None, leave=False) as bar:
         run = _Run(client, owner, _parsed(metadata), bar)
         for name, file in bar:

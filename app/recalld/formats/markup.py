@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from collections.abc import Callable
 from itertools import accumulate, pairwise
 
 import turbohtml
@@ -17,7 +18,16 @@ from recalld.formats.reading import LARGEST_UNPACKED, Reading
 _BLOCKS = MarkdownIt("commonmark").disable("inline")
 _FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n\w[\w -]*:.*?\n---[ \t]*\n", re.DOTALL)
 _NOT_CONTENT = "nav, script, style, noscript, template, svg, [hidden], del"
+# Prose is rendered without escapes, so this tells a real heading from a paragraph that starts with "#".
+_HEADING_MARK = "\x1f"
+_MARKED_HEADING = re.compile(rf"^(#{{1,6}}){_HEADING_MARK}(.*)", re.MULTILINE)
 _AS_PROSE = Markdown(
+    converters={
+        f"h{level}": lambda heading, title: (
+            "#" * int(heading.tag[1]) + _HEADING_MARK + " ".join(title.split()).removesuffix("¶")
+        )
+        for level in range(1, 7)
+    },
     inline=Markdown.Inline(ignore_emphasis=True),
     links=Markdown.Links(ignore=True),
     images=Markdown.Images(mode="alt"),
@@ -35,25 +45,18 @@ def decoded(content: str | bytes) -> str:
 
 
 def read_text(content: str | bytes) -> Reading:
-    reading, splitter = Reading(), Splitter()
-    splitter.add(reading.admit(decoded(content)), [])
-    reading.passages = splitter.passages
-    return reading
+    return _split(decoded(content), lambda _: [])
 
 
 def read_markdown(content: str | bytes) -> Reading:
-    reading, splitter = Reading(), Splitter()
-    text = reading.admit(decoded(content))
-    splitter.add(text, _headings(text))
-    reading.passages = splitter.passages
-    return reading
+    return _split(decoded(content), _markdown_headings)
 
 
 def read_html(content: str | bytes) -> Reading:
     page = turbohtml.parse(decoded(content), positions=False)
     for element in page.select(_NOT_CONTENT):
         element.extract()
-    return read_markdown(page.to_markdown(_AS_PROSE))
+    return _split(page.to_markdown(_AS_PROSE), _marked_headings)
 
 
 def read_docx(content: bytes) -> Reading:
@@ -78,7 +81,20 @@ def _check_package(content: bytes) -> None:
             raise TooLarge(f"The Word file unpacks to over {LARGEST_UNPACKED // 2**20} MB. Split it into several.")
 
 
-def _headings(text: str) -> list[Heading]:
+def _split(text: str, find_headings: Callable[[str], list[Heading]]) -> Reading:
+    reading, splitter = Reading(), Splitter()
+    text = reading.admit(text)
+    headings = [heading for heading in find_headings(text) if len(heading.title) <= LONGEST_HEADING]
+    splitter.add(text.replace(_HEADING_MARK, " "), headings)
+    reading.passages = splitter.passages
+    return reading
+
+
+def _marked_headings(text: str) -> list[Heading]:
+    return [Heading(len(found[1]), found[2], found.span()) for found in _MARKED_HEADING.finditer(text)]
+
+
+def _markdown_headings(text: str) -> list[Heading]:
     body = front_matter.end() if (front_matter := _FRONT_MATTER.match(text)) else 0
     line_starts = list(accumulate((len(line) + 1 for line in text[body:].split("\n")), initial=body))
     return [
@@ -86,5 +102,5 @@ def _headings(text: str) -> list[Heading]:
             int(token.tag[1]), title.content, (line_starts[token.map[0]], min(line_starts[token.map[1]], len(text)))
         )
         for token, title in pairwise(_BLOCKS.parse(text[body:]))
-        if token.type == "heading_open" and token.map and token.level == 0 and len(title.content) <= LONGEST_HEADING
+        if token.type == "heading_open" and token.map and token.level == 0
     ]

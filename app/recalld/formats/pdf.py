@@ -65,11 +65,9 @@ def _flattened(outline: list[Any], level: int) -> Iterator[tuple[int, Any]]:
 
 
 def _located(bookmarks: list[tuple[int, str]], text: str) -> Iterator[Heading]:
-    """A heading starts at the line that spells its title, or else where the one before it did."""
-    start = 0
+    """A heading starts at the line that spells its title, or else where the one before it ended."""
+    end = 0
     for level, title in bookmarks:
-        if line := re.compile(rf"^[\d. ]{{0,12}}{re.escape(title)} *$", re.MULTILINE | re.IGNORECASE).search(
-            text, start
-        ):
-            start = line.start()
-        yield Heading(level, title, (start, start))
+        line = re.compile(rf"^[\d. ]{{0,12}}{re.escape(title)} *$", re.MULTILINE | re.IGNORECASE).search(text, end)
+        start, end = line.span() if line else (end, end)
+        yield Heading(level, title, (start, end))

@@ -142,4 +142,6 @@ def _described(owner: Owner, document: Document, versions: list[Version], draft:
 
 
 def _version(number: int, version: Version) -> schemas.DocumentVersion:
-    return schemas.DocumentVersion(version=number, **asdict(version) | {"created_at": to_datetime(version.created_at)})
+    return schemas.DocumentVersion.model_validate(
+        asdict(version) | {"version": number, "created_at": to_datetime(version.created_at)}
+    )
