@@ -22,7 +22,9 @@ def sections(content, format):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_saved_on_windows_reads_like_a_clean_one(encoding):
-    assert read_document(POLICY.replace("\n", "\r\n").encode(encoding), "markdown") == read_document(POLICY, "markdown")
+    assert read_document(POLICY.replace("\n", " \r\n").encode(encoding), "markdown") == read_document(
+        POLICY, "markdown"
+    )
     assert sections(POLICY, "markdown") == SECTIONS
 
 
@@ -96,6 +98,7 @@ PARTS = st.sampled_from(["word ", "A sentence ends. ", "\n", "\n\n", "字", "x",
 @given(st.lists(st.tuples(PARTS, st.sampled_from([1, 3, 200, 2500])), max_size=6))
 def test_passages_hold_all_the_text_once_at_their_offsets(runs):
     text = "Start " + "".join(part * count for part, count in runs)
-    passages = read_document(text[:90_000], "text").passages
-    assert "".join("".join(passage.text for passage in passages).split()) == "".join(text[:90_000].split())
+    text = "\n".join(line.rstrip() for line in text[:90_000].split("\n"))
+    passages = read_document(text, "text").passages
+    assert "".join("".join(passage.text for passage in passages).split()) == "".join(text.split())
     assert all(0 < len(each.text) <= LONGEST_PASSAGE and text.startswith(each.text, each.offset) for each in passages)

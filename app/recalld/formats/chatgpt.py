@@ -18,7 +18,7 @@ _CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201|【\\d+(?::\\d+)?†[^【�
 
 
 class _Author(BaseModel):
-    role: str
+    role: str = Field(pattern="^[a-z_]+$")
 
 
 class _Content(BaseModel):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict
 
 from recalld.errors import Invalid
 from recalld.formats.foreign import Line, shaped, stable_id
@@ -14,7 +14,7 @@ class _Memory(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     id: str
-    memory: str = Field(pattern=r"\S")
+    memory: str
     user_id: str | None = None
     agent_id: str | None = None
     run_id: str | None = None
@@ -34,7 +34,8 @@ def memory_lines(content: Any, owner: dict[str, str]) -> Iterator[Line]:
     for number, memory in enumerate(memories, 1):
         if not (memory.user_id or owner):
             raise Invalid(f"memory {number}: it names no user. Give --user or --space for such memories.")
-        yield _line(memory, {"user_id": memory.user_id} if memory.user_id and "user_id" not in owner else owner)
+        if memory.memory.strip():
+            yield _line(memory, {"user_id": memory.user_id} if memory.user_id and "user_id" not in owner else owner)
 
 
 def _entries(content: Any) -> list[Any]:

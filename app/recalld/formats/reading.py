@@ -35,7 +35,8 @@ MEDIA_TYPES: dict[str, Format] = {
     "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "docx",
 }
 
-_LINE_END = re.compile(r"\r\n?")
+_LINE_END = re.compile(r"\r\n?|\n")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 UNSTORABLE = re.compile("[\x00\ud800-\udfff\ufeff]")
 
 
@@ -48,7 +49,8 @@ class Reading:
 
     def admit(self, text: str) -> str:
         """The text as it may be stored: within the limit, with plain line ends and without secrets."""
-        text = UNSTORABLE.sub("", _LINE_END.sub("\n", text))
+        lines = _LINE_END.split(UNSTORABLE.sub("", _COLOUR_CODE.sub("", text)))
+        text = "\n".join(line.rstrip(" \t") for line in lines)
         self.characters += len(text)
         if self.characters > LONGEST_TEXT:
             raise TooLarge(f"The document holds over {LONGEST_TEXT:,} characters of text. Split it into several.")
