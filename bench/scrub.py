@@ -30,7 +30,9 @@ def run(service: Service, marks: int) -> tuple[dict[str, int], list[str]]:
 
 
 def write(service: Service, worker: Worker, marks: int) -> None:
-    worker.weights |= {worker.scrub: 0, worker.erase_owner: 0.05, worker.ask: 2, worker.ask_for_context: 2}
+    worker.most_messages = 30
+    worker.weights |= {worker.scrub: 0, worker.consolidate: 0.2, worker.erase_owner: 0.2, worker.erase_chat: 12}
+    worker.weights |= {worker.erase_one: 40, worker.ask: 2, worker.ask_for_context: 2, worker.browse: 1}
     with closing(service.connect()) as client:
         while worker.writes < marks and not worker.faults:
             worker.step(client)

@@ -19,7 +19,7 @@ FORMS = [
     "I work at {mark} as a {job}.",
     "I have a cat called {mark}.",
     "Did you see {mark} on {day}? It was all about {hobby}.",
-    "The parcel for {mark} came back. " + "We talked about {food} and {hobby} for a long while. " * 12,
+    "The parcel for {mark} came back. " + "We talked about {food} and {hobby} for a long while. " * 3,
 ]
 ROUTES = {"event": "/v1/events", "memory": "/v1/memories", "document": "/v1/documents"}
 
@@ -47,6 +47,7 @@ class Worker:
         self.owner, self.chance = owner, random.Random(f"{owner}:{seed}")
         self.kept: list[Written] = []
         self.erased: list[Written] = []
+        self.most_messages = 4
         self.writes = self.requests = 0
         self.faults: list[str] = []
         self.weights: dict[Callable[[Client], Any], float] = {
@@ -64,7 +65,8 @@ class Worker:
             self.faults.append(str(error))
 
     def say(self, client: Client) -> None:
-        marks, session_id = [self._mark() for _ in range(self.chance.randint(1, 4))], f"s{self.chance.randrange(12)}"
+        marks = [self._mark() for _ in range(self.chance.randint(1, self.most_messages))]
+        session_id = f"s{self.chance.randrange(12)}"
         messages = [{"role": "user", "content": self._text(mark)} for mark in marks]
         events = client.post("/v1/events", {"user_id": self.owner, "session_id": session_id, "messages": messages})
         self._keep(
