@@ -1,0 +1,58 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from recalld.language.asking import seeks_one, sort_of
+from recalld.ranking import weights
+from recalld.ranking.places import Place
+from recalld.records import DAY, Owner, Record
+
+FLOOR = 0.2
+shares = st.floats(0, 1)
+
+
+def place(relevance, weight, confidence, idle_days, kind="memory"):
+    times = {"occurred_at": 0, "created_at": 0, "last_accessed_at": -idle_days * DAY}
+    record = Record(kind=kind, text="", weight=weight, confidence=confidence, **times)
+    return Place(Owner(1, "tenant", "user", "u"), record, (0, 0), relevance)
+
+
+@given(st.lists(st.builds(place, shares, shares, shares, st.floats(0, 5000)), max_size=15))
+def test_nothing_learned_lifts_what_does_not_fit_above_what_does(places):
+    for each in places:
+        weights.weigh(each, FLOOR)
+    weights.let_fresh_pass_faded(places, [], 0, 69)
+
+    fitting, others = ([each.score for each in places if (each.relevance >= FLOOR) == fits] for fits in (True, False))
+    assert min(fitting, default=1) >= max(others, default=0)
+    assert all(0 <= each.score <= 1 for each in places)
+
+
+@given(shares, st.floats(0, 5000))
+def test_age_costs_an_event_nothing(relevance, idle_days):
+    places = [place(relevance, 0.5, 1, idle_days, "event"), place(relevance, 0.5, 1, 0)]
+    for each in places:
+        weights.weigh(each, FLOOR)
+
+    weights.let_fresh_pass_faded(places, [], 0, 69)
+
+    assert places[0].score == relevance
+
+
+@pytest.mark.parametrize(
+    ("question", "sort", "one"),
+    [
+        ("When’s the retro?", "time", True),
+        ("What is the hotel's address?", "place", True),
+        ("How much was the invoice?", "amount", True),
+        ("meeting with Sam", None, True),
+        ("Remind me of the door code", None, True),
+        ("Which languages do I speak?", None, False),
+        ("Who are my children?", "person", False),
+        ("What music do I like?", None, False),
+        ("Plan my dinner", None, False),
+        ("Is the report finished?", None, False),
+    ],
+)
+def test_a_question_is_read_for_what_it_asks(question, sort, one):
+    assert (sort_of(question), seeks_one(question)) == (sort, one)
