@@ -2,18 +2,23 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from recalld.language.terms import terms
-from recalld.ranking.entries import Floats
+from recalld.language.asking import is_negated, sort_of
+from recalld.language.terms import located_terms, terms
 from recalld.ranking.places import Place
 
 LONGEST_QUESTION = 400
-CLOSE = 0.6
-"""The cosine under which two questions are not the same."""
+_READ_CHARACTERS = 2000
 
+# In cosine.
+_CLOSE = 0.55
+_PULLED = 0.12
+
+_PARTICULAR = re.compile(r"\S*\d|(?<=[\w,] )[A-Z]|\w+['’]s\b")
+"""A number, a name, or somebody's something."""
 _WORD = re.compile(r"[^\s.,;:!?'’\"¿？。]+")
 
 
@@ -43,11 +48,35 @@ def normal_form(question: str) -> str:
     return " ".join(_WORD.findall(question.casefold())) or question
 
 
-def asks_the_same(lesson: Lesson, asked: Sequence[str], taught: Place, first: Place, drift: Floats) -> bool:
-    """Tells a paraphrase from a near miss, which differs in the very thing that tells two records apart."""
-    added = set(asked) - set(terms(lesson.question))
-    own, others = set(terms(taught.record.text)), set(terms(first.record.text))
-    return not (added & (others - own) if lesson.signal > 0.5 else added & own)
+def may_ask_the_same(taught: str, asked: str, closeness: float) -> bool:
+    sorts = {sort_of(taught), sort_of(asked)} - {None}
+    return closeness >= _CLOSE and len(sorts) < 2 and is_negated(taught) == is_negated(asked)
+
+
+def is_near_miss(match: Match, asked: str, first: Place, pull: Mapping[Place, float]) -> bool:
+    """Whether the question differs from the lesson's in the very thing that tells records apart.
+
+    `first` is the first place without lessons. `pull` is how much closer this question is to each record than the
+    lesson's was, in cosine.
+    """
+    taught, old = match.place, set(terms(match.lesson.question))
+    added = {term: start for term, start, _ in located_terms(asked) if term not in old}
+    own = _terms_of(taught)
+    if any(term not in own and _PARTICULAR.match(asked, start) for term, start in added.items()):
+        return True
+    if match.lesson.signal < 0.5:
+        return bool(added.keys() & own) or pull[taught] > _PULLED
+    if first is taught:
+        return False
+    return bool(added.keys() & _terms_of(first) - own) or pull[first] - pull[taught] > _PULLED
+
+
+def is_overtaken(match: Match, first: Place) -> bool:
+    """A pick says nothing against a memory that was not there to be picked."""
+    is_newer = first.record.kind == "memory" and first.record.created_at > max(
+        match.lesson.at, match.place.record.created_at
+    )
+    return match.lesson.signal > 0.5 and is_newer and first.fits and first.relevance > match.place.relevance
 
 
 def teach(matches: Iterable[Match], voter: str, floor: float) -> None:
@@ -61,15 +90,21 @@ def teach(matches: Iterable[Match], voter: str, floor: float) -> None:
     right = []
     for place, by_voter in by_place.items():
         heard = [by_voter[voter]] if voter in by_voter else list(by_voter.values())
+        is_own = voter in by_voter or place.owner.kind == "user"
         support = sum(match.lesson.signal - 0.5 for match in heard)
         if support > 0 and not place.ended:
-            right.append(((voter in by_voter, support, max(map(_authority, heard))), place))
+            right.append(((is_own, support, max(map(_authority, heard))), place))
         elif support < 0:
             place.taught, place.fits = "wrong", False
             place.rescore(place.score * floor * floor, "lesson")
     for position, (_, place) in enumerate(sorted(right, key=lambda pair: pair[0], reverse=True), start=1):
         place.taught, place.fits = "right", True
         place.rescore(1 + 1 / position, "lesson")
+
+
+def _terms_of(place: Place) -> set[str]:
+    record = place.record
+    return set(terms(f"{record.name or ''} {record.text[slice(*place.span)][:_READ_CHARACTERS]}"))
 
 
 def _authority(match: Match) -> tuple[float, float]:

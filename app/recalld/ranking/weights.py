@@ -51,7 +51,7 @@ def weigh(place: Place, floor: float) -> None:
         low, high = (floor, 1.0) if place.fits else (0.0, floor)
         share = min((place.relevance - low) / (high - low), 0.999)
         moved = 1 / (1 + math.exp(-log_odds(share) - shift))
-        place.rescore(place.relevance + (moved - share) * (high - low), "weight")
+        place.rescore(min(place.relevance + (moved - share) * (high - low), high), "weight")
 
 
 def let_fresh_pass_faded(places: Iterable[Place], terms: Sequence[str], now: float, half_life_days: float) -> None:
