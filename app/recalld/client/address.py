@@ -12,15 +12,15 @@ _LOOPBACK = {"127.0.0.1", "localhost", "::1"}
 def find_address(url: str | None, key: str | None) -> tuple[httpx.URL, str]:
     """What is not given comes from the settings. Their key goes to their URL and to no other."""
     if url and key:
-        return _parse(url), _checked(key)
+        return parse_url(url), _checked(key)
     from recalld.admin_key import find_admin_key
     from recalld.settings import load_settings
 
     settings = load_settings()
-    target = _parse(url or settings.url)
+    target = parse_url(url or settings.url)
     if key:
         return target, _checked(key)
-    if not settings.api_key and _place(target) != _place(_parse(settings.url)):
+    if not settings.api_key and _place(target) != _place(parse_url(settings.url)):
         raise Unauthorized(
             f"The key in the data folder goes only to {settings.url}. For another service give its key, "
             "or set RECALLD_API_KEY or RECALLD_URL."
@@ -46,7 +46,7 @@ def transport_options(url: httpx.URL) -> dict[str, Any]:
     return {"verify": url.scheme == "https", "trust_env": url.host not in _LOOPBACK}
 
 
-def _parse(url: str) -> httpx.URL:
+def parse_url(url: str) -> httpx.URL:
     fault = Invalid("The service's URL must look like http://127.0.0.1:8420.")
     try:
         parsed = httpx.URL(url.strip())

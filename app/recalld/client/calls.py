@@ -65,7 +65,7 @@ def _build(http: httpx.Client | httpx.AsyncClient, method: str, path: str, parts
     if not path.startswith("/") or path.startswith("//"):
         raise Invalid("A path starts with one slash, such as /v1/stats.")
     parts.pop("repeatable", None)
-    headers = httpx.Headers(parts.pop("headers", None))
+    headers = httpx.Headers(parts.pop("headers", None), encoding="utf-8")
     if method.upper() == "POST":
         headers.setdefault("Idempotency-Key", uuid4().hex)
     if "json" in parts:

@@ -1,7 +1,7 @@
 """The API's routes as methods. Each takes its route's fields as keywords."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from pydantic import BaseModel
 
@@ -9,8 +9,14 @@ from recalld.client.connections import AsyncConnection, Connection
 from recalld.client.routes import Route, by_id, listing
 from recalld.schemas import documents, erasure, events, keys, memories, owners, queries
 from recalld.schemas.common import Page, Paged, Reply
+from recalld.schemas.consolidations import Consolidation, NewConsolidation
+from recalld.schemas.context import Context, ContextRequest
 from recalld.schemas.erasure import Erased
+from recalld.schemas.feedback import Feedback, Rated
 from recalld.schemas.memories import Memory
+from recalld.schemas.profile import Profile, ProfileRequest
+from recalld.schemas.stats import Stats, StatsRequest
+from recalld.schemas.summaries import Summary, SummaryRequest
 
 
 def _nothing() -> None: ...
@@ -31,6 +37,8 @@ def _chat(
 class _Operations:
     store = Route("POST", "/v1/memories", memories.NewMemory, Memory, repeatable=True)
     query = Route("POST", "/v1/queries", queries.Query, queries.Answer, repeatable=True)
+    context = Route("POST", "/v1/context", ContextRequest, Context, repeatable=True)
+    feedback = Route("POST", "/v1/feedback", Feedback, cast("type[Rated]", Rated), repeatable=True)
 
     store_memories = Route("POST", "/v1/memories/batch", memories.NewMemories, memories.Memories, repeatable=True)
     list_memories = listing("/v1/memories", memories.MemoryListing, Page[Memory])
@@ -53,11 +61,16 @@ class _Operations:
     get_document = Route("GET", "/v1/documents/{}", by_id(_nothing), documents.Document)
     erase_document = Route("DELETE", "/v1/documents/{}", by_id(erasure.Erasing), Erased)
 
+    consolidate = Route("POST", "/v1/consolidations", NewConsolidation, Consolidation)
+    get_summary = Route("GET", "/v1/summaries", SummaryRequest, Summary)
+    get_profile = Route("GET", "/v1/profile", ProfileRequest, Profile)
+    get_stats = Route("GET", "/v1/stats", StatsRequest, Stats)
+
     list_owners = listing("/v1/owners", owners.OwnerListing, Page[owners.OwnerSettings])
     configure_owner = Route("PATCH", "/v1/owners", owners.OwnerEdit, owners.OwnerSettings, repeatable=True)
     erase_owner = Route("DELETE", "/v1/owners", erasure.OwnerErasing, Erased)
 
-    issue_key = Route("POST", "/v1/keys", keys.NewKey, keys.IssuedKey)
+    issue_key = Route("POST", "/v1/keys", keys.NewKey, keys.IssuedKey, repeatable=True)
     list_keys = listing("/v1/keys", Paged, Page[keys.Key])
     get_current_key = Route("GET", "/v1/keys/current", _nothing, keys.Grant)
     revoke_key = Route("DELETE", "/v1/keys/{}", by_id(_nothing), Reply)

@@ -5,12 +5,12 @@ A route's request shape lends the method its keywords. The service checks them, 
 
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, cast, overload
 from urllib.parse import quote
 
 import httpx
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from recalld.client.calls import Parts
 from recalld.client.connections import AsyncConnection, Connection
@@ -57,9 +57,13 @@ class Route(Generic[Fields, Shape]):
             return {"params": fields}
         return {"json": _only_what_is_set(fields), "repeatable": self.repeatable}
 
+    @cached_property
+    def _reader(self) -> TypeAdapter[Shape]:
+        return TypeAdapter(self.gives)
+
     def _read(self, response: httpx.Response) -> Shape:
         try:
-            return self.gives.model_validate_json(response.content or b"{}")
+            return self._reader.validate_json(response.content or b"{}")
         except ValidationError as error:
             raise foreign(response) from error
 
