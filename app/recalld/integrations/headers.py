@@ -1,0 +1,40 @@
+"""The owner of a connection whose protocol has no field for one: from its key, or from its headers."""
+
+from collections.abc import Mapping
+
+from pydantic import TypeAdapter, ValidationError
+
+from recalld import limits
+from recalld.errors import Invalid
+from recalld.schemas.common import Name, check_storable
+from recalld.services.access import Caller
+
+_NAME: TypeAdapter[str] = TypeAdapter(Name)
+
+
+def read_header(headers: Mapping[str, str], *names: str) -> str | None:
+    """The first that is set. A front end's placeholder that was left unfilled would be the same for everybody."""
+    for name in names:
+        value = headers.get(name, "").strip()
+        if value and not value.startswith("{{"):
+            try:
+                return value.encode("latin-1").decode()
+            except UnicodeDecodeError:
+                raise Invalid(f"{name}: send it in UTF-8.") from None
+    return None
+
+
+def read_spaces(headers: Mapping[str, str], caller: Caller) -> list[str]:
+    """Those that the header names, or else those that the key does."""
+    names = [name.strip() for name in (read_header(headers, "X-Recalld-Spaces") or "").split(",")]
+    spaces = [checked_name("X-Recalld-Spaces", name) for name in names if name]
+    if len(spaces := spaces or [*caller.space_ids, *caller.read_space_ids]) > limits.LIST_ITEMS:
+        raise Invalid(f"X-Recalld-Spaces: name at most {limits.LIST_ITEMS} spaces.")
+    return spaces
+
+
+def checked_name(field: str, value: object) -> str:
+    try:
+        return _NAME.validate_python(check_storable(value))
+    except (ValidationError, ValueError):
+        raise Invalid(f"{field}: must be text of 1 to {limits.NAME_CHARACTERS} characters.") from None
