@@ -4,13 +4,18 @@ import json
 import re
 import shutil
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from recalld.schemas.memories import Memory
+    from recalld.schemas.queries import Answer, Result
 
 # Control characters drive a terminal, and the bidirectional ones reorder the rest of a line.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _NARROWEST_TEXT = 30
+_LONGEST_TEXT = 400
 
 
 def plain(text: str) -> str:
@@ -33,3 +38,35 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     room = max(shutil.get_terminal_size((10**6, 0)).columns - taken, _NARROWEST_TEXT)
     widths = [*[None] * (len(headers) - 1), room] if cells else None
     click.echo(tabulate(cells, headers, disable_numparse=True, maxcolwidths=widths))
+
+
+def print_memories(memories: Sequence["Memory"]) -> None:
+    if not memories:
+        return click.echo("No memories.")
+    rows = [(each.id, each.occurred_at.date(), _state(each), _shortened(each.text)) for each in memories]
+    return print_table(["Id", "Since", "Status", "Text"], rows)
+
+
+def print_answer(answer: "Answer") -> None:
+    if not answer.results:
+        return click.echo("Nothing found.")
+    rows = [(each.id, f"{each.relevance:.2f}", each.kind, _found_text(each)) for each in answer.results]
+    print_table(["Id", "Relevance", "Kind", "Text"], rows)
+    doubt = f". {plain(answer.ambiguity.message)}" if answer.ambiguity else ""
+    return click.echo(f"\nVerdict: {answer.verdict}{doubt}")
+
+
+def _state(memory: "Memory") -> str:
+    return ", ".join([memory.status, *["pinned"] * memory.pinned, *["disputed"] * bool(memory.disputed_with)])
+
+
+def _found_text(result: "Result") -> str:
+    source = result.document.name if result.document else result.name or result.role
+    text = _shortened(result.text, result.span[0])
+    return ("(outdated) " if result.outdated else "") + (f"{source}: {text}" if source else text)
+
+
+def _shortened(text: str, start: int = 0) -> str:
+    start = max(0, min(start, len(text) - _LONGEST_TEXT))
+    end = start + _LONGEST_TEXT
+    return ("..." if start else "") + text[start:end] + ("..." if end < len(text) else "")

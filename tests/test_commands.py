@@ -1,0 +1,90 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from recalld.cli import main
+from tests.service import free_port
+
+
+@pytest.fixture
+def recalld(api):
+    def run(*arguments, status=0, input=None, **environment):
+        environment = {"RECALLD_URL": api.url, "RECALLD_API_KEY": api.key, "COLUMNS": "200", **environment}
+        result = CliRunner().invoke(main, arguments, input, environment, catch_exceptions=False, color=True)
+        assert result.exit_code == status, result.output
+        return result.stderr if status else json.loads(result.stdout) if "--json" in arguments else result.stdout
+
+    return run
+
+
+def test_remember_query_list_and_stats(recalld):
+    assert "No memories" in recalld("list", "-u", "u")
+    assert "I live in Oslo." in recalld("remember", "-u", "u", "--at", "2020-01-01", "I", "live", "in", "Oslo.")
+    lyon = recalld("remember", "-u", "u", "-", "--json", input="\ufeffI moved to Lyon.\r\n".encode())
+    assert lyon["text"] == "I moved to Lyon."
+    assert lyon["id"] in recalld("query", "-u", "u", "Where do I live?")
+    assert (
+        "Oslo"
+        in recalld("query", "-u", "u", "--as-of", "2021-01-01", "Where do I live?", "--json")["results"][0]["text"]
+    )
+    assert recalld("list", "-u", "u", "--json")[0]["id"] == lyon["id"]
+    assert "superseded" in recalld("list", "-u", "u", "--status", "all")
+    assert len(recalld("list", "-u", "u", "--status", "all", "-n", "1", "--json")) == 1
+    assert recalld("stats", "--json")["kinds"]["memory"]["count"] == 2
+    assert ["memory", "2"] in [line.split()[:2] for line in recalld("stats", "-u", "u").splitlines()]
+
+
+def test_forget_can_be_undone_unless_it_erases(recalld, api):
+    memory = api.remember("I live in Oslo.")
+    assert "--undo" in recalld("forget", memory["id"])
+    assert api.memories() == []
+    recalld("forget", memory["id"], "--undo")
+    assert len(api.memories()) == 1
+    recalld("forget", memory["id"], "--erase")
+    assert "No memory has this id" in recalld("forget", memory["id"], "--undo", status=1)
+
+
+def test_stored_text_cannot_drive_the_terminal(recalld, api):
+    text = "Locker \x1b]0;title\x07\x1b[2J \x9b31m \u202e 7\r\nsecond line"
+    memory = api.remember(text, namespace="\x1b[31m")
+    owner = ("-u", "u")
+    for arguments in [("list", *owner), ("query", *owner, "locker"), ("stats",), ("forget", memory["id"])]:
+        output = recalld(*arguments)
+        assert "\\x1b" in output
+        assert output.replace("\n", "").isprintable()
+    assert recalld("list", *owner, "--status", "all", "--json")[0]["text"] == text
+
+
+def test_keys_are_created_listed_and_revoked(recalld, service):
+    admin = ("--key", service.runtime.admin_key)
+    key = recalld("keys", "create", "--tenant", "cli", "-u", "ana", "--read-space", "wiki", *admin).strip()
+    assert "may not read" in recalld("list", "-u", "ben", "--key", key, status=1)
+    assert "user ana, space wiki (to read)" in recalld("keys", "list", *admin)
+    [listed] = [each for each in recalld("keys", "list", "--json", *admin) if each["tenant"] == "cli"]
+    recalld("keys", "revoke", listed["id"], *admin)
+    assert "revoked" in recalld("list", "-u", "ana", "--key", key, status=1)
+
+
+def test_keys_show_prints_the_admin_key_alone_without_a_service(recalld, service, tmp_path):
+    alone = {"RECALLD_URL": f"http://127.0.0.1:{free_port()}", "RECALLD_API_KEY": None}
+    shown = recalld("keys", "show", **alone, RECALLD_DATA_DIR=str(service.runtime.settings.data_dir))
+    assert shown == f"{service.runtime.admin_key}\n"
+    assert "recalld serve" in recalld("keys", "show", **alone, RECALLD_DATA_DIR=str(tmp_path), status=1)
+
+
+def test_mistakes_are_named(recalld):
+    assert "--user or --space" in recalld("remember", "Hi", status=2)
+    assert "--user, --space or both" in recalld("query", "Hi", status=2)
+    assert "RFC 3339" in recalld("remember", "-u", "u", "--at", "soon", "Hi", status=1)
+    assert "UTF-8" in recalld("remember", "-u", "u", "-", input="café".encode("cp1252"), status=1)
+    assert "must look like" in recalld("stats", "--url", "127.0.0.1:1", status=1)
+    assert "recalld serve" in recalld("stats", "--url", f"http://127.0.0.1:{free_port()}", status=1)
+
+
+def test_the_demo_shows_a_change_a_doubt_and_a_correction_and_touches_no_store(recalld, tmp_path):
+    output = recalld("demo", RECALLD_DATA_DIR=str(tmp_path), RECALLD_DATABASE_URL=f"sqlite:///{tmp_path}/real.db")
+    recalled = [line for line in output.splitlines() if "recalled" in line]
+    assert ("Lyon" in recalled[0], "Oslo" in recalled[1], "Lighthouse" in recalled[-1]) == (True, True, True)
+    assert "unsure" in output
+    assert list(tmp_path.iterdir()) == []
