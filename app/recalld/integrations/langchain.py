@@ -1,0 +1,139 @@
+"""LangChain: a retriever, and long-term chat memory for `create_agent`. It needs the `langchain` extra."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from itertools import islice
+from typing import Any
+
+from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest, ModelResponse
+from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, CallbackManagerForRetrieverRun
+from langchain_core.documents import Document
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemMessage
+from langchain_core.retrievers import BaseRetriever
+from langgraph.config import get_config
+from langgraph.runtime import Runtime
+from pydantic import ConfigDict, Field
+
+from recalld import limits
+from recalld.client import Client
+from recalld.errors import Invalid
+from recalld.integrations.retrieving import retrieve
+
+
+class RecalldRetriever(BaseRetriever):
+    model_config = ConfigDict(extra="forbid")
+
+    client: Client = Field(default_factory=Client, exclude=True)
+    user_id: str | None = None
+    space_ids: list[str] = []
+    k: int = 4
+    search: dict[str, Any] = {}
+    """Other fields of a query, such as `kinds` or `min_relevance`."""
+
+    def _get_relevant_documents(
+        self, query: str, *, run_manager: CallbackManagerForRetrieverRun, k: int | None = None
+    ) -> list[Document]:
+        found = retrieve(self.client, query, self.user_id, self.space_ids, k or self.k, self.search)
+        return [Document(result.text, id=result.id, metadata=metadata) for result, metadata in found]
+
+    async def _aget_relevant_documents(
+        self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, k: int | None = None
+    ) -> list[Document]:
+        return await asyncio.to_thread(self._get_relevant_documents, query, run_manager=run_manager.get_sync(), k=k)
+
+
+class RecalldMemory(AgentMiddleware[AgentState[Any], Any]):
+    """Adds the user's context to each model call, and records each turn. The `thread_id` is the session.
+
+    The user is `user_id`, else the `user_id` of the run's context, else that of its `configurable`.
+    """
+
+    def __init__(
+        self,
+        client: Client | None = None,
+        *,
+        user_id: str | None = None,
+        space_ids: Sequence[str] = (),
+        max_tokens: int = 500,
+    ) -> None:
+        self._client, self._user_id = client or Client(), user_id
+        self._space_ids, self._max_tokens = list(space_ids), max_tokens
+
+    def wrap_model_call(
+        self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
+    ) -> ModelResponse[Any]:
+        return handler(self._with_context(request))
+
+    async def awrap_model_call(
+        self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]]
+    ) -> ModelResponse[Any]:
+        return await handler(await asyncio.to_thread(self._with_context, request))
+
+    def after_agent(self, state: AgentState[Any], runtime: Runtime[Any]) -> None:
+        session_id, asked, last = _thread(), _last_asked(state["messages"]), state["messages"][-1]
+        turn = [("user", message.text, message.id) for message in asked]
+        if asked and isinstance(last, AIMessage):
+            turn.append(("assistant", last.text, _reply_id(asked[-1])))
+        messages = [
+            {"role": role, "content": text, "external_id": session_id and id} for role, text, id in turn if text
+        ]
+        if messages:
+            self._client.store_events(user_id=self._user(runtime), session_id=session_id, messages=messages)
+
+    async def aafter_agent(self, state: AgentState[Any], runtime: Runtime[Any]) -> None:
+        await asyncio.to_thread(self.after_agent, state, runtime)
+
+    def _with_context(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
+        user_id = self._user(request.runtime)
+        block = self._client.context(
+            user_id=user_id,
+            space_ids=self._space_ids,
+            text="\n".join(message.text for message in _last_asked(request.messages)),
+            exclude_ids=self._in_prompt(user_id, request.messages),
+            max_tokens=self._max_tokens,
+        ).text
+        return request.override(system_message=_extended(request.system_message, block)) if block else request
+
+    def _in_prompt(self, user_id: str, messages: Sequence[AnyMessage]) -> list[str]:
+        """Not the whole session: what was trimmed from the prompt is to be recalled."""
+        if not (session_id := _thread()) or len(messages) < 2:
+            return []
+        shown = {id for message in messages for id in (message.id, _reply_id(message))}
+        most = min(len(messages), limits.PAGE)
+        events = self._client.list_events(user_id=user_id, session_id=session_id, order="newest", limit=most)
+        return [event.id for event in islice(events, most) if event.external_id in shown]
+
+    def _user(self, runtime: Runtime[Any]) -> str:
+        context = runtime.context
+        of_run = context.get("user_id") if isinstance(context, dict) else getattr(context, "user_id", None)
+        if not (user_id := self._user_id or of_run or get_config().get("configurable", {}).get("user_id")):
+            raise Invalid("Whose memory is this? Give user_id to RecalldMemory, or in the run's context or config.")
+        return str(user_id)
+
+
+def _thread() -> str | None:
+    thread_id = get_config().get("configurable", {}).get("thread_id")
+    return None if thread_id is None else str(thread_id)
+
+
+def _last_asked(messages: Sequence[AnyMessage]) -> list[HumanMessage]:
+    """The last run of the user's messages. Other middleware marks those that it writes in the user's name."""
+    asked: list[HumanMessage] = []
+    for message in reversed(messages):
+        if isinstance(message, HumanMessage) and "lc_source" not in message.additional_kwargs:
+            asked.append(message)
+        elif asked:
+            break
+    return asked[::-1]
+
+
+def _reply_id(asked: AnyMessage) -> str:
+    return f"{asked.id}:reply"
+
+
+def _extended(system: SystemMessage | None, block: str) -> SystemMessage:
+    if system is None:
+        return SystemMessage(block)
+    content = system.content
+    extended = f"{content}\n\n{block}" if isinstance(content, str) else [*content, {"type": "text", "text": block}]
+    return system.model_copy(update={"content": extended})

@@ -1,0 +1,163 @@
+"""A LangGraph store whose items are memories. It needs the `langchain` extra."""
+
+import asyncio
+import operator
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import UTC, datetime
+from itertools import islice
+from typing import Any
+
+from langgraph.store.base import (
+    BaseStore,
+    GetOp,
+    InvalidNamespaceError,
+    ListNamespacesOp,
+    MatchCondition,
+    Op,
+    PutOp,
+    Result,
+    SearchItem,
+    SearchOp,
+)
+from langgraph.store.base.embed import get_text_at_path
+
+from recalld import limits
+from recalld.client import Client
+from recalld.errors import Invalid
+from recalld.schemas.memories import Memory
+
+Namespace = tuple[str, ...]
+
+_FIELD = "langgraph"
+_ORDERS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
+
+
+class RecalldStore(BaseStore):
+    """The label at `user_label` in each namespace names the user who owns the item, and whose erasure takes it."""
+
+    def __init__(self, client: Client | None = None, *, user_label: int = 0) -> None:
+        self._client, self._user_label = client or Client(), user_label
+
+    def batch(self, ops: Iterable[Op]) -> list[Result]:
+        return [self._run(op) for op in ops]
+
+    async def abatch(self, ops: Iterable[Op]) -> list[Result]:
+        return await asyncio.to_thread(self.batch, list(ops))
+
+    def _run(self, op: Op) -> Result:
+        if isinstance(op, GetOp):
+            return next((_item(each.metadata, each.created_at) for each in self._versions(op) if _holds(each)), None)
+        if isinstance(op, PutOp):
+            self._delete(op) if op.value is None else self._put(op, op.value)
+            return None
+        return self._search(op) if isinstance(op, SearchOp) else self._namespaces(op)
+
+    def _put(self, op: PutOp, value: Mapping[str, Any]) -> None:
+        item = {"namespace": op.namespace, "key": op.key, "value": dict(value), "updated_at": datetime.now(UTC)}
+        # A query filters by equal values, so each prefix of the namespace gets a field of its own.
+        prefixes = {_name(op.namespace[:end]): op.index is not False for end in range(len(op.namespace) + 1)}
+        text = _text(value, op.index) or op.key
+        self._client.store(**self._slot(op), text=text, metadata={_FIELD: item, **prefixes})
+
+    def _delete(self, op: PutOp) -> None:
+        # Oldest first, as erasing a memory brings back the one that it replaced.
+        for memory in reversed(self._versions(op)):
+            self._client.erase_memory(memory.id, keep_sources=True)
+
+    def _versions(self, op: GetOp | PutOp) -> list[Memory]:
+        return list(self._client.list_memories(**self._slot(op), status="all"))
+
+    def _slot(self, op: GetOp | PutOp) -> dict[str, Any]:
+        if len(op.namespace) <= self._user_label:
+            raise InvalidNamespaceError(f"The namespace has no label {self._user_label}, which names the user.")
+        return {"user_id": op.namespace[self._user_label], "namespace": _name(op.namespace), "key": op.key}
+
+    def _search(self, op: SearchOp) -> list[SearchItem]:
+        end, found = op.offset + op.limit, list[SearchItem]()
+        for user_id in self._users(op.namespace_prefix):
+            items = self._ranked(user_id, op) if op.query else self._listed(user_id, op.namespace_prefix)
+            found += islice((item for item in items if _matches(item.value, op.filter or {})), end)
+        return sorted(found, key=lambda item: (item.score or 0, item.updated_at), reverse=True)[op.offset : end]
+
+    def _ranked(self, user_id: str, op: SearchOp) -> Iterator[SearchItem]:
+        seen: list[str] = []
+        size = limits.RESULTS if op.filter else max(1, min(op.offset + op.limit, limits.RESULTS))
+        where: dict[str, Any] = {
+            "user_id": user_id,
+            "kinds": ["memory"],
+            "metadata": {_name(op.namespace_prefix): True},
+        }
+        while len(seen) <= limits.BATCH:
+            results = self._client.query(**where, text=op.query or "", limit=size, exclude_ids=seen).results
+            yield from (_item(each.metadata, each.occurred_at, each.score) for each in results)
+            if len(results) < size:
+                return
+            seen += [each.id for each in results]
+
+    def _listed(self, user_id: str, prefix: Namespace) -> Iterator[SearchItem]:
+        for memory in self._client.list_memories(user_id=user_id, status="all", limit=limits.PAGE):
+            if _holds(memory) and _name(prefix) in memory.metadata:
+                yield _item(memory.metadata, memory.created_at)
+
+    def _users(self, prefix: Namespace) -> list[str]:
+        if len(prefix) > self._user_label:
+            return [prefix[self._user_label]]
+        return [owner.user_id for owner in self._client.list_owners(kind="user", limit=limits.PAGE) if owner.user_id]
+
+    def _namespaces(self, op: ListNamespacesOp) -> list[Namespace]:
+        conditions = op.match_conditions or ()
+        prefix = next((each.path for each in conditions if each.match_type == "prefix" and "*" not in each.path), ())
+        every = {item.namespace for user_id in self._users(prefix) for item in self._listed(user_id, prefix)}
+        found = {each[: op.max_depth] for each in every if all(_fits(each, condition) for condition in conditions)}
+        return sorted(found)[op.offset : op.offset + op.limit]
+
+
+def _name(namespace: Namespace) -> str:
+    """LangGraph allows no full stop in a label."""
+    return f"{_FIELD}:{'.'.join(namespace)}"
+
+
+def _holds(memory: Memory) -> bool:
+    return memory.status != "superseded"
+
+
+def _item(metadata: dict[str, Any], created_at: datetime, score: float | None = None) -> SearchItem:
+    return SearchItem(**metadata[_FIELD], created_at=created_at, score=score)
+
+
+def _text(value: Mapping[str, Any], index: list[str] | bool | None) -> str:
+    if index is False:
+        return ""
+    texts = [text for path in index for text in get_text_at_path(value, path)] if isinstance(index, list) else None
+    return "\n".join(_strings(value) if texts is None else texts).strip()
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _strings(item)
+    elif value is not None:
+        yield str(value)
+
+
+def _fits(namespace: Namespace, condition: MatchCondition) -> bool:
+    size = len(condition.path)
+    part = namespace[:size] if condition.match_type == "prefix" else namespace[max(len(namespace) - size, 0) :]
+    return len(part) == size and all(wanted in ("*", label) for wanted, label in zip(condition.path, part, strict=True))
+
+
+def _matches(value: Any, wanted: Any) -> bool:
+    if not isinstance(wanted, dict):
+        return bool(value == (list(wanted) if isinstance(wanted, tuple) else wanted))
+    return all(_passes(value, name, operand) for name, operand in wanted.items())
+
+
+def _passes(value: Any, name: str, operand: Any) -> bool:
+    if name in ("$eq", "$ne"):
+        return (value == operand) is (name == "$eq")
+    if name in _ORDERS:
+        comparable = all(isinstance(each, int | float) for each in (value, operand)) or type(value) is type(operand)
+        return comparable and bool(_ORDERS[name](value, operand))
+    if name.startswith("$"):
+        raise Invalid(f"filter: {name} is not one of $eq, $ne, {', '.join(_ORDERS)}.")
+    return isinstance(value, dict) and _matches(value.get(name), operand)

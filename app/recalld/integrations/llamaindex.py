@@ -1,0 +1,128 @@
+"""LlamaIndex: a retriever, and chat memory for its agents and chat engines. It needs the `llamaindex` extra."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import Any, Self
+
+from llama_index.core.llms import ChatMessage, MessageRole, TextBlock
+from llama_index.core.memory import BaseMemory
+from llama_index.core.retrievers import BaseRetriever
+from llama_index.core.schema import NodeWithScore, QueryBundle, TextNode
+from pydantic import ConfigDict, Field, PrivateAttr
+
+from recalld import limits
+from recalld.client import Client
+from recalld.integrations.retrieving import retrieve
+from recalld.language.tokens import count_tokens
+from recalld.records import new_id
+
+_SHOWN_TO_THE_MODEL = {"source", "page", "occurred_at", "role"}
+
+
+class RecalldRetriever(BaseRetriever):
+    """`search` takes other fields of a query, such as `kinds` or `min_relevance`."""
+
+    def __init__(
+        self,
+        client: Client | None = None,
+        *,
+        user_id: str | None = None,
+        space_ids: Sequence[str] = (),
+        similarity_top_k: int = 4,
+        **search: Any,
+    ) -> None:
+        super().__init__()
+        self._client = client or Client()
+        self._arguments = user_id, space_ids, similarity_top_k, search
+
+    def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
+        found = retrieve(self._client, query_bundle.query_str, *self._arguments)
+        return [NodeWithScore(node=_node(each.id, each.text, metadata), score=each.score) for each, metadata in found]
+
+    async def _aretrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
+        return await asyncio.to_thread(self._retrieve, query_bundle)
+
+
+class RecalldMemory(BaseMemory):
+    """Records each turn, and gives the user's context and then as much of the chat as fits in `token_limit`."""
+
+    model_config = ConfigDict(arbitrary_types_allowed=True, extra="forbid")
+
+    client: Client = Field(default_factory=Client, exclude=True)
+    user_id: str
+    session_id: str = Field(default_factory=new_id)
+    space_ids: list[str] = []
+    max_tokens: int = 500
+    """The budget of the context."""
+    token_limit: int = 3000
+    """The budget of the chat. Older turns come back through the context when they matter."""
+    messages: list[ChatMessage] = []
+    _event_ids: dict[tuple[str, str], list[str]] = PrivateAttr(default_factory=dict)
+
+    @classmethod
+    def class_name(cls) -> str:
+        return "RecalldMemory"
+
+    @classmethod
+    def from_defaults(cls, **kwargs: Any) -> Self:
+        return cls(**kwargs)
+
+    def get(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
+        chat = self._latest_turns()
+        system = [message for message in self.messages if message.role == MessageRole.SYSTEM]
+        blocks = [block for message in system for block in message.blocks]
+        if context := self._context(chat, input):
+            blocks.append(TextBlock(text=context))
+        return [ChatMessage(role=MessageRole.SYSTEM, blocks=blocks), *chat] if blocks else chat
+
+    def get_all(self) -> list[ChatMessage]:
+        return list(self.messages)
+
+    def put(self, message: ChatMessage) -> None:
+        role, text = said = _said(message)
+        if text and message.role in (MessageRole.USER, MessageRole.ASSISTANT):
+            messages = [{"role": role, "content": text}]
+            stored = self.client.store_events(user_id=self.user_id, session_id=self.session_id, messages=messages)
+            self._event_ids.setdefault(said, []).append(stored.events[0].id)
+        self.messages.append(message)
+
+    def set(self, messages: list[ChatMessage]) -> None:
+        """A history that is handed in is not recorded, as its turns may have been already, or erased since."""
+        self.messages = list(messages)
+
+    def reset(self) -> None:
+        """Starts a new chat. Long-term memory stays."""
+        self.session_id, self.messages, self._event_ids = new_id(), [], {}
+
+    def _latest_turns(self) -> list[ChatMessage]:
+        """Cut only before a user's message, so that no tool's result loses its call."""
+        chat = [message for message in self.messages if message.role != MessageRole.SYSTEM]
+        tokens, start = 0, None
+        for index in reversed(range(len(chat))):
+            tokens += count_tokens(chat[index].content or "")
+            if tokens > self.token_limit and start is not None:
+                return chat[start:]
+            start = index if chat[index].role == MessageRole.USER else start
+        return chat
+
+    def _context(self, chat: list[ChatMessage], input: str | None) -> str:
+        asked = next((message.content for message in reversed(chat) if message.role == MessageRole.USER), None)
+        in_prompt = [id for said in dict.fromkeys(map(_said, chat)) for id in self._event_ids.get(said, ())]
+        return self.client.context(
+            user_id=self.user_id,
+            space_ids=self.space_ids,
+            text=input or asked or "",
+            exclude_ids=in_prompt[-limits.BATCH :],
+            max_tokens=self.max_tokens,
+        ).text
+
+
+def _said(message: ChatMessage) -> tuple[str, str]:
+    return message.role.value, message.content or ""
+
+
+def _node(id: str, text: str, metadata: dict[str, Any]) -> TextNode:
+    hidden = sorted(metadata.keys() - _SHOWN_TO_THE_MODEL)
+    return TextNode(
+        id_=id, text=text, metadata=metadata, excluded_llm_metadata_keys=hidden, excluded_embed_metadata_keys=hidden
+    )

@@ -1,0 +1,155 @@
+import asyncio
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from recalld import Client, errors
+
+pytest.importorskip("langchain", reason="It needs the langchain extra.")
+from langchain.agents import create_agent
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, ToolMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.store.memory import InMemoryStore
+
+from recalld.integrations.langchain import RecalldMemory, RecalldRetriever
+from recalld.integrations.langgraph import RecalldStore
+
+
+class Model(BaseChatModel):
+    """Calls the tool when it is asked about the weather."""
+
+    prompts: list = []
+    _llm_type = "scripted"
+
+    def bind_tools(self, tools, **_):
+        return self
+
+    def _generate(self, messages, *_, **__):
+        self.prompts.append(messages)
+        calls = "weather" in messages[-1].text and not isinstance(messages[-1], ToolMessage)
+        message = AIMessage("", tool_calls=[{"name": "weather", "args": {}, "id": "1"}]) if calls else AIMessage("OK.")
+        return ChatResult(generations=[ChatGeneration(message=message)])
+
+
+@dataclass
+class Person:
+    user_id: str
+
+
+def weather() -> str:
+    """Today's weather."""
+    return "Sunny"
+
+
+@pytest.fixture
+def client(api):
+    with Client(api.url, api.key) as client:
+        yield client
+
+
+def said(api):
+    return [(each["session_id"], each["text"]) for each in api.every("/v1/events", user_id="u")]
+
+
+def test_the_retriever_gives_current_records_with_their_source(api, client):
+    api.say("I live in Oslo.", session_id="a")
+    api.say("I moved to Lyon.", session_id="b")
+    api.finish_jobs()
+    api.post("/v1/documents", space_id="shop", name="returns.md", text="Refunds are possible for 30 days.")
+    retriever = RecalldRetriever(client=client, user_id="u", space_ids=["shop"])
+    found = str([each.page_content for each in retriever.invoke("Where do I live?")])
+    assert ("Lyon" in found, "Oslo" in found) == (True, False)
+    [refunds] = asyncio.run(retriever.ainvoke("How long are refunds possible?", k=1))
+    assert refunds.metadata["source"] == "returns.md"
+    assert client.feedback(id=refunds.id, query_id=refunds.metadata["query_id"], signal=1).weight > 0.5
+
+
+def test_an_agent_records_each_turn_once_and_recalls_it_in_another_thread(api, client):
+    model, memory = Model(), RecalldMemory(client)
+    agent = create_agent(model, [weather], system_prompt="Be brief.", middleware=[memory], checkpointer=InMemorySaver())
+    first, second = ({"configurable": {"user_id": "u", "thread_id": name}} for name in "ab")
+    agent.invoke({"messages": "Is the spare cable in locker 4417?"}, first)
+    agent.invoke({"messages": "Which locker has the spare cable, and how is the weather?"}, first)
+    assert model.prompts[-1][0].text == "Be brief."
+    assert [(session, text[:5]) for session, text in said(api)] == [
+        ("a", each) for each in ("Is th", "OK.", "Which", "OK.")
+    ]
+    asyncio.run(agent.ainvoke({"messages": "Is the spare cable in a locker?"}, second))
+    assert model.prompts[-1][0].text.startswith("Be brief.")
+    assert "4417" in model.prompts[-1][0].text
+    assert "4417" not in str(agent.get_state(second).values)
+    assert said(api)[-1] == ("b", "OK.")
+
+
+def test_the_user_may_come_from_the_runs_context_and_must_come_from_somewhere(api, client):
+    agent = create_agent(Model(), middleware=[RecalldMemory(client)], context_schema=Person)
+    agent.invoke({"messages": "Hi"}, context=Person("u"))
+    assert said(api) == [(None, "Hi"), (None, "OK.")]
+    with pytest.raises(errors.Invalid, match="user_id"):
+        agent.invoke({"messages": "Hi"})
+
+
+def test_a_graph_searches_its_store_by_meaning_within_a_namespace(api, client):
+    store = RecalldStore(client, user_label=1)
+    store.put(("notes", "u", "food"), "1", {"text": "I am allergic to peanuts.", "rank": 1})
+    store.put(("notes", "u", "home"), "2", {"text": "I live in Oslo.", "rank": 2})
+    store.put(("notes", "u", "food"), "3", {"text": "Nuts make me ill."}, index=False)
+    store.put(("notes", "other", "food"), "4", {"text": "I am allergic to nuts."})
+
+    async def node(state, *, store):
+        found = await store.asearch(("notes", "u"), query=state["messages"][-1].text)
+        return {"messages": " ".join(item.key for item in found)}
+
+    graph = StateGraph(MessagesState).add_node(node).add_edge(START, "node").compile(store=store)
+    assert asyncio.run(graph.ainvoke({"messages": "What am I allergic to?"}))["messages"][-1].text == "1 2"
+    assert [item.key for item in store.search(("notes",), query="allergy", filter={"rank": {"$gt": 1}})] == ["2"]
+    api.delete("/v1/owners", user_id="u")
+    assert store.list_namespaces() == [("notes", "other", "food")]
+
+
+def test_an_item_holds_whatever_its_text_says_about_time(api, client):
+    store, value = (
+        RecalldStore(client),
+        {"text": f"I have an exam on {datetime.now(UTC) - timedelta(days=40):%d %B %Y}."},
+    )
+    store.put(("u",), "exam", value)
+    api.post("/v1/consolidations", user_id="u")
+    assert store.get(("u",), "exam").value == value
+    assert [item.value for item in store.search(("u",), query="exam")] == [value]
+
+
+NAMESPACES = [("a",), ("a", "x"), ("a", "xy"), ("b", "x")]
+VALUES = [
+    None,
+    {},
+    {"text": "I live in Oslo."},
+    {"text": "I moved to Lyon.", "n": 1},
+    {"text": "I live in Oslo.", "n": 1},
+]
+
+
+@settings(max_examples=12)
+@given(st.lists(st.tuples(*map(st.sampled_from, (NAMESPACES, "kl", VALUES))), min_size=4, max_size=10))
+def test_the_store_agrees_with_langgraphs_own(service, writes):
+    def contents(store):
+        searches = [store.search(prefix, filter=only) for prefix in [(), ("a", "x")] for only in (None, {"n": 1})]
+        items = [store.get(namespace, key) for namespace, key, _ in writes]
+        listed = [sorted(((item.namespace, item.key, item.value) for item in found), key=str) for found in searches]
+        return listed, [item and item.value for item in items]
+
+    with Client(service.url, service.tenant().key) as client:
+        ours, theirs = RecalldStore(client), InMemoryStore()
+        for write in writes:
+            ours.put(*write)
+            theirs.put(*write)
+        assert contents(ours) == contents(theirs)
+        # Theirs goes on listing a namespace that has been emptied.
+        filled = {item.namespace for item in theirs.search(())}
+        assert ours.list_namespaces(suffix=("*", "x")) == sorted(filled & {("a", "x"), ("b", "x")})
+        assert ours.list_namespaces(max_depth=1) == sorted({namespace[:1] for namespace in filled})

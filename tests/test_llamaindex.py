@@ -1,0 +1,84 @@
+import asyncio
+
+import pytest
+
+from recalld import Client
+
+pytest.importorskip("llama_index.core", reason="It needs the llamaindex extra.")
+from llama_index.core.agent.workflow import FunctionAgent
+from llama_index.core.chat_engine import SimpleChatEngine
+from llama_index.core.llms import ChatMessage, MockFunctionCallingLLM, MockLLM
+from llama_index.core.query_engine import RetrieverQueryEngine
+
+from recalld.integrations.llamaindex import RecalldMemory, RecalldRetriever
+
+ROLES = ("user", "assistant", "user")
+
+
+@pytest.fixture
+def client(api):
+    with Client(api.url, api.key) as client:
+        yield client
+
+
+@pytest.fixture
+def prompts():
+    return []
+
+
+@pytest.fixture
+def llm(prompts):
+    def reply(messages, **_):
+        prompts.append(messages)
+        return ChatMessage(role="assistant", content="OK.")
+
+    return MockFunctionCallingLLM(response_generator=reply, is_chat_model=True)
+
+
+def said(api):
+    return [each["text"] for each in api.every("/v1/events", user_id="u")]
+
+
+def test_a_query_engine_answers_from_the_retriever(api, client):
+    api.post("/v1/documents", space_id="shop", name="returns.md", text="Refunds are possible for 30 days.")
+    retriever = RecalldRetriever(client, space_ids=["shop"])
+    prompt = str(RetrieverQueryEngine.from_args(retriever, llm=MockLLM()).query("How long are refunds possible?"))
+    assert ("30 days" in prompt, "returns.md" in prompt, "query_id" in prompt) == (True, True, False)
+    [found] = asyncio.run(retriever.aretrieve("refunds"))
+    assert client.feedback(id=found.node_id, query_id=found.metadata["query_id"], signal=1).weight > 0.5
+
+
+def test_a_chat_engine_records_its_turns_and_recalls_them_after_a_reset(api, client, llm, prompts):
+    engine = SimpleChatEngine.from_defaults(llm=llm, memory=RecalldMemory(client=client, user_id="u"))
+    turns = ["Is the spare cable in locker 4417?", "OK.", "Which locker has the spare cable?", "OK."]
+    engine.chat(turns[0])
+    engine.chat(turns[2])
+    assert [message.content for message in prompts[-1]] == turns[:3]
+    assert said(api) == turns
+    engine.reset()
+    engine.chat("Is the spare cable in a locker?")
+    assert [message.role for message in prompts[-1]] == ["system", "user"]
+    assert "4417" in prompts[-1][0].content
+
+
+def test_turns_that_no_longer_fit_come_back_through_the_context(client):
+    memory = RecalldMemory(client=client, user_id="u", token_limit=20)
+    turns = ["The spare cable is in locker 4417, behind the reception desk.", "OK.", "Where is the spare cable?"]
+    memory.put_messages([ChatMessage(role=role, content=text) for role, text in zip(ROLES, turns, strict=True)])
+    context, *chat = memory.get()
+    assert ("4417" in context.content, [message.content for message in chat]) == (True, turns[2:])
+
+
+# LlamaIndex's workflows read deprecated attributes of every pydantic model that they inspect.
+@pytest.mark.filterwarnings("ignore::pydantic.warnings.PydanticDeprecationWarning")
+def test_an_agent_gets_the_context_and_a_history_handed_in_is_not_recorded(api, client, llm, prompts):
+    api.remember("I am allergic to peanuts.")
+    history = [ChatMessage(role="user", content="Hi"), ChatMessage(role="assistant", content="Hello!")]
+
+    async def run():
+        memory = RecalldMemory(client=client, user_id="u")
+        await FunctionAgent(llm=llm, streaming=False).run("What am I allergic to?", history, memory=memory)
+
+    asyncio.run(run())
+    assert "peanuts" in prompts[-1][0].content
+    assert said(api) == ["What am I allergic to?", "OK."]
