@@ -65,6 +65,31 @@ def upgrade() -> None:
     op.create_index("ix_documents_id", "documents", ["id"])
 
     op.create_table(
+        "exchanges",
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("scope", sa.Text(), nullable=False),
+        sa.Column("session_id", sa.Text(), nullable=True),
+        sa.Column("slot", sa.Text(), nullable=False),
+        sa.Column("parent", sa.Text(), nullable=True),
+        sa.Column("depth", sa.Integer(), nullable=False),
+        sa.Column("trail", sa.JSON(), nullable=False),
+        sa.Column("asked", sa.Text(), nullable=False),
+        sa.Column("replied", sa.Text(), nullable=False),
+        sa.Column("asked_id", sa.Text(), nullable=True),
+        sa.Column("reply_id", sa.Text(), nullable=True),
+        sa.Column("continued", sa.Boolean(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["owner"], ["owners.number"], name=op.f("fk_exchanges_owner"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("owner", "id", name=op.f("pk_exchanges")),
+    )
+    op.create_index("ix_exchanges_at", "exchanges", ["at"])
+    op.create_index("ix_exchanges_owner_parent", "exchanges", ["owner", "parent"])
+    op.create_index("ix_exchanges_owner_scope_asked_at", "exchanges", ["owner", "scope", "asked", "at"])
+    op.create_index("ix_exchanges_owner_scope_at", "exchanges", ["owner", "scope", "at"])
+    op.create_index("ix_exchanges_owner_slot", "exchanges", ["owner", "slot"])
+
+    op.create_table(
         "jobs",
         sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("owner", sa.BigInteger(), nullable=False),
