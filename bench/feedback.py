@@ -4,8 +4,8 @@ Each model-labelled case has a question with two possible answers, two paraphras
 is always the one that did not come first. It is taught in three ways: by a pick, by marking the first result wrong,
 and by a correction, for which the right answer is not stored beforehand.
 
-On LoCoMo, every other question gets feedback on its first result and, if that is wrong, a pick of its evidence among the
-first ten. A tenth of the signals are turned round. The rest of the questions are asked before and after.
+On LoCoMo, every other question gets feedback on its first result and, if that is wrong, a pick of its evidence among
+the first ten. A tenth of the signals are turned round. The rest of the questions are asked before and after.
 """
 
 import random

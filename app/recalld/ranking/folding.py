@@ -29,6 +29,11 @@ def fold(places: Mapping[Key, Place], terms: Sequence[str]) -> list[Place]:
     return [place for place in places.values() if place not in folded]
 
 
+def most_folded(places: Mapping[Key, Place]) -> int:
+    """How many places folding can free at most."""
+    return sum((place.record.owner, tie.number) in places for place in places.values() for tie in place.stated)
+
+
 def is_about_the_stale_part(place: Place, terms: Sequence[str]) -> bool:
     if place.ended:
         return True

@@ -18,7 +18,7 @@ _MOST_FOR_LOW_WEIGHT = 2.0
 _MOST_FOR_LOW_CONFIDENCE = 0.3
 _FOR_EACH_HALF_LIFE = 0.5
 _MOST_FOR_AGE = 2.0
-_CONTENDERS = 12
+_CONTENDERS = 8
 
 
 def learn(weight: float, signal: float, rate: float) -> float:
@@ -64,17 +64,14 @@ def let_fresh_pass_faded(places: Iterable[Place], terms: Sequence[str], now: flo
     ages = {place: _half_lives(place.record, place.owner, now, half_life_days) for place in contenders}
     by_age = sorted(contenders, key=ages.__getitem__)
     odds = {place: log_odds(place.score) for place in contenders}
+    words = {place: mentioned(terms, place.record.text) for place in contenders}
     for position, faded in enumerate(by_age):
         for fresh in by_age[:position]:
             reach = min(_FOR_EACH_HALF_LIFE * (ages[faded] - ages[fresh]), _MOST_FOR_AGE)
-            lead = odds[faded] - odds[fresh]
-            if 0 <= lead < reach and fresh.fits >= faded.fits and lead < reach * _likeness(faded, fresh, terms):
+            # Age counts for less against a memory that has words of the question which the other lacks.
+            reach *= 1 if words[faded] <= words[fresh] else 0.5
+            if 0 <= odds[faded] - odds[fresh] < reach and fresh.fits >= faded.fits:
                 faded.go_below(fresh, "strength")
-
-
-def _likeness(faded: Place, fresh: Place, terms: Sequence[str]) -> float:
-    """Age counts for less against a memory that has words of the question which the other lacks."""
-    return 0.5 if mentioned(terms, faded.record.text) - mentioned(terms, fresh.record.text) else 1.0
 
 
 def _half_lives(record: Record, owner: Owner, now: float, half_life_days: float) -> float:

@@ -71,7 +71,8 @@ def _fill(search: Searching, block: Block, places: Sequence[Place]) -> None:
 
 
 def _item(line: Line, now: float) -> Item:
-    return Item(**queries.result_fields(line.place, now) | {"text": line.quote, "pinned": line.place.record.pinned})
+    fields = queries.result_fields(line.place, now)
+    return Item.model_validate(fields | {"text": line.quote, "pinned": line.place.record.pinned})
 
 
 def _pinned(search: Searching, outcome: Outcome) -> list[Place]:

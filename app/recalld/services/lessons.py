@@ -1,4 +1,4 @@
-"""Keeping lessons, and applying them to later questions."""
+"""Applies what feedback taught to a later question."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,11 +8,8 @@ from recalld.ranking.lessons import Lesson, Match, is_near_miss, is_overtaken, m
 from recalld.ranking.places import Key, Place, best_first
 from recalld.services.query_ids import kept_form
 from recalld.services.recall import RELEVANCE_FLOOR, Question
-from recalld.services.runtime import Runtime
 from recalld.services.searching import Searching, by_owner
-from recalld.store import index, lessons, owners
-
-_PAGE = 100
+from recalld.store import index, lessons
 
 
 class _Near(NamedTuple):
@@ -45,29 +42,6 @@ def apply(search: Searching, question: Question, places: dict[Key, Place]) -> No
     matches = [match for each, match in pairs if speaks(match, question.vector - each.vector)]
     teach([match for match in matches if not is_overtaken(match, first)], search.voter, RELEVANCE_FLOOR)
     places |= {key: place for key, place in known.items() if place.taught == "right"}
-
-
-def restore(runtime: Runtime, owner: int, given: Sequence[Lesson]) -> None:
-    """Store lessons that come without vectors, as from an export. Their records must be stored."""
-    if given:
-        vectors = runtime.embedder.embed([lesson.question for lesson in given])
-        with runtime.database.write() as conn:
-            if owners.numbered(conn, owner, lock=True):
-                for lesson, vector in zip(given, vectors, strict=True):
-                    lessons.put(conn, owner, lesson, vector)
-
-
-def embed_again(runtime: Runtime, owner: int) -> Iterator[None]:
-    """After a change of model. Yields after each page."""
-    after = None
-    while True:
-        with runtime.database.read() as conn:
-            page = lessons.page(conn, owner, after, _PAGE)
-        if not page:
-            return
-        restore(runtime, owner, page)
-        after = page[-1]
-        yield
 
 
 def _near(search: Searching, owner: int, asked: str, vector: Floats) -> Iterator[_Near]:

@@ -22,7 +22,7 @@ def ordered(search: Searching, question: Question) -> list[Place]:
         hits = recall.recall(search.conn, owners, question, search.filters, 2 * depth, request.explain, request.method)
         hits = [hit for hit in hits if hit.relevance >= request.min_relevance]
         places = _scored(search, hits[:depth])
-        if len(hits) > depth and (len(places) < depth or any(place.stated for place in places.values())):
+        if len(hits) > depth and len(places) - folding.most_folded(places) < depth - _SPARE:
             places |= _scored(search, hits[depth:])
         found = _arranged(search, question, places)
         if len(found) >= request.limit or len(hits) < 2 * depth or depth > _DEEPEST:

@@ -1,6 +1,5 @@
 """Lessons as rows, found by the vector of their question."""
 
-from collections.abc import Sequence
 from dataclasses import fields
 from functools import cache
 from hashlib import sha256
@@ -51,13 +50,6 @@ def page(conn: Connection, owner: int, after: Lesson | None, limit: int) -> list
     if after:
         query = query.where(tuple_(*_KEY) > (after.record, after.voter, _digest(after.question)))
     return [Lesson(*row) for row in conn.execute(query)]
-
-
-def of_user(conn: Connection, tenant: str, user: str) -> Sequence[tuple[int, Lesson]]:
-    """Those that the user gave in the tenant's spaces, each with its owner's number."""
-    query = select(lessons.c.owner, *_COLUMNS).join(owners, owners.c.number == lessons.c.owner)
-    rows = conn.execute(query.where(owners.c.tenant == tenant, lessons.c.author == user))
-    return [(owner, Lesson(*values)) for owner, *values in rows]
 
 
 def forget_user(conn: Connection, tenant: str, user: str) -> None:

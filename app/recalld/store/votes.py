@@ -37,13 +37,6 @@ def remove(conn: Connection, vote: Vote) -> None:
     conn.execute(delete(votes).where(tuple_(votes.c.owner, votes.c.record, votes.c.voter) == vote[:3]))
 
 
-def page(conn: Connection, owner: int, after: Vote | None, limit: int) -> list[Vote]:
-    query = _VOTES.where(votes.c.owner == owner).order_by(votes.c.record, votes.c.voter).limit(limit)
-    if after:
-        query = query.where(tuple_(votes.c.record, votes.c.voter) > (after.record, after.voter))
-    return [Vote(*row) for row in conn.execute(query)]
-
-
 def of_voter(conn: Connection, tenant: str, voter: str) -> list[Vote]:
     query = _VOTES.join(owners, owners.c.number == votes.c.owner).order_by(votes.c.owner)
     return [Vote(*row) for row in conn.execute(query.where(owners.c.tenant == tenant, votes.c.voter == voter))]
