@@ -88,6 +88,7 @@ def test_a_mistyped_owner_or_column_is_pointed_out(evaluate):
     [
         ("question,answer\nWhy?,Because", "No row names the columns"),
         ("question,expected_id\n", "no questions"),
+        ('[{"question": "Why?", "expected_id": "m1"}]', "one JSON array"),
         ("question,expected_id\nWhy?,m1", "Line 2 names no owner"),
         ("question,expected_id\nWhy?,", "Line 2 expects nothing"),
         ("question,expected_id\nWhy, then?,m1", "Line 2 has more cells"),

@@ -20,6 +20,7 @@ Row = tuple[int, list[tuple[str, Any]]]
 
 _DELIMITERS = ",;\t|"
 _NEEDED = "`question` and `expected_id` or `expected_text`"
+_FORMS = "Save the file as CSV with such a header, or as JSON Lines with nothing before the first object."
 _FIELDS = {
     "question": "question",
     "query": "question",
@@ -58,8 +59,7 @@ class Case:
 
 def read_cases(content: bytes) -> tuple[list[Case], list[str]]:
     """The questions, with rows that repeat one merged, and the names of the columns that were not read."""
-    text = decoded(content)
-    rows = list(_json_rows(text) if text.lstrip().startswith(("{", "[")) else _table_rows(text))
+    rows = list(_rows(decoded(content)))
     if not rows:
         raise Invalid("The file holds no questions.")
     unread = {name for _, values in rows for name, _ in values if not _field(name)}
@@ -69,6 +69,12 @@ def read_cases(content: bytes) -> tuple[list[Case], list[str]]:
 def _field(name: str) -> str | None:
     """Case, separators, a plural and a number ("Expected ID 2") make no difference."""
     return _FIELDS.get(re.sub(r"[\W\d_]", "", name).casefold().removesuffix("s"))
+
+
+def _rows(text: str) -> Iterator[Row]:
+    if re.match(r"\s*\[\s*\{", text):
+        raise Invalid("The file is one JSON array. Write one object a line instead: `jq -c '.[]'` converts it.")
+    return _table_rows(text) if text.lstrip()[:1] not in ("{", "") else _json_rows(text)
 
 
 def _json_rows(text: str) -> Iterator[Row]:
@@ -87,7 +93,7 @@ def _table_rows(text: str) -> Iterator[Row]:
         if header := next((cells for _, cells in _cells(text, delimiter, strict=False) if _is_header(cells)), None):
             next(line for line, cells in rows if cells == header)
             return (_table_row(line, header, cells) for line, cells in rows if any(cells) and cells != header)
-    raise Invalid(f"No row names the columns {_NEEDED}. Save the file as CSV with such a header, or as JSON Lines.")
+    raise Invalid(f"No row names the columns {_NEEDED}. {_FORMS}")
 
 
 def _cells(text: str, delimiter: str, *, strict: bool = True) -> Iterator[tuple[int, list[str]]]:
