@@ -1,6 +1,7 @@
 """Write the files that are made from the code. A test fails when they are stale."""
 
 import json
+from functools import cache
 from pathlib import Path
 
 from recalld.main import create_app
@@ -26,6 +27,7 @@ def settings_page() -> str:
     return _SETTINGS_HEAD + "".join(rows)
 
 
+@cache
 def generated() -> dict[Path, str]:
     return {
         ROOT / "openapi" / "openapi.json": json.dumps(create_app().openapi(), indent=1, ensure_ascii=False) + "\n",
