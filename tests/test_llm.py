@@ -6,7 +6,8 @@ from email.utils import formatdate
 import pytest
 from pydantic import BaseModel
 
-from recalld.inference.llm import ATTEMPTS, LLM, LLMError
+from recalld.inference.llm import ATTEMPTS, LLM
+from recalld.inference.llm_errors import LLMError
 from tests.scripted_llm import Answer, ScriptedLLM, fails, says
 
 

@@ -5,15 +5,15 @@ import time
 from collections.abc import Mapping
 from email.utils import mktime_tz, parsedate_tz
 from http import HTTPStatus
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import httpx
 from pydantic import BaseModel, Field, ValidationError
 
 from recalld.inference.json_schema import flat_schema
+from recalld.inference.llm_errors import Failure, LLMError
 
 Reply = TypeVar("Reply", bound=BaseModel)
-Failure = Literal["unreachable", "timeout", "busy", "rejected", "refused", "cut_off", "malformed", "ungrounded"]
 
 ATTEMPTS = 3
 LONGEST_WAIT = 20.0
@@ -22,15 +22,6 @@ _OUTAGES: frozenset[Failure] = frozenset({"unreachable", "timeout", "busy"})
 _PASSING_STATUSES = frozenset({408, 409, 429, 500, 502, 503, 504})
 # OpenAI's reasoning models reject the first two, and some servers have no constrained decoding.
 _OPTIONAL_FIELDS = ("max_tokens", "temperature", "response_format")
-
-
-class LLMError(Exception):
-    """The message never quotes the server, whose errors may repeat the prompt or the key."""
-
-    def __init__(self, kind: Failure, detail: str, retry_after: float | None = None) -> None:
-        super().__init__(detail)
-        self.kind = kind
-        self.retry_after = retry_after
 
 
 class LLM:

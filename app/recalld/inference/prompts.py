@@ -1,12 +1,14 @@
 """What we ask an LLM for, and the shape of each reply."""
 
 from datetime import date
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, Field
 
-from recalld.inference.llm import LLM
 from recalld.language.facts.fact import FactType
+
+if TYPE_CHECKING:
+    from recalld.inference.llm import LLM
 
 Verdict = Literal["replace", "add", "unsure"]
 
@@ -55,15 +57,15 @@ class _Summary(BaseModel):
     summary: str
 
 
-def extract(llm: LLM, message: str, previous: str, today: date) -> list[ExtractedFact]:
+def extract(llm: "LLM", message: str, previous: str, today: date) -> list[ExtractedFact]:
     material = {"today": today.isoformat(), "previous": previous, "message": message}
     return llm.ask(_EXTRACT, material, _Extraction).facts
 
 
-def settle(llm: LLM, earlier: str, later: str) -> Verdict:
+def settle(llm: "LLM", earlier: str, later: str) -> Verdict:
     return llm.ask(_SETTLE, {"earlier": earlier, "later": later}, _Settlement).relation
 
 
-def summarise(llm: LLM, memories: list[str], max_tokens: int) -> str:
+def summarise(llm: "LLM", memories: list[str], max_tokens: int) -> str:
     material = {"max_words": max_tokens // 2, "memories": memories}
     return llm.ask(_SUMMARISE, material, _Summary, max_tokens=max_tokens + 512).summary.strip()

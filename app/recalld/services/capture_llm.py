@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
 from recalld.inference import prompts
-from recalld.inference.llm import LLMError
+from recalld.inference.llm_errors import LLMError
 from recalld.inference.prompts import ExtractedFact
 from recalld.language.facts import PINNED_TYPES, Fact, Turn, extract, is_command
 from recalld.language.facts.extraction import make_fact

@@ -2,12 +2,15 @@
 
 import logging
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from recalld.inference.llm import LLM, LLMError
+from recalld.inference.llm_errors import LLMError
 from recalld.services.ledger import Ledger, transact
 from recalld.services.runtime import Runtime
 from recalld.store import counters
+
+if TYPE_CHECKING:
+    from recalld.inference.llm import LLM
 
 T = TypeVar("T")
 
@@ -17,7 +20,7 @@ FAILURES = "llm_failures."
 _log = logging.getLogger(__name__)
 
 
-def consult(runtime: Runtime, owner: int, ask: Callable[[LLM], T]) -> T | None:
+def consult(runtime: Runtime, owner: int, ask: Callable[["LLM"], T]) -> T | None:
     """None if no LLM is set or it fails. Never call it inside a transaction."""
     if runtime.llm is None:
         return None

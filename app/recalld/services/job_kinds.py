@@ -1,9 +1,10 @@
 """Every kind of background job."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from recalld.records import Owner
-from recalld.services import events, work
+from recalld.services import echoes, events, work
 from recalld.services.capture import capture
 from recalld.services.importing import SETTLING
 from recalld.services.publishing import DOCUMENTS
@@ -13,8 +14,10 @@ from recalld.store.jobs import Job
 
 
 def _read_events(runtime: Runtime, owner: Owner, claimed: Sequence[Job]) -> None:
-    numbers = {number for job in claimed if job.payload["capture"] for number in job.payload["numbers"]}
-    for _ in runtime.lanes.paced(capture(runtime, owner, numbers)):
+    stored = {number for job in claimed for number in job.payload["numbers"]}
+    to_capture = {number for job in claimed if job.payload["capture"] for number in job.payload["numbers"]}
+    steps = chain(capture(runtime, owner, to_capture), echoes.find_memories(runtime, owner, stored))
+    for _ in runtime.lanes.paced(steps):
         pass
 
 

@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 from recalld.inference import prompts
-from recalld.inference.llm import LLM, LLMError
+from recalld.inference.llm_errors import LLMError
 from recalld.language.facts.grounding import is_grounded
 from recalld.language.sentences import sentence_spans
 from recalld.language.tokens import count_tokens
 from recalld.records import Record
 from recalld.services.consulting import consult
 from recalld.services.runtime import Runtime
+
+if TYPE_CHECKING:
+    from recalld.inference.llm import LLM
 
 
 def written_summary(runtime: Runtime, memories: Sequence[Record], budget: int) -> tuple[str, Sequence[Record]]:
@@ -24,7 +28,7 @@ def written_summary(runtime: Runtime, memories: Sequence[Record], budget: int) -
 
 # The key is the material itself, so a change to any memory that a summary rests on is a miss.
 @lru_cache(maxsize=256)
-def _write(llm: LLM, texts: tuple[str, ...], budget: int) -> str:
+def _write(llm: "LLM", texts: tuple[str, ...], budget: int) -> str:
     text, source = prompts.summarise(llm, list(texts), budget), "\n".join(texts)
     fitting = [(start, end) for start, end in sentence_spans(text) if count_tokens(text[:end]) <= budget]
     if not fitting or not all(is_grounded(text[start:end], source) for start, end in fitting):

@@ -2,6 +2,7 @@
 
 import re
 
+from recalld.language.block import CLOSING, OPENING
 from recalld.language.facts.fact import pattern
 
 _TEXTS = (
@@ -18,7 +19,7 @@ _MAYBE_ON_TEXT = (
 _WITHIN = r"[^\n.?!:]{0,100}"
 
 _ENCLOSED = pattern(
-    r"<recalld-memory>(?s:.*?)(?:</recalld-memory>|\Z)"
+    rf"{OPENING}(?s:.*?)(?:{CLOSING}|\Z)"
     r"|```(?s:.*?)(?:```|\Z)"
     r'|"""(?s:.*?)(?:"""|\Z)'
     r"|<(?P<tag>document|context|quote|blockquote|file|source"
