@@ -33,7 +33,7 @@ def _parse_time(value: Any) -> datetime:
     try:
         time = value if isinstance(value, datetime) else datetime.fromisoformat(value.strip().upper())
     except (AttributeError, ValueError):
-        raise ValueError("must be an RFC 3339 time, such as 2025-03-09T23:30:00-08:00, or a date") from None
+        raise ValueError("must be an RFC 3339 time, such as 2025-03-09T23:30:00-08:00 or 2025-03-09") from None
     if not 1 < time.year < 9999:
         raise ValueError("must lie between the years 2 and 9998")
     return time if time.tzinfo else time.replace(tzinfo=UTC)

@@ -89,11 +89,14 @@ def _repeated(memory: Record, findings: list[Finding]) -> Record | None:
 
 def _repeat(ledger: Ledger, memory: Record, draft: Draft) -> None:
     new = draft.record
-    before = assertions.of(ledger.conn, memory.owner, [memory.number])[memory.number]
-    if draft.source and any(each.event == draft.source.event.number for each in before):
+    if draft.source and memory.number in assertions.memories_from(
+        ledger.conn, memory.owner, [draft.source.event.number]
+    ):
         return
+    independent = not (
+        new.captured and new.session_id and assertions.any_in_session(ledger.conn, memory, new.session_id)
+    )
     _assert(ledger, memory, draft)
-    independent = not new.captured or all(each.session_id != new.session_id or not each.session_id for each in before)
     ledger.change(
         memory,
         occurred_at=min(memory.occurred_at, new.occurred_at),

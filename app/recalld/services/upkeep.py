@@ -10,7 +10,7 @@ from recalld.records import DAY, Owner
 from recalld.services import consolidation, decay, erasure, retries
 from recalld.services.ledger import Ledger, OwnerErased, transact
 from recalld.services.runtime import Runtime
-from recalld.store import listings, owners, receipts, state
+from recalld.store import exchanges, listings, owners, receipts, state
 
 _LAST_PASS = "last_upkeep"
 _PAGE = 200
@@ -35,6 +35,7 @@ def run(runtime: Runtime) -> None:
 def _steps(runtime: Runtime) -> Iterator[object]:
     with runtime.database.write() as conn:
         receipts.remove_before(conn, time.time() - retries.KEPT_SECONDS)
+        exchanges.expire(conn, time.time())
     yield from _erase_expired(runtime)
     for owner in _all_owners(runtime):
         with suppress(OwnerErased):

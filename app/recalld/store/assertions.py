@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import fields
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, insert, select, update
 
+from recalld.records import Record
 from recalld.store.sql import among
 from recalld.store.tables.records import owners
 from recalld.store.tables.truth import assertions
@@ -29,6 +30,11 @@ def of(conn: Connection, owner: int, memories: Collection[int]) -> dict[int, lis
     for assertion in sorted((Assertion(*row) for row in rows), key=lambda each: (each.at, each.recorded_at)):
         found[assertion.memory].append(assertion)
     return dict(found)
+
+
+def any_in_session(conn: Connection, memory: Record, session_id: str) -> bool:
+    conditions = assertions.c.owner == memory.owner, assertions.c.memory == memory.number
+    return bool(conn.scalar(select(exists().where(*conditions, assertions.c.session_id == session_id))))
 
 
 def memories_from(conn: Connection, owner: int, events: Collection[int]) -> set[int]:

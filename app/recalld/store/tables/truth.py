@@ -17,7 +17,7 @@ assertions = Table(
     Column("author", Text),
     goes_with_record("memory"),
     goes_with_record("event"),
-    Index(None, "owner", "memory"),
+    Index(None, "owner", "memory", "session_id"),
     sparse_index("owner", "event", where_set="event"),
     sparse_index("author", "owner", where_set="author"),
 )
