@@ -231,7 +231,7 @@ def upgrade() -> None:
         sqlite_where=sa.text('"event" IS NOT NULL'),
         postgresql_where=sa.text('"event" IS NOT NULL'),
     )
-    op.create_index("ix_assertions_owner_memory", "assertions", ["owner", "memory"])
+    op.create_index("ix_assertions_owner_memory_session_id", "assertions", ["owner", "memory", "session_id"])
 
     op.create_table(
         "changes",
