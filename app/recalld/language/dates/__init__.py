@@ -46,8 +46,9 @@ def with_absolute_dates(text: str, now: datetime) -> str:
     pieces, done = [], 0
     for span, is_relative, readings in _expressions(text, now):
         if is_relative:
-            pieces += [text[done : span[0]], reworded(text, span, readings[0])]
-            done = span[1]
+            words, end = reworded(text, span, readings[0])
+            pieces += [text[done : span[0]], words]
+            done = end
     return "".join(pieces) + text[done:]
 
 

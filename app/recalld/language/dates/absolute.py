@@ -1,7 +1,7 @@
 """Dates named by the calendar: "5 March", "summer 2022", "29.12.2023"."""
 
 from calendar import monthrange
-from datetime import date
+from datetime import date, timedelta
 
 from recalld.language.dates import days
 from recalld.language.dates.days import Days
@@ -26,6 +26,14 @@ _COUNTED = pattern(
     r" (?:[a-z]{2,20}[^\Wsiua]s|people|feet|[kmg]b|ms|km|kg|px|rpm|usd|eur|gbp)\b(?<!\bhas)(?<!\bthings)"
 )
 _ALSO_WORDS = frozenset({"may", "march", "mar", "august", "jan", "sep", "dec"})
+_WEEKS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "last": -1}
+_NAMES_AN_OCCASION = pattern(r"\b(?:christmas|easter|thanksgiving|halloween|year|between|around) $")
+
+
+def _day_and_month(end: int) -> str:
+    ordinal = "(?:st|nd|rd|th)?"
+    month = rf"(?P<month{end}>{one_of(MONTHS)})\b"
+    return rf"(?:(?P<before{end}>\d\d?){ordinal} )?{month}(?: (?P<after{end}>\d\d?){ordinal}\b)?"
 
 
 @RULES.add(MONTHS, rf"{_NOT_IN_A_CODE}{_DAYS}(?: of |\.? |-)?{_MONTH}(?:(?:\.?,? |[,-]){_YEAR})?")
@@ -41,6 +49,26 @@ def _day_of_month(mention: Mention) -> list[Days]:
         if last <= monthrange(year, month)[1]
     ]
     return _choose(mention, candidates)
+
+
+@RULES.add(
+    MONTHS,
+    rf"\b(?:between|from) {_day_and_month(1)}(?:,? (?P<year1>\d{{4}}))? (?:and|to|until) {_day_and_month(2)},? {_YEAR}",
+)
+def _stretch(mention: Mention) -> list[Days]:
+    """The first date may leave its year to the second."""
+    last = _end_of_stretch(mention, 2, int(mention["year"]))
+    first = _end_of_stretch(mention, 1, int(mention["year1"] or mention["year"]))
+    if first.first > last.last and not mention["year1"]:
+        first = _end_of_stretch(mention, 1, int(mention["year"]) - 1)
+    return [days.between(first.first, last.last)]
+
+
+@RULES.add(MONTHS, rf"\b(?P<which>{one_of(_WEEKS)}) week of {_MONTH},? {_YEAR}")
+def _week_of_month(mention: Mention) -> list[Days]:
+    month, skipped = days.month(date(int(mention["year"]), MONTHS[mention["month"]], 1)), _WEEKS[mention["which"]]
+    first = (month.after if skipped < 0 else month.first) + timedelta(7 * skipped)
+    return [days.between(first, first + timedelta(6))]
 
 
 @RULES.add(MONTHS, rf"\b{_MONTH}(?:(?:\.?,? | of ){_YEAR})?")
@@ -64,7 +92,9 @@ def _quarter(mention: Mention) -> list[Days]:
 
 @RULES.add(DIGITS, rf"\b{_YEAR}(?!-\d)")
 def _year(mention: Mention) -> list[Days]:
-    is_year = _DATE_PREPOSITION.search(mention.before) and not _COUNTED.match(mention.after)
+    is_introduced = _DATE_PREPOSITION.search(mention.before) or _NAMES_AN_OCCASION.search(mention.before)
+    is_in_a_name = mention.before.lower().endswith("the ") and mention.after[1:3].istitle()
+    is_year = is_in_a_name or (is_introduced and not _COUNTED.match(mention.after))
     return [days.year(date(int(mention["year"]), 1, 1))] if is_year else []
 
 
@@ -95,6 +125,12 @@ def _year_last(mention: Mention) -> list[Days]:
         year += 2000 if 2000 + year <= mention.today.year + 20 else 1900
     orders = [(a, b)] if mention["mark"] == "." or a == b else [(a, b), (b, a)]
     return [days.day(date(year, month, day)) for day, month in orders if month <= 12]
+
+
+def _end_of_stretch(mention: Mention, end: int, year: int) -> Days:
+    day = mention[f"before{end}"] or mention[f"after{end}"]
+    start = date(year, MONTHS[mention[f"month{end}"]], int(day or 1))
+    return days.day(start) if day else days.month(start)
 
 
 def _years(mention: Mention) -> range:

@@ -53,9 +53,14 @@ class Mention:
         return self.match.string[self.match.end() : self.match.end() + _REACH]
 
     @property
+    def sentence(self) -> str:
+        """What stands around the match."""
+        return f"{_SENTENCE_END.split(self.before)[-1]} {_SENTENCE_END.split(self.after)[0]}"
+
+    @property
     def tense(self) -> int:
         """1 if the sentence looks ahead, -1 if it looks back, else 0."""
-        sentence = f"{_SENTENCE_END.split(self.before)[-1]} {_SENTENCE_END.split(self.after)[0]}"
+        sentence = self.sentence
         return 1 if _FUTURE.search(sentence) else -bool(_PAST.search(sentence))
 
     def nearest(self, candidates: Iterable[Days], direction: int) -> list[Days]:

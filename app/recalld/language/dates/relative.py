@@ -44,17 +44,22 @@ _COUNT = (
 _ROUGHLY = r"(?:(?:about|around|roughly|almost|nearly|over|just) )?"
 
 _DETERMINER = pattern(r"\b(?:the|my|your|his|our|their|its|every|each|a|any|per) $")
-_HABIT = pattern(r"\b(?:every|each|a|any|other|black|good|cyber|usually|always|that) (?:on )?$|day(?: to | ?[-–] ?)$")
+_HABIT = pattern(r"\b(?:every|each|a|any|other|black|good|cyber|that) (?:on )?$|day(?: to | ?[-–] ?)$")
 _WEEKDAY_IN_A_PHRASE = pattern(
     r"(?: to | through | ?[-–] ?)[a-z]{3,6}day|,? (?:the )?(?:\d\d?(?:st|nd|rd|th)|\d\d? [a-z]{3}(?<!the))"
 )
+_MID_SENTENCE = pattern(r"\w $")
+_USUALLY = pattern(r"\b(?:usually|always|normally|often|typically|never|weekly)\b")
+_DAY_PREPOSITION = pattern(r"\b(?:on|by|until|till|since|before|after|for|from|is|was) $")
+_PART_OF_DAY = pattern(r" (?:morning|afternoon|evening|night|at)\b")
 _RATE = pattern(r"\b(?:once|twice|times|days|hours|can|could|how to)\b[^.!?]*$")
 _DATE_FOLLOWS = pattern(rf",? (?:{one_of(MONTHS)})\.? \d")
 
 
 @RULES.add({name.split()[-1] for name in _NAMED_DAYS}, rf"\b(?:earlier |later )?(?P<name>{one_of(_NAMED_DAYS)})\b")
 def _named_day(mention: Mention) -> list[Days]:
-    if mention["name"] == "last night" and _DETERMINER.search(mention.before):
+    is_in_a_title = mention.match["name"].istitle() and _MID_SENTENCE.search(mention.before)
+    if is_in_a_title or (mention["name"] == "last night" and _DETERMINER.search(mention.before)):
         return []
     return [days.day(mention.today, _NAMED_DAYS[mention["name"]])]
 
@@ -80,8 +85,10 @@ def _two_units_away(mention: Mention) -> list[Days]:
     return [_CALENDAR[mention["unit"]](mention.today, -2 if mention["back"] else 2)]
 
 
-@RULES.add({"weekend"}, rf"(?:{_SHIFT}|\b(?:over|at|during) the) weekend\b(?! of\b)")
+@RULES.add({"weekend"}, rf"(?:{_SHIFT}|\b(?:over|at|during) the|\b(?P<past>the past)) weekend\b(?! of\b)")
 def _weekend(mention: Mention) -> list[Days]:
+    if mention["past"]:
+        return [days.weekend(mention.today, -1)]
     if not (mention["shift"] or mention.tense):
         return []
     return _occurrence(mention, [days.weekend(mention.today, shift) for shift in (-1, 0, 1)])
@@ -101,8 +108,7 @@ def _weekday_of_week(mention: Mention) -> list[Days]:
 @RULES.add(_SHORT_WEEKDAYS, rf"{_SHIFT} (?P<weekday>(?-i:{one_of(map(str.title, _SHORT_WEEKDAYS))}))\b")
 @RULES.add(_WEEKDAYS, rf"(?:{_SHIFT} |\b)(?P<weekday>{one_of(_WEEKDAYS)})\b")
 def _weekday(mention: Mention) -> list[Days]:
-    names_no_day = _HABIT.search(mention.before) or _WEEKDAY_IN_A_PHRASE.match(mention.after)
-    if _DATE_FOLLOWS.match(mention.after) or (names_no_day and not mention["shift"]):
+    if _DATE_FOLLOWS.match(mention.after) or not (mention["shift"] or _names_one_day(mention)):
         return []
     return _occurrence(mention, [_weekday_in(mention, shift) for shift in (-1, 0, 1)])
 
@@ -121,9 +127,21 @@ def _month(mention: Mention) -> list[Days]:
     return _occurrence(mention, [days.month(start, 12 * shift) for shift in (-1, 0, 1)])
 
 
-@RULES.add(MONTHS, rf"\b(?P<month>{one_of(MONTHS)}),? (?:of )?(?P<shift>last|this|next) year\b")
-def _month_of_year(mention: Mention) -> list[Days]:
-    return [days.month(date(mention.today.year + _SHIFTS[mention["shift"]], MONTHS[mention["month"]], 1))]
+@RULES.add(
+    MONTHS,
+    rf"\b(?:(?P<before>\d\d?)(?:st|nd|rd|th)? (?:of )?)?(?P<month>{one_of(MONTHS)})"
+    r"(?: (?P<after>\d\d?)(?:st|nd|rd|th)?)?,? (?:of )?(?P<shift>last|this|next) year\b",
+)
+def _date_of_year(mention: Mention) -> list[Days]:
+    day = mention["before"] or mention["after"]
+    start = date(mention.today.year + _SHIFTS[mention["shift"]], MONTHS[mention["month"]], int(day or 1))
+    return [days.day(start) if day else days.month(start)]
+
+
+@RULES.add({"half"}, rf"\b(?:half a year|{_COUNT} (?:and a half years|years? and a half)) ago\b")
+def _half_years_ago(mention: Mention) -> list[Days]:
+    whole_years = _counts(mention)[0] if mention["count"] else 0
+    return [days.around(days.month(mention.today, -12 * whole_years - 6).first + timedelta(14), 60)]
 
 
 @RULES.add(_UNITS, rf"(?<![\w.,-]){_ROUGHLY}{_COUNT} {_UNIT} (?:(?P<back>ago|back)|from (?:now|today))\b")
@@ -161,6 +179,14 @@ def _occurrence(mention: Mention, candidates: list[Days]) -> list[Days]:
     if direction := _SHIFTS.get(mention["shift"], 0):
         return mention.nearest([each for each in candidates if each.distance(mention.today)], direction)
     return mention.nearest(candidates, mention.tense or 1)
+
+
+def _names_one_day(mention: Mention) -> bool:
+    """Not a habit, a stretch of weekdays, or "Sunday school"."""
+    if _HABIT.search(mention.before) or _USUALLY.search(mention.sentence) or _WEEKDAY_IN_A_PHRASE.match(mention.after):
+        return False
+    ends_a_clause = mention.tense and not mention.after[1:2].isalpha()
+    return bool(ends_a_clause or _DAY_PREPOSITION.search(mention.before) or _PART_OF_DAY.match(mention.after))
 
 
 def _weekday_in(mention: Mention, week_shift: int) -> Days:

@@ -9,18 +9,27 @@ from recalld.records import Span
 _PREPOSITION_BEFORE = pattern(
     r"\b(?:on|in|at|of|for|by|from|to|since|until|till|before|after|during|over|within|through|about|than|early|late) $"
 )
-_USED_AS_A_NOUN = pattern(r"['’]s\b| (?:is|was|will be)\b")
+_IS_THE_SUBJECT = pattern(r" (?:is|was|will be)\b|['’]s\b")
+_POSSESSIVE = pattern(r"['’]s\b(?! (?:a|an|the|my|our|been|going|not)\b)")
+_PART_OF_DAY = pattern(r" (morning|afternoon|evening)\b")
 _SENTENCE_START = pattern(r"(?:^|[.!?] |\n)$")
 _REACH = 12
 
 
-def reworded(text: str, span: Span, days: Days) -> str:
+def reworded(text: str, span: Span, days: Days) -> tuple[str, int]:
+    """The words, and the end of what they replace: a following "'s" or "morning" is worked in."""
     start, end = span
     before = text[max(start - _REACH, 0) : start]
-    preposition, name = _name(days)
-    stands_bare = _PREPOSITION_BEFORE.search(before) or _USED_AS_A_NOUN.match(text, end)
-    words = name if stands_bare else f"{preposition} {name}"
-    return words[0].upper() + words[1:] if text[start].isupper() and _SENTENCE_START.search(before) else words
+    preposition, words = _name(days)
+    if possessive := _POSSESSIVE.match(text, end):
+        words, end = f"the {words.removeprefix('the ')}", possessive.end()
+    else:
+        if days.shape == "day" and (part := _PART_OF_DAY.match(text, end)):
+            words, end = f"the {part[1]} of {words}", part.end()
+        if not (_PREPOSITION_BEFORE.search(before) or _IS_THE_SUBJECT.match(text, end)):
+            words = f"{preposition} {words}"
+    starts_a_sentence = text[start].isupper() and _SENTENCE_START.search(before)
+    return words[0].upper() + words[1:] if starts_a_sentence else words, end
 
 
 def _name(days: Days) -> tuple[str, str]:
