@@ -7,6 +7,7 @@ from functools import partial
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from recalld import heap
 from recalld.errors import Unavailable
 from recalld.services import decay, importing, job_kinds, scrubbing, upkeep, work
 from recalld.services.runtime import Runtime
@@ -21,6 +22,7 @@ def scheduled(runtime: Runtime) -> Iterator[None]:
     tasks: list[tuple[Task, float]] = [
         *((partial(work.run_due, kind=kind), 0.25) for kind in job_kinds.KINDS),
         (work.renew_leases, LEASE_SECONDS / 3),
+        (lambda _: heap.release_free_pages(), 1),
         (importing.sweep, 60),
         (decay.write_accesses, 1),
         (upkeep.run_if_due, min(settings.upkeep_seconds, 60)),

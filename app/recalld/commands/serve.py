@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from recalld import logs
+from recalld import heap, logs
 from recalld.admin_key import find_admin_key
 from recalld.errors import StartupError
 from recalld.settings import Settings, load_settings
@@ -26,6 +26,7 @@ def command(host: str, port: int, workers: int) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     # The matrices here are tiny, so BLAS threads would only take memory and compete with the model's.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    heap.share_arenas()
     _serve(settings, host, port, workers)
 
 

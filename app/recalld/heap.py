@@ -1,0 +1,24 @@
+"""Keeps the process small under glibc, whose allocator otherwise holds on to what each thread's largest batch took."""
+
+import ctypes
+import platform
+from functools import cache
+
+_M_ARENA_MAX = -8
+_ARENAS = 2
+
+
+def share_arenas() -> None:
+    """Call before any thread starts."""
+    if libc := _glibc():
+        libc.mallopt(_M_ARENA_MAX, _ARENAS)
+
+
+def release_free_pages() -> None:
+    if libc := _glibc():
+        libc.malloc_trim(0)
+
+
+@cache
+def _glibc() -> ctypes.CDLL | None:
+    return ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
