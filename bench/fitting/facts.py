@@ -3,13 +3,15 @@
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import timedelta
 from pathlib import Path
 
 from bench.datasets.common import Half, Question, half_of
-from bench.fitting.sets import Case, record
+from bench.fitting.sets import NOW, Case, record
 
 SIZES = (1, 1, 2, 3, 3, 6, 12, 25, 50, 80)
 OWNERS = 200
+AGES = (1, 5, 30, 200, 2000, 9000)
 
 
 @dataclass
@@ -30,9 +32,7 @@ def fact_cases(_data: Path, half: Half) -> Iterator[Case]:
     facts = [(topic, fact) for topic in topics for fact in topic.facts]
     for number in range(OWNERS):
         held = chance.sample(facts, min(SIZES[number % len(SIZES)], len(facts)))
-        # Every third owner said its facts in chat, each in a session of its own.
-        fields = {"kind": "memory"} if number % 3 else {"kind": "event", "role": "user"}
-        records = [record(fact, text=fact, session_id=fact, **fields) for _, fact in held]
+        records = [record(fact, "memory", fact, NOW - timedelta(hours=chance.choice(AGES))) for _, fact in held]
         yield Case(f"facts {number}", records, [*_answerable(held, chance), *_unanswerable(held, topics, chance)])
 
 

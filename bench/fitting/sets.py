@@ -10,7 +10,7 @@ from bench.datasets import locomo, longmemeval, memora, scifact, xquad
 from bench.datasets.common import Chat, Collection, Half, Question, Turn
 from recalld.records import Record
 
-NOW = datetime(2025, 6, 1, tzinfo=UTC)
+NOW = datetime(2025, 6, 4, 15, tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True)

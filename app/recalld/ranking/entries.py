@@ -25,11 +25,12 @@ HEADER = np.dtype(
         ("number", "<u4"),
         ("part", "<i4"),
         ("span", "<u4", 2),
-        ("mentioned", "<f4", 2),  # The period that its text speaks of, or else the time when it occurred.
+        ("mentioned", "<f4", 2),  # The period that its text speaks of, or NaN.
         ("speaker", "<u4"),
         ("scale", "<f4"),  # Makes a unit vector of its int8 vector.
         ("terms", "<u2"),
-        ("traits", "u1", 14),
+        ("novelty", "u1"),  # The share of its terms, of 255, that the turns just before it did not use.
+        ("traits", "u1", 13),
     ]
 )
 KEYWORDS_PART = -1
@@ -54,6 +55,10 @@ class Entry:
     speaker: int
     traits: tuple[int, ...]
     mentioned: tuple[float, float] | None
+
+    @property
+    def terms(self) -> Keys:
+        return np.concatenate([part.terms for part in self.parts])
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recalld.language.terms import Located
-from recalld.ranking.entries import Floats
+from recalld.ranking.candidates import Candidates
+from recalld.ranking.entries import Floats, Indices, signs
+
+_PARTS_READ = 80
+_TERMS_MATCHED = 16
+_SAME_TERM = 0.6
+_UNRELATED = 0.1
 
 
 def word_vectors(located: Sequence[Located], tokens: Floats, offsets: NDArray[np.int64]) -> Floats:
@@ -15,3 +21,38 @@ def word_vectors(located: Sequence[Located], tokens: Floats, offsets: NDArray[np
     overlaps = (offsets[:, 1] > spans[:, :1]) & (offsets[:, 0] < spans[:, 1:])
     vectors: Floats = overlaps.astype(np.float32) @ tokens
     return vectors
+
+
+def word_bits(vectors: Floats) -> bytes:
+    """The signs of each vector, filled up to whole 64-bit lanes."""
+    bits = signs(vectors)
+    return (np.pad(bits, ((0, 0), (0, -bits.shape[1] % 8))) if bits.shape[1] % 8 else bits).tobytes()
+
+
+def parts_to_read(found: Candidates, scores: Floats) -> Indices:
+    """The parts whose word vectors are worth reading, as indices of `found.parts`."""
+    merits = scores[found.record_of_part] - 10 * found.part_shortfalls
+    best = np.argsort(-merits, kind="stable")[:_PARTS_READ]
+    return best[found.pool.headers["terms"][found.parts[best]] > 0]
+
+
+def word_matches(found: Candidates, parts: Indices, words: list[bytes]) -> Floats:
+    """How well each record's closest word matches each term. Where its words were not read, only the same term does."""
+    matches = np.where(found.present, np.float32(_SAME_TERM), np.float32(_UNRELATED))
+    if words:
+        terms = np.argsort(-found.term_weights, kind="stable")[:_TERMS_MATCHED]
+        of_parts = np.zeros((len(matches), len(found.parts)), np.float32)
+        of_parts[terms[:, None], parts] = _closest(found.question.words[terms], words)
+        np.maximum(matches, found.by_record(np.maximum, of_parts), out=matches)
+    return matches
+
+
+def _closest(asked: Floats, words: list[bytes]) -> Floats:
+    """For each asked word and each part, the best agreement of signs, from -1 to 1."""
+    asked_lanes = np.frombuffer(word_bits(asked), np.uint64).reshape(len(asked), -1, 1)
+    width = asked_lanes.shape[1]
+    lanes = np.frombuffer(b"".join(words), np.uint64).reshape(-1, width).T.copy()
+    differences = np.bitwise_count(asked_lanes ^ lanes).sum(axis=1, dtype=np.uint16)
+    starts = np.cumsum([0, *map(len, words[:-1])]) // (8 * width)
+    agreement: Floats = 1 - np.minimum.reduceat(differences, starts, axis=1) * np.float32(2 / asked.shape[1])
+    return agreement

@@ -7,9 +7,9 @@ import numpy as np
 
 from recalld.inference.embedding import Embedder, Window, unit
 from recalld.language.terms import located_terms
-from recalld.ranking.entries import KEYWORDS_PART, Entry, Part, signs, term_keys
+from recalld.ranking.entries import KEYWORDS_PART, Entry, Part, term_keys
 from recalld.ranking.traits import mentioned_period, speaker_key, traits
-from recalld.ranking.words import word_vectors
+from recalld.ranking.words import word_bits, word_vectors
 from recalld.records import Record
 
 __all__ = ["Entry", "prepare"]
@@ -42,8 +42,8 @@ def _parts(embedder: Embedder, texts: list[str]) -> list[list[Part]]:
 
 def _part(window: Window, text: str) -> Part:
     located = list(located_terms(text[slice(*window.span)]))
-    words = signs(word_vectors(located, window.tokens, window.offsets))
-    return Part(0, window.span, window.vector, term_keys(term for term, _, _ in located), words.tobytes())
+    words = word_bits(word_vectors(located, window.tokens, window.offsets))
+    return Part(0, window.span, window.vector, term_keys(term for term, _, _ in located), words)
 
 
 def _entry(record: Record, body: list[Part], keywords: list[Part], narrative: bool) -> Entry:

@@ -1,30 +1,34 @@
 """Find the records that answer a text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from recalld.inference.embedding import Embedder
-from recalld.language.terms import terms
-from recalld.ranking.entries import Floats, Pool, term_keys
+from recalld.inference.embedding import Embedder, unit
+from recalld.language.terms import located_terms
+from recalld.ranking.baselines import BASELINES
+from recalld.ranking.candidates import Candidates
+from recalld.ranking.entries import Floats
+from recalld.ranking.question import Question, read_question
+from recalld.ranking.ranker import FITTED, Ranker, outlook, weigh
+from recalld.ranking.words import word_vectors
 from recalld.records import Filters, Owner, Span
+from recalld.services.gathering import gather
 from recalld.store.database import Connection
-from recalld.store.index.filters import scope_of
-from recalld.store.index.reading import read_pool
+from recalld.store.index import reading
+
+__all__ = ["RELEVANCE_FLOOR", "Hit", "Method", "Question", "ask", "recall"]
 
 Method = Literal["ranker", "exact", "hybrid", "keyword", "vector"]
-RELEVANCE_FLOOR = 0.2
+"""`exact` is the ranker over every record, however many. The last three are plain searches, also over every record."""
+
+RELEVANCE_FLOOR = 0.1
 """Under this relevance a record does not fit."""
-
-
-@dataclass(frozen=True, slots=True)
-class Question:
-    text: str
-    vector: Floats
-    terms: list[str]
+_MOST_TERMS = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +41,15 @@ class Hit:
 
 
 def ask(embedder: Embedder, text: str, now: datetime) -> Question:
-    return Question(text, embedder.embed([text])[0], list(dict.fromkeys(terms(text))))
+    vector, words = np.zeros(embedder.dimensions, np.float32), {}
+    for window in sorted(embedder.windows([text], query=True), key=lambda window: window.span):
+        vector += window.vector * max(len(window.tokens), 1)
+        located = list(located_terms(text[slice(*window.span)]))
+        whole = window.tokens.sum(axis=0)
+        shares = word_vectors(located, window.tokens, window.offsets) / np.sqrt(whole @ whole + 1e-9)
+        for (term, start, _), share in zip(located, shares, strict=True):
+            words.setdefault(term, (window.span[0] + start, share))
+    return read_question(text, now, unit(vector), _weightiest(words))
 
 
 def recall(
@@ -48,20 +60,37 @@ def recall(
     limit: int,
     explain: bool = False,
     method: Method = "ranker",
+    ranker: Ranker = FITTED,
 ) -> list[Hit]:
     """Best first."""
-    if not owners:
+    if all(owner.narrative for owner in owners):
+        question = question.undated()
+    found = gather(conn, owners, question, filters, exact=method != "ranker")
+    if found is None:
         return []
-    pool = Pool.join([read_pool(conn, scope_of(owner.number, filters), len(question.vector)) for owner in owners])
-    rows = np.repeat(np.arange(len(pool)), pool.headers["terms"])
-    matched = np.bincount(rows[np.isin(pool.terms, term_keys(question.terms))], minlength=len(pool))
-    keyword = np.minimum(matched / max(len(question.terms), 1), 1)
-    cosine = pool.cosines(question.vector).clip(0, 1)
-    scores = 0.75 * cosine + 0.25 * keyword
-    hits: dict[tuple[int, int], Hit] = {}
-    for row in np.argsort(-scores)[: 4 * limit]:
-        key = int(pool.owners[row]), int(pool.headers["number"][row])
-        signals = {"meaning": float(cosine[row]), "terms": float(keyword[row])} if explain else None
-        start, end = pool.headers["span"][row].tolist()
-        hits.setdefault(key, Hit(*key, float(scores[row]), (start, end), signals))
-    return list(hits.values())[:limit]
+    if method in BASELINES:
+        scores = BASELINES[method](found)
+        return _hits(found, scores, limit, lambda record: {method: float(scores[record])} if explain else None)
+    features = ranker.features(found, partial(reading.read_words, conn))
+    scores = weigh(features, ranker.full)
+    relevances = ranker.relevances(scores, outlook(found, features, scores))
+    return _hits(found, relevances, limit, lambda record: ranker.signals(features, record) if explain else None)
+
+
+def _weightiest(words: dict[str, tuple[int, Floats]]) -> dict[str, tuple[int, Floats]]:
+    """A pasted page is searched by the terms that the model made most of."""
+    if len(words) <= _MOST_TERMS:
+        return words
+    kept = set(sorted(words, key=lambda term: -float(words[term][1] @ words[term][1]))[:_MOST_TERMS])
+    return {term: word for term, word in words.items() if term in kept}
+
+
+def _hits(
+    found: Candidates, relevances: Floats, limit: int, signals: Callable[[int], dict[str, float] | None]
+) -> list[Hit]:
+    best = found.best(relevances, limit)
+    columns = found.owners[best].tolist(), found.headers["number"][best].tolist(), relevances[best].tolist()
+    return [
+        Hit(owner, number, relevance, (start, end), signals(record))
+        for owner, number, relevance, (start, end), record in zip(*columns, found.spans(best), best.tolist(), strict=True)
+    ]

@@ -1,13 +1,13 @@
 """Read the index. Rows come back as a few packed blobs, since a Python object for each would cost most of a query."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Select, bindparam, func, select
+from sqlalchemy import Connection, Select, bindparam, func, literal_column, select
 
 from recalld.ranking.entries import HEADER, Floats, Keys, Pool, signs, term_keys
 from recalld.records import Filters
@@ -23,8 +23,10 @@ _EXTENT = select(
     select(func.max(_PARTS.number)).where(_OF_OWNER).scalar_subquery(),
     select(func.min(_PARTS.number)).where(_OF_OWNER).scalar_subquery(),
 )
-_READ_WORDS = select(_WORDS.number, _WORDS.part, _WORDS.words).where(
-    _WORDS.owner == bindparam("owner"), among(_WORDS.number, "numbers")
+_MOST_PARTS = 1 << 20
+_WORDS_KEY = _WORDS.number * literal_column(str(_MOST_PARTS)) + _WORDS.part
+_READ_WORDS = select(_WORDS_KEY, _WORDS.words).where(
+    _WORDS.owner == bindparam("owner"), among(_WORDS.number, "numbers"), among(_WORDS_KEY.self_group(), "keys")
 )
 
 
@@ -77,10 +79,15 @@ def read_pool(conn: Connection, scope: Scope, dimensions: int) -> Pool:
     return Pool(np.full(len(headers), scope["owner"]), headers, packed_vectors, np.frombuffer(row[2] or b"", "<u4"))
 
 
-def read_words(conn: Connection, owner: int, numbers: Sequence[int]) -> dict[tuple[int, int], bytes]:
-    """By record number and part."""
-    rows = conn.execute(_READ_WORDS, {"owner": owner, "numbers": numbers}).all()
-    return {(number, part): words for number, part, words in rows}
+def read_words(conn: Connection, owners: NDArray[np.int64], headers: NDArray[np.void]) -> list[bytes]:
+    """The word vectors of these parts, in their order."""
+    numbers = headers["number"].astype(np.int64)
+    keys = numbers * _MOST_PARTS + headers["part"]
+    found = {}
+    for owner in set(owners.tolist()):
+        parameters = {"owner": owner, "numbers": numbers[owners == owner].tolist(), "keys": keys.tolist()}
+        found[owner] = dict(conn.execute(_READ_WORDS, parameters).all())
+    return [found[owner][key] for owner, key in zip(owners.tolist(), keys.tolist(), strict=True)]
 
 
 def shortlist(conn: Connection, scope: Scope, vector: Floats, limit: int) -> list[int]:

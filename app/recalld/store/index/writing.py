@@ -1,16 +1,16 @@
 """Keep the index in step with the records, inside their transaction."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection, bindparam, select
 
-from recalld.ranking.entries import HEADER, POSITION_BITS, TRAITS, Entry, Part, signs
+from recalld.ranking.entries import HEADER, TRAITS, Entry, Part, signs
 from recalld.records import Record
 from recalld.store.index.dialect import dialect_of
 from recalld.store.index.filters import filter_columns
+from recalld.store.index.places import Placing, placings
 from recalld.store.sql import among
 from recalld.store.tables.index import index_parts, index_words
 
@@ -18,13 +18,6 @@ _PARTS = index_parts.c
 _OF_RECORD = (_PARTS.owner == bindparam("of_owner"), _PARTS.number == bindparam("of_number"))
 _ADD_PARTS, _ADD_WORDS = index_parts.insert(), index_words.insert()
 _REFRESH = index_parts.update().where(*_OF_RECORD)
-_PLACE_BEFORE = (
-    select(_PARTS.place)
-    .where(_PARTS.owner == bindparam("owner"), _PARTS.place.between(bindparam("first"), bindparam("last")))
-    .where(_PARTS.number + 0 < bindparam("number"))  # The sum keeps the planner on the index of places.
-    .order_by(_PARTS.place.desc())
-    .limit(1)
-)
 _MOVED = select(_PARTS.part, _PARTS.header).where(*_OF_RECORD, _PARTS.occurred_at != bindparam("now_at"))
 _SET_HEADER = _REFRESH.where(_PARTS.part == bindparam("of_part"))
 
@@ -35,14 +28,14 @@ def add(conn: Connection, records: Sequence[Record], entries: Sequence[Entry]) -
         return
     dialect = dialect_of(conn)
     parts, words, postings = [], [], []
-    for record, entry, place in zip(records, entries, _places(conn, records), strict=True):
+    for record, entry, placing in zip(records, entries, placings(conn, records, entries), strict=True):
         shared = filter_columns(record)
         for part in entry.parts:
             key = {"owner": record.owner, "number": record.number, "part": part.index}
             bits = dialect.bit_string(signs(part.vector).tobytes())
-            parts.append(key | shared | _packed(record, entry, part, place) | {"bits": bits})
+            parts.append(key | shared | _packed(record, entry, part, placing) | {"bits": bits})
             words.append(key | {"words": part.words})
-        postings.append((record.owner, record.number, np.concatenate([part.terms for part in entry.parts])))
+        postings.append((record.owner, record.number, entry.terms))
     conn.execute(_ADD_PARTS, parts)
     conn.execute(_ADD_WORDS, words)
     dialect.add_postings(conn, postings)
@@ -87,36 +80,15 @@ def _move_in_time(conn: Connection, record: Record) -> None:
         conn.execute(_SET_HEADER, _key(record) | {"of_part": part, "header": header.tobytes()})
 
 
-def _packed(record: Record, entry: Entry, part: Part, place: int) -> dict[str, Any]:
+def _packed(record: Record, entry: Entry, part: Part, placing: Placing) -> dict[str, Any]:
     vector = np.rint(part.vector * (127 / max(np.abs(part.vector).max(), 1e-9)))
     scale = 1 / max(np.sqrt(vector @ vector), 1)
     traits = entry.traits + (0,) * (HEADER["traits"].itemsize - len(TRAITS))
     mentioned = entry.mentioned or (np.nan, np.nan)
-    fields = (place, record.occurred_at, record.number, part.index, part.span, mentioned, entry.speaker, scale)
+    fields = (placing.place, record.occurred_at, record.number, part.index, part.span, mentioned, entry.speaker, scale)
     return {
-        "place": place,
-        "header": np.array((*fields, len(part.terms), traits), HEADER).tobytes(),
+        "place": placing.place,
+        "header": np.array((*fields, len(part.terms), placing.novelty, traits), HEADER).tobytes(),
         "vector": vector.astype(np.int8).tobytes(),
         "terms": part.terms.tobytes(),
     }
-
-
-def _places(conn: Connection, records: Sequence[Record]) -> list[int]:
-    """Each record follows the one before it in its own chat or document, however writes interleave."""
-    latest: dict[int, int] = {}
-    places = []
-    for record in records:
-        first = _first_place(record)
-        if first not in latest and record.kind != "memory":
-            bounds = {"first": first, "last": first + (1 << POSITION_BITS) - 1}
-            before = conn.scalar(_PLACE_BEFORE, bounds | {"owner": record.owner, "number": record.number})
-            latest[first] = first - 1 if before is None else before
-        latest[first] = latest.get(first, first - 1) + 1
-        places.append(latest[first])
-    return places
-
-
-def _first_place(record: Record) -> int:
-    thread = {"event": record.session_id, "passage": record.document, "memory": record.number}[record.kind]
-    digest = hashlib.blake2b(repr((record.owner, record.kind, thread)).encode(), digest_size=8).digest()
-    return int.from_bytes(digest) >> (POSITION_BITS + 2) << POSITION_BITS

@@ -1,0 +1,119 @@
+"""Fit the ranker's three sets of coefficients, on features that the product's own code computes."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from bench.fitting.regression import Lists, fit_listwise, fit_logistic
+from bench.fitting.stores import Task
+from recalld.ranking.candidates import Candidates
+from recalld.ranking.features import Features, quick_features
+from recalld.ranking.ranker import Ranker, Weights, outlook, weigh
+from recalld.records import Filters
+from recalld.services.gathering import gather
+from recalld.store.database import Connection
+from recalld.store.index.reading import read_words
+
+Tasks = dict[str, list[Task]]
+
+RANKING_IMPORTANCE = {"locomo": 1, "longmemeval": 0.5, "scifact": 0.4, "xquad": 0.15, "memora": 0.1, "facts": 0.2}
+# Memora marks whole sessions, which is too coarse to say how likely one turn is.
+CALIBRATION_IMPORTANCE = {"locomo": 1, "longmemeval": 0.6, "scifact": 0.3, "xquad": 0.2, "facts": 2}
+SHRINKAGE = 3e-3
+LIST_LENGTH = 200
+CALIBRATED_RESULTS = 10
+# More of a match must never count against a record, whatever the data says.
+MATCHING_SIGNALS = ("meaning", "terms", "words", "neighbours", "session", "time")
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """The best candidates of one question."""
+
+    task: Task
+    numbers: np.ndarray
+    features: Features
+
+    @property
+    def labels(self) -> np.ndarray:
+        return np.isin(self.numbers, list(self.task.evidence))
+
+
+def fit(conn: Connection, tasks: Tasks) -> Ranker:
+    ranker = Ranker(fit_weights(examples(conn, tasks, _quick_view)), {}, {})
+    ranker = replace(ranker, full=fit_weights(examples(conn, tasks, partial(full_view, conn, ranker))))
+    return replace(ranker, calibration=fit_calibration(conn, tasks, ranker))
+
+
+def examples(
+    conn: Connection, tasks: Tasks, view: Callable[[Candidates], tuple[Features, np.ndarray]]
+) -> dict[str, list[Example]]:
+    """`view` gives the features, and the scores by which the best candidates are chosen."""
+
+    def example(task: Task) -> Example:
+        found = _candidates(conn, task)
+        features, scores = view(found)
+        best = found.best(scores, LIST_LENGTH)
+        return Example(task, found.headers["number"][best], {name: row[best] for name, row in features.items()})
+
+    return {name: [example(task) for task in some if task.evidence] for name, some in tasks.items()}
+
+
+def full_view(conn: Connection, ranker: Ranker, found: Candidates) -> tuple[Features, np.ndarray]:
+    return ranker.features(found, partial(read_words, conn)), ranker.quick_scores(found)
+
+
+def fit_weights(sets: dict[str, list[Example]]) -> Weights:
+    names = sorted({name for some in sets.values() for example in some for name in example.features})
+    lists = [_lists(some, names, RANKING_IMPORTANCE[name]) for name, some in sets.items()]
+    never_negative = np.array([name.startswith(MATCHING_SIGNALS) for name in names])
+    return _named(names, fit_listwise(lists, never_negative, SHRINKAGE))
+
+
+def fit_calibration(conn: Connection, tasks: Tasks, ranker: Ranker) -> Weights:
+    rows = [
+        (inputs, label, CALIBRATION_IMPORTANCE[name] / len(some))
+        for name, some in tasks.items()
+        if name in CALIBRATION_IMPORTANCE
+        for task in some
+        for inputs, label in _calibration_rows(conn, task, ranker)
+    ]
+    inputs, labels, importances = zip(*rows, strict=True)
+    values = np.array([list(row.values()) for row in inputs])
+    return _named(list(inputs[0]), fit_logistic(values, np.array(labels), np.array(importances)))
+
+
+def _calibration_rows(conn: Connection, task: Task, ranker: Ranker) -> Iterator[tuple[dict[str, float], bool]]:
+    found = _candidates(conn, task)
+    features = ranker.features(found, partial(read_words, conn))
+    scores = weigh(features, ranker.full)
+    shared = outlook(found, features, scores)
+    for record in found.best(scores, CALIBRATED_RESULTS):
+        yield {"score": float(scores[record])} | shared, int(found.headers["number"][record]) in task.evidence
+
+
+def _candidates(conn: Connection, task: Task) -> Candidates:
+    return gather(conn, [task.owner], task.question, Filters(), exact=True)
+
+
+def _quick_view(found: Candidates) -> tuple[Features, np.ndarray]:
+    features = quick_features(found)
+    return features, features["meaning.own"] + features["neighbours.meaning"] + features["terms.bm25"] / 2
+
+
+def _lists(some: list[Example], names: list[str], importance: float) -> Lists:
+    shape = len(some), max(len(example.numbers) for example in some)
+    features, targets = np.zeros((*shape, len(names)), np.float32), np.zeros(shape, np.float32)
+    padding = np.ones(shape, bool)
+    for row, example in enumerate(some):
+        count = len(example.numbers)
+        for name, values in example.features.items():
+            features[row, :count, names.index(name)] = values
+        targets[row, :count], padding[row, :count] = example.labels / len(example.task.evidence), False
+    return Lists(features, targets, padding, importance)
+
+
+def _named(names: list[str], weights: np.ndarray) -> Weights:
+    return {name: round(float(weight), 4) + 0.0 for name, weight in zip(names, weights, strict=True)}

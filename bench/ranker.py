@@ -1,0 +1,87 @@
+"""Measure the ranker in process: ranking, the relevance floor and calibration.
+
+`bench.recall` measures through the service. This one also takes other coefficients, such as those of
+`bench.fit_ranker --without`, and keeps its vectors on disk.
+"""
+
+import json
+from collections import defaultdict
+from pathlib import Path
+from statistics import mean
+
+import numpy as np
+
+from bench.fit_ranker import COEFFICIENTS
+from bench.fitting.stores import SETS, Stores, Task
+from bench.report import data_parser, print_table
+from recalld.inference.embedding import DEFAULT_MODEL
+from recalld.ranking.ranker import Ranker
+from recalld.records import Filters
+from recalld.services.recall import RELEVANCE_FLOOR, Hit, recall
+
+Results = list[tuple[Task, list[Hit]]]
+METHODS = ("ranker", "hybrid", "keyword", "vector")
+BANDS = (0, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1)
+
+
+def ranking(results: Results) -> dict[str, float]:
+    found = [([hit.number in task.evidence for hit in hits], len(task.evidence)) for task, hits in results]
+    gains = 1 / np.log2(np.arange(2, 12))
+    recalls = {f"R@{k}": 100 * mean(sum(right[:k]) / total for right, total in found) for k in (1, 5, 10)}
+    return recalls | {"nDCG@10": 100 * mean(gains[: len(right)] @ right / gains[:total].sum() for right, total in found)}
+
+
+def is_served(task: Task, hits: list[Hit]) -> bool:
+    """Evidence is over the floor or, where there is none, nothing is."""
+    fitting = {hit.number for hit in hits if hit.relevance >= RELEVANCE_FLOOR}
+    return bool(fitting & task.evidence) if task.evidence else not fitting
+
+
+def floor_rows(name: str, results: Results) -> list[dict]:
+    groups = defaultdict(list)
+    for task, hits in results:
+        kind = task.category if name == "facts" or not task.evidence else "answerable"
+        few = ", 1 to 3 records" if len(task.sessions) <= 3 else ""
+        for label in {kind, kind + few}:
+            groups[label].append(is_served(task, hits))
+    return [{"": name, "kind": kind, "n": len(ok), "right": 100.0 * mean(ok)} for kind, ok in sorted(groups.items())]
+
+
+def calibration_row(name: str, results: Results) -> dict:
+    bands = defaultdict(list)
+    for task, hits in results:
+        for hit in hits:
+            bands[np.searchsorted(BANDS[1:-1], hit.relevance)].append(hit.number in task.evidence)
+    labels = [f"{low}-{high}" for low, high in zip(BANDS, BANDS[1:], strict=False)]
+    return {"": name} | {label: 100.0 * mean(bands[i]) if bands[i] else None for i, label in enumerate(labels)}
+
+
+def main() -> None:
+    parser = data_parser(__doc__)
+    parser.add_argument("--cache", type=Path, required=True, help="a folder for vectors and stores")
+    parser.add_argument("--sets", choices=SETS, nargs="+", default=list(SETS))
+    parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--coefficients", type=Path, default=COEFFICIENTS)
+    arguments = parser.parse_args()
+    ranker = Ranker(**json.loads(arguments.coefficients.read_bytes()))
+    stores = Stores(arguments.data, arguments.cache, arguments.model, arguments.half)
+
+    def search(tasks: list[Task], method: str) -> Results:
+        with stores.database.read() as conn:
+            return [(t, recall(conn, [t.owner], t.question, Filters(), 10, False, method, ranker)) for t in tasks]
+
+    rankings, floors, calibrations = [], [], []
+    for name in arguments.sets:
+        tasks = stores.tasks(name)
+        answerable = [task for task in tasks if task.evidence]
+        rankings += [{"": name, "method": method} | ranking(search(answerable, method)) for method in METHODS]
+        results = search(tasks, "ranker")
+        floors += floor_rows(name, results)
+        calibrations.append(calibration_row(name, results))
+    print_table(f"Ranking, {arguments.half} half, {arguments.model}", rankings)
+    print_table(f"At the floor of {RELEVANCE_FLOOR}", floors)
+    print_table("Results that are evidence (%), by relevance", calibrations)
+
+
+if __name__ == "__main__":
+    main()
