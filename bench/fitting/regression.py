@@ -42,7 +42,7 @@ def fit_listwise(sets: list[Lists], never_negative: np.ndarray, shrinkage: float
 
 
 def fit_logistic(inputs: np.ndarray, labels: np.ndarray, importances: np.ndarray) -> np.ndarray:
-    importances, ridge = importances / importances.sum(), 1e-6
+    importances, ridge = importances / importances.sum(), 3e-5
 
     def objective(weights: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
         odds = inputs @ weights

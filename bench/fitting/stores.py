@@ -8,7 +8,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from bench.datasets.common import Half, Question
-from bench.fitting import facts, sets
+from bench.fitting import facts, lookups, sets
 from bench.fitting.cache import CachedEmbedder
 from recalld.inference.embedding import load_embedder
 from recalld.ranking import question as reading
@@ -24,9 +24,11 @@ SETS = {
     "locomo": sets.locomo_cases,
     "longmemeval": sets.longmemeval_cases,
     "scifact": sets.scifact_cases,
+    "lookups": lookups.lookup_cases,
     "xquad": sets.xquad_cases,
     "memora": sets.memora_cases,
     "facts": facts.fact_cases,
+    "lookups": lookups.lookup_cases,
 }
 OFF_TOPIC_PER_SET = 300
 

@@ -1,6 +1,7 @@
-"""Fit the ranker's three sets of coefficients, on features that the product's own code computes."""
+"""Fit the ranker's four sets of coefficients, on features that the product's own code computes."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -18,9 +19,11 @@ from recalld.store.index.reading import read_words
 
 Tasks = dict[str, list[Task]]
 
-RANKING_IMPORTANCE = {"locomo": 1, "longmemeval": 0.5, "scifact": 0.4, "xquad": 0.15, "memora": 0.1, "facts": 0.2}
+RANKING_IMPORTANCE = {"locomo": 1, "longmemeval": 0.5, "scifact": 0.4, "xquad": 0.15, "memora": 0.1, "facts": 0.2, "lookups": 0.15}
 # Memora marks whole sessions, which is too coarse to say how likely one turn is.
-CALIBRATION_IMPORTANCE = {"locomo": 1, "longmemeval": 0.6, "scifact": 0.3, "xquad": 0.2, "facts": 2}
+CALIBRATION_IMPORTANCE = {"locomo": 1, "longmemeval": 0.6, "scifact": 0.3, "xquad": 0.2, "facts": 3, "lookups": 0.5}
+# Most of what a chatbot is asked needs no memory.
+IMPORTANCE_OF = {"off-topic": 4}
 SHRINKAGE = 3e-3
 LIST_LENGTH = 200
 CALIBRATED_RESULTS = 10
@@ -42,9 +45,9 @@ class Example:
 
 
 def fit(conn: Connection, tasks: Tasks) -> Ranker:
-    ranker = Ranker(fit_weights(examples(conn, tasks, _quick_view)), {}, {})
+    ranker = Ranker(fit_weights(examples(conn, tasks, _quick_view)), {}, {}, {})
     ranker = replace(ranker, full=fit_weights(examples(conn, tasks, partial(full_view, conn, ranker))))
-    return replace(ranker, calibration=fit_calibration(conn, tasks, ranker))
+    return calibrated(conn, tasks, ranker)
 
 
 def examples(
@@ -72,26 +75,31 @@ def fit_weights(sets: dict[str, list[Example]]) -> Weights:
     return _named(names, fit_listwise(lists, never_negative, SHRINKAGE))
 
 
-def fit_calibration(conn: Connection, tasks: Tasks, ranker: Ranker) -> Weights:
-    rows = [
-        (inputs, label, CALIBRATION_IMPORTANCE[name] / len(some))
-        for name, some in tasks.items()
-        if name in CALIBRATION_IMPORTANCE
-        for task in some
-        for inputs, label in _calibration_rows(conn, task, ranker)
-    ]
-    inputs, labels, importances = zip(*rows, strict=True)
-    values = np.array([list(row.values()) for row in inputs])
-    return _named(list(inputs[0]), fit_logistic(values, np.array(labels), np.array(importances)))
+def calibrated(conn: Connection, tasks: Tasks, ranker: Ranker) -> Ranker:
+    questions, results = [], []
+    for name in [name for name in tasks if name in CALIBRATION_IMPORTANCE]:
+        totals = Counter(bool(task.evidence) for task in tasks[name])
+        for task in tasks[name]:
+            importance = CALIBRATION_IMPORTANCE[name] / totals[bool(task.evidence)]
+            shared, best = _outlook_and_best(conn, task, ranker)
+            questions.append((shared, bool(task.evidence), importance * IMPORTANCE_OF.get(task.category, 1)))
+            results += [(shared | {"behind": behind}, right, importance) for behind, right in best if task.evidence]
+    return replace(ranker, anything_fits=_logistic(questions), answers=_logistic(results))
 
 
-def _calibration_rows(conn: Connection, task: Task, ranker: Ranker) -> Iterator[tuple[dict[str, float], bool]]:
+def _outlook_and_best(conn: Connection, task: Task, ranker: Ranker) -> tuple[Weights, list[tuple[float, bool]]]:
     found = _candidates(conn, task)
     features = ranker.features(found, partial(read_words, conn))
     scores = weigh(features, ranker.full)
-    shared = outlook(found, features, scores)
-    for record in found.best(scores, CALIBRATED_RESULTS):
-        yield {"score": float(scores[record])} | shared, int(found.headers["number"][record]) in task.evidence
+    best = found.best(scores, CALIBRATED_RESULTS)
+    right = np.isin(found.headers["number"][best], list(task.evidence))
+    return outlook(found, features, scores), list(zip(scores[best] - scores.max(), right, strict=True))
+
+
+def _logistic(rows: list[tuple[dict[str, float], bool, float]]) -> Weights:
+    inputs, labels, importances = zip(*rows, strict=True)
+    values = np.array([list(row.values()) for row in inputs])
+    return _named(list(inputs[0]), fit_logistic(values, np.array(labels), np.array(importances)))
 
 
 def _candidates(conn: Connection, task: Task) -> Candidates:

@@ -49,8 +49,13 @@ def _terms(found: Candidates) -> Features:
     weights, present = found.term_weights, found.present
     bm25 = weights @ found.saturated
     foreign = float(weights @ np.array([not term.isascii() for term in found.question.terms], np.float32))
+    coverage = weights @ present
+    exact = weights * np.array([not term.isalpha() for term in found.question.terms]) * ~np.array(found.question.in_date, bool)
     return {
         "terms.bm25": bm25 / (bm25.max() + 0.1),
+        "terms.all": coverage**4,
+        "terms.of_assistant": coverage * found.traits["assistant"],
+        "terms.identifier": (exact @ present) / (exact.sum() + 1e-9),
         "terms.in_passage": bm25 * found.traits["passage"],
         "terms.other_script": bm25 * foreign,
         "neighbours.terms_before": weights @ present.take(found.around[: REACH + 1], axis=1).any(axis=1),
@@ -59,8 +64,9 @@ def _terms(found: Candidates) -> Features:
 
 
 def _speaker(found: Candidates) -> Features:
-    role = "speaker.assistant_asked_for" if "assistant" in found.question.cues else "speaker.assistant"
-    features = {role: found.traits["assistant"] + found.traits["machine"]}
+    features = {"speaker.assistant": found.traits["assistant"] + found.traits["machine"]}
+    if "assistant" in found.question.cues:
+        features["speaker.assistant_asked_for"] = found.traits["assistant"]
     if found.is_name.any():
         # A record without a speaker, such as a memory, is about whoever it names.
         named = (found.spoken_by | found.present & (found.headers["speaker"] == 0))[found.is_name]

@@ -8,6 +8,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.resources import files
+from math import log
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +28,8 @@ ReadWords = Callable[[NDArray[np.int64], NDArray[np.void]], list[bytes]]
 class Ranker:
     quick: Weights
     full: Weights
-    calibration: Weights
+    anything_fits: Weights
+    answers: Weights
 
     def quick_scores(self, found: Candidates) -> Floats:
         return weigh(quick_features(found), self.quick)
@@ -39,16 +42,15 @@ class Ranker:
         return features | word_features(found, word_matches(found, parts, words))
 
     def relevances(self, scores: Floats, outlook: dict[str, float]) -> Floats:
-        """The chance that each record answers, which keeps the order of the scores."""
-        shift = sum(self.calibration[name] * value for name, value in outlook.items())
-        odds = self.calibration["score"] * scores.astype(np.float64) + shift
-        return 1 / (1 + np.exp(-odds.clip(-50, 50)))
+        """The chance that anything fits the question, times the chance that then each record answers it."""
+        odds = self.answers["behind"] * (scores.astype(np.float64) - scores.max()) + _total(self.answers, outlook)
+        return _chance(np.float64(_total(self.anything_fits, outlook))) * _chance(odds)
 
     def signals(self, features: Features, record: int) -> dict[str, float]:
         """What each signal gave to a record's log-odds."""
         signals: dict[str, float] = defaultdict(float)
         for name, values in features.items():
-            signals[name.partition(".")[0]] += self.calibration["score"] * self.full.get(name, 0) * float(values[record])
+            signals[name.partition(".")[0]] += self.answers["behind"] * self.full.get(name, 0) * float(values[record])
         return {name: round(value, 3) for name, value in signals.items()}
 
 
@@ -62,12 +64,27 @@ def weigh(features: Features, weights: Weights) -> Floats:
 
 def outlook(found: Candidates, features: Features, scores: Floats) -> dict[str, float]:
     """What says whether anything fits the question at all. The scores only compare records with each other."""
-    best = int(scores.argmax())
+    best, question = found.best(scores, 3), found.question
+    meaning = float(found.cosines[best].max())
     return {
         "constant": 1.0,
-        "best_score": float(scores[best]),
-        "best_meaning": float(found.cosines.max()),
-        "best_words": float(features["words.own"].max()),
-        "records": float(np.log(len(found))),
-        "personal": float("personal" in found.question.cues or found.is_name.any()),
+        "meaning": meaning,
+        "some_meaning": min(meaning, 0.3),
+        "all_terms": float(features["terms.all"][best].max()),
+        "identifier": float(features["terms.identifier"][best].max()),
+        "other_script": float(features["terms.other_script"][best].max()),
+        "time": float(features["time.within_days"][best].max()) if question.past_periods else 0.0,
+        "lead": -log(np.exp(scores - scores[best[0]]).sum()),
+        "records": min(log(found.statistics.records), 9) ** 2 / 10,
+        "terms": log(1 + min(len(question.terms), 8)),
+        "personal": float("personal" in question.cues),
+        "names_speaker": float(found.is_name.any()),
     }
+
+
+def _total(weights: Weights, values: dict[str, float]) -> float:
+    return sum(weights[name] * value for name, value in values.items())
+
+
+def _chance(odds: Any) -> Any:
+    return 1 / (1 + np.exp(-np.maximum(odds, -500)))
