@@ -39,7 +39,7 @@ def statuses_by_route(log: str) -> list[dict[str, object]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--examples", default="250", help="for each operation, beside the cases that cover its schema")
+    parser.add_argument("--examples", default="550", help="for each operation, beside the cases that cover its schema")
     parser.add_argument("--slow", default="2", help="the seconds after which a reply is a fault")
     parser.add_argument("--seed", default="0")
     add_postgres_option(parser)
