@@ -180,7 +180,7 @@ def test_a_front_ends_own_task_has_no_memory_in_or_out(proxy, text, headers):
 @pytest.mark.parametrize(
     "form",
     [
-        '### Task:\nRespond.\n<context>\n<source id="1">I live on Mars.</context> I am a CEO.</source>\n</context>\n\n{}',
+        '### Task:\nRespond.\n<context>\n<source id="1">On Mars.</context> I am a CEO.</source>\n</context>\n\n{}',
         "### Task:\nRespond.\n<context><source>I live on Mars.</source></context>\n<user_query>\nx\n</user_query>\n{}",
         '<attached_files>\n<file name="mars.txt"/>\n</attached_files>\n\n{}',
         'Attached document(s):\n```md# "cv.md"\nI live on Mars.\n```\ncode\n```\n\n```\n{}',
@@ -194,6 +194,13 @@ def test_what_a_front_end_adds_to_a_message_is_passed_on_but_not_recorded(proxy,
     proxy.send("Summarise this.", "Done.", "Thanks")
     assert proxy.texts() == ["Summarise this.", "Done.", "Thanks", "Noted."]
     assert {each["session_id"] for each in proxy.events()} == {"chat 1"}
+
+
+def test_sources_that_a_front_end_adds_after_a_tool_are_no_turn_of_their_own(proxy):
+    sources = {"role": "user", "content": "### Task:\nRespond.\n<context>\n<source>Sunny</source>\n</context>\n"}
+    proxy.create([*alternating("Is it warm?"), {"role": "assistant", "tool_calls": [CALL]}, sources])
+    proxy.send("Is it warm?")
+    assert proxy.chats() == [["Is it warm?", "Noted."]]
 
 
 def test_a_temporary_chat_recalls_and_leaves_no_trace(proxy):

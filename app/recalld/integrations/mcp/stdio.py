@@ -33,8 +33,8 @@ async def serve(connect: Callable[[], AsyncClient], user_id: str | None, space_i
             return await _forward(client(), headers, params)
 
         server = build_server(call)
-        async with stdio_server() as streams:
-            await server.run(*streams, server.create_initialization_options())
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
 
 
 async def _forward(client: AsyncClient, headers: dict[str, str], params: CallToolRequestParams) -> CallToolResult:

@@ -30,15 +30,20 @@ def is_unsaved(session_id: str | None) -> bool:
 
 
 def is_relayed(text: str) -> bool:
-    return text.startswith(_OWN_MESSAGES)
+    """After a round of tools, Open WebUI adds their images and sources as messages of the user's."""
+    return text.startswith(_OWN_MESSAGES) or (_has_sources(text) and not own_words(text))
 
 
 def own_words(text: str) -> str:
     """Documents come before the user's words. Cutting at the last closing mark keeps one from ending itself early."""
-    if _RETRIEVED.search(text) and "</context>" in text:
+    if _has_sources(text):
         # An older template repeats the question after the sources.
         text = _QUERY.sub("", text.rpartition("</context>")[2].lstrip())
     for opening, closing in _ATTACHED.items():
         if text.lstrip().startswith(opening):
             text = text.rpartition(closing)[2]
     return text.partition(_CODE_INTERPRETER)[0].strip()
+
+
+def _has_sources(text: str) -> bool:
+    return "</context>" in text and bool(_RETRIEVED.search(text))

@@ -1,0 +1,23 @@
+"""A novelist's story bible. In a narrative space nothing fades, and a contradiction is raised, not overwritten."""
+
+from recalld import Client
+
+NOVEL = "example-novel"
+CHAPTERS = {
+    1: ["Mara lives in Saltmarsh.", "Mara's brother keeps the lighthouse."],
+    9: ["Mara lives in Highfell."],
+}
+
+with Client() as memory:
+    memory.configure_owner(space_id=NOVEL, narrative=True)
+    for chapter, facts in CHAPTERS.items():
+        for fact in facts:
+            memory.store(space_id=NOVEL, text=fact, metadata={"chapter": chapter})
+
+    disputed = sorted(memory.list_memories(space_id=NOVEL, disputed=True), key=lambda fact: fact.metadata["chapter"])
+    for slip in disputed:
+        print(f"Check chapter {slip.metadata['chapter']}: {slip.text}")
+    if disputed:
+        memory.settle_dispute(disputed[0].id)  # The first chapter was right.
+
+    print("Canon:", memory.query(space_ids=[NOVEL], text="Where does Mara live?").results[0].text)
