@@ -1,5 +1,6 @@
 """The options of commands that talk to the service."""
 
+import gc
 from collections.abc import Callable
 from functools import wraps
 from typing import TYPE_CHECKING, Any
@@ -30,10 +31,16 @@ def connected(command: Command) -> Command:
 
 
 def connect(url: str | None, key: str | None) -> "Client":
-    from recalld import Client
+    # Most of a command's time goes into imports. What they make lives to the end, so the collector need not walk it.
+    gc.disable()
+    try:
+        from recalld import Client
 
-    # A person can interrupt a long request, but cannot lengthen a timeout.
-    return Client(url, key, timeout=None, retries=2)
+        # A person can interrupt a long request, but cannot lengthen a timeout.
+        return Client(url, key, timeout=None, retries=2)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def owned(*, required: bool = True) -> Callable[[Command], Command]:

@@ -22,7 +22,7 @@ from recalld.store.database import Connection
 from recalld.store.exchanges import Exchange
 
 _MOST_UNANSWERED = 100
-_QUESTION_END_CHARACTERS = 1000
+_END_CHARACTERS = 1000
 
 
 class Turn(NamedTuple):
@@ -53,7 +53,7 @@ def recall(runtime: Runtime, caller: Caller, chat: Chat) -> str:
     request = ContextRequest(
         user_id=chat.user_id,
         space_ids=list(chat.space_ids),
-        text=_question(chat.turns[-1].asked or ""),
+        text=_ends(chat.turns[-1].asked or ""),
         exclude_ids=_ids_in_prompt(runtime, caller, chat)[-limits.BATCH :],
         max_tokens=chat.max_tokens,
     )
@@ -67,9 +67,9 @@ def record(runtime: Runtime, caller: Caller, chat: Chat, reply: str) -> None:
     transact(runtime, lambda ledger: _Recorder(ledger, caller, chat, replied_at).record(sent))
 
 
-def _question(text: str) -> str:
+def _ends(text: str) -> str:
     # People ask before or after what they paste, and embedding all of it would delay the first token.
-    ends = _QUESTION_END_CHARACTERS
+    ends = _END_CHARACTERS
     return text if len(text) <= 2 * ends else f"{text[:ends]}\n{text[-ends:]}"
 
 
@@ -94,8 +94,8 @@ def _unanswered(runtime: Runtime, chat: Chat) -> list[Exchange]:
 
 
 def _digests(key: bytes, turn: Turn) -> list[str]:
-    # Taken after redaction, so that a password cannot be guessed from it.
-    asked = "" if turn.asked is None else _digest(key, redact(turn.asked)[0])
+    # Taken after redaction, so that a password cannot be guessed from it, and of the ends alone, as that takes time.
+    asked = "" if turn.asked is None else _digest(key, f"{len(turn.asked)} {redact(_ends(turn.asked))[0]}")
     return [asked, turn.replied and _digest(key, turn.replied)]
 
 
