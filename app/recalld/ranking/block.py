@@ -1,9 +1,12 @@
 """Fills a context block line by line, within a budget, saying nothing twice."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 from typing import NamedTuple
 
 from recalld.language import block as wording
+from recalld.language.asking import is_negated
+from recalld.language.terms import terms
 from recalld.language.tokens import count_tokens
 from recalld.ranking.places import Key, Place, without
 
@@ -24,11 +27,12 @@ class Line(NamedTuple):
 
 
 class Block:
-    def __init__(self, max_tokens: int, terms: Sequence[str], rivals: Sequence[Place]) -> None:
-        self._max_tokens, self._terms, self._rivals = max_tokens, terms, rivals
+    def __init__(self, max_tokens: int, asked: Sequence[str], rivals: Sequence[Place]) -> None:
+        self._max_tokens, self._asked, self._rivals = max_tokens, asked, rivals
         self._left = max_tokens - _FENCE_TOKENS
         self._lines: dict[Key, Line] = {}
         self._notes: list[str] = []
+        self._said: dict[tuple[object, ...], set[date | None]] = {}
 
     def pin(self, places: Sequence[Place]) -> None:
         """In at most half the budget."""
@@ -45,7 +49,7 @@ class Block:
         room = min(self._left - count_tokens(wording.line(labels, "")) - 1, max(self._max_tokens // 3, _LEAST_SHARE))
         quote = self._quote(place, room) if room > 0 else ""
         text = wording.line(labels, quote)
-        if not quote or self._repeats(place, quote) or not self._spend(text):
+        if not quote or (not beside and self._repeats(place, quote)) or not self._spend(text):
             return False
         self._lines[place.key] = Line(place, quote, text, self._rank(place, beside))
         return True
@@ -79,15 +83,18 @@ class Block:
         return any((place.record.owner, tie.number) in self._lines for tie in place.sources)
 
     def _repeats(self, place: Place, quote: str) -> bool:
-        said = place.record.name, quote.casefold().rstrip(".!")
-        return any(
-            (line.place.record.name, line.quote.casefold().rstrip(".!")) == said for line in self._lines.values()
-        )
+        """The same words from the same person. What was said on two days may have happened twice."""
+        record, words = place.record, terms(quote) or [quote]
+        day = record.local_time.date() if record.kind == "event" else None
+        days = self._said.setdefault((record.name, record.namespace == "policy", is_negated(quote), *words), set())
+        repeats = bool(days) and (day is None or not days.isdisjoint({day, None}))
+        days.add(day)
+        return repeats
 
     def _quote(self, place: Place, room: int) -> str:
         said = [tie for tie in place.stated if (place.record.owner, tie.number) in self._lines]
         text = wording.without_blocks(without(place.record.text, [*place.stale, *said]))
-        return wording.excerpt(text, place.span, self._terms, room)
+        return wording.excerpt(text, place.span, self._asked, room)
 
     def _rank(self, place: Place, beside: Place | None) -> tuple[int, int, int]:
         if beside:

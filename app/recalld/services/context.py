@@ -1,10 +1,9 @@
 """Choosing what goes into a context block, within its budget."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from recalld.language.facts.wording import type_of
-from recalld.language.statements import read_statements
 from recalld.language.tokens import count_tokens
 from recalld.ranking.block import Block, Line
 from recalld.ranking.places import Place
@@ -17,7 +16,12 @@ from recalld.services.runtime import Runtime
 from recalld.services.searching import Searching
 from recalld.store import results
 
-_READ_CHARACTERS = 300
+# It only orders what is pinned already, so it can be wider than what capture pins by itself.
+_SAFETY = re.compile(
+    r"allerg|anaphyla|epi-?pen|c(?:o)?eliac|intoleran|medicat|prescri|diabet|epilep|asthma|pregnan|pacemaker"
+    r"|\d ?mg\b|\btak(?:es?|ing) \w+(?:in|ol|ine|pril)\b",
+    re.IGNORECASE,
+)
 _SHORT_ANSWER_WORDS = 25
 
 
@@ -89,10 +93,7 @@ def _pinned(search: Searching, outcome: Outcome) -> list[Place]:
 
 
 def _is_safety(memory: Record) -> bool:
-    if memory.captured or memory.type == "safety":
-        return memory.type == "safety"
-    text = memory.text[:_READ_CHARACTERS]
-    return type_of(text, read_statements(text, memory.name), lapses=False) == "safety"
+    return memory.type == "safety" or bool(_SAFETY.search(memory.text))
 
 
 def _lasting(search: Searching) -> Filters:

@@ -7,6 +7,7 @@ from typing import Any
 from recalld.errors import Forbidden, Invalid
 from recalld.ranking.entries import Floats
 from recalld.ranking.lessons import Lesson
+from recalld.ranking.places import Key
 from recalld.ranking.weights import learn
 from recalld.records import Owner, Record
 from recalld.schemas.feedback import Feedback, Rated, RatedEvent, RatedMemory, RatedPassage
@@ -38,26 +39,26 @@ def give(runtime: Runtime, caller: Caller, request: Feedback) -> Rated:
         raise Forbidden("This key is read-only, so it cannot give feedback.")
     asked = query_ids.unseal(runtime, caller, request.query_id) if request.query_id else None
     vector = runtime.embedder.embed([asked.question])[0] if asked and asked.question else None
-    correction, redacted = without_secrets({"text": request.correction})
-    signal, now = 0.0 if request.correction else request.signal, time.time()
+    fields, redacted = without_secrets({"text": request.correction})
+    text, now = fields["text"], time.time()
+    signal = 0.0 if text else request.signal
 
     def work(ledger: Ledger) -> Rated:
-        record = ledger.record(caller, request.id, write=request.correction is not None)
+        record = ledger.record(caller, request.id, write=text is not None)
         if asked and record.owner not in asked.owners:
             raise Invalid("query_id: that query did not search this record's owner. Send the id of one that did.")
         giver = _giver(caller, ledger.owners[record.owner], request, asked)
 
         def write() -> list[Outcome]:
-            signals = {record.number: signal}
             _weigh(ledger, record, signal, giver)
-            if correction["text"]:
-                signals[corrections.correct(ledger, record, correction["text"], giver.author, now)] = 1
+            # A corrected record needs no lesson: it is out of the way for as long as the correction stands.
+            number = corrections.correct(ledger, record, text, giver.author, now) if text else record.number
             if asked and vector is not None:
-                _teach(ledger, record.owner, signals, giver, asked, vector)
-            return [Outcome(record.owner, number, created=False) for number in signals]
+                _teach(ledger, (record.owner, number), 1 if text else signal, giver, asked, vector)
+            return [Outcome(record.owner, number, created=False)]
 
-        last = retries.once(ledger, caller, write)[-1]
-        right = show_memory(ledger, last.owner, last.number) if request.correction else None
+        [outcome] = retries.once(ledger, caller, write)
+        right = show_memory(ledger, outcome.owner, outcome.number) if text else None
         return _show(ledger, record, {"correction": right and right.model_copy(update={"redacted": redacted})})
 
     return transact(runtime, work)
@@ -111,11 +112,11 @@ def _without(weight: float, vote: Vote) -> float:
     return min(max(weight - vote.moved, 0.0), 1.0) if vote.shared else weight
 
 
-def _teach(ledger: Ledger, owner: int, signals: dict[int, float], giver: _Giver, asked: Asked, vector: Floats) -> None:
+def _teach(ledger: Ledger, key: Key, signal: float, giver: _Giver, asked: Asked, vector: Floats) -> None:
+    owner, number = key
     asker = asked.user_id if ledger.owners[owner].kind == "space" else None
-    for number, signal in signals.items():
-        lesson = Lesson(number, giver.voter, giver.writes, signal, ledger.now, giver.author, asker, asked.question)
-        lessons.put(ledger.conn, owner, lesson, vector)
+    lesson = Lesson(number, giver.voter, giver.writes, signal, ledger.now, giver.author, asker, asked.question)
+    lessons.put(ledger.conn, owner, lesson, vector)
     lessons.keep_latest(ledger.conn, owner, giver.voter, MOST_LESSONS_OF_A_MEMBER if giver.voter else MOST_LESSONS)
 
 

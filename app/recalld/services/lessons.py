@@ -46,6 +46,8 @@ def apply(search: Searching, question: Question, places: dict[Key, Place]) -> No
 
 def _near(search: Searching, owner: int, asked: str, vector: Floats) -> Iterator[_Near]:
     for lesson, taught in lessons.near(search.conn, owner, search.voter, asked, vector):
+        if search.request.as_of and lesson.at > search.moment:
+            continue
         if normal_form(lesson.question) == normal_form(asked):
             yield _Near((owner, lesson.record), lesson, taught, 1)
         elif may_ask_the_same(lesson.question, asked, closeness := min(float(taught @ vector), 0.99)):

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
+    BigInteger,
     Column,
     ColumnElement,
     Connection,
@@ -27,7 +28,7 @@ from recalld.store.tables.feedback import lessons, votes
 from recalld.store.tables.records import records
 from recalld.store.tables.truth import assertions, rulings, spans
 
-_OWNER = bindparam("owner")
+_OWNER = bindparam("owner", type_=BigInteger)
 
 
 class Found(NamedTuple):
@@ -126,4 +127,5 @@ def pinned(conn: Connection, owner: int) -> list[int]:
 def neighbour(conn: Connection, event: Record, *, after: bool) -> int | None:
     """The number of the turn before or after this one in its chat."""
     place = {name: getattr(event, name) for name in ("owner", "session_id", "occurred_at", "number")}
-    return conn.scalar(_NEXT if after else _PREVIOUS, place)
+    number: int | None = conn.scalar(_NEXT if after else _PREVIOUS, place)
+    return number
