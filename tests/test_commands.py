@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -88,3 +89,9 @@ def test_the_demo_shows_a_change_a_doubt_and_a_correction_and_touches_no_store(r
     assert ("Lyon" in recalled[0], "Oslo" in recalled[1], "Lighthouse" in recalled[-1]) == (True, True, True)
     assert "unsure" in output
     assert list(tmp_path.iterdir()) == []
+
+
+def test_mcp_without_its_extra_names_the_extra(recalld, start_service, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mcp", None)
+    assert "`mcp` extra" in recalld("mcp", status=1)
+    assert "`mcp` extra" in start_service().admin.http.post("/mcp", json={}).json()["detail"]

@@ -77,7 +77,8 @@ def events_up_to(conn: Connection, owner: int, last: str, steps: int) -> list[tu
 def save(conn: Connection, owner: int, exchange: Exchange) -> None:
     insert = upsert(conn, exchanges)
     changes = {name: insert.excluded[name] for name in _NAMES}
-    conn.execute(insert.on_conflict_do_update(["owner", "id"], set_=changes), {"owner": owner, **asdict(exchange)})
+    statement = insert.on_conflict_do_update(index_elements=["owner", "id"], set_=changes)
+    conn.execute(statement, {"owner": owner, **asdict(exchange)})
 
 
 def expire(conn: Connection, now: float) -> None:
