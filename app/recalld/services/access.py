@@ -102,3 +102,10 @@ def find_records(conn: Connection, among: Collection[Owner], ids: Collection[str
     numbers = {owner.number for owner in among}
     found = records.identified(conn, next(iter(among)).tenant, ids) if among else []
     return [record for record in found if record.owner in numbers]
+
+
+def find_keys(conn: Connection, among: Collection[Owner], ids: Collection[str]) -> frozenset[tuple[int, int]]:
+    """The owner and number of each record that `find_records` would load."""
+    numbers = {owner.number for owner in among}
+    found = records.keys_of(conn, next(iter(among)).tenant, ids) if among and ids else []
+    return frozenset(key for key in found if key[0] in numbers)

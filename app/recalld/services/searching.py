@@ -9,7 +9,7 @@ import numpy as np
 from recalld.ranking.places import Key, Place, Tie
 from recalld.records import Filters, Owner, Record
 from recalld.schemas.queries import Search
-from recalld.services.access import Caller, find_owners, find_records
+from recalld.services.access import Caller, find_keys, find_owners
 from recalld.services.runtime import Runtime
 from recalld.store import documents, results
 from recalld.store.database import Connection
@@ -80,7 +80,6 @@ class Searching:
 
     def _filters(self) -> Filters:
         request = self.request
-        excluded = find_records(self.conn, self.owners.values(), request.exclude_ids) if request.exclude_ids else ()
         return Filters(
             kinds=tuple(request.kinds) if request.kinds else None,
             namespaces=tuple(request.namespaces) if request.namespaces else None,
@@ -90,7 +89,7 @@ class Searching:
             since=request.since.timestamp() if request.since else None,
             until=min((each.timestamp() for each in (request.until, request.as_of) if each), default=None),
             ends_after=None if request.include_ended else self.moment,
-            excluded=frozenset((record.owner, record.number) for record in excluded),
+            excluded=find_keys(self.conn, self.owners.values(), request.exclude_ids),
         )
 
 

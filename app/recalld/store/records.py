@@ -18,6 +18,7 @@ OWNED = RECORDS.where(records.c.owner == bindparam("owner"))
 _INSERT = insert(records)
 _NUMBERED = OWNED.where(among(records.c.number, "numbers"))
 _IDENTIFIED = RECORDS.where(records.c.tenant == bindparam("tenant"), among(records.c.id, "ids"))
+_KEYS = _IDENTIFIED.with_only_columns(records.c.owner, records.c.number)
 _EXTERNAL = OWNED.where(among(records.c.external_id, "ids"), records.c.external_id.is_not(None))
 _KEYED = (
     OWNED.where(
@@ -59,6 +60,10 @@ def numbered(conn: Connection, owner: int, numbers: Collection[int]) -> dict[int
 def identified(conn: Connection, tenant: str, ids: Collection[str]) -> list[Record]:
     """Of any owner in the tenant: `services.access` decides which of them a caller may see."""
     return load(conn, _IDENTIFIED, {"tenant": tenant, "ids": ids}) if ids else []
+
+
+def keys_of(conn: Connection, tenant: str, ids: Collection[str]) -> list[tuple[int, int]]:
+    return [(owner, number) for owner, number in conn.execute(_KEYS, {"tenant": tenant, "ids": ids}).all()]
 
 
 def with_external_ids(conn: Connection, owner: int, ids: Collection[str]) -> list[Record]:
