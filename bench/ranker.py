@@ -28,7 +28,9 @@ def ranking(results: Results) -> dict[str, float]:
     found = [([hit.number in task.evidence for hit in hits], len(task.evidence)) for task, hits in results]
     gains = 1 / np.log2(np.arange(2, 12))
     recalls = {f"R@{k}": 100 * mean(sum(right[:k]) / total for right, total in found) for k in (1, 5, 10)}
-    return recalls | {"nDCG@10": 100 * mean(gains[: len(right)] @ right / gains[:total].sum() for right, total in found)}
+    return recalls | {
+        "nDCG@10": 100 * mean(gains[: len(right)] @ right / gains[:total].sum() for right, total in found)
+    }
 
 
 def is_served(task: Task, hits: list[Hit]) -> bool:

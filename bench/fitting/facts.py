@@ -8,10 +8,19 @@ from pathlib import Path
 
 from bench.datasets.common import Half, Question, half_of
 from bench.fitting.sets import NOW, Case, record
+from recalld.records import Record
 
 SIZES = (1, 1, 2, 3, 3, 6, 12, 25, 50, 80)
-OWNERS = 200
+OWNERS = 400
 AGES = (1, 5, 30, 200, 2000, 9000)
+STYLES = (["memory"], ["said"], ["memory"], ["answered"], ["memory", "said", "answered"])
+REPLIES = (
+    "Got it, thanks for telling me.",
+    "Noted! Is there anything else you'd like to share?",
+    "Good to know. I'll keep that in mind.",
+    "That's interesting! How do you feel about it?",
+    "Understood. What can I help you with next?",
+)
 
 
 @dataclass
@@ -32,12 +41,24 @@ def fact_cases(_data: Path, half: Half) -> Iterator[Case]:
     facts = [(topic, fact) for topic in topics for fact in topic.facts]
     for number in range(OWNERS):
         held = chance.sample(facts, min(SIZES[number % len(SIZES)], len(facts)))
-        records = [record(fact, "memory", fact, NOW - timedelta(hours=chance.choice(AGES))) for _, fact in held]
+        style = STYLES[number // len(SIZES) % len(STYLES)]
+        records = [each for _, fact in held for each in _stored(fact, chance.choice(style), chance)]
         yield Case(f"facts {number}", records, [*_answerable(held, chance), *_unanswerable(held, topics, chance)])
 
 
 def off_topic(half: Half) -> list[Question]:
     return [Question(line, frozenset(), "off-topic") for line in _lines("off_topic.txt") if half_of(line) == half]
+
+
+def _stored(fact: str, style: str, chance: random.Random) -> Iterator[Record]:
+    """In a chat, one fact follows another that has nothing to do with it."""
+    time = NOW - timedelta(hours=chance.choice(AGES))
+    if style == "memory":
+        yield record(fact, "memory", fact, time)
+        return
+    yield record(fact, "event", fact, time, role="user", session_id=style)
+    if style == "answered":
+        yield record(f"re: {fact}", "event", chance.choice(REPLIES), time, role="assistant", session_id=style)
 
 
 def _answerable(held: list[tuple[Topic, str]], chance: random.Random) -> Iterator[Question]:

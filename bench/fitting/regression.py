@@ -37,7 +37,7 @@ def fit_listwise(sets: list[Lists], never_negative: np.ndarray, shrinkage: float
 
     weights, free = np.zeros(len(penalties)), np.ones(len(penalties), bool)
     while (wrong := never_negative & ((weights := _minimise(objective, weights * free, free)) < 0)).any():
-        free &= ~wrong
+        free[np.argmin(weights * spreads * wrong)] = False
     return weights
 
 

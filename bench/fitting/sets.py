@@ -1,7 +1,7 @@
 """The labelled sets as owners with records and questions."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,14 @@ def record(record_id: str, kind: str, text: str, time: datetime | None = None, *
 
 def locomo_cases(data: Path, half: Half) -> Iterator[Case]:
     return map(_of_chat, locomo.load(data, half))
+
+
+def unnamed_locomo_cases(data: Path, half: Half) -> Iterator[Case]:
+    """The same chats as a caller posts them who gives no names, and makes one of the two the assistant."""
+    for case in locomo_cases(data, half):
+        roles = {case.records[0].name: "user"}
+        records = [replace(event, name=None, role=roles.get(event.name, "assistant")) for event in case.records]
+        yield Case(case.id, records, case.questions)
 
 
 def longmemeval_cases(data: Path, half: Half) -> Iterator[Case]:

@@ -22,6 +22,7 @@ from recalld.store.migrate import migrate
 
 SETS = {
     "locomo": sets.locomo_cases,
+    "locomo-unnamed": sets.unnamed_locomo_cases,
     "longmemeval": sets.longmemeval_cases,
     "scifact": sets.scifact_cases,
     "lookups": lookups.lookup_cases,

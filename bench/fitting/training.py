@@ -19,9 +19,26 @@ from recalld.store.index.reading import read_words
 
 Tasks = dict[str, list[Task]]
 
-RANKING_IMPORTANCE = {"locomo": 1, "longmemeval": 0.5, "scifact": 0.4, "xquad": 0.15, "memora": 0.1, "facts": 0.2, "lookups": 0.15}
+RANKING_IMPORTANCE = {
+    "locomo": 1,
+    "locomo-unnamed": 0.25,
+    "longmemeval": 0.5,
+    "scifact": 0.4,
+    "xquad": 0.15,
+    "memora": 0.1,
+    "facts": 0.4,
+    "lookups": 0.15,
+}
 # Memora marks whole sessions, which is too coarse to say how likely one turn is.
-CALIBRATION_IMPORTANCE = {"locomo": 1, "longmemeval": 0.6, "scifact": 0.3, "xquad": 0.2, "facts": 3, "lookups": 0.5}
+CALIBRATION_IMPORTANCE = {
+    "locomo": 1,
+    "locomo-unnamed": 0.3,
+    "longmemeval": 0.6,
+    "scifact": 0.3,
+    "xquad": 0.2,
+    "facts": 3,
+    "lookups": 0.5,
+}
 # Most of what a chatbot is asked needs no memory.
 IMPORTANCE_OF = {"off-topic": 4}
 SHRINKAGE = 3e-3

@@ -16,6 +16,7 @@ from recalld.records import Span
 
 DEFAULT_MODEL = "all-MiniLM-L6-v2"
 WINDOW_TOKENS = 126
+_LARGEST_ENGLISH_VOCABULARY = 60_000
 _GROUP_CHARACTERS = 32_000
 
 Vectors = NDArray[np.float32]
@@ -49,6 +50,7 @@ class Embedder(ABC):
     def __init__(self, name: str, dimensions: int, tokenizer: Tokenizer, window_tokens: int = WINDOW_TOKENS) -> None:
         self.name = name
         self.dimensions = dimensions
+        self.multilingual = tokenizer.get_vocab_size(with_added_tokens=False) > _LARGEST_ENGLISH_VOCABULARY
         self._window_tokens = window_tokens
         self._tokenizer = tokenizer
         tokenizer.no_padding()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -98,6 +99,15 @@ class Candidates:
         found = places.searchsorted(places + _OFFSETS)
         return np.where(places.take(found, mode="clip") == places + _OFFSETS, found, np.arange(len(self)))
 
+    @cached_property
+    def among_people(self) -> NDArray[np.bool_]:
+        """Whether each record stands next to a turn of a speaker with another name."""
+        return self._differs_from_next(self.headers["speaker"])
+
+    @cached_property
+    def in_dialogue(self) -> NDArray[np.bool_]:
+        return self.among_people | self._differs_from_next(self.traits["assistant"])
+
     def best(self, scores: Floats, limit: int) -> Indices:
         """The records with the highest scores. Of equals, the later comes first."""
         cut = max(len(self) - limit, 0)
@@ -124,6 +134,10 @@ class Candidates:
     def _sessions(self) -> tuple[Indices, Indices]:
         is_first = _changes(self.headers["place"] >> POSITION_BITS)
         return np.flatnonzero(is_first), is_first.cumsum() - 1
+
+    def _differs_from_next(self, values: NDArray[Any]) -> NDArray[np.bool_]:
+        differs: NDArray[np.bool_] = (values[self.around[REACH - 1 : REACH + 2 : 2]] != values).any(axis=0)
+        return differs
 
     def _count_terms(self) -> Floats:
         keys, pool = self.question.keys, self.pool

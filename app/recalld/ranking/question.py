@@ -33,6 +33,19 @@ class Question:
     past_periods: list[tuple[float, float]]
     """Those in which the answer may have been said: "last week", but not the "tonight" of a plan."""
     cues: frozenset[str]
+    multilingual: bool
+    """Whether the model that read it knows other scripts than Latin."""
+
+    @property
+    def is_identifier(self) -> list[bool]:
+        """Such as `ERR_4012` or `C++`, which a near miss does not match."""
+        marked = zip(self.terms, self.in_date, strict=True)
+        return [len(term) > 2 and term.isascii() and not term.isalpha() and not dated for term, dated in marked]
+
+    @property
+    def is_unreadable(self) -> list[bool]:
+        """In a script that the model does not know, only the same term is a match."""
+        return [not (self.multilingual or term.isascii()) for term in self.terms]
 
     def undated(self) -> "Question":
         """For fiction, whose dates are not the calendar's."""
@@ -46,7 +59,9 @@ class Question:
         return rest / np.sqrt(rest @ rest + 1e-9)
 
 
-def read_question(text: str, now: datetime, vector: Floats, words: dict[str, tuple[int, Floats]]) -> Question:
+def read_question(
+    text: str, now: datetime, vector: Floats, words: dict[str, tuple[int, Floats]], multilingual: bool
+) -> Question:
     """`words` holds the offset and the word vector of each term."""
     lowered = text.lower()
     cues = frozenset(cue for cue, pattern in _PATTERNS.items() if pattern.search(lowered))
@@ -62,6 +77,7 @@ def read_question(text: str, now: datetime, vector: Floats, words: dict[str, tup
         periods=list(map(_seconds, periods)),
         past_periods=list(map(_seconds, past)),
         cues=cues,
+        multilingual=multilingual,
     )
 
 

@@ -49,7 +49,7 @@ def ask(embedder: Embedder, text: str, now: datetime) -> Question:
         shares = word_vectors(located, window.tokens, window.offsets) / np.sqrt(whole @ whole + 1e-9)
         for (term, start, _), share in zip(located, shares, strict=True):
             words.setdefault(term, (window.span[0] + start, share))
-    return read_question(text, now, unit(vector), _weightiest(words))
+    return read_question(text, now, unit(vector), _weightiest(words), embedder.multilingual)
 
 
 def recall(
@@ -92,5 +92,7 @@ def _hits(
     columns = found.owners[best].tolist(), found.headers["number"][best].tolist(), relevances[best].tolist()
     return [
         Hit(owner, number, relevance, (start, end), signals(record))
-        for owner, number, relevance, (start, end), record in zip(*columns, found.spans(best), best.tolist(), strict=True)
+        for owner, number, relevance, (start, end), record in zip(
+            *columns, found.spans(best), best.tolist(), strict=True
+        )
     ]
