@@ -11,7 +11,18 @@ from recalld.store import owners, transfer
 from recalld.store.tables import whole_schema
 from tests.service import succeeded
 
-REBUILT_OR_PASSING = {"index_parts", "index_words", "drafts", "jobs", "receipts", "counters", "keys", "state", "topics"}
+REBUILT_OR_PASSING = {
+    "index_parts",
+    "index_words",
+    "drafts",
+    "jobs",
+    "receipts",
+    "counters",
+    "keys",
+    "state",
+    "topics",
+    "exchanges",
+}
 
 
 def export(api, **scope):
