@@ -47,6 +47,16 @@ VALUES = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=4), inner, max_size=3),
     max_leaves=4,
 )
+_NUMBERS = st.integers(-1, 12) | st.sampled_from([86_400, 2**31, 2**53, 2**63])
+_STRINGS = st.sampled_from(["0002-01-01T00:00:00+23:59", "9998-12-31T23:59:59-23:59", "replace", "forget", " ", "u"])
+ALIKE = {
+    bool: st.booleans(),
+    int: _NUMBERS,
+    float: _NUMBERS | st.floats(),
+    str: _STRINGS | TEXTS,
+    type(None): _NUMBERS | _STRINGS,
+}
+"""Values that are likely to pass as the type that they replace, and so to reach the code behind the checks."""
 NOW = datetime(2025, 3, 9, tzinfo=UTC)
 SHORT, LONG = 2_000, 16_000
 
@@ -84,9 +94,9 @@ def grows_with_the_text(parse: Callable[[str], Any], unit: str) -> None:
 def damaged(draw: st.DrawFn, value: Any) -> Any:
     """The JSON value with one part, at any depth, replaced, repeated or taken out."""
     if not isinstance(value, dict | list) or not value or draw(st.integers(0, 19)) == 19:
-        return draw(VALUES)
+        return draw(ALIKE.get(type(value), VALUES) if draw(st.integers(0, 3)) < 3 else VALUES)
     copy, key = value.copy(), draw(st.sampled_from(list(value) if isinstance(value, dict) else range(len(value))))
-    change = draw(st.sampled_from(["damage"] * 6 + ["remove", "repeat"]))
+    change = draw(st.sampled_from(["damage"] * 12 + ["remove", "repeat"]))
     if change == "remove":
         del copy[key]
     elif change == "repeat" and isinstance(copy, list):
