@@ -21,7 +21,7 @@ def place(relevance, weight, confidence, idle_days, kind="memory"):
 def test_nothing_learned_lifts_what_does_not_fit_above_what_does(places):
     for each in places:
         weights.weigh(each, FLOOR)
-    weights.let_fresh_pass_faded(places, [], 0, 69)
+    weights.let_fresh_pass_faded(weights.ages_of(places, 0, 69), [])
 
     fitting, others = ([each.score for each in places if (each.relevance >= FLOOR) == fits] for fits in (True, False))
     assert min(fitting, default=1) >= max(others, default=0)
@@ -34,7 +34,7 @@ def test_age_costs_an_event_nothing(relevance, idle_days):
     for each in places:
         weights.weigh(each, FLOOR)
 
-    weights.let_fresh_pass_faded(places, [], 0, 69)
+    weights.let_fresh_pass_faded(weights.ages_of(places, 0, 69), [])
 
     assert places[0].score == relevance
 

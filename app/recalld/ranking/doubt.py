@@ -7,7 +7,7 @@ from typing import NamedTuple
 from recalld.language import asking
 from recalld.language.statements import read_statements
 from recalld.language.terms import terms
-from recalld.ranking.places import Place
+from recalld.ranking.places import Place, best_first, mentioned
 from recalld.ranking.weights import log_odds, standing
 
 _MOST_RIVALS = 10
@@ -16,6 +16,7 @@ _READ_CHARACTERS = 400
 _CLEAR_LEAD = 2.0
 _CLEAR_STANDING = 0.25
 
+_REQUESTING = frozenset(terms("please remind send show give tell get find open pull look remember"))
 _ADDS = re.compile(r"\b(?:also|too|as well|another|allerg\w+|intoleran\w+)\b", re.IGNORECASE)
 
 
@@ -34,12 +35,43 @@ def rivals(places: Sequence[Place], question: str, asked: Sequence[str]) -> list
     first = places[0]
     if first.record.kind != "memory" or first.taught or first.ended:
         return []
-    disputed = {(first.record.owner, tie.number) for tie in first.disputes}
+    disputed = first.disputed
     close = [place for place in places[1:_MOST_RIVALS] if _may_compete(place, first)]
     undisputed = [place for place in close if place.key not in disputed and _is_about_as_likely(place, first)]
-    parallel = _parallel(first, undisputed, question, set(asked)) if undisputed and asking.seeks_one(question) else []
+    parallel = (
+        _parallel(first, undisputed, question, set(asked) - _REQUESTING)
+        if undisputed and asking.seeks_one(question)
+        else []
+    )
     found = [place for place in close if place.key in disputed or place in parallel]
     return [first, *found] if found else []
+
+
+def put_later_first(places: Sequence[Place], asked: Sequence[str]) -> None:
+    """Two memories in dispute answer together, unless the question is about what only one of them says."""
+    in_dispute = {place.key: place for place in places if place.disputes and not place.taught}
+    ranked = best_first(in_dispute.values())
+    pairs = [(one, in_dispute[key]) for one in ranked if one.fits for key in one.disputed if key in in_dispute]
+    together = [(one, other) for one, other in pairs if not _is_singled_out(one, other, asked)]
+    for one, other in together:
+        other.stand_in_for(one, "dispute")
+    for earlier, later in sorted(
+        (sorted(pair, key=_position) for pair in together), key=lambda pair: _position(pair[1]), reverse=True
+    ):
+        earlier.go_below(later, "dispute")
+
+
+def _position(place: Place) -> tuple[float, int]:
+    return place.record.occurred_at, place.record.number
+
+
+def _is_singled_out(one: Place, other: Place, asked: Sequence[str]) -> bool:
+    """ "Do I use Vue?" names the value of one. "Where do I live?" only happens to share its verb."""
+    own = mentioned(asked, one.record.text) - mentioned(asked, other.record.text)
+    if not own or (other.fits and _is_about_as_likely(other, one)):
+        return False
+    statements = read_statements(one.record.text[:_READ_CHARACTERS], one.record.name)
+    return not statements or any(mentioned(own, f"{each.subject} {each.value}") for each in statements)
 
 
 def _may_compete(place: Place, first: Place) -> bool:

@@ -53,22 +53,22 @@ def may_ask_the_same(taught: str, asked: str, closeness: float) -> bool:
     return closeness >= _CLOSE and len(sorts) < 2 and is_negated(taught) == is_negated(asked)
 
 
-def is_near_miss(match: Match, asked: str, first: Place, pull: Mapping[Place, float]) -> bool:
-    """Whether the question differs from the lesson's in the very thing that tells records apart.
+def is_near_miss(match: Match, asked: str, rival: Place | None, pull: Mapping[Place, float]) -> bool:
+    """Whether the question differs from the lesson's in the very thing that tells the record from its rival.
 
-    `first` is the first place without lessons. `pull` is how much closer this question is to each record than the
-    lesson's was, in cosine.
+    The rival is the best other place. `pull` is how much closer this question is to each record than the lesson's was.
     """
     taught, old = match.place, set(terms(match.lesson.question))
     added = {term: start for term, start, _ in located_terms(asked) if term not in old}
-    own = _terms_of(taught)
+    own, others = _terms_of(taught), _terms_of(rival) if rival else set()
     if any(term not in own and _PARTICULAR.match(asked, start) for term, start in added.items()):
         return True
+    towards_taught = pull[taught] - (pull[rival] if rival else 0)
     if match.lesson.signal < 0.5:
-        return bool(added.keys() & own) or pull[taught] > _PULLED
-    if first is taught:
+        return bool(added.keys() & own - others) or towards_taught > _PULLED
+    if rival is None or rival.score < taught.score:
         return False
-    return bool(added.keys() & _terms_of(first) - own) or pull[first] - pull[taught] > _PULLED
+    return bool(added.keys() & others - own) or -towards_taught > _PULLED
 
 
 def is_overtaken(match: Match, first: Place) -> bool:

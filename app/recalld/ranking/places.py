@@ -75,6 +75,10 @@ class Place:
     def outdated(self) -> bool:
         return self.ended or bool(self.stale)
 
+    @property
+    def disputed(self) -> list[Key]:
+        return [(self.record.owner, tie.number) for tie in self.disputes]
+
     def rescore(self, score: float, cause: str) -> None:
         if self.signals is not None and score != self.score:
             self.signals[cause] = self.signals.get(cause, 0) + score - self.score

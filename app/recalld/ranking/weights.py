@@ -5,7 +5,7 @@ likely, and does little to one that is nearly certain or nearly ruled out.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from recalld.ranking.places import Place, mentioned
 from recalld.records import DAY, INITIAL_WEIGHT, Owner, Record
@@ -17,7 +17,7 @@ DORMANT_BELOW = 0.1
 _MOST_FOR_LOW_WEIGHT = 2.0
 _MOST_FOR_LOW_CONFIDENCE = 0.3
 _FOR_EACH_HALF_LIFE = 0.5
-_MOST_FOR_AGE = 2.0
+_MOST_FOR_AGE = 1.5
 _CONTENDERS = 8
 
 
@@ -54,17 +54,18 @@ def weigh(place: Place, floor: float) -> None:
         place.rescore(min(place.relevance + (moved - share) * (high - low), high), "weight")
 
 
-def let_fresh_pass_faded(places: Iterable[Place], terms: Sequence[str], now: float, half_life_days: float) -> None:
-    """A faded memory goes just below a fresher one that is about as relevant, and no further.
-
-    Age counts against nothing else, since an old event is as good evidence as a new one.
-    """
+def ages_of(places: Iterable[Place], now: float, half_life_days: float) -> dict[Place, float]:
+    """The half-lives since each of the best memories was used. An old event is as good evidence as a new one."""
     memories = [place for place in places if place.record.kind == "memory" and not (place.taught or place.ended)]
     contenders = sorted(memories, key=lambda place: -place.score)[:_CONTENDERS]
-    ages = {place: _half_lives(place.record, place.owner, now, half_life_days) for place in contenders}
-    by_age = sorted(contenders, key=ages.__getitem__)
-    odds = {place: log_odds(place.score) for place in contenders}
-    words = {place: mentioned(terms, place.record.text) for place in contenders}
+    return {place: _half_lives(place.record, place.owner, now, half_life_days) for place in contenders}
+
+
+def let_fresh_pass_faded(ages: Mapping[Place, float], terms: Sequence[str]) -> None:
+    """A faded memory goes just below a fresher one that is about as relevant, and no further."""
+    by_age = sorted(ages, key=ages.__getitem__)
+    odds = {place: log_odds(place.score) for place in ages}
+    words = {place: mentioned(terms, place.record.text) for place in ages}
     for position, faded in enumerate(by_age):
         for fresh in by_age[:position]:
             reach = min(_FOR_EACH_HALF_LIFE * (ages[faded] - ages[fresh]), _MOST_FOR_AGE)

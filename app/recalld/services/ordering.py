@@ -1,15 +1,18 @@
 """From the ranker's hits to the results in their order."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from recalld.ranking import folding, weights
-from recalld.ranking.places import Key, Place, best_first, mentioned
+from recalld.inference.reranker import load_reranker
+from recalld.ranking import doubt, folding, tastes, weights
+from recalld.ranking.places import Key, Place, best_first
 from recalld.services import lessons, recall
 from recalld.services.recall import RELEVANCE_FLOOR, Hit, Question
 from recalld.services.searching import Searching
 
 _LEAST_DEPTH = 10
 _SPARE = 4
+_RERANKED = 28
 _DEEPEST = 3000
 
 
@@ -20,6 +23,7 @@ def ordered(search: Searching, question: Question) -> list[Place]:
     while True:
         owners = list(search.owners.values())
         hits = recall.recall(search.conn, owners, question, search.filters, 2 * depth, request.explain, request.method)
+        hits = _reranked(search, question, hits) if request.rerank else hits
         hits = [hit for hit in hits if hit.relevance >= request.min_relevance]
         places = _scored(search, hits[:depth])
         if len(hits) > depth and len(places) - folding.most_folded(places) < depth - _SPARE:
@@ -44,10 +48,11 @@ def _arranged(search: Searching, question: Question, places: dict[Key, Place]) -
     if search.with_lessons:
         lessons.apply(search, question, places)
     current = _current_facts(search, question, places)
+    partners = {key for place in places.values() if place.fits for key in place.disputed}
+    places |= search.admit(partners - places.keys())
     kept = folding.fold(places, question.terms)
-    time = request.now.timestamp() if request.now and not request.as_of else search.moment
-    weights.let_fresh_pass_faded(kept, question.terms, time, search.runtime.settings.half_life_days)
-    _put_later_first(kept, places, question)
+    _weigh_age(search, question, kept)
+    doubt.put_later_first(kept, question.terms)
     for outdated, facts in current.items():
         for fact in facts:
             outdated.go_below(fact, "outdated")
@@ -72,18 +77,27 @@ def _current_facts(search: Searching, question: Question, places: dict[Key, Plac
     return above
 
 
-def _put_later_first(kept: Sequence[Place], places: dict[Key, Place], question: Question) -> None:
-    """Of two memories in dispute, unless the question has words of the earlier one that the later lacks."""
-    for earlier in best_first(place for place in kept if place.disputes and not place.taught):
-        for tie in earlier.disputes:
-            later = places.get((earlier.record.owner, tie.number))
-            if later is None or later.taught or _position(later) < _position(earlier):
-                continue
-            lacking = mentioned(question.terms, earlier.record.text) - mentioned(question.terms, later.record.text)
-            if later.fits or not lacking:
-                later.stand_in_for(earlier, "dispute")
-                earlier.go_below(later, "dispute")
+def _weigh_age(search: Searching, question: Question, places: Sequence[Place]) -> None:
+    request = search.request
+    time = request.now.timestamp() if request.now and not request.as_of else search.moment
+    ages = weights.ages_of(places, time, search.runtime.settings.half_life_days)
+    if len(ages) < 2:
+        return
+    pairs = list(tastes.pairs(ages, question.terms))
+    vectors = search.vectors(place for pair in pairs for place in pair)
+    for faded, fresh in pairs:
+        cosines = (float(vectors[place] @ question.vector) for place in (faded, fresh))
+        if tastes.are_comparable(*cosines, half_lives_apart=ages[faded] - ages[fresh]):
+            fresh.stand_in_for(faded, "strength")
+    weights.let_fresh_pass_faded(ages, question.terms)
 
 
-def _position(place: Place) -> tuple[float, int]:
-    return place.record.occurred_at, place.record.number
+def _reranked(search: Searching, question: Question, hits: list[Hit]) -> list[Hit]:
+    places = search.places((hit.owner, hit.number) for hit in hits[:_RERANKED])
+    best = [hit for hit in hits[:_RERANKED] if (hit.owner, hit.number) in places]
+    if not best:
+        return hits
+    texts = [places[hit.owner, hit.number].record.text[slice(*hit.span)] for hit in best]
+    relevances = load_reranker().rerank(question.text, texts, [hit.relevance for hit in best])
+    judged = [replace(hit, relevance=relevance) for hit, relevance in zip(best, relevances, strict=True)]
+    return [*sorted(judged, key=lambda hit: -hit.relevance), *hits[_RERANKED:]]

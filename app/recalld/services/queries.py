@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+from recalld.inference.reranker import load_reranker
 from recalld.language.terms import located_terms, terms
 from recalld.ranking import doubt
 from recalld.ranking.places import Place
@@ -37,6 +38,8 @@ def answer(runtime: Runtime, caller: Caller, query: Query) -> Answer:
 
 
 def ask(runtime: Runtime, request: Search, text: str) -> Question:
+    if request.rerank:
+        load_reranker()  # It takes seconds at first, which must not be spent inside a read.
     return recall.ask(runtime.embedder, text, request.now or datetime.now(UTC))
 
 

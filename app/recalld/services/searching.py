@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from recalld.ranking.entries import Floats
 from recalld.ranking.places import Key, Place, Tie
 from recalld.records import Filters, Owner, Record
 from recalld.schemas.queries import Search
 from recalld.services.access import Caller, find_keys, find_owners
 from recalld.services.runtime import Runtime
-from recalld.store import documents, results
+from recalld.store import documents, index, results
 from recalld.store.database import Connection
 from recalld.store.index.filters import scope_of
 from recalld.store.index.reading import admitted
@@ -48,6 +49,14 @@ class Searching:
             (owner, start): (owner, end)
             for owner, numbers in by_owner(keys).items()
             for start, end in results.current(self.conn, owner, numbers, self.moment).items()
+        }
+
+    def vectors(self, places: Iterable[Place]) -> dict[Place, Floats]:
+        by_key = {place.key: place for place in places}
+        return {
+            by_key[owner, number]: vector
+            for owner, numbers in by_owner(by_key).items()
+            for number, vector in index.vectors(self.conn, owner, numbers).items()
         }
 
     def _load(self, owner: Owner, numbers: Sequence[int]) -> Iterator[Place]:

@@ -26,14 +26,14 @@ _MOST_DIFFERING = 0.36
 def put(conn: Connection, owner: int, lesson: Lesson, vector: Floats) -> None:
     """It takes the place of the voter's earlier lesson on that record and question."""
     row = {name: getattr(lesson, name) for name in _FIELDS}
-    row |= {"bits": signs(vector).tobytes(), "vector": vector.astype("<f2").tobytes()}
+    row |= {"bits": _bits(conn, vector), "vector": vector.astype("<f2").tobytes()}
     statement = upsert(conn, lessons).values(owner=owner, digest=_digest(lesson.question), **row)
     conn.execute(statement.on_conflict_do_update(index_elements=[lessons.c.owner, *_KEY], set_=row))
 
 
 def near(conn: Connection, owner: int, voter: str, question: str, vector: Floats) -> list[tuple[Lesson, Floats]]:
     """The lessons that count for this voter and whose question is not far from this one."""
-    parameters = {"owner": owner, "voter": voter, "digest": _digest(question), "query": signs(vector).tobytes()}
+    parameters = {"owner": owner, "voter": voter, "digest": _digest(question), "query": _bits(conn, vector)}
     rows = conn.execute(_near(dialect_of(conn)), parameters | {"most": _MOST_DIFFERING * len(vector)})
     return [(Lesson(*values), np.frombuffer(packed, "<f2").astype(np.float32)) for *values, packed in rows]
 
@@ -56,6 +56,10 @@ def forget_user(conn: Connection, tenant: str, user: str) -> None:
     in_tenant = lessons.c.owner.in_(select(owners.c.number).where(owners.c.tenant == tenant))
     for column in (lessons.c.author, lessons.c.asker):
         conn.execute(delete(lessons).where(column == user, in_tenant))
+
+
+def _bits(conn: Connection, vector: Floats) -> object:
+    return dialect_of(conn).bit_string(signs(vector).tobytes())
 
 
 def _digest(question: str) -> str:

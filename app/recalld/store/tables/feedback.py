@@ -7,6 +7,7 @@ A `voter` is "user:NAME" or "key:ID", or empty for a user's own store and for a 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, LargeBinary, Table, Text
 
 from recalld.store.tables.base import goes_with_record, metadata, sparse_index
+from recalld.store.tables.index import index_parts
 
 # That a record is right or wrong for a question.
 lessons = Table(
@@ -17,7 +18,7 @@ lessons = Table(
     Column("voter", Text, primary_key=True),
     Column("digest", Text, primary_key=True),
     Column("shared", Boolean, nullable=False),
-    Column("bits", LargeBinary, nullable=False),
+    Column("bits", index_parts.c.bits.type, nullable=False),
     Column("signal", Double, nullable=False),
     Column("at", Double, nullable=False),
     Column("author", Text),
