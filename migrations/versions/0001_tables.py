@@ -347,7 +347,7 @@ def upgrade() -> None:
         sa.Column("voter", sa.Text(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("shared", sa.Boolean(), nullable=False),
-        sa.Column("bits", sa.LargeBinary(), nullable=False),
+        sa.Column("bits", sa.LargeBinary().with_variant(postgresql.BIT(varying=True), "postgresql"), nullable=False),
         sa.Column("signal", sa.Double(), nullable=False),
         sa.Column("at", sa.Double(), nullable=False),
         sa.Column("author", sa.Text(), nullable=True),
