@@ -1,18 +1,22 @@
 """Decides what a later memory means for an earlier one."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recalld.language.statements import Statement, read_statements
-from recalld.records import Record, Span
+from recalld.records import Record
+from recalld.truth.conflicts import relate
+from recalld.truth.echoes import stated_spans
+from recalld.truth.outcomes import Outcome, Relation
+from recalld.truth.probes import terms_of_rivals
+from recalld.truth.rivals import Similarity
 
-Relation = Literal["repeat", "replace", "dispute", "add"]
-Similarity = Callable[[str, str], float]
-"""The cosine of two short phrases."""
+__all__ = ["Claim", "Judgement", "Relation", "Similarity", "compare", "probe_terms", "stated_spans"]
+
+_MOST_STATEMENTS = 32
+_LONG_AGO_YEARS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,10 +25,14 @@ class Judgement:
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+_BOTH_HOLD = Judgement("add", "Both can hold.")
+
+
+@dataclass(slots=True)
 class Claim:
     record: Record
     vector: NDArray[np.float32] | None
+    _statements: list[Statement] | None = None
 
     @classmethod
     def of(cls, record: Record, vector: NDArray[np.float32] | None) -> "Claim":
@@ -32,27 +40,101 @@ class Claim:
 
     @property
     def statements(self) -> list[Statement]:
-        return read_statements(self.record.text, self.record.name)
+        if self._statements is None:
+            self._statements = read_statements(self.record.text, self.record.name or self.record.author)
+        return self._statements
 
 
 def compare(earlier: Claim, later: Claim, similarity: Similarity) -> Judgement:
-    if (earlier.record.namespace, earlier.record.key) != (later.record.namespace, later.record.key):
+    old, new = earlier.record, later.record
+    if old.namespace != new.namespace or (old.key and new.key and old.key != new.key):
         return Judgement("add", "They differ in namespace or key.")
-    if earlier.record.text.casefold() == later.record.text.casefold():
-        return Judgement("repeat", "It says the same again.")
-    if later.record.key is not None:
+    same_key = new.key is not None and old.key == new.key
+    if not same_key and any(
+        old.metadata[name] != new.metadata[name] for name in old.metadata.keys() & new.metadata.keys()
+    ):
+        return Judgement("add", "Their metadata conflict.")
+    judgement = _by_text(earlier, later, similarity)
+    if same_key and judgement.relation != "repeat":
         return Judgement("replace", "A later memory has the same key.")
-    held = {(old.subject, old.attribute) for old in earlier.statements if old.single}
-    if any((new.subject, new.attribute) in held for new in later.statements):
-        return Judgement("replace", "A later memory gives a new value where only one can hold.")
-    return Judgement("add", "Both can hold.")
+    if judgement.relation == "repeat" and not same_key and _on_other_days(earlier, later):
+        return Judgement("add", "They tell of happenings on different days.")
+    return judgement
 
 
 def probe_terms(claim: Claim) -> list[str]:
-    return ["live", "move"] if any(each.attribute == "home" for each in claim.statements) else []
+    """Index terms under which rivals with a dissimilar vector would be found."""
+    return terms_of_rivals(claim.statements[:_MOST_STATEMENTS])
 
 
-def stated_spans(event_text: str, memory_text: str, speaker: str | None = None, role: str = "user") -> list[Span]:
-    stated = {(each.attribute, each.value.casefold()) for each in read_statements(memory_text, speaker)}
-    found = read_statements(event_text, speaker)
-    return [each.span for each in found if (each.attribute, each.value.casefold()) in stated]
+def _by_text(earlier: Claim, later: Claim, similarity: Similarity) -> Judgement:
+    olds, news = earlier.statements, later.statements
+    if _plain(earlier.record.text) == _plain(later.record.text):
+        is_same_speaker = (
+            [each.subject for each in olds] == [each.subject for each in news]
+            or earlier.record.text != later.record.text
+            and earlier.record.name == later.record.name
+        )
+        return Judgement(*Outcome.SAME.value) if is_same_speaker else _BOTH_HOLD
+    if len(olds) > _MOST_STATEMENTS or len(news) > _MOST_STATEMENTS:
+        return _BOTH_HOLD
+    found = [(old, new, outcome) for old in olds for new in news if (outcome := relate(old, new, similarity))]
+    if not found:
+        return _BOTH_HOLD
+    kept = [(old, new) for old, new, outcome in found if outcome is Outcome.SAME]
+    if len({id(old) for old, _ in kept}) == len(olds) and len({id(new) for _, new in kept}) == len(news):
+        return Judgement(*Outcome.SAME.value)
+    conflicts = [each for each in found if not any(each[0] is old for old, _ in kept)]
+    return _weighed(olds, conflicts, [old for old, _ in kept], later.record) if conflicts else _BOTH_HOLD
+
+
+def _weighed(
+    olds: list[Statement], conflicts: list[tuple[Statement, Statement, Outcome]], kept: list[Statement], later: Record
+) -> Judgement:
+    """A memory is retired only when nothing that it alone holds would go with it."""
+    replaced = [(old, new, outcome) for old, new, outcome in conflicts if outcome.relation == "replace"]
+    if not replaced:
+        return Judgement(*conflicts[0][2].value)
+    if all(_is_long_ago(new, later) for _, new, _ in replaced):
+        return Judgement("dispute", "A later memory tells of a change, but dates it years back.")
+    settled = {old.span for old, _, _ in replaced} | {old.span for old in kept}
+    frames = {(old.topic, old.verb) for old, _, _ in replaced}
+    if any(
+        old.span not in settled and _holds_a_fact(old) and not (old.negated and (old.topic, old.verb) in frames)
+        for old in olds
+    ):
+        return Judgement(*Outcome.PARTLY_DENIED.value)
+    return Judgement(*replaced[0][2].value)
+
+
+def _holds_a_fact(statement: Statement) -> bool:
+    """Not "I love it" or "great news"."""
+    if "fragment" in statement.cues:
+        return len(statement.terms) > 2 or not statement.value.isascii()
+    has_value = any(phrase.kind != "pointer" for phrase in statement.phrases) or not statement.phrases
+    return has_value and statement.subject not in ("it", "that", "this") and "question" not in statement.cues
+
+
+def _is_long_ago(statement: Statement, record: Record) -> bool:
+    if len(statement.phrases) < 2 or not statement.cues & {"change", "ended"}:
+        return False
+    years = [record.local_time.year - int(year) for year in statement.measures.get("year", ())]
+    moments = [moment.split() for moment in statement.measures.get("moment", ())]
+    years += [
+        int(moment[0]) for moment in moments if moment[-1] == "year" and moment[0].isdecimal() and len(moment[0]) < 4
+    ]
+    return any(age > _LONG_AGO_YEARS for age in years)
+
+
+def _on_other_days(earlier: Claim, later: Claim) -> bool:
+    """The same words tell of another happening when said on another day, unless they give its date."""
+    if earlier.record.local_time.date() == later.record.local_time.date():
+        return False
+    return any(
+        "moment" in each.measures or ("happening" in each.cues and not each.measures.keys() & {"date", "year"})
+        for each in later.statements
+    )
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().replace("’", "'").split()).rstrip(".!。")

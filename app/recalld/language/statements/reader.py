@@ -1,22 +1,128 @@
-"""Turns text into statements."""
+"""Reads a text sentence by sentence, carrying subjects and moods from one clause to the next."""
 
-import re
+from collections.abc import Iterator
+from functools import lru_cache
 
-from recalld.language.statements.statement import SPEAKER, Statement
+from recalld.language.sentences import sentence_spans
+from recalld.language.statements.clauses import Clause, split_clauses
+from recalld.language.statements.lexicon import VERBS, WORDS
+from recalld.language.statements.meaning import fragment, parse, statements_of
+from recalld.language.statements.rewording import Parts
+from recalld.language.statements.statement import Statement
+from recalld.language.statements.subjects import Subject
+from recalld.language.statements.tokens import AUXILIARY, MODIFIER, OPEN, Token, tokenize
 
-_CLAUSE = re.compile(r"\b(I)(?:'m| am|'ve| have)? (\w+)(?: (?:in|to|at))? ([^.,;!?\n]+)")
-_SINGLE = {"live": "home", "moved": "home", "work": "employer"}
+_LONGEST_CACHED = 500
+_LONGEST_SENTENCE = 400
+_GOVERNING = (("supposing", "supposition"), ("reporting", "reported"), ("knowing", ""))
+_SUPPOSING = ("if", "unless", "what if", "as if", "whether", "in case", "even if")
 
 
 def read_statements(text: str, speaker: str | None = None) -> list[Statement]:
-    return [
-        Statement(
-            span=match.span(),
-            subject=speaker.lower() if speaker else SPEAKER,
-            subject_span=match.span(1),
-            attribute=_SINGLE.get(match[2], match[2]),
-            value=match[3],
-            single=match[2] in _SINGLE,
-        )
-        for match in _CLAUSE.finditer(text)
-    ]
+    """In the order of the text. What cannot be read comes back as a statement with the cue "fragment"."""
+    return list(_cached(text, speaker) if len(text) <= _LONGEST_CACHED else _read(text, speaker))
+
+
+@lru_cache(maxsize=2048)
+def _cached(text: str, speaker: str | None) -> tuple[Statement, ...]:
+    return tuple(_read(text, speaker))
+
+
+def _read(text: str, speaker: str | None) -> Iterator[Statement]:
+    skipped = len(speaker) + 1 if speaker and text.startswith(f"{speaker}:") else 0
+    earlier: Subject | None = None
+    # Sentence splitting cannot encode a lone surrogate; the stand-in keeps the offsets.
+    for start, end in sentence_spans(text.encode(errors="replace").decode()):
+        tokens = tokenize(text, (max(start, skipped), end))
+        if tokens and (len(tokens) > _LONGEST_SENTENCE or not _is_english(tokens)):
+            yield fragment(Clause([], tokens), text)
+            continue
+        for clause, parts in _parsed(split_clauses(tokens), speaker, earlier, bool(tokens) and tokens[-1].word == "?"):
+            if parts is None:
+                yield fragment(clause, text)
+                continue
+            statements = statements_of(clause, parts, text)
+            earlier = _antecedent(parts, statements[0]) or earlier
+            yield from statements
+
+
+def _is_english(tokens: list[Token]) -> bool:
+    foreign = sum(
+        token.tag != "name" and (token.word in WORDS["foreign"] or token.word[:1] > "ɏ" and token.word.isalpha())
+        for token in tokens
+    )
+    return not foreign or foreign < sum(
+        token.tag not in (*OPEN, "number", "punctuation") and token.word not in ("in", "a", "am") for token in tokens
+    )
+
+
+def _parsed(
+    clauses: list[Clause], speaker: str | None, earlier: Subject | None, asked: bool
+) -> Iterator[tuple[Clause, Parts | None]]:
+    shared: Subject | None = None
+    mood: set[str] = set()
+    for at, clause in enumerate(clauses):
+        if clause.joined_by(("but", ";", "because", "since", "although")) or (
+            "question" in mood and clause.joined_by((",",))
+        ):
+            mood = set()
+        if clause.joined_by(_SUPPOSING):
+            mood = mood | {"supposition"}
+        if _is_question(clause, asked and at == len(clauses) - 1 and not clause.joined_by(("because", "since")), asked):
+            mood = mood | {"question"}
+        clause.cues |= mood
+        parts = parse(clause, speaker, shared, shared if shared and not shared.is_speaker else earlier)
+        if parts is not None:
+            following = clauses[at + 1] if at + 1 < len(clauses) else None
+            if following and (cue := _introduced_mood(parts, following)) is not None:
+                mood = mood | {cue} - {""} | parts.predicate.cues & {"supposition", "question"}
+                following.cues |= parts.predicate.cues & {"change", "replacement"}
+                continue
+            shared = parts.subject
+            if (
+                parts.predicate.cues & {"wish", "supposition"}
+                and following
+                and following.verb == 0
+                and following.joined_by(("and", "or"))
+            ):
+                following.cues |= parts.predicate.cues & {"wish", "supposition"}
+        yield clause, parts
+
+
+def _is_question(clause: Clause, closes_question: bool, asked: bool) -> bool:
+    words = [token for token in clause.tokens[:5] if token.tag not in MODIFIER]
+    if not words:
+        return closes_question
+    inverted = (
+        words[0].tag in AUXILIARY
+        and len(words) > 1
+        and (words[1].tag == "pronoun" or (asked and not clause.joined_by(("and",))))
+    )
+    return (
+        closes_question
+        or (inverted and words[1].word != "it" or inverted and asked)
+        or (words[0].tag == "question" and words[0].word != "which" and (asked or not clause.joint))
+    )
+
+
+def _introduced_mood(parts: Parts, following: Clause) -> str | None:
+    """For a clause that only introduces the next, as "I think" does, the cue that it gives it."""
+    predicate = parts.predicate
+    is_open = not following.joint or following.joined_by(("that", "whether", "if", ":"))
+    if not is_open or any(
+        token.tag in OPEN and token.word not in ("glad", "sure", "happy", "sorry") for token in predicate.rest
+    ):
+        return None
+    cue = next(
+        (cue for name, cue in _GOVERNING if predicate.verb in VERBS[name]), "" if predicate.verb == "be" else None
+    )
+    return "supposition" if cue == "" and predicate.negated and predicate.verb != "forget" else cue
+
+
+def _antecedent(parts: Parts, statement: Statement) -> Subject | None:
+    subject = parts.subject
+    return (
+        None
+        if subject.is_speaker or not subject.terms or statement.subject in ("it", "that", "this", "there")
+        else subject
+    )

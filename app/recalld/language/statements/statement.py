@@ -1,8 +1,10 @@
 """What one clause says, in the terms that capture, conflicts, the profile and the graph share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from recalld.language.statements.measures import Measures
+from recalld.language.statements.phrases import Phrase
 from recalld.records import Span
 
 SPEAKER = "I"
@@ -11,7 +13,9 @@ LISTENER = "you"
 
 Tense = Literal["past", "present", "future"]
 Cue = Literal[
-    "change",  # "now", "moved to", "switched to"
+    "change",  # "now", "moved to"
+    "replacement",  # a change that gives something up: "instead", "switched to"
+    "implied",  # the attribute is a guess: "joined Acme" may name an employer
     "ended",  # "no longer", "quit", "used to": the value held once, and the statement is negated
     "addition",  # "too", "another"
     "temporary",  # "this week", "for now"
@@ -22,12 +26,15 @@ Cue = Literal[
     "request",  # "tell me", "can you"
     "instruction",  # a request that stands: "always answer in German"
     "reported",  # "she says that", or text in quotation marks
+    "fragment",  # no statement could be read: a heading, an exclamation, another language
 ]
-UNASSERTED: frozenset[Cue] = frozenset({"wish", "supposition", "question", "request", "reported"})
+UNASSERTED: frozenset[Cue] = frozenset({"wish", "supposition", "question", "request", "reported", "fragment"})
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Statement:
+    """Readings are cached and shared: never change one. A clause with two attributes gives two with one span."""
+
     span: Span
     """The clause, without the conjunction that leads into it or its closing punctuation."""
     subject: str
@@ -46,6 +53,24 @@ class Statement:
     negated: bool = False
     tense: Tense = "present"
     cues: frozenset[Cue] = frozenset()
+
+    verb: str = "be"
+    """In its base form. It is "be" where the attribute is a noun, as "home" is for "live in"."""
+    topic: frozenset[str] = frozenset()
+    """The terms of the subject and of an attribute that is a noun: "my home" and "I live" have the same."""
+    holder: Phrase | None = field(default=None, repr=False)
+    """The subject as written."""
+    phrases: tuple[Phrase, ...] = field(default=(), repr=False)
+    """The value, then whatever else the predicate holds."""
+    former: Phrase | None = field(default=None, repr=False)
+    """What is given up: "instead of X", "from X to Y"."""
+    status: Phrase | None = field(default=None, repr=False)
+    """The state that a thing is said to be in, or to have reached: "is open", "has shipped"."""
+    modal: str = ""
+    """Either "must" or "can", where the statement is a duty or a leave."""
+    measures: Measures = field(default_factory=dict)
+    terms: frozenset[str] = field(default=frozenset(), repr=False)
+    """The terms of the topic, the phrases and a verb that means something by itself, without measures."""
 
     @property
     def asserted(self) -> bool:

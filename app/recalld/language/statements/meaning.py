@@ -1,0 +1,243 @@
+"""Turns one clause into statements."""
+
+from typing import cast
+
+from recalld.language.statements.attributes import Reading, read_attributes
+from recalld.language.statements.clauses import Clause
+from recalld.language.statements.lexicon import NOT_PROGRESSIVE, POLES, RELATIONAL, VERBS, WORDS, term_of
+from recalld.language.statements.measures import Measures, mark_measures
+from recalld.language.statements.phrases import Phrase, phrase_of, split_phrases
+from recalld.language.statements.predicates import Predicate, note_adverbs, read_predicate
+from recalld.language.statements.rewording import Parts, reword
+from recalld.language.statements.statement import LISTENER, SPEAKER, Cue, Statement, Tense
+from recalld.language.statements.subjects import Subject, person, read_subject
+from recalld.language.statements.tokens import MODIFIER, Token
+from recalld.records import Span
+
+_ABOUT_ONESELF = frozenset({"occupation", "diet", "religion"})
+_ANSWER_WORDS = frozenset(map(term_of, ("answer", "reply", "response", "explanation", "example")))
+_MODALS = {"must": "must", "should": "must", "ought to": "must", "can": "can", "may": "can"}
+_LASTING = frozenset({"be", "have", "like", "dislike", "live", "work", "know", "prefer", "fear"})
+
+
+def parse(clause: Clause, speaker: str | None, shared: Subject | None, earlier: Subject | None) -> Parts | None:
+    """`shared` is the subject of the clause before, which a clause without one takes over."""
+    at = clause.verb
+    if at is None:
+        predicate = _implied_predicate(clause.tokens)
+        if predicate is None:
+            return None
+        before: list[Token] = []
+    else:
+        predicate = Predicate(rest=clause.tokens[at + 1 :]) if clause.labelled else read_predicate(clause.tokens, at)
+        before = clause.tokens[:at]
+    predicate.cues |= clause.cues
+    predicate.negated ^= any(token.tag == "negation" or token.word in ("no", "nobody") for token in before)
+    _negate_object(predicate)
+    note_adverbs(predicate, clause.lead + _own_words(clause.tokens))
+    if len(before) > 1 and before[-1].tag == "pronoun" and before[-2].word != "and":
+        before = before[-1:]
+    written = [token for token in before if token.tag not in MODIFIER and token.word != "no"]
+    if written:
+        subject = read_subject(written, speaker, earlier)
+        predicate.cues |= (
+            {"change"} if any(token.word == "new" and token.tag != "name" for token in written[:2]) else set()
+        )
+    else:
+        subject = _implied_subject(clause, predicate, speaker, shared)
+    return Parts(subject, predicate, [], speaker)
+
+
+def statements_of(clause: Clause, parts: Parts, text: str) -> list[Statement]:
+    predicate, written = parts.predicate, parts.subject.phrase
+    lead = [token for token in clause.lead if token.tag not in MODIFIER]
+    mark_measures(predicate.rest + lead)
+    parts.phrases = split_phrases(predicate.rest) + split_phrases(lead)
+    reword(parts)
+    span = span_of(clause)
+    subject_span = _subject_span(clause) if written is None or span[0] <= written.span[0] else None
+    return [_statement(reading, parts, text, span, subject_span) for reading in read_attributes(parts)]
+
+
+def span_of(clause: Clause) -> Span:
+    tokens = clause.lead + clause.tokens
+    first = next((token for token in tokens if token.tag != "filler"), tokens[0])
+    return first.start, tokens[-1].end
+
+
+def _subject_span(clause: Clause) -> Span | None:
+    tokens = [token for token in clause.tokens[: clause.verb or 0] if token.tag not in MODIFIER]
+    return (tokens[0].start, tokens[-1].end) if tokens else None
+
+
+def _own_words(tokens: list[Token]) -> list[Token]:
+    """Those before a subordinate clause, whose adverbs are its own."""
+    return tokens[: next((at for at, token in enumerate(tokens) if at and token.tag == "subordinator"), None)]
+
+
+def _implied_predicate(tokens: list[Token]) -> Predicate | None:
+    """For a note without a verb: "Allergic to nuts", "Vegan", "No more sugar", "Down to 84 kg"."""
+    words = [token for token in tokens if token.tag not in ("adverb", "filler")]
+    if not words:
+        return None
+    first, negated = words[0], words[0].tag == "negation"
+    words = words[negated:]
+    if not words:
+        return None
+    if words[0].word in RELATIONAL - {"good", "bad", "proud"} and len(words) > 2 and words[1].tag == "preposition":
+        return Predicate(words[0].word, words[1:], negated=negated)
+    if words[0].form == "ing" and words[0].verb and words[0].word not in NOT_PROGRESSIVE and len(words) > 1:
+        predicate = read_predicate(words, 0)
+        predicate.negated = negated
+        return predicate
+    if first.word in ("no more", "no longer"):
+        return Predicate("have" if first.word == "no more" else "be", words, negated=True)
+    head = split_phrases(words)[:1]
+    if first.word in ("up to", "down to", "as") or (
+        head and head[0].family in _ABOUT_ONESELF and len(head[0].tokens) < 4 and not head[0].role
+    ):
+        return Predicate("be", words[first.word == "as" :], negated=negated)
+    return None
+
+
+def _negate_object(predicate: Predicate) -> None:
+    """ "I eat no meat"."""
+    if len(predicate.rest) > 1 and predicate.rest[0].word in ("no", "no more", "no longer"):
+        predicate.negated, predicate.rest = not predicate.negated, predicate.rest[1:]
+
+
+def _implied_subject(clause: Clause, predicate: Predicate, speaker: str | None, shared: Subject | None) -> Subject:
+    first = None if clause.verb is None else clause.tokens[clause.verb]
+    is_order = (
+        first is not None and first.form in ("base", "any") and first.tag != "modal" and first.word not in ("am", "are")
+    )
+    asked = any(token.word in ("please", "always", "never") for token in clause.tokens[: clause.verb or 0])
+    if shared is not None and shared.name != LISTENER and not asked and not clause.joined_by(("so", ":", ";")):
+        return shared
+    is_note = predicate.verb in _LASTING - {"be"} or predicate.perfect or first is not None and first.word == "quit"
+    if not is_order or (is_note and not asked):
+        return person(SPEAKER, speaker)
+    stands = any(
+        token.word in WORDS["standing"] or (token.term in _ANSWER_WORDS and token.form == "s")
+        for token in clause.lead + clause.tokens
+    )
+    stands = (
+        stands
+        or predicate.negated
+        or "ended" in predicate.cues
+        or (predicate.verb in VERBS["addressing"] | {"answer", "respond"} and not _points(predicate))
+    )
+    predicate.cues.discard("request")
+    predicate.cues.add(
+        "instruction"
+        if stands and predicate.verb not in ("worry", "forget", "know", "mind", "give up", "think")
+        else "request"
+    )
+    return Subject(LISTENER)
+
+
+def _points(predicate: Predicate) -> bool:
+    return any(token.word in ("this", "these", "following", "that", "it") for token in predicate.rest)
+
+
+def _statement(reading: Reading, parts: Parts, text: str, span: Span, subject_span: Span | None) -> Statement:
+    predicate, phrases = parts.predicate, reading.phrases
+    cues = {*predicate.cues, *reading.cues}
+    tokens = [token for phrase in phrases for token in phrase.tokens]
+    measures = _measures(tokens)
+    tense = _tense(predicate, reading, measures, cues)
+    _note_mood(predicate, reading.subject, cues)
+    terms = reading.topic.union(*(phrase.terms for phrase in phrases))
+    return Statement(
+        span=span,
+        subject=reading.subject.name,
+        subject_span=subject_span,
+        attribute=reading.attribute,
+        value=text[slice(*phrases[0].span)] if phrases else "",
+        single=reading.single,
+        negated=predicate.negated or "ended" in cues,
+        tense=cast(Tense, tense),
+        cues=cast(frozenset[Cue], frozenset(cues | {"change"} if "replacement" in cues else cues)),
+        verb=reading.verb,
+        topic=reading.topic,
+        holder=parts.subject.phrase,
+        phrases=tuple(phrases),
+        former=parts.former,
+        status=_status(predicate, phrases),
+        modal=_MODALS.get(predicate.modal, "") if reading.attribute != "languages" else "",
+        measures=measures,
+        terms=terms
+        if reading.verb in VERBS["light"] or reading.verb in ("switch", "exist")
+        else terms | {term_of(reading.verb)},
+    )
+
+
+def _status(predicate: Predicate, phrases: list[Phrase]) -> Phrase | None:
+    if predicate.verb == "be":
+        return phrases[0] if phrases and not phrases[0].role else None
+    has_object = any(phrase.terms and not phrase.role for phrase in phrases)
+    return phrase_of([predicate.word]) if predicate.word and predicate.word.term in POLES and not has_object else None
+
+
+def _measures(tokens: list[Token]) -> Measures:
+    found: dict[str, tuple[str, ...]] = {}
+    for token in tokens:
+        for dimension, value in token.values if token.dimension else ():
+            found[dimension] = (*found.get(dimension, ()), value)
+    return found
+
+
+def _tense(predicate: Predicate, reading: Reading, measures: Measures, cues: set[str]) -> str:
+    moments = " ".join(measures.get("moment", ()))
+    if "ended" in cues or "change" in reading.cues or reading.attribute in ("birthplace", "birthday", "hometown"):
+        is_ahead = predicate.tense == "future" or (not predicate.done and ("next" in moments or "tomorrow" in moments))
+        return "future" if is_ahead else "past" if predicate.bygone else "present"
+    if predicate.bygone:
+        return "past"
+    if (
+        predicate.done
+        and reading.verb not in _LASTING
+        and not (predicate.perfect and (predicate.passive or "count" in measures))
+    ):
+        cues.add("happening")
+        return "past"
+    if predicate.tense == "present" and not predicate.perfect and reading.verb != "be" or len(reading.phrases) > 1:
+        if (
+            moments.startswith(("this", "to"))
+            and "replacement" not in cues
+            and "change" not in cues
+            and not predicate.perfect
+        ):
+            cues.add("temporary")
+        if ("next" in moments or "tomorrow" in moments) and predicate.progressive:
+            return "future"
+    return predicate.tense
+
+
+def _note_mood(predicate: Predicate, subject: Subject, cues: set[str]) -> None:
+    if (
+        predicate.modal == "may"
+        and (subject.is_being or predicate.verb == "be")
+        or (predicate.modal == "should" and subject.name == SPEAKER)
+    ):
+        cues.add("supposition")
+    if subject.name == LISTENER and predicate.modal in ("must", "should"):
+        cues.add("instruction")
+    if "instruction" in cues:
+        cues.discard("request")
+
+
+def fragment(clause: Clause, text: str) -> Statement:
+    span, phrase = span_of(clause), phrase_of(clause.tokens)
+    cues = cast(frozenset[Cue], frozenset({"fragment", *clause.cues}))
+    return Statement(
+        span=span,
+        subject="",
+        subject_span=None,
+        attribute="",
+        value=text[slice(*span)],
+        cues=cues,
+        verb="",
+        phrases=(phrase,),
+        terms=phrase.terms,
+    )
