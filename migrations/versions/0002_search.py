@@ -17,3 +17,4 @@ def upgrade() -> None:
     op.execute("CREATE INDEX ix_index_postings_owner_number ON index_postings (owner, number)")
     # Bits do not compress, and trying would slow every write.
     op.execute("ALTER TABLE index_words ALTER words SET STORAGE EXTERNAL")
+    op.execute("ALTER TABLE index_blocks ALTER packed SET STORAGE EXTERNAL")

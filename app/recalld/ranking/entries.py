@@ -91,3 +91,11 @@ def term_keys(terms: Iterable[str]) -> Keys:
 
 def signs(vectors: Floats) -> NDArray[np.uint8]:
     return np.packbits(vectors > 0, axis=-1)
+
+
+def lanes(vectors: Floats) -> NDArray[np.uint64]:
+    """The signs as 64-bit numbers, the last filled up with zeros."""
+    bits = signs(vectors)
+    if spare := -bits.shape[-1] % 8:
+        bits = np.concatenate([bits, np.zeros((*bits.shape[:-1], spare), np.uint8)], axis=-1)
+    return bits.view("<u8")

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from recalld.language.terms import Located
 from recalld.ranking.candidates import Candidates
-from recalld.ranking.entries import Floats, Indices, signs
+from recalld.ranking.entries import Floats, Indices, lanes
 
 _PARTS_READ = 80
 _TERMS_MATCHED = 16
@@ -21,12 +21,6 @@ def word_vectors(located: Sequence[Located], tokens: Floats, offsets: NDArray[np
     overlaps = (offsets[:, 1] > spans[:, :1]) & (offsets[:, 0] < spans[:, 1:])
     vectors: Floats = overlaps.astype(np.float32) @ tokens
     return vectors
-
-
-def word_bits(vectors: Floats) -> bytes:
-    """The signs of each vector, filled up to whole 64-bit lanes."""
-    bits = signs(vectors)
-    return (np.pad(bits, ((0, 0), (0, -bits.shape[1] % 8))) if bits.shape[1] % 8 else bits).tobytes()
 
 
 def parts_to_read(found: Candidates, scores: Floats) -> Indices:
@@ -49,10 +43,10 @@ def word_matches(found: Candidates, parts: Indices, words: list[bytes]) -> Float
 
 def _closest(asked: Floats, words: list[bytes]) -> Floats:
     """For each asked word and each part, the best agreement of signs, from -1 to 1."""
-    asked_lanes = np.frombuffer(word_bits(asked), np.uint64).reshape(len(asked), -1, 1)
+    asked_lanes = lanes(asked)[:, :, None]
     width = asked_lanes.shape[1]
-    lanes = np.frombuffer(b"".join(words), np.uint64).reshape(-1, width).T.copy()
-    differences = np.bitwise_count(asked_lanes ^ lanes).sum(axis=1, dtype=np.uint16)
+    stored = np.frombuffer(b"".join(words), "<u8").reshape(-1, width).T.copy()
+    differences = np.bitwise_count(asked_lanes ^ stored).sum(axis=1, dtype=np.uint16)
     starts = np.cumsum([0, *map(len, words[:-1])]) // (8 * width)
     agreement: Floats = 1 - np.minimum.reduceat(differences, starts, axis=1) * np.float32(2 / asked.shape[1])
     return agreement

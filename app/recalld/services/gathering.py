@@ -1,8 +1,10 @@
 """Choose the records to rank: all of a small owner's, and a shortlist of a large one's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recalld.ranking.candidates import REACH, Candidates, Statistics
 from recalld.ranking.entries import Pool
@@ -10,7 +12,7 @@ from recalld.ranking.question import Question
 from recalld.ranking.ranker import FITTED
 from recalld.records import DAY, Filters, Owner
 from recalld.store.database import Connection
-from recalld.store.index import reading
+from recalld.store.index import blocks, reading
 from recalld.store.index.filters import Scope, scope_of
 
 SMALL_OWNER_PARTS = 3000
@@ -38,25 +40,49 @@ def _of_owner(conn: Connection, scope: Scope, question: Question, exact: bool) -
     if exact or reading.holds_at_most(conn, scope, SMALL_OWNER_PARTS):
         return reading.read_pool(conn, scope, len(question.vector)), None
     postings = reading.read_postings(conn, scope["owner"], question.keys)
-    statistics = Statistics(postings.records, postings.frequencies)
-    by_terms = reading.admitted(conn, scope, postings.ranked, _BY_TERMS)
-    pool = reading.read_pool(conn, {"owner": scope["owner"], "numbers": by_terms}, len(question.vector))
+    shortlist = _Shortlist(conn, scope, question, Statistics(postings.records, postings.frequencies))
+    shortlist.add_first(postings.ranked, _BY_TERMS)
     # The records found by their terms show which terms are speakers' names.
-    subject = Candidates(pool, question, statistics).subject if by_terms else question.vector
-    numbers = reading.shortlist(conn, scope, subject, _BY_MEANING)
+    subject = shortlist.candidates().subject if shortlist.pools else question.vector
+    shortlist.add_first(blocks.by_distance(conn, scope["owner"], subject), _BY_MEANING)
     for period in question.past_periods:
-        numbers += reading.shortlist(conn, _narrowed(scope, *period), subject, _BY_TIME)
-    pool = _with(conn, pool, scope | {"numbers": set(numbers).difference(by_terms)})
-    return _with(conn, pool, scope | {"places": _gaps(Candidates(pool, question, statistics))}), statistics
+        shortlist.add(reading.closest(conn, _narrowed(scope, *period), subject, _BY_TIME))
+    shortlist.add(reading.at_places(conn, scope["owner"], _gaps(shortlist.candidates())))
+    return Pool.join(shortlist.pools), shortlist.statistics
+
+
+@dataclass
+class _Shortlist:
+    conn: Connection
+    scope: Scope
+    question: Question
+    statistics: Statistics
+    pools: list[Pool] = field(default_factory=list)
+    tried: set[int] = field(default_factory=set)
+
+    def add(self, numbers: Iterable[int]) -> int:
+        """Returns how many parts the filters admitted."""
+        new = set(numbers) - self.tried
+        self.tried |= new
+        pool = reading.read_pool(self.conn, self.scope | {"numbers": new}, len(self.question.vector))
+        self.pools += [pool] if len(pool) else []
+        return len(pool)
+
+    def add_first(self, ranked: NDArray[np.int64], count: int) -> None:
+        """About `count` records, from as far down the ranking as the filters make it necessary."""
+        added = 0
+        for numbers in reading.growing_pages(ranked, count):
+            if (added := added + self.add(numbers)) >= count // 2:
+                return
+
+    def candidates(self) -> Candidates:
+        self.pools = [Pool.join(self.pools)]
+        return Candidates(self.pools[0], self.question, self.statistics)
 
 
 def _narrowed(scope: Scope, start: float, end: float) -> Scope:
     since, until = max(start, scope.get("since", start)), min(end + _TOLD_WITHIN, scope.get("until", np.inf))
     return scope | {"since": since, "until": until}
-
-
-def _with(conn: Connection, pool: Pool, scope: Scope) -> Pool:
-    return Pool.join([pool, reading.read_pool(conn, scope, pool.vectors.shape[1])])
 
 
 def _gaps(found: Candidates) -> set[int]:

@@ -7,9 +7,9 @@ import numpy as np
 
 from recalld.inference.embedding import Embedder, Window, unit
 from recalld.language.terms import located_terms
-from recalld.ranking.entries import KEYWORDS_PART, Entry, Part, term_keys
+from recalld.ranking.entries import KEYWORDS_PART, Entry, Part, lanes, term_keys
 from recalld.ranking.traits import mentioned_period, speaker_key, traits
-from recalld.ranking.words import word_bits, word_vectors
+from recalld.ranking.words import word_vectors
 from recalld.records import Record
 
 __all__ = ["Entry", "prepare"]
@@ -42,7 +42,7 @@ def _parts(embedder: Embedder, texts: list[str]) -> list[list[Part]]:
 
 def _part(window: Window, text: str) -> Part:
     located = list(located_terms(text[slice(*window.span)]))
-    words = word_bits(word_vectors(located, window.tokens, window.offsets))
+    words = lanes(word_vectors(located, window.tokens, window.offsets)).tobytes()
     return Part(0, window.span, window.vector, term_keys(term for term, _, _ in located), words)
 
 

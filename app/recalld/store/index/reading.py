@@ -1,6 +1,6 @@
 """Read the index. Rows come back as a few packed blobs, since a Python object for each would cost most of a query."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -43,12 +43,12 @@ class Postings:
 
 def nearest(conn: Connection, owner: int, vector: Floats, filters: Filters, limit: int) -> list[tuple[int, float]]:
     """Record numbers with the cosine of their closest window, closest first."""
-    numbers = shortlist(conn, scope_of(owner, filters), vector, 4 * limit + 40)
+    numbers = closest(conn, scope_of(owner, filters), vector, 4 * limit + 40)
     pool = read_pool(conn, {"owner": owner, "numbers": numbers}, len(vector))
     in_text = pool.headers["part"] >= 0
     found = sorted(zip(pool.cosines(vector)[in_text].tolist(), pool.headers["number"][in_text].tolist(), strict=True))
-    closest = {number: cosine for cosine, number in found}
-    return sorted(closest.items(), key=lambda item: (-item[1], -item[0]))[:limit]
+    best = {number: cosine for cosine, number in found}
+    return sorted(best.items(), key=lambda item: (-item[1], -item[0]))[:limit]
 
 
 def containing(conn: Connection, owner: int, terms: Iterable[str], filters: Filters, limit: int) -> list[int]:
@@ -90,7 +90,7 @@ def read_words(conn: Connection, owners: NDArray[np.int64], headers: NDArray[np.
     return [found[owner][key] for owner, key in zip(owners.tolist(), keys.tolist(), strict=True)]
 
 
-def shortlist(conn: Connection, scope: Scope, vector: Floats, limit: int) -> list[int]:
+def closest(conn: Connection, scope: Scope, vector: Floats, limit: int) -> list[int]:
     """Numbers of the records whose bits are closest, by an exact scan of what the filters admit."""
     parameters = scope | {"query": dialect_of(conn).bit_string(signs(vector).tobytes()), "limit": limit}
     return list(conn.scalars(_closest(dialect_of(conn), tuple(scope)), parameters))
@@ -113,13 +113,24 @@ def read_postings(conn: Connection, owner: int, keys: Keys) -> Postings:
 def admitted(conn: Connection, scope: Scope, ranked: NDArray[np.int64], limit: int) -> list[int]:
     """The first `limit` of the numbers that pass the filters."""
     kept: list[int] = []
-    start, size = 0, limit + limit // 4 + 1
-    while start < len(ranked) and len(kept) < limit:
-        numbers = ranked[start : start + size].tolist()
+    for numbers in growing_pages(ranked, limit + limit // 4 + 1):
         passed = set(conn.scalars(_numbers((*scope, "numbers")), scope | {"numbers": numbers}))
         kept += [number for number in numbers if number in passed]
-        start, size = start + size, size * 4
+        if len(kept) >= limit:
+            break
     return kept[:limit]
+
+
+def growing_pages(ranked: NDArray[np.int64], size: int) -> Iterator[list[int]]:
+    """The fewer records a filter admits, the further down a ranking the search has to go."""
+    start = 0
+    while start < len(ranked):
+        yield ranked[start : start + size].tolist()
+        start, size = start + size, size * 3
+
+
+def at_places(conn: Connection, owner: int, places: Iterable[int]) -> set[int]:
+    return set(conn.scalars(_numbers(("owner", "places")), {"owner": owner, "places": places}))
 
 
 @cache

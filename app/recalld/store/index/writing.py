@@ -8,11 +8,12 @@ from sqlalchemy import Connection, bindparam, select
 
 from recalld.ranking.entries import HEADER, TRAITS, Entry, Part, signs
 from recalld.records import Record
+from recalld.store.index import blocks
 from recalld.store.index.dialect import dialect_of
 from recalld.store.index.filters import filter_columns
 from recalld.store.index.places import Placing, placings
 from recalld.store.sql import among
-from recalld.store.tables.index import index_parts, index_words
+from recalld.store.tables.index import index_blocks, index_parts, index_words
 
 _PARTS = index_parts.c
 _OF_RECORD = (_PARTS.owner == bindparam("of_owner"), _PARTS.number == bindparam("of_number"))
@@ -39,6 +40,7 @@ def add(conn: Connection, records: Sequence[Record], entries: Sequence[Entry]) -
     conn.execute(_ADD_PARTS, parts)
     conn.execute(_ADD_WORDS, words)
     dialect.add_postings(conn, postings)
+    blocks.add(conn, records, entries)
 
 
 def remove(conn: Connection, owner: int, numbers: Iterable[int]) -> None:
@@ -48,10 +50,11 @@ def remove(conn: Connection, owner: int, numbers: Iterable[int]) -> None:
             statement = table.delete().where(table.c.owner == owner, among(table.c.number, "numbers"))
             conn.execute(statement, {"numbers": numbers})
         dialect_of(conn).remove_postings(conn, owner, numbers)
+        blocks.remove(conn, owner, numbers)
 
 
 def drop_owner(conn: Connection, owner: int) -> None:
-    for table in (index_parts, index_words):
+    for table in (index_parts, index_words, index_blocks):
         conn.execute(table.delete().where(table.c.owner == owner))
     dialect_of(conn).remove_postings(conn, owner, None)
 

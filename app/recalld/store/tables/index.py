@@ -3,7 +3,7 @@
 from sqlalchemy import BigInteger, Column, Double, Index, Integer, LargeBinary, Table, Text
 from sqlalchemy.dialects.postgresql import BIT
 
-from recalld.store.tables.base import goes_with_record, metadata
+from recalld.store.tables.base import goes_with_record, metadata, owner_column
 
 index_parts = Table(
     "index_parts",
@@ -23,7 +23,7 @@ index_parts = Table(
     Column("occurred_at", Double, nullable=False),
     Column("tags", Text, nullable=False),
     goes_with_record("number"),
-    # A narrow copy that a large owner's search scans: the bits, with the columns that filter beside them.
+    # A narrow copy for scans under a filter: the bits, with the columns that filter beside them.
     Index(
         "ix_index_parts_scan",
         *("owner", "kind", "number", "part", "ends_at", "bits", "occurred_at", "namespace", "session_id"),
@@ -41,4 +41,13 @@ index_words = Table(
     Column("part", Integer, primary_key=True),
     Column("words", LargeBinary, nullable=False),
     goes_with_record("number"),
+)
+
+index_blocks = Table(
+    "index_blocks",
+    metadata,
+    owner_column(),
+    Column("block", BigInteger, primary_key=True),
+    Column("width", Integer, primary_key=True),
+    Column("packed", LargeBinary, nullable=False),
 )
