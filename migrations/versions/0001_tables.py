@@ -90,6 +90,15 @@ def upgrade() -> None:
     op.create_index("ix_exchanges_owner_slot", "exchanges", ["owner", "slot"])
 
     op.create_table(
+        "index_blocks",
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("block", sa.BigInteger(), nullable=False),
+        sa.Column("width", sa.Integer(), nullable=False),
+        sa.Column("packed", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["owner"], ["owners.number"], name=op.f("fk_index_blocks_owner"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("owner", "block", "width", name=op.f("pk_index_blocks")),
+    )
+    op.create_table(
         "jobs",
         sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("owner", sa.BigInteger(), nullable=False),
