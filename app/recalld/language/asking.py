@@ -21,7 +21,8 @@ _NEGATION = re.compile(r"n't\b|\b(?:not|never|cannot)\b")
 _PLURAL = r"\b(?!(?:does|news|series|always|yes)\b)(?:[a-z]{2,}[^\Wsui]s|children|people)\b(?!')"
 _SEVERAL = re.compile(
     r"\b(?:all|every\w*|any\w*|some|each|both|else|list|summar\w+|overview|ideas?|suggest|recommend|how many)\b"
-    r"|\b(?:tell me|know|remember|say|said) about\b|\b(?:what|which|who)(?: \w+)? (?:are|were)\b|\bthe \w+ are\b"
+    r"|\b(?:tell me|know|remember|say|said) about\b|\b(?:what|which|who)(?: \w+)? (?:are|were)\b(?! we| you)"
+    r"|\bwho (?:(?:do|did) (?:i|we)|(?!is|was)\w+ (?:on|in|at|for|with|to))\b"
     r"|\b(?:what|which|who|where)(?: \w+){0,2} (?:have|has) \w+ (?:ever )?(?:been|\w+ed|\w+en)\b"
     r"|\bwhat(?:'s| is) (?:on|in)\b|\b(?:what|which)(?: \w+)? (?:should|could|can|might)\b|\b(?:kind|sort|type)s? of\b"
     rf"|\b(?:what|which) (?:\w+ )?{_PLURAL} (?:do|does|did|have|has|am|is|can|will)\b"
@@ -37,7 +38,7 @@ _REFERENCE = re.compile(
 )
 _SENTENCE = re.compile(r"\b(?:i|i'm|we|you|is|am|are|was|has|have)\b")
 _YES_OR_NO = re.compile(r"(?:do|does|did|is|are|am|was|were|have|has|should|will)\b")
-_HAS_PLACE = re.compile(r"\b(?:in|at|on|to|by|with|near|behind|under|inside|from|next to)\b")
+_HAS_PLACE = re.compile(r"\b(?:in|at|on|to|by|with|near|behind|under|inside|from|next to) (?!\d+\w* [A-Z][a-z]+$|\w+day)")
 _HAS_NAME = re.compile(r"\b(?!(?:I|My|Our|The|We|An?)\b)[A-Z]")
 _HAS_AMOUNT = re.compile(r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty|half)\b")
 _HAS_CLOCK = re.compile(r"\d[:.]\d\d|\d ?[ap]m\b|\b(?:at|on) (?:\d|noon|midnight)|\b\w+days?\b", re.IGNORECASE)

@@ -71,7 +71,9 @@ def _is_singled_out(one: Place, other: Place, asked: Sequence[str]) -> bool:
     if not own or (other.fits and _is_about_as_likely(other, one)):
         return False
     statements = read_statements(one.record.text[:_READ_CHARACTERS], one.record.name)
-    return not statements or any(mentioned(own, f"{each.subject} {each.value}") for each in statements)
+    return not any(each.attribute for each in statements) or any(
+        mentioned(own, f"{each.subject} {each.value}") for each in statements
+    )
 
 
 def _may_compete(place: Place, first: Place) -> bool:
@@ -112,4 +114,4 @@ def _gives_another_answer(other: _Reading, leading: _Reading, asked: set[str], s
 
 def _share_an_attribute(one: _Reading, other: _Reading) -> bool:
     first, second = ({each.attribute for each in read_statements(reading.text)} for reading in (one, other))
-    return bool(first & second)
+    return bool(first & second - {""})

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from recalld.language.asking import is_negated
+from recalld.language.statements import read_statements
 from recalld.language.terms import terms
 from recalld.ranking.places import Place, mentioned
 
@@ -27,12 +28,17 @@ def pairs(ages: Mapping[Place, float], asked: Sequence[str]) -> Iterator[tuple[P
         later = [place for place in ages if ages[faded] - ages[place] > 1 and place.score < faded.score]
         if later and _is_taste(faded):
             named = mentioned(asked, faded.record.text) - _UNSAID
-            yield from ((faded, f) for f in later if _is_taste(f) and named == mentioned(named, f.record.text))
+            tastes = (place for place in later if _is_taste(place) and named == mentioned(named, place.record.text))
+            yield from ((faded, fresh) for fresh in tastes if _whose(fresh) == _whose(faded))
 
 
 def are_comparable(faded_cosine: float, fresh_cosine: float, half_lives_apart: float) -> bool:
     slack = (1 - _LEAST_SHARE_OF_COSINE) * min(half_lives_apart / _HALF_LIVES_TO_FADE, 1)
     return fresh_cosine >= (1 - slack) * faded_cosine
+
+
+def _whose(place: Place) -> tuple[int, set[str]]:
+    return place.record.owner, {each.subject for each in read_statements(place.record.text, place.record.name)[:1]}
 
 
 def _is_taste(place: Place) -> bool:
