@@ -14,6 +14,9 @@ from tests.service import succeeded
 REBUILT_OR_PASSING = {
     "index_parts",
     "index_words",
+    "mentions",
+    "relations",
+    "graph_progress",
     "drafts",
     "jobs",
     "receipts",

@@ -90,6 +90,14 @@ def upgrade() -> None:
     op.create_index("ix_exchanges_owner_slot", "exchanges", ["owner", "slot"])
 
     op.create_table(
+        "graph_progress",
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("reader", sa.Text(), nullable=False),
+        sa.Column("last_number", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["owner"], ["owners.number"], name=op.f("fk_graph_progress_owner"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("owner", "reader", name=op.f("pk_graph_progress")),
+    )
+    op.create_table(
         "index_blocks",
         sa.Column("owner", sa.BigInteger(), nullable=False),
         sa.Column("block", sa.BigInteger(), nullable=False),
@@ -410,6 +418,25 @@ def upgrade() -> None:
     op.create_index("ix_links_owner_other_record", "links", ["owner", "other", "record"])
 
     op.create_table(
+        "mentions",
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("record", sa.BigInteger(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("type", sa.Text(), nullable=True),
+        sa.Column("sure", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["owner", "record"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_mentions_owner_record"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["owner"], ["owners.number"], name=op.f("fk_mentions_owner"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("owner", "record", "key", "role", name=op.f("pk_mentions")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "receipts",
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
@@ -430,6 +457,26 @@ def upgrade() -> None:
     op.create_index("ix_receipts_at", "receipts", ["at"])
     op.create_index("ix_receipts_owner_record", "receipts", ["owner", "record"])
 
+    op.create_table(
+        "relations",
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("record", sa.BigInteger(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("subject_role", sa.Text(), nullable=False),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("object", sa.Text(), nullable=False),
+        sa.Column("object_role", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["owner", "record"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_relations_owner_record"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["owner"], ["owners.number"], name=op.f("fk_relations_owner"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("owner", "record", "position", name=op.f("pk_relations")),
+        sqlite_with_rowid=False,
+    )
     op.create_table(
         "rulings",
         sa.Column("owner", sa.BigInteger(), nullable=False),
@@ -493,6 +540,22 @@ def upgrade() -> None:
     )
     op.create_index("ix_spans_owner_memory_end", "spans", ["owner", "memory", "end"])
 
+    op.create_table(
+        "splits",
+        sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("record", sa.BigInteger(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("part", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["owner", "record"],
+            ["records.owner", "records.number"],
+            name=op.f("fk_splits_owner_record"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["owner"], ["owners.number"], name=op.f("fk_splits_owner"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("owner", "record", "key", name=op.f("pk_splits")),
+        sqlite_with_rowid=False,
+    )
     op.create_table(
         "topics",
         sa.Column("owner", sa.BigInteger(), nullable=False),

@@ -1,0 +1,141 @@
+"""The relations that a memory states."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from recalld.graph.names import LONGEST_NAME, EntityType, Mention, named, role_of
+from recalld.language.statements import GROUP, LISTENER, SPEAKER, Statement, read_statements
+from recalld.language.statements.frames import FRAMES
+from recalld.language.statements.lexicon import BEINGS, NOUNS, term_of
+from recalld.language.statements.phrases import Phrase
+
+SELF = Mention("Me", "person")
+_US = Mention("We", "organisation")
+_OBJECT_TYPES: dict[str, EntityType] = {
+    **dict.fromkeys(("home", "hometown", "birthplace"), "place"),
+    **dict.fromkeys(("employer", "school", "bank"), "organisation"),
+    **dict.fromkeys(("partner", "manager"), "person"),
+}
+_OF_PEOPLE = frozenset(
+    {
+        "job",
+        "employer",
+        "school",
+        "partner",
+        "manager",
+        "allergy",
+        "diet",
+        "likes",
+        "dislikes",
+        "hometown",
+        "birthplace",
+        "home",
+    }
+)
+_MOST_STATEMENTS = 32
+
+
+class Relation(NamedTuple):
+    subject: Mention
+    type: str
+    object: Mention
+
+
+def relations_in(text: str, speaker: str | None = None) -> list[Relation]:
+    statements = read_statements(text, speaker)[:_MOST_STATEMENTS]
+    return list(dict.fromkeys(relation for each in statements for relation in _relations(text, each, speaker)))
+
+
+def _relations(text: str, statement: Statement, speaker: str | None) -> Iterator[Relation]:
+    is_meant = statement.asserted or statement.cues <= {"wish", "change"}
+    if not is_meant or "ended" in statement.cues or not (subject := _subject(text, statement, speaker)):
+        return
+    me = Mention(speaker, "person") if speaker else SELF
+    ends = [subject]
+    for position, phrase in enumerate(statement.phrases[:4]):
+        for each in _objects(text, statement, phrase, position):
+            ends.append(each)
+            yield Relation(subject, _type(statement, phrase, position), each)
+    for each in ends:
+        if each.role.startswith("my ") and each.role != f"my {statement.attribute}":
+            yield Relation(me, each.role.removeprefix("my "), each)
+
+
+def _subject(text: str, statement: Statement, speaker: str | None) -> Mention | None:
+    subject, holder = statement.subject, statement.holder
+    if subject == SPEAKER or (speaker and subject == speaker.lower()):
+        return Mention(speaker, "person") if speaker else SELF
+    if subject in (GROUP, LISTENER):
+        return _US if subject == GROUP else None
+    if holder is None or not holder.terms or len(subject) > LONGEST_NAME:
+        return None
+    kind: EntityType | None = (
+        "person" if statement.attribute in _OF_PEOPLE or term_of(statement.attribute) in BEINGS else None
+    )
+    whose, _, noun = subject.rpartition(" ")
+    if holder.head in BEINGS and whose and term_of(noun) == holder.head:
+        role = role_of("my" if whose.split()[0] in ("my", "our") else whose, noun)
+        return Mention(role, _type_of_being(holder.head), role)
+    start = text.lower().find(subject, holder.span[0], holder.span[1] + 1)
+    names = [each for each in named(text, holder.tokens) if each.name.lower() in subject]
+    if names and subject.endswith(names[-1].name.lower()):
+        role = (
+            role_of("my", subject.split()[1])
+            if whose.startswith("my ") and term_of(subject.split()[1]) in BEINGS
+            else ""
+        )
+        return names[-1]._replace(type=names[-1].type or kind, role=role)
+    return Mention(text[start : start + len(subject)] if start >= 0 else subject, kind)
+
+
+def _objects(text: str, statement: Statement, phrase: Phrase, position: int) -> list[Mention]:
+    if phrase.kind in ("clause", "pointer", "when", "measure"):
+        return []
+    kind = _OBJECT_TYPES.get(statement.attribute) if position == 0 else None
+    names = list(named(text, phrase.tokens)) if phrase.kind == "name" else []
+    noun = statement.attribute.rpartition(" ")[2]
+    if (
+        position == 0
+        and term_of(noun) in BEINGS
+        and statement.verb == "be"
+        or position == 0
+        and noun in ("partner", "manager")
+    ):
+        whose = "my" if statement.subject in (SPEAKER, GROUP) else f"{statement.subject}'s"
+        names = names or [Mention(statement.value[:LONGEST_NAME])]
+        return [each._replace(type=_type_of_being(term_of(noun)), role=role_of(whose, noun)) for each in names]
+    if names:
+        return [each._replace(type=kind or each.type) for each in names]
+    if phrase.head in BEINGS and phrase.determiner in ("my", "our") and not phrase.plural:
+        role = role_of("my", phrase.tokens[-1].word)
+        return [Mention(role, _type_of_being(phrase.head), role)]
+    return [Mention(item, kind or "thing") for item in _items(text, phrase) if len(item) <= LONGEST_NAME]
+
+
+def _items(text: str, phrase: Phrase) -> Iterator[str]:
+    """Each thing of a list, without its article."""
+    start = end = None
+    for token in phrase.tokens:
+        if token.word in (",", "and", "or") and start is not None:
+            yield text[start:end]
+            start = None
+        elif token.tag in ("word", "name") or (token.tag == "number" and start is not None):
+            start, end = token.start if start is None else start, token.end
+    if start is not None:
+        yield text[start:end]
+
+
+def _type(statement: Statement, phrase: Phrase, position: int) -> str:
+    is_named = (
+        position == 0 and (statement.attribute in FRAMES or statement.attribute != statement.verb) and not phrase.role
+    )
+    words = [statement.attribute if is_named or statement.verb == "be" else statement.verb, phrase.role]
+    mood = ["wish:"] * ("wish" in statement.cues) + ["not"] * statement.negated
+    mood += ["past"] * (statement.tense == "past" and "happening" not in statement.cues) + ["future"] * (
+        statement.tense == "future"
+    )
+    return " ".join(filter(None, mood + words))[:LONGEST_NAME]
+
+
+def _type_of_being(term: str) -> EntityType:
+    return "thing" if term in NOUNS["animals"] else "person"

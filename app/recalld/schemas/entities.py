@@ -1,0 +1,80 @@
+"""The graph: entities, their relations and the records that mention them."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from recalld import limits
+from recalld.records import Kind
+from recalld.schemas.common import Name, Owned, Page, Paged, Reply, Request, Time
+
+EntityType = Literal["person", "place", "organisation", "project", "thing"]
+
+
+class EntityListing(Owned, Paged):
+    search: Name | None = None
+    """Only entities with this in a name or an alias, whatever its case."""
+    type: EntityType | None = None
+
+
+class EntityReading(Request):
+    depth: int = Field(default=1, ge=1, le=3)
+    """How many relations away a neighbour may be."""
+    limit: int = Field(default=100, ge=1, le=limits.PAGE)
+    """At most this many relations, nearest and latest first, and as many entries of the timeline."""
+    as_of: Time | None = None
+    """The time at which `current` is judged."""
+
+
+class Split(Request):
+    source_ids: list[Name] = Field(min_length=1, max_length=limits.BATCH)
+    """The records in which the name means someone or something else."""
+
+
+class Entity(Reply):
+    id: str
+    name: str
+    type: EntityType
+    aliases: list[str]
+    mentions: int
+    """How many records mention it."""
+
+
+class EntityPage(Page[Entity]):
+    unread: int = 0
+    """Records that the graph has yet to read."""
+
+
+class Neighbour(Entity):
+    distance: int
+
+
+class Relation(Reply):
+    subject_id: str
+    type: str
+    object_id: str
+    source_ids: list[str]
+    """The memories that state it."""
+    valid_from: datetime
+    valid_until: datetime | None
+    current: bool
+
+
+class TimelineEntry(Reply):
+    id: str
+    kind: Kind
+    text: str
+    """At most 300 characters, around the name."""
+    occurred_at: datetime
+    valid_until: datetime | None
+
+
+class EntityDetail(Entity):
+    relations: list[Relation]
+    """Its own and, at a greater depth, its neighbours'. Ended ones are included."""
+    neighbours: list[Neighbour]
+    timeline: list[TimelineEntry]
+    """The latest records that mention it, oldest first."""
+    truncated: bool
+    """There are more relations or mentions than `limit`."""

@@ -1,0 +1,53 @@
+"""The second hop of a query: from a memory that says who is meant, to the one that answers."""
+
+from datetime import UTC, datetime
+
+from recalld.graph.hops import Hop, hop
+from recalld.ranking import weights
+from recalld.ranking.places import Key, Place
+from recalld.services import recall
+from recalld.services.recall import RELEVANCE_FLOOR, Question
+from recalld.services.searching import Searching
+
+_MOST_HOPS = 2
+_DEPTH = 5
+_JUST_BELOW = 0.98
+
+
+def follow(search: Searching, question: Question, places: dict[Key, Place]) -> None:
+    """Add to `places`, and raise both facts. It reads the memories themselves, so it never waits for the graph."""
+    memories = (place for place in places.values() if place.record.kind == "memory" and not place.ended)
+    found = [(place, each) for place in memories if (each := hop(question.text, place.record.text, place.record.name))]
+    best = max((each.matched for _, each in found), default=0)
+    by_question = {each.question: (place, each) for place, each in reversed(found) if each.matched == best}
+    for bridge, each in list(reversed(by_question.values()))[:_MOST_HOPS]:
+        _join(search, bridge, each, places)
+
+
+def _join(search: Searching, bridge: Place, step: Hop, places: dict[Key, Place]) -> None:
+    second = recall.ask(search.runtime.embedder, step.question, search.request.now or datetime.now(UTC))
+    hits = recall.recall(search.conn, list(search.owners.values()), second, search.filters, _DEPTH)
+    hits = [hit for hit in hits if hit.relevance >= RELEVANCE_FLOOR and (hit.owner, hit.number) != bridge.key]
+    loaded = search.places({(hit.owner, hit.number) for hit in hits} - places.keys())
+    for hit in hits:
+        answer = places.get((hit.owner, hit.number)) or loaded.get((hit.owner, hit.number))
+        if answer and step.name.casefold() in answer.record.text.casefold() and not _is_source(answer, bridge):
+            if hit.relevance > answer.relevance:
+                answer.span = hit.span
+            places[answer.key] = answer
+            _raise(answer, hit.relevance)
+            _raise(bridge, hit.relevance * _JUST_BELOW)
+            bridge.go_below(answer, "graph")
+            return
+
+
+def _is_source(place: Place, memory: Place) -> bool:
+    return any(tie.id == place.record.id for tie in memory.sources)
+
+
+def _raise(place: Place, relevance: float) -> None:
+    if relevance > place.relevance:
+        if place.signals is not None:
+            place.signals["graph"] = relevance - place.relevance
+        place.relevance = relevance
+        weights.weigh(place, RELEVANCE_FLOOR)
