@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from recalld.errors import Contended, NotFound, Unavailable
 from recalld.inference.embedding import Vectors
 from recalld.records import Kind, Owner, OwnerName, Record
-from recalld.services import indexing
+from recalld.services import indexing, linking
 from recalld.services.access import Caller, find_record
 from recalld.services.indexing import Entry
 from recalld.services.runtime import Runtime
@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 _ATTEMPTS = 12
 _EMBEDDED = frozenset({"text", "keywords", "key", "heading", "name", "role", "occurred_at", "utc_offset"})
+_LINKED = frozenset({"text", "name", "author"})
 _FILTERED = frozenset({"namespace", "session_id", "metadata", "superseded_at", "lapses_at", "expires_at"})
 
 
@@ -117,6 +118,8 @@ class Ledger:
         for name in previous:
             setattr(record, name, values[name])
         records.save(self.conn, [record], previous)
+        if previous.keys() & _LINKED:
+            linking.reread(self.conn, record)
         if previous.keys() & _EMBEDDED:
             self._reindex(record)
         elif previous.keys() & _FILTERED and record.text.strip():
