@@ -1,0 +1,89 @@
+// Buttons and form fields.
+
+import { h, newId } from "../lib/dom.js";
+import { icon } from "./icons.js";
+import { notifyOfFailure } from "./notices.js";
+
+const TYPING_PAUSE_MILLISECONDS = 250;
+
+/** `look` is "primary", "danger" or "plain". `name` stands for the label where only the icon shows. */
+export function button(text, action, { icon: iconName, look, name, focus = name ?? text } = {}) {
+  const onclick = () => whileBusy(element, action).catch(notifyOfFailure);
+  const attributes = { type: "button", "data-look": look, "data-focus": focus, "aria-label": name, title: name, onclick };
+  const element = h("button.button", attributes, iconName && icon(iconName), text);
+  return element;
+}
+
+/** Ignores further presses until the action ends. Unlike `disabled`, this keeps the focus. */
+export async function whileBusy(control, action) {
+  if (control.ariaDisabled) return;
+  control.ariaDisabled = "true";
+  try {
+    await action();
+  } finally {
+    control.ariaDisabled = null;
+  }
+}
+
+/** `submit` gets the values by name. What it throws shows in the form, which keeps what was typed. */
+export function form(fields, { text, look = "primary", submit, cancel }) {
+  const failure = h("p.failure", { role: "alert" });
+  const send = h("button.button", { "data-look": look }, text);
+  const onsubmit = (event) => {
+    event.preventDefault();
+    failure.textContent = "";
+    const values = Object.fromEntries(new FormData(event.target));
+    whileBusy(send, () => submit(values)).catch((error) => (failure.textContent = error.message));
+  };
+  return h("form.form", { onsubmit }, fields, failure, h("div.actions", cancel, send));
+}
+
+export function field(text, control, hint) {
+  control.id = newId();
+  return h("div.field", h("label", { for: control.id }, text), control, describe(control, hint));
+}
+
+export function checkbox(text, attributes, hint) {
+  const control = h("input", { type: "checkbox", id: newId(), ...attributes });
+  return h("div.checkbox", control, h("label", { for: control.id }, text), describe(control, hint));
+}
+
+function describe(control, hint) {
+  if (!hint) return null;
+  const id = newId();
+  control.setAttribute("aria-describedby", id);
+  return h("p.hint", { id }, hint);
+}
+
+export const options = (pairs) => pairs.map(([value, text]) => h("option", { value }, text));
+
+/** Calls `search` when typing pauses, or at once on Enter. */
+export function searchBox(name, search) {
+  let timer;
+  const after = (pause) => {
+    clearTimeout(timer);
+    timer = setTimeout(() => search(input.value.trim()), pause);
+  };
+  const input = h("input", {
+    type: "search",
+    "aria-label": name,
+    placeholder: name,
+    autocomplete: "off",
+    oninput: () => after(TYPING_PAUSE_MILLISECONDS),
+    onkeydown: (event) => event.key === "Enter" && after(0),
+  });
+  return h("div.search", { role: "search" }, icon("search"), input);
+}
+
+/** A button that opens the file chooser. */
+export function fileButton(text, attributes, take, look) {
+  const onchange = () => {
+    const files = [...input.files];
+    input.value = "";
+    whileBusy(shown, () => take(files)).catch(notifyOfFailure);
+  };
+  const input = h("input", { type: "file", hidden: true, onchange, ...attributes });
+  const shown = h("button.button", { type: "button", "data-look": look, onclick: () => shown.ariaDisabled || input.click() });
+  shown.append(icon("upload"), text);
+  return [shown, input];
+}

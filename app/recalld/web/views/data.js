@@ -1,0 +1,54 @@
+// Taking everything out, and erasing everything.
+
+import { remove, send } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { countOfRecords } from "../lib/format.js";
+import { ownerFields } from "../lib/owners.js";
+import { go } from "../lib/route.js";
+import { mayControl } from "../lib/session.js";
+import { button, field } from "../parts/controls.js";
+import { confirmErasure } from "../parts/dialogs.js";
+import { notify } from "../parts/notices.js";
+import { card, heading, quote } from "../parts/text.js";
+
+const DOWNLOAD_MILLISECONDS = 60_000;
+
+export function dataView({ owner }) {
+  const download = button("Download export", () => exportOwner(owner), { icon: "download" });
+  const erase = mayControl(owner)
+    ? h("div.actions", button("Erase everything", () => eraseOwner(owner), { icon: "erase", look: "danger" }))
+    : h("p.hint", `This key may not erase this ${owner.kind}.`);
+  return [
+    heading("Export and erase", `Everything that is stored for this ${owner.kind}.`),
+    card("Export", h("p", "Memories, events, documents and their history in one JSON Lines file, which ", h("code", "recalld import"), " reads back."), h("div.actions", download)),
+    card("Erase", h("p", whatGoes(owner)), erase),
+  ];
+}
+
+function whatGoes(owner) {
+  const inSpaces = owner.kind === "user" ? ", and so does what this user wrote in spaces" : "";
+  return `Every memory, event and document goes with all that was derived from it${inSpaces}.`;
+}
+
+/** A plain link cannot carry the key in a header, so the file is fetched first. */
+async function exportOwner(owner) {
+  const response = await send("GET", "export", { parameters: ownerFields(owner) });
+  const href = URL.createObjectURL(await response.blob());
+  h("a", { href, download: `recalld-${owner.name.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60)}.jsonl` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MILLISECONDS);
+}
+
+function eraseOwner(owner) {
+  const erase = async ({ word }) => {
+    if (word.trim().toLowerCase() !== "erase") throw new Error("Type the word “erase” to confirm.");
+    notify(`Erased ${countOfRecords(await remove("owners", ownerFields(owner)))}.`);
+    go({ view: "memories", memory: null });
+  };
+  confirmErasure({
+    title: `Erase everything of this ${owner.kind}?`,
+    quoted: quote(owner.name),
+    consequence: whatGoes(owner),
+    fields: field("Type “erase” to confirm", h("input", { name: "word", autocomplete: "off", autofocus: true })),
+    erase,
+  });
+}

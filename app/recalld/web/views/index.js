@@ -1,0 +1,19 @@
+// An owner's views, in the order of the sidebar.
+
+import { dataView } from "./data.js";
+import { disputesView } from "./disputes.js";
+import { documentsView } from "./documents.js";
+import { eventsView } from "./events.js";
+import { memoriesView } from "./memories.js";
+import { profileView } from "./profile.js";
+import { queryView } from "./query.js";
+
+export const VIEWS = {
+  memories: { title: "Memories", build: memoriesView },
+  disputes: { title: "Disputes", build: disputesView },
+  profile: { title: "Profile", build: profileView },
+  events: { title: "Events", build: eventsView },
+  documents: { title: "Documents", build: documentsView },
+  query: { title: "Try a query", build: queryView },
+  data: { title: "Export and erase", build: dataView },
+};
