@@ -100,6 +100,13 @@ def test_a_replaced_statement_stays_out_and_the_rest_of_its_event_stays_usable(a
     assert "4471" in locker
 
 
+def test_a_scrap_that_states_nothing_is_left_out(api):
+    api.say("good thx. btw I'm allergic to sesame. can you suggest a dinner?")
+    api.finish_jobs()
+
+    assert quoted(context(api, "plan my dinner")) == ["I'm allergic to sesame."]
+
+
 def test_a_forgotten_fact_stays_out(api):
     api.say("I live in Oslo.")
     api.finish_jobs()

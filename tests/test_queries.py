@@ -253,6 +253,13 @@ def test_strength_orders_comparable_memories_and_queries_do_not_undo_it(api):
         decay.write_accesses(api.service.runtime)
 
 
+def test_a_fresh_taste_passes_only_the_same_persons_taste_in_the_same_thing(api):
+    api.remember("I like jasmine tea", occurred_at=ago(365))
+    store(api, ["I like black coffee", "My sister likes mint tea"])
+
+    assert api.found("What tea do I like?")[0] == "I like jasmine tea"
+
+
 def test_only_a_clear_first_place_is_an_access(api):
     first, listed = store(api, ["I play the cello", "I bake sourdough"], occurred_at="2024-01-01")
 
@@ -291,3 +298,14 @@ def test_a_candidate_that_nothing_supports_goes_dormant(api):
     api.post("/v1/consolidations", user_id="u")
 
     assert [memory["status"] for memory in api.memories()] == ["dormant"]
+
+
+def test_an_event_with_several_stale_facts_leads_only_to_the_one_that_was_asked_for(api):
+    api.say("Hi! I'm Priya, I work as a data engineer at Shopify and I live in Toronto.")
+    api.finish_jobs()
+    job, home = store(api, ["I joined Stripe as a data engineer", "I relocated to Vancouver"])
+
+    for question, right in (("who is my employer", job), ("where do I live?", home)):
+        first, second, *_ = api.ask(question)["results"]
+        assert first["id"] == right["id"]
+        assert second["relevance"] < first["relevance"] / 2

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from recalld.language import block as wording
 from recalld.language.asking import is_negated
+from recalld.language.statements import read_statements
 from recalld.language.terms import terms
 from recalld.language.tokens import count_tokens
 from recalld.ranking.places import Key, Place, without
@@ -92,9 +93,12 @@ class Block:
         return repeats
 
     def _quote(self, place: Place, room: int) -> str:
+        """Without what is stale or in the block already. Empty if what is then left states nothing."""
         said = [tie for tie in place.stated if (place.record.owner, tie.number) in self._lines]
         text = wording.without_blocks(without(place.record.text, [*place.stale, *said]))
-        return wording.excerpt(text, place.span, self._asked, room)
+        quote = wording.excerpt(text, place.span, self._asked, room)
+        is_scrap = (place.stale or said) and not any(each.asserted for each in read_statements(quote))
+        return "" if is_scrap else quote
 
     def _rank(self, place: Place, beside: Place | None) -> tuple[int, int, int]:
         if beside:

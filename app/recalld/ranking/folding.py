@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from recalld.ranking.places import Key, Place, mentioned, without
+from recalld.ranking.places import Key, Place, Tie, mentioned, without
 from recalld.ranking.weights import log_odds
 
 _FEW_CHARACTERS = 24
+# In cosine.
+_AS_CLOSE, _AS_CLOSE_WITH_WORDS = 0.04, 0.15
 _CLEARLY_BETTER = 1.5
 """In log-odds."""
 
@@ -23,7 +25,7 @@ def fold(places: Mapping[Key, Place], terms: Sequence[str]) -> list[Place]:
             event.stand_in_for(best, "folded")
             folded.update(memories)
         else:
-            if not event.ended and event.taught != "wrong":
+            if not event.refuted:
                 best.stand_in_for(event, "folded")
             folded.add(event)
     return [place for place in places.values() if place not in folded]
@@ -34,33 +36,34 @@ def most_folded(places: Mapping[Key, Place]) -> int:
     return sum((place.record.owner, tie.number) in places for place in places.values() for tie in place.stated)
 
 
-def is_about_the_stale_part(place: Place, terms: Sequence[str]) -> bool:
-    if place.ended:
-        return True
-    text = place.record.text
-    rest = without(text, place.stale)
-    in_stale = mentioned(terms, " ".join(text[tie.start : tie.end] for tie in place.stale))
-    return _is_slight(rest) or (bool(in_stale) and len(in_stale) >= len(mentioned(terms, rest)))
+def stale_that_matched(event: Place, terms: Sequence[str], cosines: Mapping[Key, float]) -> list[Tie]:
+    """Those of an event's stale facts that the question is about. `cosines` cover the event and each of its facts."""
+    text, facts = event.record.text, [*event.stale, *event.stated]
+    rest = without(text, facts)
+    shared = [len(mentioned(terms, text[tie.start : tie.end])) for tie in facts]
+    most = max(shared)
+    if len(mentioned(terms, rest)) > most:
+        return []
+    close = {
+        tie.number: cosines[event.record.owner, tie.number] for tie, n in zip(facts, shared, strict=True) if n == most
+    }
+    least = max(close.values()) - (_AS_CLOSE_WITH_WORDS if most else _AS_CLOSE)
+    if not most and not _is_slight(rest):
+        least = max(least, cosines[event.key])
+    return [tie for tie in event.stale if close.get(tie.number, -2) >= least]
 
 
-def hand_over(outdated: Place, current: Sequence[Place], floor: float, *, stale_matched: bool) -> list[Place]:
-    """Returns the current facts that an outdated place has to stay below.
-
-    Where the stale words are what matched, the current fact is the answer, whatever its own words are.
-    """
-    if not stale_matched:
-        return [fact for fact in current if fact.fits]
+def hand_over(outdated: Place, current: Sequence[Place], floor: float) -> None:
+    """The stale words are what matched, so the current fact is the answer, whatever its own words are."""
     for fact in current:
         fact.stand_in_for(outdated, "current")
     # An ended memory is here only because the caller asked for such.
     if outdated.record.kind != "memory":
-        outdated.fits = False
-        outdated.rescore(outdated.score if current else min(outdated.score, outdated.relevance * floor), "outdated")
-    return list(current)
+        outdated.refute(outdated.score if current else outdated.score * floor, "outdated")
 
 
 def _keeps_its_place(event: Place, best: Place, memories: Sequence[Place], terms: Sequence[str]) -> bool:
-    if event.ended or event.taught == "wrong" or any(memory.taught for memory in memories):
+    if event.refuted or any(memory.taught for memory in memories):
         return False
     if event.taught:
         return True

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from recalld.language.asking import is_negated, sort_of
 from recalld.language.terms import located_terms, terms
-from recalld.ranking.places import Place
+from recalld.ranking.places import Key, Place
 
 LONGEST_QUESTION = 400
 _READ_CHARACTERS = 2000
@@ -53,7 +53,7 @@ def may_ask_the_same(taught: str, asked: str, closeness: float) -> bool:
     return closeness >= _CLOSE and len(sorts) < 2 and is_negated(taught) == is_negated(asked)
 
 
-def is_near_miss(match: Match, asked: str, rival: Place | None, pull: Mapping[Place, float]) -> bool:
+def is_near_miss(match: Match, asked: str, rival: Place | None, pull: Mapping[Key, float]) -> bool:
     """Whether the question differs from the lesson's in the very thing that tells the record from its rival.
 
     The rival is the best other place. `pull` is how much closer this question is to each record than the lesson's was.
@@ -63,7 +63,7 @@ def is_near_miss(match: Match, asked: str, rival: Place | None, pull: Mapping[Pl
     own, others = _terms_of(taught), _terms_of(rival) if rival else set()
     if any(term not in own and _PARTICULAR.match(asked, start) for term, start in added.items()):
         return True
-    towards_taught = pull[taught] - (pull[rival] if rival else 0)
+    towards_taught = pull[taught.key] - (pull[rival.key] if rival else 0)
     if match.lesson.signal < 0.5:
         return bool(added.keys() & own - others) or towards_taught > _PULLED
     if rival is None or rival.score < taught.score:
@@ -95,10 +95,10 @@ def teach(matches: Iterable[Match], voter: str, floor: float) -> None:
         if support > 0 and not place.ended:
             right.append(((is_own, support, max(map(_authority, heard))), place))
         elif support < 0:
-            place.taught, place.fits = "wrong", False
-            place.rescore(place.score * floor * floor, "lesson")
+            place.taught = True
+            place.refute(place.score * floor * floor, "lesson")
     for position, (_, place) in enumerate(sorted(right, key=lambda pair: pair[0], reverse=True), start=1):
-        place.taught, place.fits = "right", True
+        place.taught = place.fits = True
         place.rescore(1 + 1 / position, "lesson")
 
 

@@ -52,7 +52,10 @@ class Place:
     score: float = 0
     fits: bool = False
     """It is an answer, and not merely the best of the rest."""
-    taught: Literal["right", "wrong"] | None = None
+    taught: bool = False
+    """A lesson calls it right or wrong."""
+    refuted: bool = False
+    """It is no answer, however relevant: a lesson calls it wrong, or the words that matched are stale."""
     signals: dict[str, float] | None = None
     ended: bool = False
     """The whole record is superseded, expired or corrected."""
@@ -77,12 +80,16 @@ class Place:
 
     @property
     def disputed(self) -> list[Key]:
-        return [(self.record.owner, tie.number) for tie in self.disputes]
+        return self.keys_of(tie.number for tie in self.disputes)
 
     def rescore(self, score: float, cause: str) -> None:
         if self.signals is not None and score != self.score:
             self.signals[cause] = self.signals.get(cause, 0) + score - self.score
         self.score = score
+
+    def refute(self, score: float, cause: str) -> None:
+        self.refuted, self.fits = True, False
+        self.rescore(score, cause)
 
     def go_below(self, other: "Place", cause: str) -> None:
         self.rescore(min(self.score, other.score * _JUST_BELOW), cause)
@@ -90,7 +97,7 @@ class Place:
     def stand_in_for(self, other: "Place", cause: str) -> None:
         """Answer wherever the other would have."""
         self.relevance = max(self.relevance, other.relevance)
-        if self.taught != "wrong":
+        if not self.refuted:
             self.rescore(max(self.score, other.score), cause)
             self.fits = self.fits or other.fits
 
@@ -105,14 +112,12 @@ class Place:
         self.ended = self.ended or bool(corrections)
         self.replaced_by = [tie.number for tie in corrections]
 
-    @property
-    def lines(self) -> list[Key]:
-        """Where the lines of successors start that lead to what holds instead of it."""
-        return [(self.record.owner, number) for number in (*self.replaced_by, *(tie.number for tie in self.stale))]
+    def keys_of(self, numbers: Iterable[int]) -> list[Key]:
+        return [(self.record.owner, number) for number in numbers]
 
     def renew(self, current: Mapping[Key, Key]) -> None:
         """Words are not stale in an event that also states what holds instead, as when someone moves back."""
-        stated = {(self.record.owner, tie.number) for tie in self.stated}
+        stated = self.keys_of(tie.number for tie in self.stated)
         self.stale = [tie for tie in self.stale if current.get((self.record.owner, tie.number)) not in stated]
 
 

@@ -12,6 +12,7 @@ from recalld.schemas.context import Context, ContextRequest, Item
 from recalld.services import profile, queries
 from recalld.services.access import Caller
 from recalld.services.queries import Outcome
+from recalld.services.recall import RELEVANCE_FLOOR
 from recalld.services.runtime import Runtime
 from recalld.services.searching import Searching
 from recalld.store import results
@@ -22,6 +23,7 @@ _SAFETY = re.compile(
     r"|\d ?mg\b|\btak(?:es?|ing) \w+(?:in|ol|ine|pril)\b",
     re.IGNORECASE,
 )
+_WORTH_A_LINE = RELEVANCE_FLOOR / 5
 _SHORT_ANSWER_WORDS = 25
 
 
@@ -45,13 +47,16 @@ def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Conte
 
 
 def _relevant(outcome: Outcome, message: str) -> list[Place]:
-    """The caller has its own system prompt, and may have stored the very message that it now asks about."""
+    """Once something fits, less likely records are worth their room too.
+
+    The caller has its own system prompt, and may have stored the very message that it now asks about.
+    """
     return [
         place
         for place in outcome.places
-        if place.fits
-        and place.record.role not in ("system", "developer")
-        and (place.record.kind != "event" or place.record.text != message)
+        if outcome.verdict != "none" and place.score >= _WORTH_A_LINE and not place.refuted
+        if place.record.role not in ("system", "developer")
+        if place.record.kind != "event" or place.record.text != message
     ]
 
 

@@ -26,19 +26,19 @@ def apply(search: Searching, question: Question, places: dict[Key, Place]) -> No
     if not near or not places:
         return
     leaders = best_first(places.values())[:2]
-    drifts = {match: question.vector - vector for match, vector in _matches(search, near, places)}
-    unsure = [match.place for match in drifts if match.closeness < 1]
-    vectors = search.vectors([*leaders, *unsure]) if unsure else {}
+    taught = dict(_matches(search, near, places))
+    unsure = [match.place for match in taught if match.closeness < 1]
+    vectors = search.vectors(place.key for place in (*leaders, *unsure)) if unsure else {}
 
     def speaks(match: Match) -> bool:
+        if is_overtaken(match, leaders[0]):
+            return False
         rival = next((place for place in leaders if place is not match.place), None)
-        pull = {place: float(vector @ drifts[match]) for place, vector in vectors.items()}
-        return not is_overtaken(match, leaders[0]) and (
-            match.closeness == 1 or not is_near_miss(match, asked, rival, pull)
-        )
+        pull = {key: float(vector @ (question.vector - taught[match])) for key, vector in vectors.items()}
+        return match.closeness == 1 or not is_near_miss(match, asked, rival, pull)
 
-    teach(filter(speaks, drifts), search.voter, RELEVANCE_FLOOR)
-    places |= {match.place.key: match.place for match in drifts if match.place.taught == "right"}
+    teach(filter(speaks, taught), search.voter, RELEVANCE_FLOOR)
+    places |= {match.place.key: match.place for match in taught if match.place.taught and match.place.fits}
 
 
 def _matches(search: Searching, near: Sequence[_Near], places: dict[Key, Place]) -> Iterator[tuple[Match, Floats]]:

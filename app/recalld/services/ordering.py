@@ -1,6 +1,6 @@
 """From the ranker's hits to the results in their order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from recalld.inference.reranker import load_reranker
@@ -61,20 +61,41 @@ def _arranged(search: Searching, question: Question, places: dict[Key, Place]) -
 
 def _current_facts(search: Searching, question: Question, places: dict[Key, Place]) -> dict[Place, list[Place]]:
     """Brings in what holds instead of each outdated place, and returns the facts that it has to stay below."""
-    outdated = [place for place in places.values() if place.outdated]
-    if not outdated:
+    lines = {
+        place: place.keys_of([*place.replaced_by, *(tie.number for tie in place.stale)])
+        for place in places.values()
+        if place.outdated
+    }
+    if not lines:
         return {}
-    ends = search.current({key for place in outdated for key in place.lines})
-    for place in outdated:
+    ends = search.current({key for keys in lines.values() for key in keys})
+    for place in lines:
         place.renew(ends)
-    current = {place: {ends[key] for key in place.lines if key in ends} for place in outdated if place.outdated}
-    matched = {place for place in current if folding.is_about_the_stale_part(place, question.terms)}
-    places |= search.admit({key for place in matched for key in current[place]} - places.keys())
-    above = {}
-    for place, keys in current.items():
-        facts = [places[key] for key in keys if key in places]
-        above[place] = folding.hand_over(place, facts, RELEVANCE_FLOOR, stale_matched=place in matched)
-    return above
+    matched = _what_matched(search, question, [place for place in lines if place.outdated])
+    heirs = {place: {ends[key] for key in keys if key in ends} for place, keys in matched.items()}
+    places |= search.admit(set().union(*heirs.values()) - places.keys())
+    for place, keys in heirs.items():
+        folding.hand_over(place, [places[key] for key in keys if key in places], RELEVANCE_FLOOR)
+    facts = {place: [places[ends[key]] for key in keys if ends.get(key) in places] for place, keys in lines.items()}
+    return {
+        place: [fact for fact in found if fact.key in heirs[place]] if place in heirs else [f for f in found if f.fits]
+        for place, found in facts.items()
+        if place.outdated
+    }
+
+
+def _what_matched(search: Searching, question: Question, outdated: Sequence[Place]) -> dict[Place, list[Key]]:
+    """The places whose stale words are what matched, each with the records from which to look for the current fact."""
+    partly = [place for place in outdated if not place.ended]
+    facts = (key for place in partly for key in place.keys_of(tie.number for tie in (*place.stale, *place.stated)))
+    cosines = _cosines(search, question, {*facts, *(place.key for place in partly)})
+    stale = {place: folding.stale_that_matched(place, question.terms, cosines) for place in partly}
+    matched = {place: place.keys_of(tie.number for tie in ties) for place, ties in stale.items() if ties}
+    return matched | {place: place.keys_of(place.replaced_by) for place in outdated if place.ended}
+
+
+def _cosines(search: Searching, question: Question, keys: Iterable[Key]) -> dict[Key, float]:
+    return {key: float(vector @ question.vector) for key, vector in search.vectors(keys).items()}
 
 
 def _weigh_age(search: Searching, question: Question, places: Sequence[Place]) -> None:
@@ -84,10 +105,9 @@ def _weigh_age(search: Searching, question: Question, places: Sequence[Place]) -
     if len(ages) < 2:
         return
     pairs = list(tastes.pairs(ages, question.terms))
-    vectors = search.vectors(place for pair in pairs for place in pair)
+    cosines = _cosines(search, question, {place.key for pair in pairs for place in pair})
     for faded, fresh in pairs:
-        cosines = (float(vectors[place] @ question.vector) for place in (faded, fresh))
-        if tastes.are_comparable(*cosines, half_lives_apart=ages[faded] - ages[fresh]):
+        if tastes.are_comparable(cosines[faded.key], cosines[fresh.key], ages[faded] - ages[fresh]):
             fresh.stand_in_for(faded, "strength")
     weights.let_fresh_pass_faded(ages, question.terms)
 

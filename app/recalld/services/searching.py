@@ -51,11 +51,10 @@ class Searching:
             for start, end in results.current(self.conn, owner, numbers, self.moment).items()
         }
 
-    def vectors(self, places: Iterable[Place]) -> dict[Place, Floats]:
-        by_key = {place.key: place for place in places}
+    def vectors(self, keys: Iterable[Key]) -> dict[Key, Floats]:
         return {
-            by_key[owner, number]: vector
-            for owner, numbers in by_owner(by_key).items()
+            (owner, number): vector
+            for owner, numbers in by_owner(keys).items()
             for number, vector in index.vectors(self.conn, owner, numbers).items()
         }
 
