@@ -1,4 +1,5 @@
 from datetime import UTC, datetime, timedelta
+from importlib.util import find_spec
 
 import pytest
 
@@ -303,9 +304,20 @@ def test_a_candidate_that_nothing_supports_goes_dormant(api):
 def test_an_event_with_several_stale_facts_leads_only_to_the_one_that_was_asked_for(api):
     api.say("Hi! I'm Priya, I work as a data engineer at Shopify and I live in Toronto.")
     api.finish_jobs()
-    job, home = store(api, ["I joined Stripe as a data engineer", "I relocated to Vancouver"])
+    job, home = store(api, ["I now work as a data engineer at Stripe", "I relocated to Vancouver"])
 
     for question, right in (("who is my employer", job), ("where do I live?", home)):
         first, second, *_ = api.ask(question)["results"]
         assert first["id"] == right["id"]
         assert second["relevance"] < first["relevance"] / 2
+
+
+def test_rerank_needs_the_extra_and_then_keeps_the_answer_first(api):
+    store(api, FOOD)
+
+    response = api.http.post("/v1/queries", json={"user_id": "u", "text": "What do I bake?", "rerank": True})
+
+    if find_spec("sentence_transformers"):
+        assert response.json()["results"][0]["text"] == FOOD[1]
+    else:
+        assert (response.status_code, response.json()["detail"][:7]) == (422, "rerank:")

@@ -7,6 +7,7 @@ likely, and does little to one that is nearly certain or nearly ruled out.
 import math
 from collections.abc import Iterable, Mapping, Sequence
 
+from recalld.language.statements import read_statements
 from recalld.ranking.places import Place, mentioned
 from recalld.records import DAY, INITIAL_WEIGHT, Owner, Record
 
@@ -19,6 +20,7 @@ _MOST_FOR_LOW_CONFIDENCE = 0.3
 _FOR_EACH_HALF_LIFE = 0.5
 _MOST_FOR_AGE = 1.5
 _CONTENDERS = 8
+_READ_CHARACTERS = 200
 
 
 def learn(weight: float, signal: float, rate: float) -> float:
@@ -71,8 +73,19 @@ def let_fresh_pass_faded(ages: Mapping[Place, float], terms: Sequence[str]) -> N
             reach = min(_FOR_EACH_HALF_LIFE * (ages[faded] - ages[fresh]), _MOST_FOR_AGE)
             # Age counts for less against a memory that has words of the question which the other lacks.
             reach *= 1 if words[faded] <= words[fresh] else 0.5
-            if 0 <= odds[faded] - odds[fresh] < reach and fresh.fits >= faded.fits:
+            if 0 <= odds[faded] - odds[fresh] < reach and _may_pass(fresh, faded):
                 faded.go_below(fresh, "strength")
+
+
+def _may_pass(fresh: Place, faded: Place) -> bool:
+    """What a user said of themselves does not give way to what they said of a sister or a neighbour."""
+    if not faded.fits:
+        return True
+    return fresh.fits and not (faded.record.text.startswith(("I ", "I'", "I’")) and _is_of_another(fresh.record))
+
+
+def _is_of_another(memory: Record) -> bool:
+    return any(each.subject.startswith("my ") for each in read_statements(memory.text[:_READ_CHARACTERS])[:1])
 
 
 def _half_lives(record: Record, owner: Owner, now: float, half_life_days: float) -> float:
