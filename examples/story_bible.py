@@ -12,11 +12,12 @@ with Client() as memory:
     memory.configure_owner(space_id=NOVEL, narrative=True)
     for chapter, facts in CHAPTERS.items():
         for fact in facts:
-            memory.store(space_id=NOVEL, text=fact, metadata={"chapter": chapter})
+            # Not in `metadata`: facts whose metadata differ are taken to be about different things.
+            memory.store(space_id=NOVEL, text=fact, session_id=f"chapter {chapter}")
 
-    disputed = sorted(memory.list_memories(space_id=NOVEL, disputed=True), key=lambda fact: fact.metadata["chapter"])
+    disputed = sorted(memory.list_memories(space_id=NOVEL, disputed=True), key=lambda fact: fact.created_at)
     for slip in disputed:
-        print(f"Check chapter {slip.metadata['chapter']}: {slip.text}")
+        print(f"Check {slip.session_id}: {slip.text}")
     if disputed:
         memory.settle_dispute(disputed[0].id)  # The first chapter was right.
 

@@ -29,4 +29,4 @@ with Client() as memory:
     memory.store_events(user_id=CUSTOMER, session_id="monday", messages=turn)
 
     # Before each reply, ask what matters now.
-    print(system_prompt(memory, "Can I still return the trail shoes for a refund?", chat="friday"))
+    print(system_prompt(memory, "Can I return my order of trail shoes?", chat="friday"))

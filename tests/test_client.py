@@ -146,4 +146,4 @@ def test_the_client_imports_nothing_of_the_service_and_the_service_nothing_of_th
         return set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
 
     assert not loaded("from recalld import Client") & {"numpy", "sqlalchemy", "fastapi", "pydantic_settings"}
-    assert not loaded("from recalld.main import create_app; create_app()") & {"mcp", "langchain_core"}
+    assert not loaded("from recalld.main import create_app; create_app()") & {"mcp", "httpx", "langchain_core"}
