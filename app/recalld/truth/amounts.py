@@ -1,7 +1,7 @@
 """Whether a statement gives another amount or time for the same thing."""
 
 from recalld.language.statements import SPEAKER, Statement
-from recalld.language.statements.lexicon import VERBS
+from recalld.language.statements.lexicon import NOUNS, VERBS
 from recalld.language.statements.measures import WHEN
 from recalld.truth.outcomes import Outcome
 
@@ -31,6 +31,15 @@ def new_measure(old: Statement, new: Statement) -> Outcome | None:
     return Outcome.UNSURE if is_unsure else Outcome.NEW_MEASURE
 
 
+def new_figure(old: Statement, new: Statement) -> Outcome | None:
+    """Two notes without a verb that differ in one amount alone: "free shipping over $50", then "over $75"."""
+    if len(new.terms) < 2 or old.terms != new.terms or old.measures.keys() != new.measures.keys():
+        return None
+    differing = [name for name in new.measures if old.measures[name] != new.measures[name]]
+    is_one_amount = len(differing) == 1 and differing[0] not in _SCOPES | {"label"}
+    return Outcome.NEW_MEASURE if is_one_amount and new.phrases[0].tokens[0].form != "past" else None
+
+
 def _is_about(old: Statement, new: Statement, announced: bool) -> bool:
     """The new statement leaves out words that the old one has, or adds some, but speaks of the same thing."""
     if not announced:
@@ -46,11 +55,12 @@ def _is_about(old: Statement, new: Statement, announced: bool) -> bool:
         or "'s" in old.subject
         or (old.holder is not None and old.holder.kind == "name" and old.holder.tokens[-1].form != "s")
     )
-    if not new.topic <= old.terms or (
+    topic = new.topic - NOUNS["amounts"] or new.topic
+    if not topic <= old.terms or (
         is_personal and old.holder is not None and old.holder.head not in new.terms and old.subject != new.subject
     ):
         return False
-    if new.terms <= old.terms or _nouns(new) <= old.terms and new.topic:
+    if new.terms <= old.terms or _nouns(new) - NOUNS["amounts"] <= old.terms and new.topic:
         return bool(new.terms) or ("weight" in new.measures and old.attribute == "weight")
     return (
         bool(old.terms)
@@ -108,6 +118,8 @@ def _new_time(old: Statement, new: Statement, differing: frozenset[str]) -> Outc
         or new.subject == "there"
         or (new.tense == "future" and not new.topic)
     ):
+        return None
+    if new.verb == "be" and new.phrases[0].kind == "bare" and not new.phrases[0].role and differing & _DAYS:
         return None
     is_habit = (
         new.verb != "be"

@@ -12,11 +12,13 @@ from recalld.truth.echoes import stated_spans
 from recalld.truth.outcomes import Outcome, Relation
 from recalld.truth.probes import terms_of_rivals
 from recalld.truth.rivals import Similarity
+from recalld.truth.withdrawals import ENDURING
 
 __all__ = ["Claim", "Judgement", "Relation", "Similarity", "compare", "probe_terms", "stated_spans"]
 
 _MOST_STATEMENTS = 32
 _LONG_AGO_YEARS = 3
+_CLOSE = 0.55
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +82,11 @@ def _by_text(earlier: Claim, later: Claim, similarity: Similarity) -> Judgement:
         return _BOTH_HOLD
     found = [(old, new, outcome) for old in olds for new in news if (outcome := relate(old, new, similarity))]
     if not found:
-        return _BOTH_HOLD
+        return (
+            Judgement("dispute", "A later memory announces a change to something like it.")
+            if _may_be_changed(earlier, later)
+            else _BOTH_HOLD
+        )
     kept = [(old, new) for old, new, outcome in found if outcome is Outcome.SAME]
     if len({id(old) for old, _ in kept}) == len(olds) and len({id(new) for _, new in kept}) == len(news):
         return Judgement(*Outcome.SAME.value)
@@ -105,6 +111,27 @@ def _weighed(
     ):
         return Judgement(*Outcome.PARTLY_DENIED.value)
     return Judgement(*replaced[0][2].value)
+
+
+def _may_be_changed(earlier: Claim, later: Claim) -> bool:
+    """A change that could not be matched word by word, told of the same party and close in meaning."""
+    changes = [
+        each
+        for each in later.statements
+        if "change" in each.cues
+        and each.asserted
+        and not each.cues & {"addition", "temporary"}
+        and each.tense == "present"
+    ]
+    if not changes or earlier.vector is None or later.vector is None or earlier.vector @ later.vector < _CLOSE:
+        return False
+    held = [each for each in earlier.statements if each.asserted and each.tense == "present" and not each.negated]
+    return any(old.subject == new.subject and not _accumulate(old, new) for old in held for new in changes)
+
+
+def _accumulate(old: Statement, new: Statement) -> bool:
+    is_same_frame = (old.topic, old.verb) == (new.topic, new.verb)
+    return is_same_frame or old.attribute in ENDURING or new.attribute in ENDURING or (old.single and new.single)
 
 
 def _holds_a_fact(statement: Statement) -> bool:

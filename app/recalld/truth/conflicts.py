@@ -1,8 +1,9 @@
 """What one statement means for an earlier one."""
 
 from recalld.language.statements import LISTENER, Statement
+from recalld.language.statements.lexicon import NOUNS
 from recalld.language.statements.statement import UNASSERTED
-from recalld.truth.amounts import new_measure
+from recalld.truth.amounts import new_figure, new_measure
 from recalld.truth.outcomes import Outcome
 from recalld.truth.rivals import Similarity, likeness
 from recalld.truth.values import new_value
@@ -11,6 +12,7 @@ from recalld.truth.withdrawals import denial, giving_up, stance
 # An order that was stored as a memory was meant to stand.
 _MOODS = UNASSERTED - {"request"}
 _PART_OF_MEANING = _MOODS | {"happening", "temporary", "ended"}
+_UNKNOWN = frozenset({"he", "she", "it", "that", "this", "these", "those"})
 _LOOSE_ROLES = frozenset({"", "on", "at", "in"})
 
 
@@ -18,10 +20,27 @@ def relate(old: Statement, new: Statement, similarity: Similarity) -> Outcome | 
     """None when both can hold."""
     if says_the_same(old, new):
         return Outcome.SAME
+    if "fragment" in old.cues & new.cues:
+        return new_figure(old, new)
+    if {old.subject, new.subject} & _UNKNOWN:
+        return None
+    outcome = _conflict(old, new, similarity)
+    may_be_another = (
+        new.holder is not None
+        and new.holder.head in NOUNS["unspecific"]
+        and len(new.topic & new.holder.terms) == 1
+        and not new.subject.startswith(new.holder.head)
+    )
+    return Outcome.UNSURE if outcome and may_be_another else outcome
+
+
+def _conflict(old: Statement, new: Statement, similarity: Similarity) -> Outcome | None:
     mood = new.cues & _MOODS
     if mood != old.cues & _MOODS or mood - {"wish"} or "temporary" in new.cues or not _same_party(old, new):
         return None
-    if "past" in (old.tense, new.tense) or (new.verb == "exist" and old.status):
+    if new.verb == "exist" and old.tense != "past" and not old.negated:
+        return denial(old, new) or _later_status(old, new)
+    if "past" in (old.tense, new.tense):
         return _later_status(old, new)
     if (
         new.tense == "future"
@@ -114,6 +133,4 @@ def _later_status(old: Statement, new: Statement) -> Outcome | None:
     ):
         return None
     is_change = new.tense == "present" or "happening" in new.cues
-    if new.verb == "exist" and old.tense == "present":
-        return denial(old, new) or (Outcome.DENIED if likeness(old.status, new.status) == "opposed" else None)
     return Outcome.NEW_VALUE if is_change and likeness(old.status, new.status) == "opposed" else None

@@ -2,7 +2,7 @@
 
 from recalld.language.statements import GROUP, LISTENER, SPEAKER, Statement
 from recalld.language.statements.frames import FRAMES
-from recalld.language.statements.lexicon import NOUNS, VERBS
+from recalld.language.statements.lexicon import NOUNS, RELATIONAL, VERBS
 from recalld.language.statements.phrases import Phrase
 from recalld.truth.outcomes import Outcome
 from recalld.truth.rivals import Likeness, Similarity, closeness, likeness, overlaps
@@ -36,11 +36,23 @@ _USING = frozenset(
 def new_value(old: Statement, new: Statement, similarity: Similarity) -> Outcome | None:
     if not old.phrases or not new.phrases:
         return None
+    if _is_ruled_out(old, new):
+        return Outcome.DENIED
     if old.topic == new.topic and old.verb == new.verb and new.single:
         return _single(old, new)
     if old.topic == new.topic and _verbs_agree(old, new) and (pair := _sole_difference(old, new)):
         return _same_frame(old, new, *pair, similarity)
     return _announced(old, new, similarity) if "change" in new.cues else _new_holder(old, new)
+
+
+def _is_ruled_out(old: Statement, new: Statement) -> bool:
+    """One attribute can settle another: who has an employer is not unemployed."""
+    word = old.phrases[0].tokens[-1].word
+    if old.subject != new.subject or not old.single:
+        return False
+    if word in ("vegan", "vegetarian"):
+        return new.verb == "eat" and new.phrases[0].family == "meat"
+    return (word, new.attribute) in (("unemployed", "employer"), ("single", "partner"))
 
 
 def _verbs_agree(old: Statement, new: Statement) -> bool:
@@ -77,6 +89,10 @@ def _single(old: Statement, new: Statement) -> Outcome | None:
     ):
         return None
     sort = likeness(one, other)
+    if other.role == "to" and not announced and not NOUNS["singling"] & new.topic:
+        return None
+    if new.attribute == "employer" and one.kind != other.kind and "thing" in (one.kind, other.kind) and not announced:
+        return Outcome.UNSURE
     if new.attribute == "home" and sort != "kindred":
         families = {one.family, other.family}
         if "dwelling" in families and "name" in (one.kind, other.kind) and not (one.kind == other.kind):
@@ -109,7 +125,7 @@ def _single(old: Statement, new: Statement) -> Outcome | None:
 
 def _limits(statement: Statement) -> frozenset[str]:
     return frozenset().union(
-        *(each.terms for each in statement.phrases[1:] if each.role in ("for", "in", "when", "on", "at"))
+        *(each.terms for each in statement.phrases[1:] if each.role in ("", "for", "in", "when", "on", "at"))
     )
 
 
@@ -162,6 +178,8 @@ def _same_frame(old: Statement, new: Statement, one: Phrase, other: Phrase, simi
 
 def _described(new: Statement, one: Phrase, other: Phrase, sort: Likeness) -> Outcome | None:
     announced = "change" in new.cues
+    if new.holder and new.holder.head in NOUNS["animals"] and one.kind == other.kind == "name" and not other.role:
+        return Outcome.NEW_VALUE if announced else Outcome.UNSURE
     is_thing = (
         new.holder is not None
         and (new.holder.definite or bool(other.role))

@@ -7,7 +7,7 @@ from recalld.language.statements.phrases import Phrase
 from recalld.truth.outcomes import Outcome
 
 # Giving up a thing does not end these: who stops eating nuts is still allergic to them.
-_ENDURING = frozenset(
+ENDURING = frozenset(
     {"allergy", "condition", "likes", "dislikes", "fears", "hometown", "birthplace", "birthday", "name"}
 )
 _VAGUE = frozenset({"have", "use", "do", "be", "switch", "need"})
@@ -46,7 +46,7 @@ def denial(held: Statement, denying: Statement) -> Outcome | None:
     if (
         not comparable
         or not denying.phrases
-        or (held.attribute in _ENDURING and not (held.attribute == "condition" and denying.verb == "have"))
+        or (held.attribute in ENDURING and not (held.attribute == "condition" and denying.verb == "have"))
     ):
         return None
     return _thing_given_up(held, denying.topic, [each for each in denying.phrases if each.terms])
@@ -54,7 +54,7 @@ def denial(held: Statement, denying: Statement) -> Outcome | None:
 
 def giving_up(held: Statement, new: Statement) -> Outcome | None:
     """For "X instead of Y" and "from Y to X"."""
-    if new.former is None or (held.attribute in _ENDURING and held.attribute != new.attribute):
+    if new.former is None or (held.attribute in ENDURING and held.attribute != new.attribute):
         return None
     if new.former.terms and new.former.terms <= held.terms and new.phrases and not new.phrases[0].terms <= held.terms:
         topic = new.topic if new.verb != "be" else new.topic & held.terms
@@ -114,7 +114,7 @@ def _attribute_ended(held: Statement, ending: Statement) -> Outcome | None:
 
 def _ceased(held: Statement, ceasing: Statement) -> Outcome | None:
     """ "The offsite was cancelled", "Biscuit died"."""
-    if held.attribute in _ENDURING or not ceasing.topic or not ceasing.topic <= held.terms:
+    if held.attribute in ENDURING or not ceasing.topic or not ceasing.topic <= held.terms:
         return None
     is_value = any(ceasing.topic >= phrase.terms and phrase.terms for phrase in held.phrases[:1])
     if (

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from recalld.language.statements import frames
 from recalld.language.statements.frames import BY_NOUN, FRAMES, Frame, Match
-from recalld.language.statements.lexicon import BEINGS, COLOUR_SCALE, NOUNS, POLES, term_of
+from recalld.language.statements.lexicon import BEINGS, COLOUR_SCALE, NOUNS, POLES, VERB_FORMS, WORDS, term_of
 from recalld.language.statements.phrases import Phrase, phrase_of
 from recalld.language.statements.rewording import Parts
 from recalld.language.statements.statement import GROUP, SPEAKER
@@ -134,20 +134,41 @@ def _description(parts: Parts, value: Phrase) -> Iterator[Reading]:
         and (len(tokens) == 1 or tokens[-1].word == "old")
     ):
         yield _as(parts, FRAMES["age"], replace(phrase_of(tokens[:1]), span=value.span))
+    elif parts.subject.name == SPEAKER and _is_own_name(value) and len(parts.phrases) == 1:
+        yield _as(parts, FRAMES["name"], value)
     elif value.family == "diet":
         yield _as(parts, FRAMES["diet"], value)
-    elif value.family == "occupation" and not value.plural:
+    elif (
+        value.family == "occupation"
+        and not value.plural
+        and not any(token.word in WORDS["amateur"] for token in tokens)
+    ):
         place = parts.find("at", "for", "with")
         others = [place] if place and place.terms and (place.role == "at" or place.kind == "name") else []
-        yield _as(parts, FRAMES["job"], value, *others)
+        is_pastime = value.head in NOUNS["pastimes"] and not others and len(value.terms) == 1
+        yield replace(_as(parts, FRAMES["job"], value, *others), cues=("implied",) * is_pastime)
         yield from (
             _as(parts, FRAMES["school" if value.head == "student" else "employer"], each, value) for each in others
         )
     elif tokens[0].word in _MARITAL and len(tokens) == 1:
         subject = person(SPEAKER, parts.speaker) if parts.subject.name == GROUP else parts.subject
         yield Reading(subject, "marital status", "be", subject.terms | {"marit", "status"}, [value], single=True)
+    elif tokens[0].word == "together" and parts.predicate.negated:
+        yield _framed(parts, Match(FRAMES["partner"], "endings", None), [])
     elif tokens[0].word in ("retired", "unemployed") and len(tokens) == 1:
         yield _as(parts, FRAMES["job"], value)
+
+
+def _is_own_name(value: Phrase) -> bool:
+    is_plain = all(token.tag == "name" and token.word.isalpha() and not token.family for token in value.tokens)
+    return (
+        is_plain
+        and len(value.tokens) < 4
+        and value.tokens[0].word not in VERB_FORMS
+        and not value.tokens[0].word.endswith(("ed", "ese", "ish"))
+        and value.head not in POLES
+        and not value.tokens[0].word.startswith("ok")
+    )
 
 
 def _possession(parts: Parts) -> Reading | None:
@@ -159,6 +180,12 @@ def _possession(parts: Parts) -> Reading | None:
         quality = phrase_of(thing.tokens[:-1])
         is_colour = COLOUR_SCALE in POLES[thing.tokens[-2].term]
         return Reading(subject, thing.tokens[-1].word, "be", subject.terms | {thing.head}, [quality], single=is_colour)
+    cut = next((at for at, token in enumerate(thing.tokens) if token.word in (",", ":")), None)
+    if cut and any(token.word == "new" for token in thing.tokens[:cut]):
+        noun, value = phrase_of(thing.tokens[:cut]), phrase_of(thing.tokens[cut + 1 :])
+        return Reading(
+            subject, label(noun.tokens), "be", subject.terms | noun.terms, [value], _is_single(noun), ("change",)
+        )
     naming = next(
         (each for each in parts.phrases if each.tokens[0].word in ("named", "called") and len(each.tokens) > 1), None
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from recalld.language.statements.finite import find_verb
-from recalld.language.statements.lexicon import CUES, NOUNLIKE, VERBS, WORDS
+from recalld.language.statements.lexicon import CUES, NOUNLIKE, NOUNS, VERBS, WORDS
 from recalld.language.statements.tokens import AUXILIARY, MODIFIER, OPEN, Token
 
 _SUBJECTS = frozenset({"i", "we", "he", "she", "they"})
@@ -136,7 +136,10 @@ def _continues(clause: Clause, segment: Clause) -> bool:
         is_asked_for = (
             segment.tokens[-1].word in ("please", "instead") and len(segment.tokens) > 1 and segment.joined_by((",",))
         )
-        return not (is_asked_for or segment.joined_by((";", "but", "so"))) or first.tag == "negation"
+        is_new_note = first.word == "no more" or (
+            first.word == "now" and len(segment.tokens) > 2 and segment.tokens[1].form == "ing"
+        )
+        return not (is_asked_for or is_new_note or segment.joined_by((";", "but", "so"))) or first.word == "not"
     if not segment.joint:
         return (
             not _introduces(clause)
@@ -198,8 +201,10 @@ def _extend(clause: Clause, segment: Clause) -> None:
 
 
 def _is_label(label: Clause, segment: Clause) -> bool:
-    if not segment.joined_by((":", "=")) or len(label.tokens) > _LONGEST_LABEL or _is_aside(label):
+    if not segment.joined_by((":", "=", "-", "–", "—")) or len(label.tokens) > _LONGEST_LABEL or _is_aside(label):
         return False
+    if not segment.joined_by((":", "=")):
+        return segment.verb is None and label.tokens[-1].term in NOUNS["properties"]
     return segment.verb is None or (segment.verb == 0 and segment.tokens[0].verb in NOUNLIKE - {"use"})
 
 
@@ -211,8 +216,8 @@ def _is_aside(segment: Clause) -> bool:
     words = [token for token in segment.tokens if token.tag not in MODIFIER]
     if not words or segment.tokens[0].word in ("speaking of", "talking of"):
         return True
-    if words[0].word == "new" and len(words) > 1:
-        return len(words) == 2 and words[1].word in ("policy", "rule", "plan", "convention", "decision")
+    if words[0].word in ("new", "updated", "revised") and len(words) > 1:
+        return len(words) < 4 and words[-1].word in ("policy", "rule", "plan", "convention", "decision")
     return len(words) <= 2 and words[-1].word in WORDS["heading"] | WORDS["correcting"]
 
 
@@ -239,6 +244,8 @@ def _opened(waiting: list[Clause], clause: Clause) -> Clause:
         and not (clause.joined_by((",",)) and clause.verb)
     ):
         return _with_subject(words, clause, kept[0].joint)
+    if words and words[0].word in WORDS["starting"]:
+        words[0].word, words[0].tag = "as of", "preposition"
     clause.lead = words
     clause.joint = waiting[0].joint + clause.joint
     return clause

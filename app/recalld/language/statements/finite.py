@@ -19,7 +19,8 @@ def find_verb(tokens: list[Token]) -> int | None:
         if token.tag in MODIFIER:
             continue
         after = tokens[at + 1] if at + 1 < len(tokens) else None
-        score = _score(before, token, after)
+        is_counted = before is not None and before.tag == "number" and token.form == "s" and token.tag == "word"
+        score = 0 if is_counted and (at < 2 or tokens[at - 2].tag not in OPEN) else _score(before, token, after)
         if score >= CERTAIN:
             return best if best is not None and _governs(tokens, best, best_score, at) else at
         if score > best_score:

@@ -25,7 +25,14 @@ class Frame:
         if not self.takes or phrase.family in self.takes:
             return phrase.kind != "measure" or bool(self.takes)
         if self.attribute == "employer":
-            return phrase.kind == "name" or (phrase.role == "at" and phrase.head != "home" and phrase.kind != "measure")
+            return phrase.kind == "name" or (
+                phrase.role == "at"
+                and phrase.head not in ("home", "desk")
+                and phrase.determiner != "my"
+                and phrase.kind != "measure"
+            )
+        if phrase.kind == "bare" and len(phrase.tokens) > 2 and not phrase.listed:
+            return False
         return phrase.kind in self.takes and not (self.attribute == "home" and phrase.family in _NEVER_A_NAME)
 
 
@@ -70,7 +77,8 @@ def matches(verb: str, phrases: list[Phrase]) -> list[Match]:
             found.setdefault(match.frame.attribute, match)
     if not found and not any(phrase.role == "" and phrase.terms for phrase in phrases):
         return [Match(frame, sort, None) for frame, sort in _BY_WORD.get(f"{verb}!", ())]
-    return list(found.values())
+    is_for_another = any(phrase.role == "for" and phrase.terms for phrase in phrases)
+    return [match for match in found.values() if not (match.sort == "hints" and is_for_another)]
 
 
 def has_entry(word: str, role: str) -> bool:

@@ -239,5 +239,6 @@ def fragment(clause: Clause, text: str) -> Statement:
         cues=cues,
         verb="",
         phrases=(phrase,),
+        measures=_measures(clause.tokens),
         terms=phrase.terms,
     )

@@ -156,6 +156,8 @@ def _after_catenative(predicate: Predicate, tokens: list[Token], at: int) -> int
         predicate.cues.add("ended" if not predicate.negated else "supposition")
     elif verb in VERBS["starting"] and (verb != "come" or predicate.perfect):
         predicate.cues |= {"change", "replacement"} if verb in VERBS["reassigning"] else {"change"}
+    elif verb == "go" and not infinitive and inner == at + 1:
+        return inner
     elif verb == "go" and infinitive and predicate.progressive:
         predicate.tense, predicate.progressive = "future", False
         return inner

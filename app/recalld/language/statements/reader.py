@@ -7,6 +7,7 @@ from recalld.language.sentences import sentence_spans
 from recalld.language.statements.clauses import Clause, split_clauses
 from recalld.language.statements.lexicon import VERBS, WORDS
 from recalld.language.statements.meaning import fragment, parse, statements_of
+from recalld.language.statements.measures import mark_measures
 from recalld.language.statements.rewording import Parts
 from recalld.language.statements.statement import Statement
 from recalld.language.statements.subjects import Subject
@@ -39,6 +40,7 @@ def _read(text: str, speaker: str | None) -> Iterator[Statement]:
             continue
         for clause, parts in _parsed(split_clauses(tokens), speaker, earlier, bool(tokens) and tokens[-1].word == "?"):
             if parts is None:
+                mark_measures(clause.tokens)
                 yield fragment(clause, text)
                 continue
             statements = statements_of(clause, parts, text)
@@ -51,7 +53,7 @@ def _is_english(tokens: list[Token]) -> bool:
         token.tag != "name" and (token.word in WORDS["foreign"] or token.word[:1] > "ɏ" and token.word.isalpha())
         for token in tokens
     )
-    return not foreign or foreign < sum(
+    return not foreign or foreign <= sum(
         token.tag not in (*OPEN, "number", "punctuation") and token.word not in ("in", "a", "am") for token in tokens
     )
 

@@ -50,6 +50,8 @@ def reword(parts: Parts) -> None:
     parts.former = parts.take(*WORDS["former"]) or (
         parts.take("over", "to") if parts.predicate.verb == "prefer" and parts.find("") else None
     )
+    if parts.former:
+        parts.former = phrase_of(parts.former.tokens)
     for step in (_noun_as_verb, _naming, _exchange, _reassignment, _state, _ending, _agent_first, _name_last):
         step(parts)
     if not frames.has_entry(parts.predicate.verb, ""):
@@ -140,6 +142,8 @@ def _exchange(parts: Parts) -> None:
 def _reassignment(parts: Parts) -> None:
     """ "We pushed the retro to Mondays" says that the retro is on Mondays."""
     predicate, value = parts.predicate, parts.find("to", "up to", "down to", "back to", "over to")
+    if predicate.verb in ("rewrite", "rebuild", "reimplement") and value is None:
+        value = parts.find("in", "with", "using")
     is_adjusted = predicate.verb == "be" and value is not None and value.role != "to" and not value.terms - {value.head}
     if (
         value is None
@@ -183,6 +187,9 @@ def _state(parts: Parts) -> None:
         and value
         and (predicate.verb == "become" or value.family == "diet" or (value.kind == "bare" and value.head in POLES))
     ):
+        parts.become("be", "change")
+    elif predicate.verb == "take over" and (post := parts.take("as")):
+        parts.phrases = [replace(post, role="", determiner="the")]
         parts.become("be", "change")
     elif predicate.verb == "get" and predicate.perfect:
         parts.become("have")
