@@ -14,6 +14,7 @@ from tests.service import succeeded
 REBUILT_OR_PASSING = {
     "index_parts",
     "index_words",
+    "index_blocks",
     "mentions",
     "relations",
     "graph_progress",
@@ -164,6 +165,15 @@ def test_imported_memories_meet_the_owners_own(api):
     load(api, [settings, memory_line("I live in Oslo.", occurred_at="2021-01-01")])
     assert (texts(api), texts(api, status="superseded")) == (["I live in Lyon."], ["I live in Oslo."])
     assert api.get("/v1/owners")["items"][0]["retention_days"] is None
+
+
+def test_the_graph_is_rebuilt_with_its_splits(api):
+    api.remember("Odile lives in Nantes.")
+    other = api.remember("Odile repairs clocks.")
+    (merged,) = (each for each in api.every("/v1/entities", user_id="u") if each["name"] == "Odile")
+    api.post(f"/v1/entities/{merged['id']}/splits", source_ids=[other["id"]])
+    load(elsewhere := api.service.tenant(), export(api))
+    assert [each["name"] for each in elsewhere.every("/v1/entities", user_id="u")].count("Odile") == 2
 
 
 def test_an_owner_can_be_copied_under_another_name(api):

@@ -172,6 +172,14 @@ class ChangeLine(RowLine):
         return self
 
 
+class SplitLine(RowLine):
+    references: ClassVar = {"record": ANY_KIND}
+
+    record: Name
+    key: Text
+    part: Name
+
+
 class VoterLine(RowLine):
     references: ClassVar = {"record": ANY_KIND}
 
@@ -199,6 +207,7 @@ ROW_LINES: dict[str, type[RowLine]] = {
     "span": SpanLine,
     "link": LinkLine,
     "change": ChangeLine,
+    "split": SplitLine,
     "vote": VoteLine,
     "lesson": LessonLine,
 }

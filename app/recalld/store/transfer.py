@@ -10,6 +10,7 @@ from recalld.store import records as stored
 from recalld.store.documents import UNPUBLISHED, Document
 from recalld.store.sql import among, upsert
 from recalld.store.tables.feedback import lessons, votes
+from recalld.store.tables.graph import splits
 from recalld.store.tables.records import links, owners, records
 from recalld.store.tables.service import jobs
 from recalld.store.tables.truth import assertions, changes, rulings, spans
@@ -22,6 +23,7 @@ ROW_TABLES: dict[str, Table] = {
     "span": spans,
     "link": links,
     "change": changes,
+    "split": splits,
     "vote": votes,
     "lesson": lessons,
 }
