@@ -39,6 +39,8 @@ class Search(Request):
     """`exact` is the ranker without its shortlist. The others are plain searches to compare it with."""
     rerank: bool = False
     """Let a cross-encoder judge the best results. It needs the `sentence-transformers` extra."""
+    graph: bool = True
+    """Take a second hop when a memory names whom the text describes, as for "where does my sister work?"."""
     touch: bool = True
     """Count a first place under a `clear` verdict as an access."""
     explain: bool = False

@@ -6,7 +6,7 @@ from dataclasses import replace
 from recalld.inference.reranker import load_reranker
 from recalld.ranking import doubt, folding, tastes, weights
 from recalld.ranking.places import Key, Place, best_first
-from recalld.services import lessons, recall
+from recalld.services import hopping, lessons, recall
 from recalld.services.recall import RELEVANCE_FLOOR, Hit, Question
 from recalld.services.searching import Searching
 
@@ -28,6 +28,8 @@ def ordered(search: Searching, question: Question) -> list[Place]:
         places = _scored(search, hits[:depth])
         if len(hits) > depth and len(places) - folding.most_folded(places) < depth - _SPARE:
             places |= _scored(search, hits[depth:])
+        if request.graph and request.method in ("ranker", "exact"):
+            hopping.follow(search, question, places)
         found = _arranged(search, question, places)
         if len(found) >= request.limit or len(hits) < 2 * depth or depth > _DEEPEST:
             return found

@@ -30,7 +30,7 @@ def find(conn: Connection, owner: int, record: int, voter: str) -> Vote | None:
 
 def put(conn: Connection, vote: Vote) -> None:
     row = vote._asdict()
-    conn.execute(upsert(conn, votes).values(row).on_conflict_do_update(["owner", "record", "voter"], set_=row))
+    conn.execute(upsert(conn, votes).values(row).on_conflict_do_update(index_elements=Vote._fields[:3], set_=row))
 
 
 def remove(conn: Connection, vote: Vote) -> None:
