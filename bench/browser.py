@@ -6,12 +6,15 @@ from contextlib import contextmanager
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
+# Without a GPU, imitating one costs more than drawing the page.
+_FLAGS = ["--disable-gpu", "--disable-software-rasterizer"]
+
 
 @contextmanager
 def chromium() -> Iterator[Browser]:
     if not (program := shutil.which("chromium")):
         raise SystemExit("Chromium is not on PATH. Install it, as with `apt-get install chromium`.")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=_FLAGS) as browser:
         yield browser
 
 

@@ -201,6 +201,21 @@ def test_a_bound_read_only_key_opens_that_persons_page_without_the_means_to_chan
     expect(page.get_by_role("alert")).to_contain_text("may not read that user")
 
 
+def test_the_graph_is_browsed_as_a_picture(page, api):
+    api.remember("My sister is called Maya.")
+    api.remember("Maya lives in Tromsø.")
+    enter(page, api, "graph?user=u")
+    picture = page.get_by_role("group", name="Picture of the graph")
+    expect(picture.locator(".node")).to_have_text(["Me", "Maya", "Tromsø"])
+    link(picture, "Maya").click()
+    expect(picture.locator("strong")).to_have_text("Maya")
+    page.get_by_role("searchbox").fill("troms")
+    expect(titles(page)).to_have_text(["Tromsø"])
+    titles(page).click()
+    link(page, "→ Tromsø").click()
+    expect(panel(page).locator(".statement")).to_have_text("Maya lives in Tromsø.")
+
+
 def test_documents_are_uploaded_read_and_erased(page, api):
     enter(page, api, "documents?user=u")
     files = {"broken.xyz": b"?", "returns.md": "# Returns\r\n\r\nWe refund for 30 days.".encode("utf-16")}

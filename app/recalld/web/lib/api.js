@@ -26,9 +26,9 @@ export function onChange(signal, listener) {
 }
 
 /** Null for a record that has been erased meanwhile. */
-export async function find(route) {
+export async function find(route, parameters) {
   try {
-    return await get(route);
+    return await get(route, parameters);
   } catch (error) {
     if (error.status === 404) return null;
     throw error;

@@ -24,7 +24,7 @@ export function resultRow(result, queryId, explained) {
   );
   const text = result.kind === "memory" ? memoryLink(result.id, result.text) : h("p", marked(result));
   const reasons = h("details", { open: explained }, h("summary", "Why it ranked here"), signals(result), teaching(result, queryId));
-  return h("div.row", h("div.body", text, about, reasons), meter("Score", result.score));
+  return h("div.row", h("div.body", h("div.caption", text, meter("Score", result.score)), about, reasons));
 }
 
 function marked({ text, span: [start, end] }) {
@@ -49,7 +49,7 @@ function signals({ explain, relevance, score }) {
     );
   return [
     h("ul.signals", given.sort(([, first], [, second]) => second - first).map(row)),
-    h("p.hint", `Relevance ${decimal(relevance)}. With what was learned, the score is ${decimal(score)}.`),
+    h("p.hint", `Relevance ${decimal(relevance)}; score ${decimal(score)}, with what was learned and what is outdated.`),
   ];
 }
 

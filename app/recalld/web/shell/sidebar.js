@@ -18,7 +18,7 @@ export const brand = () => h("div.brand", h("img", { src: "web/styles/logo.svg",
 
 export function sidebar({ view, owner }, signal) {
   const links = owner && Object.keys(VIEWS).map((name) => viewLink(name, name === view, owner, signal));
-  const tenant = h("span.tenant", "Tenant ", stored(session.grant.tenant));
+  const tenant = h("span.tenant", "Tenant: ", stored(session.grant.tenant));
   return [
     brand(),
     owner && ownerSwitch(owner),

@@ -4,6 +4,7 @@ import { dataView } from "./data.js";
 import { disputesView } from "./disputes.js";
 import { documentsView } from "./documents.js";
 import { eventsView } from "./events.js";
+import { graphView } from "./graph.js";
 import { memoriesView } from "./memories.js";
 import { profileView } from "./profile.js";
 import { queryView } from "./query.js";
@@ -14,6 +15,7 @@ export const VIEWS = {
   profile: { title: "Profile", build: profileView },
   events: { title: "Events", build: eventsView },
   documents: { title: "Documents", build: documentsView },
+  graph: { title: "Graph", build: graphView },
   query: { title: "Try a query", build: queryView },
   data: { title: "Export and erase", build: dataView },
 };

@@ -1,0 +1,77 @@
+// An entity in the middle, its neighbours on a ring, and theirs on a second ring behind them.
+
+import { h, svg } from "../lib/dom.js";
+import { count } from "../lib/format.js";
+import { addressWith } from "../lib/route.js";
+import { stored } from "./text.js";
+
+const NARROW = matchMedia("(width < 46rem)");
+
+export const relationWords = (relation) => relation.type.replaceAll("_", " ");
+
+export function graphPicture(centre) {
+  const branches = NARROW.matches ? branchesOf(centre, 6, 0) : branchesOf(centre, 10, 2);
+  const places = layOut(centre, branches);
+  const drawn = centre.relations.filter((each) => places.has(each.subject_id) && places.has(each.object_id));
+  const pairs = Map.groupBy(drawn, (each) => [each.subject_id, each.object_id].sort().join());
+  const edges = [...pairs.values()].map((relations) => edgeOf(relations, places));
+  const leftOut = centre.neighbours.length + 1 - places.size;
+  return [
+    h(
+      "div.graph",
+      { role: "group", "aria-label": "Picture of the graph" },
+      svg("svg", { "aria-hidden": "true" }, edges.map(line)),
+      edges.map(caption),
+      [...places.values()].map((place) => node(place, place.entity === centre)),
+    ),
+    h("p.hint", "Choose a name to put it in the middle. Dashed lines have ended.", leftOut > 0 && ` Left out: ${count(leftOut, "neighbour")}.`),
+  ];
+}
+
+/** Each is a neighbour with the entities that are drawn behind it. */
+function branchesOf(centre, most, mostBehind) {
+  const waiting = new Map(centre.neighbours.map((each) => [each.id, each]));
+  const take = (from, distance, limit) => {
+    const touching = centre.relations.map((each) => [each.subject_id, each.object_id]).filter((ids) => ids.includes(from.id));
+    const found = [...new Set(touching.flat())].map((id) => waiting.get(id)).filter((each) => each?.distance === distance);
+    return found.slice(0, limit).filter((each) => waiting.delete(each.id));
+  };
+  return take(centre, 1, most).map((entity) => ({ entity, behind: take(entity, 2, mostBehind) }));
+}
+
+/** Places are in percent of the picture. */
+function layOut(centre, branches) {
+  const places = new Map();
+  const put = (entity, radius, turn) => {
+    const angle = 2 * Math.PI * turn;
+    places.set(entity.id, { entity, x: 50 + radius * 0.94 * Math.cos(angle), y: 50 + radius * Math.sin(angle) });
+  };
+  const ring = branches.some((branch) => branch.behind.length) ? 25 : 39;
+  put(centre, 0, 0);
+  branches.forEach(({ entity, behind }, place) => {
+    const turn = (place + 0.25) / branches.length;
+    put(entity, ring, turn);
+    behind.forEach((each, rank) => put(each, 46, turn + (rank ? -0.024 : 0.024)));
+  });
+  return places;
+}
+
+function edgeOf(relations, places) {
+  const current = relations.filter((each) => each.current);
+  const words = new Set((current.length ? current : relations).map(relationWords));
+  const [from, to] = [relations[0].subject_id, relations[0].object_id].map((id) => places.get(id));
+  return { from, to, ended: !current.length, words: [...words].join(", ") };
+}
+
+const line = ({ from, to, ended }) =>
+  svg("line", { x1: `${from.x}%`, y1: `${from.y}%`, x2: `${to.x}%`, y2: `${to.y}%`, "data-ended": ended });
+
+/** The list of relations says the same to a screen reader. */
+const caption = ({ from, to, words }) =>
+  h("span.relation", { "aria-hidden": "true", vars: { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 } }, stored(words));
+
+function node({ entity, x, y }, isCentre) {
+  const attributes = { title: `${entity.name} (${entity.type})`, "data-type": entity.type, vars: { x, y } };
+  if (isCentre) return h("strong.node", attributes, stored(entity.name));
+  return h("a.node", { href: addressWith({ entity: entity.id, memory: null }), ...attributes }, stored(entity.name));
+}
