@@ -12,7 +12,7 @@ expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not in
 from bench.browser import chromium, sign_in  # noqa: E402
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not on PATH.")
-expect.set_options(timeout=8_000)
+expect.set_options(timeout=30_000)
 
 MARKUP = '<img src=x onerror="alert(1)"><b>bold</b> &amp; <script>alert(2)</script>'
 

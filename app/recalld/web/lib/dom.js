@@ -19,7 +19,8 @@ function builder(create) {
 function set(element, name, value) {
   if (value === undefined || value === null || value === false) return;
   if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-  else if (name === "vars") for (const [key, each] of Object.entries(value)) element.style.setProperty(`--${key}`, each);
+  else if (name === "vars")
+    for (const [key, each] of Object.entries(value)) element.style.setProperty(`--${key}`, each);
   else element.setAttribute(name, value === true ? "" : value);
 }
 

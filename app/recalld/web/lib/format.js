@@ -17,11 +17,21 @@ export function label(name) {
 }
 
 export function excerpt(text, length = 400) {
-  return text.length <= length ? text : `${text.slice(0, length).toWellFormed().replace(/\uFFFD$/, "").trimEnd()}…`;
+  return text.length <= length
+    ? text
+    : `${text
+        .slice(0, length)
+        .toWellFormed()
+        .replace(/\uFFFD$/, "")
+        .trimEnd()}…`;
 }
 
 export function countOfRecords({ memories, events, passages }) {
-  const counts = [[memories, "memory", "memories"], [events, "event"], [passages, "passage"]];
+  const counts = [
+    [memories, "memory", "memories"],
+    [events, "event"],
+    [passages, "passage"],
+  ];
   const parts = counts.filter(([amount]) => amount).map((each) => count(...each));
   return new Intl.ListFormat("en").format(parts) || "nothing";
 }

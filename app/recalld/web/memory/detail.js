@@ -27,7 +27,8 @@ export async function memoryDetail(id) {
   const [rivals, successors, linked] = related;
   const writable = mayWrite(ownerOf(memory));
   return [
-    h("p.statement", stored(memory.text)),
+    h("p.statement", stored(excerpt(memory.text))),
+    excerpt(memory.text) !== memory.text && h("details", h("summary", "The whole text"), stored(memory.text)),
     facts(memoryBadges(memory), memory.namespace, time(memory.occurred_at)),
     writable && memoryActions(memory),
     rivals.length > 0 && disputeNote(memory, rivals, writable),
@@ -40,7 +41,11 @@ export async function memoryDetail(id) {
   ];
 }
 
-const links = (memories) => h("ul.links", memories.map((each) => h("li", memoryLink(each.id, each.text))));
+const links = (memories) =>
+  h(
+    "ul.links",
+    memories.map((each) => h("li", memoryLink(each.id, each.text))),
+  );
 
 function disputeNote(memory, rivals, writable) {
   const choices = h("div.actions", settleButton("This one is right", memory), settleButton("All hold", memory, true));
@@ -51,7 +56,13 @@ function sourceList(memory, events) {
   if (!events.length) return h("p.hint", "It was stored directly, not captured from a message.");
   const others = memory.source_ids.length - events.length;
   return [
-    events.map((event) => h("div.said", quote(excerpt(event.text, 2000)), facts(speaker(event), event.session_id, time(event.occurred_at, moment)))),
+    events.map((event) =>
+      h(
+        "div.said",
+        quote(excerpt(event.text, 2000)),
+        facts(speaker(event), event.session_id, time(event.occurred_at, moment)),
+      ),
+    ),
     others > 0 && h("p.hint", `And ${count(others, "more message")}.`),
   ];
 }
@@ -60,7 +71,10 @@ function changeList(memory, changes) {
   const earlier = changes.length - MOST_CHANGES;
   const newestFirst = changes.slice(-MOST_CHANGES).reverse();
   return [
-    h("ol.changes", newestFirst.map((change) => changeRow(memory, change))),
+    h(
+      "ol.changes",
+      newestFirst.map((change) => changeRow(memory, change)),
+    ),
     earlier > 0 && h("p.hint", `And ${count(earlier, "earlier change")}.`),
   ];
 }
@@ -72,8 +86,14 @@ function changeRow(memory, change) {
     "li",
     { "data-own": change.memory_id === memory.id },
     h("div.caption", h("strong", label(change.action)), time(change.at)),
-    (before || change.text !== memory.text) && h("p", before && [h("del", stored(excerpt(before))), " "], stored(excerpt(change.text))),
-    h("p.hint", change.reason, changed.length > 0 && ` Changed: ${changed.join(", ")}.`, change.author && [" By ", stored(change.author), "."]),
+    (before || change.text !== memory.text) &&
+      h("p", before && [h("del", stored(excerpt(before))), " "], stored(excerpt(change.text))),
+    h(
+      "p.hint",
+      change.reason,
+      changed.length > 0 && ` Changed: ${changed.join(", ")}.`,
+      change.author && [" By ", stored(change.author), "."],
+    ),
   );
 }
 

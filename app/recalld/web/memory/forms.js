@@ -30,8 +30,12 @@ export function editMemory(memory) {
     textField("Fact", memory.text, "For better wording. If the fact is wrong or has changed, correct it instead."),
     slotFields(memory),
   ];
-  const submit = async ({ text, namespace, key }) => {
-    const edited = await patch(path`memories/${memory.id}`, { text, namespace, key: key || null });
+  const submit = async (values) => {
+    // Only what was changed is sent, so that it cannot undo a change made elsewhere meanwhile.
+    const changes = Object.entries({ ...values, key: values.key || null }).filter(
+      ([name, value]) => value !== memory[name],
+    );
+    const edited = await patch(path`memories/${memory.id}`, Object.fromEntries(changes));
     notify(`Saved.${aboutSecrets(edited)}`);
   };
   formDialog({ title: "Edit this memory", fields, text: "Save", submit });
@@ -41,7 +45,11 @@ export function editMemory(memory) {
 export function correctRecord(record, queryId) {
   const fields = [
     quote(excerpt(record.text)),
-    textField("The right fact", "", "It becomes a memory and takes the place of the wrong one, which stays in the history."),
+    textField(
+      "The right fact",
+      "",
+      "It becomes a memory and takes the place of the wrong one, which stays in the history.",
+    ),
   ];
   const submit = async ({ text }) => {
     const corrected = await post("feedback", { id: record.id, correction: text, query_id: queryId });
@@ -56,7 +64,9 @@ export function eraseMemory(memory) {
   const erase = async ({ keep_sources }) => {
     const erased = await remove(path`memories/${memory.id}`, { keep_sources: Boolean(keep_sources) });
     const restored = erased.restored_ids.length;
-    notify(restored ? `Erased. That brought back ${count(restored, "earlier memory", "earlier memories")}.` : "Erased.");
+    notify(
+      restored ? `Erased. That brought back ${count(restored, "earlier memory", "earlier memories")}.` : "Erased.",
+    );
     go({ memory: null });
   };
   confirmErasure({
@@ -69,13 +79,21 @@ export function eraseMemory(memory) {
 }
 
 function textField(name, text, hint) {
-  return field(name, h("textarea", { name: "text", rows: 3, dir: "auto", required: true, autofocus: true }, text), hint);
+  return field(
+    name,
+    h("textarea", { name: "text", rows: 3, dir: "auto", required: true, autofocus: true }, text),
+    hint,
+  );
 }
 
 function slotFields({ namespace, key }) {
   return h(
     "div.columns",
-    field("Namespace", h("input", { name: "namespace", value: namespace, required: true }), "Such as profile, project or policy."),
+    field(
+      "Namespace",
+      h("input", { name: "namespace", value: namespace, required: true }),
+      "Such as profile, project or policy.",
+    ),
     field("Key (optional)", h("input", { name: "key", value: key }), "A later memory with this key replaces it."),
   );
 }

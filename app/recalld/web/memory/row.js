@@ -25,7 +25,12 @@ export function memoryRow(memory) {
 
 export function memoryLink(id, text) {
   const current = currentRoute().memory === id && "true";
-  const attributes = { href: addressWith({ memory: id }), "data-focus": id, "data-memory": id, "aria-current": current };
+  const attributes = {
+    href: addressWith({ memory: id }),
+    "data-focus": id,
+    "data-memory": id,
+    "aria-current": current,
+  };
   return h("a.title", attributes, stored(excerpt(text)));
 }
 
@@ -47,7 +52,8 @@ function sourceLine(memory) {
   if (!memory.source_ids.length) return null;
   const line = h("p.source", icon("events"));
   findAll("events", memory.source_ids.slice(0, 1)).then(
-    ([event]) => line.append(event ? stored(`${speaker(event)}: “${excerpt(event.text, 200)}”`) : "Its message was erased."),
+    ([event]) =>
+      line.append(event ? stored(`${speaker(event)}: “${excerpt(event.text, 200)}”`) : "Its message was erased."),
     () => line.append("Its message could not be loaded."),
   );
   return line;

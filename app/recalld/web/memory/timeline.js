@@ -17,7 +17,10 @@ export function timeline(memory, { periods, half_life_days: halfLife }) {
   return h(
     "figure.timeline",
     { vars: { now: axis.share(axis.now) } },
-    h("ol.periods", shown.map((period) => periodRow(period, memory, axis))),
+    h(
+      "ol.periods",
+      shown.map((period) => periodRow(period, memory, axis)),
+    ),
     h("div.plot", today, curve(memory, halfLife, axis)),
     ends,
     h("figcaption.hint", caption(memory, halfLife)),

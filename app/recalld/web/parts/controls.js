@@ -9,7 +9,14 @@ const TYPING_PAUSE_MILLISECONDS = 250;
 /** `look` is "primary", "danger" or "plain". `name` stands for the label where only the icon shows. */
 export function button(text, action, { icon: iconName, look, name, focus = name ?? text } = {}) {
   const onclick = () => whileBusy(element, action).catch(notifyOfFailure);
-  const attributes = { type: "button", "data-look": look, "data-focus": focus, "aria-label": name, title: name, onclick };
+  const attributes = {
+    type: "button",
+    "data-look": look,
+    "data-focus": focus,
+    "aria-label": name,
+    title: name,
+    onclick,
+  };
   const element = h("button.button", attributes, iconName && icon(iconName), text);
   return element;
 }
@@ -83,7 +90,11 @@ export function fileButton(text, attributes, take, look) {
     whileBusy(shown, () => take(files)).catch(notifyOfFailure);
   };
   const input = h("input", { type: "file", hidden: true, onchange, ...attributes });
-  const shown = h("button.button", { type: "button", "data-look": look, onclick: () => shown.ariaDisabled || input.click() });
+  const shown = h("button.button", {
+    type: "button",
+    "data-look": look,
+    onclick: () => shown.ariaDisabled || input.click(),
+  });
   shown.append(icon("upload"), text);
   return [shown, input];
 }

@@ -1,4 +1,4 @@
-// An entity in the middle, its neighbours on a ring, and theirs on a second ring behind them.
+// An entity in the middle, its neighbours around it, and their neighbours behind them.
 
 import { h, svg } from "../lib/dom.js";
 import { count } from "../lib/format.js";
@@ -24,16 +24,25 @@ export function graphPicture(centre) {
       edges.map(caption),
       [...places.values()].map((place) => node(place, place.entity === centre)),
     ),
-    h("p.hint", "Choose a name to put it in the middle. Dashed lines have ended.", leftOut > 0 && ` Left out: ${count(leftOut, "neighbour")}.`),
+    h(
+      "p.hint",
+      "Choose a name to put it in the middle. Dashed lines have ended.",
+      leftOut > 0 && ` Left out: ${count(leftOut, "neighbour")}.`,
+    ),
   ];
 }
 
-/** Each is a neighbour with the entities that are drawn behind it. */
+/** The most mentioned neighbours, each with the entities that are drawn behind it. */
 function branchesOf(centre, most, mostBehind) {
   const waiting = new Map(centre.neighbours.map((each) => [each.id, each]));
   const take = (from, distance, limit) => {
-    const touching = centre.relations.map((each) => [each.subject_id, each.object_id]).filter((ids) => ids.includes(from.id));
-    const found = [...new Set(touching.flat())].map((id) => waiting.get(id)).filter((each) => each?.distance === distance);
+    const touching = centre.relations
+      .map((each) => [each.subject_id, each.object_id])
+      .filter((ids) => ids.includes(from.id));
+    const found = [...new Set(touching.flat())]
+      .map((id) => waiting.get(id))
+      .filter((each) => each?.distance === distance);
+    found.sort((first, second) => second.mentions - first.mentions);
     return found.slice(0, limit).filter((each) => waiting.delete(each.id));
   };
   return take(centre, 1, most).map((entity) => ({ entity, behind: take(entity, 2, mostBehind) }));
@@ -44,14 +53,13 @@ function layOut(centre, branches) {
   const places = new Map();
   const put = (entity, radius, turn) => {
     const angle = 2 * Math.PI * turn;
-    places.set(entity.id, { entity, x: 50 + radius * 0.94 * Math.cos(angle), y: 50 + radius * Math.sin(angle) });
+    places.set(entity.id, { entity, x: 50 + radius * 0.88 * Math.cos(angle), y: 50 + radius * Math.sin(angle) });
   };
-  const ring = branches.some((branch) => branch.behind.length) ? 25 : 39;
   put(centre, 0, 0);
   branches.forEach(({ entity, behind }, place) => {
     const turn = (place + 0.25) / branches.length;
-    put(entity, ring, turn);
-    behind.forEach((each, rank) => put(each, 46, turn + (rank ? -0.024 : 0.024)));
+    put(entity, behind.length ? 24 : 43, turn);
+    behind.forEach((each, rank) => put(each, 46, turn + (rank - (behind.length - 1) / 2) * 0.075));
   });
   return places;
 }
@@ -68,7 +76,11 @@ const line = ({ from, to, ended }) =>
 
 /** The list of relations says the same to a screen reader. */
 const caption = ({ from, to, words }) =>
-  h("span.relation", { "aria-hidden": "true", vars: { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 } }, stored(words));
+  h(
+    "span.relation",
+    { "aria-hidden": "true", vars: { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 } },
+    stored(words),
+  );
 
 function node({ entity, x, y }, isCentre) {
   const attributes = { title: `${entity.name} (${entity.type})`, "data-type": entity.type, vars: { x, y } };

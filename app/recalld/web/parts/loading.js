@@ -45,7 +45,11 @@ export function paged(route, parameters, { row, whenEmpty }) {
   };
 }
 
-export const rows = (contents) => h("ul.rows", contents.filter(Boolean).map((content) => h("li", content)));
+export const rows = (contents) =>
+  h(
+    "ul.rows",
+    contents.filter(Boolean).map((content) => h("li", content)),
+  );
 
 function focusRow(row) {
   if (!row) return;
@@ -54,7 +58,12 @@ function focusRow(row) {
 }
 
 export function empty(iconName, title, ...help) {
-  return h("div.empty", icon(iconName), h("h2", title), help.map((each) => (typeof each === "string" ? h("p", each) : each)));
+  return h(
+    "div.empty",
+    icon(iconName),
+    h("h2", title),
+    help.map((each) => (typeof each === "string" ? h("p", each) : each)),
+  );
 }
 
 function failed(error, retry) {

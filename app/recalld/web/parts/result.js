@@ -23,7 +23,13 @@ export function resultRow(result, queryId, explained) {
     time(result.occurred_at),
   );
   const text = result.kind === "memory" ? memoryLink(result.id, result.text) : h("p", marked(result));
-  const reasons = h("details", { open: explained }, h("summary", "Why it ranked here"), signals(result), teaching(result, queryId));
+  const reasons = h(
+    "details",
+    { open: explained },
+    h("summary", "Why it ranked here"),
+    signals(result),
+    teaching(result, queryId),
+  );
   return h("div.row", h("div.body", h("div.caption", text, meter("Score", result.score)), about, reasons));
 }
 
@@ -49,7 +55,10 @@ function signals({ explain, relevance, score }) {
     );
   return [
     h("ul.signals", given.sort(([, first], [, second]) => second - first).map(row)),
-    h("p.hint", `Relevance ${decimal(relevance)}; score ${decimal(score)}, with what was learned and what is outdated.`),
+    h(
+      "p.hint",
+      `Relevance ${decimal(relevance)}; score ${decimal(score)}, with what was learned and what is outdated.`,
+    ),
   ];
 }
 

@@ -14,7 +14,10 @@ export const badge = (text, tone, hint) => h("span.badge", { "data-tone": tone, 
 
 /** A quiet line of facts about a record. */
 export const facts = (...parts) =>
-  h("div.facts", parts.flat(2).map((part) => (typeof part === "string" ? h("span", stored(part)) : part)));
+  h(
+    "div.facts",
+    parts.flat(2).map((part) => (typeof part === "string" ? h("span", stored(part)) : part)),
+  );
 
 export const speaker = (event) => event.name ?? label(event.role);
 
@@ -26,7 +29,10 @@ export function meter(name, share) {
 /** Pairs without a value are left out. */
 export function definitions(pairs) {
   const given = pairs.filter(([, value]) => value);
-  return h("dl.definitions", given.map(([name, value]) => h("div", h("dt", stored(name)), h("dd", stored(value)))));
+  return h(
+    "dl.definitions",
+    given.map(([name, value]) => h("div", h("dt", stored(name)), h("dd", stored(value)))),
+  );
 }
 
 export const section = (title, ...content) => h("section.section", h("h3", title), content);

@@ -29,7 +29,10 @@ export function frame(signal) {
   addEventListener("keydown", (event) => useShortcut(event, main, panel), { signal });
   // Focus can only move once the frame is in the document.
   queueMicrotask(follow);
-  const skip = h("div.skip", button("Skip to content", () => main.querySelector("h1").focus()));
+  const skip = h(
+    "div.skip",
+    button("Skip to content", () => main.querySelector("h1").focus()),
+  );
   return h("div.frame", skip, side, main, panel);
 }
 

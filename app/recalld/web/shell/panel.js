@@ -17,7 +17,8 @@ export function memoryPanel(main, signal) {
     opening = new AbortController();
     panel.hidden = !id;
     panel.replaceChildren();
-    for (const link of main.querySelectorAll("[data-memory]")) link.ariaCurrent = link.dataset.memory === id ? "true" : null;
+    for (const link of main.querySelectorAll("[data-memory]"))
+      link.ariaCurrent = link.dataset.memory === id ? "true" : null;
     if (id) open(panel, id, AbortSignal.any([signal, opening.signal]));
     else (withFocusName(main, shown) ?? main.querySelector("h1"))?.focus({ preventScroll: true });
     shown = id;
@@ -27,7 +28,11 @@ export function memoryPanel(main, signal) {
 
 function open(panel, id, signal) {
   const close = button(null, closePanel, { icon: "close", name: "Close", look: "plain" });
-  fill(panel, h("header", h("h2", "Memory"), close), live(signal, () => memoryDetail(id)));
+  fill(
+    panel,
+    h("header", h("h2", "Memory"), close),
+    live(signal, () => memoryDetail(id)),
+  );
   panel.scrollTop = 0;
   panel.focus({ preventScroll: true });
 }

@@ -35,7 +35,8 @@ function leave() {
 function ownerSwitch(owner) {
   const about = `${label(owner.kind)}${mayWrite(owner) ? "" : " · read-only"}`;
   const content = [avatar(owner), h("span.who", h("strong", stored(owner.name)), h("small", about))];
-  if (boundOwners().length === 1) return h("div.owner", content);
+  const [only, ...others] = boundOwners();
+  if (!others.length && only?.kind === owner.kind && only.name === owner.name) return h("div.owner", content);
   const href = addressOf({ view: "owners" });
   return h("a.owner", { href }, content, icon("switch"), h("span.unseen", "Choose another owner"));
 }
@@ -50,7 +51,9 @@ function disputeCount(owner, signal) {
   const show = ({ items, next_cursor }) => (counter.textContent = `${items.length || ""}${next_cursor ? "+" : ""}`);
   // The view beside it reports a failure; here the count only goes.
   const update = () =>
-    get("memories", { ...ownerFields(owner), disputed: true, limit: MOST_COUNTED }).then(show, () => show({ items: [] }));
+    get("memories", { ...ownerFields(owner), disputed: true, limit: MOST_COUNTED }).then(show, () =>
+      show({ items: [] }),
+    );
   onChange(signal, update);
   update();
   return counter;

@@ -16,11 +16,23 @@ const DOWNLOAD_MILLISECONDS = 60_000;
 export function dataView({ owner }) {
   const download = button("Download export", () => exportOwner(owner), { icon: "download" });
   const erase = mayControl(owner)
-    ? h("div.actions", button("Erase everything", () => eraseOwner(owner), { icon: "erase", look: "danger" }))
+    ? h(
+        "div.actions",
+        button("Erase everything", () => eraseOwner(owner), { icon: "erase", look: "danger" }),
+      )
     : h("p.hint", `This key may not erase this ${owner.kind}.`);
   return [
     heading("Export and erase", `Everything that is stored for this ${owner.kind}.`),
-    card("Export", h("p", "Memories, events, documents and their history in one JSON Lines file, which ", h("code", "recalld import"), " reads back."), h("div.actions", download)),
+    card(
+      "Export",
+      h(
+        "p",
+        "Memories, events, documents and their history in one JSON Lines file, which ",
+        h("code", "recalld import"),
+        " reads back.",
+      ),
+      h("div.actions", download),
+    ),
     card("Erase", h("p", whatGoes(owner)), erase),
   ];
 }

@@ -11,7 +11,8 @@ import { heading } from "../parts/text.js";
 const MOST_RIVALS = 10;
 
 export function disputesView({ owner, signal }) {
-  const whenEmpty = () => empty("check", "Nothing is in dispute", "When two memories may contradict each other, they wait here.");
+  const whenEmpty = () =>
+    empty("check", "Nothing is in dispute", "When two memories may contradict each other, they wait here.");
   const row = (memory) => dispute(memory, mayWrite(owner));
   return [
     heading("Disputes", "When it is unclear whether a fact has changed, both memories stay until someone decides."),

@@ -20,8 +20,14 @@ export function documentsView({ owner, signal }) {
   const poll = setInterval(() => !list.ariaBusy && list.querySelector("progress") && list.reload(), POLL_MILLISECONDS);
   signal.addEventListener("abort", () => clearInterval(poll));
   const refusals = h("div", { role: "alert" });
-  const upload = mayWrite(owner) && fileButton("Upload", { multiple: true }, (files) => uploadAll(files, owner, refusals), "primary");
-  return [heading("Documents", "Text, Markdown, HTML, PDF or DOCX. The same name replaces a document.", upload), refusals, list];
+  const upload =
+    mayWrite(owner) &&
+    fileButton("Upload", { multiple: true }, (files) => uploadAll(files, owner, refusals), "primary");
+  return [
+    heading("Documents", "Text, Markdown, HTML, PDF or DOCX. The same name replaces a document.", upload),
+    refusals,
+    list,
+  ];
 }
 
 /** A file that is refused does not hold up the others. */
@@ -62,10 +68,12 @@ function progress(amounts) {
 }
 
 function passages(file, signal) {
-  const row = (each) => h("div.row", h("div.body", h("p", stored(each.text)), facts(each.heading, each.page && `Page ${each.page}`)));
+  const row = (each) =>
+    h("div.row", h("div.body", h("p", stored(each.text)), facts(each.heading, each.page && `Page ${each.page}`)));
   const whenEmpty = () => h("p.hint", "It has no passages.");
   const ontoggle = () => {
-    if (details.childElementCount === 1) details.append(live(signal, paged(path`documents/${file.id}/passages`, {}, { row, whenEmpty })));
+    if (details.childElementCount === 1)
+      details.append(live(signal, paged(path`documents/${file.id}/passages`, {}, { row, whenEmpty })));
   };
   const details = h("details", { ontoggle }, h("summary", { "data-focus": file.id }, "Passages"));
   return details;

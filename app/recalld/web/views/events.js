@@ -12,7 +12,12 @@ import { notify } from "../parts/notices.js";
 import { badge, facts, heading, quote, speaker, stored, time } from "../parts/text.js";
 
 export function eventsView({ owner, signal }) {
-  const whenEmpty = () => empty("events", "No events yet", h("p", "Messages that your chatbot sends to ", h("code", "POST /v1/events"), " appear here."));
+  const whenEmpty = () =>
+    empty(
+      "events",
+      "No events yet",
+      h("p", "Messages that your chatbot sends to ", h("code", "POST /v1/events"), " appear here."),
+    );
   const row = (event) => eventRow(event, owner);
   return [
     heading("Events", "Every message as it was said, newest first. Memories are captured from these."),
@@ -23,13 +28,24 @@ export function eventsView({ owner, signal }) {
 function eventRow(event, owner) {
   const who = badge(stored(speaker(event)), event.role === "user" ? "good" : "quiet");
   const text = event.text.trim() ? h("p", stored(excerpt(event.text, 2000))) : h("p.hint", "No text");
-  const erase = button(null, () => eraseEvent(event, owner), { icon: "erase", name: "Erase event", look: "plain", focus: event.id });
-  return h("div.row", h("div.body", text, facts(who, event.session_id, time(event.occurred_at, moment))), mayWrite(owner) && erase);
+  const erase = button(null, () => eraseEvent(event, owner), {
+    icon: "erase",
+    name: "Erase event",
+    look: "plain",
+    focus: event.id,
+  });
+  return h(
+    "div.row",
+    h("div.body", text, facts(who, event.session_id, time(event.occurred_at, moment))),
+    mayWrite(owner) && erase,
+  );
 }
 
 function eraseEvent(event, owner) {
   const erase = async ({ chat }) => {
-    const erasing = chat ? remove("events", { ...ownerFields(owner), session_id: event.session_id }) : remove(path`events/${event.id}`);
+    const erasing = chat
+      ? remove("events", { ...ownerFields(owner), session_id: event.session_id })
+      : remove(path`events/${event.id}`);
     notify(`Erased ${countOfRecords(await erasing)}.`);
   };
   confirmErasure({

@@ -44,7 +44,8 @@ function entitiesNamed(owner, search) {
 async function surroundings(owner, chosenId) {
   const { id, unread } = chosenId ? { id: chosenId } : await startingPoint(owner);
   const backlog = unread > 0 && h("p.hint.above", `The graph has yet to read ${count(unread, "record")}.`);
-  if (!id) return [backlog, empty("graph", "The graph is empty", "It grows from facts such as “My sister is called Maya.”")];
+  if (!id)
+    return [backlog, empty("graph", "The graph is empty", "It grows from facts such as “My sister is called Maya.”")];
   const entity = await find(path`entities/${id}`, { depth: 2, limit: MOST_LISTED });
   if (!entity) return empty("graph", "No such entity", "The records that mentioned it may have been erased.");
   const names = new Map([entity, ...entity.neighbours].map((each) => [each.id, each.name]));
@@ -52,7 +53,10 @@ async function surroundings(owner, chosenId) {
   return [
     backlog,
     h("section.card", h("div.caption", h("h2", stored(entity.name)), about), graphPicture(entity)),
-    entity.relations.length > 0 && [h("h2.between", "Relations"), rows(entity.relations.map((each) => relationRow(each, names)))],
+    entity.relations.length > 0 && [
+      h("h2.between", "Relations"),
+      rows(entity.relations.map((each) => relationRow(each, names))),
+    ],
     entity.timeline.length > 0 && [h("h2.between", "Mentions"), rows(entity.timeline.toReversed().map(mentionRow))],
     entity.truncated && h("p.hint.between", `Only the nearest and latest ${MOST_LISTED} are listed.`),
   ];

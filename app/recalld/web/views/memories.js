@@ -52,7 +52,11 @@ async function matches(owner, text) {
   const query = { text, kinds: ["memory"], include_ended: true, limit: MOST_MATCHES, touch: false };
   const { results, verdict } = await ask("queries", { ...searchFields(owner), ...query });
   if (!results.length) return empty("search", "No memory matches", "Try other words.");
-  const memories = await findAll("memories", results.map((result) => result.id));
-  const note = verdict === "none" ? "Nothing matches well. These come closest." : "Best matches first, past ones included.";
+  const memories = await findAll(
+    "memories",
+    results.map((result) => result.id),
+  );
+  const note =
+    verdict === "none" ? "Nothing matches well. These come closest." : "Best matches first, past ones included.";
   return [h("p.hint.above", note), rows(memories.map(memoryRow))];
 }

@@ -46,8 +46,22 @@ function ownerRow(owner) {
 
 function nameOwner() {
   const fields = [
-    field("Id", h("input", { name: "name", required: true }), "The id that your chatbot sends. The owner exists from its first record on."),
-    field("Kind", h("select", { name: "kind" }, options([["user", "User"], ["space", "Space"]]))),
+    field(
+      "Id",
+      h("input", { name: "name", required: true }),
+      "The id that your chatbot sends. The owner exists from its first record on.",
+    ),
+    field(
+      "Kind",
+      h(
+        "select",
+        { name: "kind" },
+        options([
+          ["user", "User"],
+          ["space", "Space"],
+        ]),
+      ),
+    ),
   ];
   formDialog({ title: "New owner", fields, text: "Open", submit: (owner) => go({ view: "memories", owner }) });
 }

@@ -18,11 +18,17 @@ export function profileView({ owner, signal }) {
 
 async function counts(owner) {
   const { kinds, queries, jobs } = await get("stats", ownerFields(owner));
-  const amounts = { Memories: kinds.memory?.count, Events: kinds.event?.count, Passages: kinds.passage?.count, Queries: queries };
+  const amounts = {
+    Memories: kinds.memory?.count,
+    Events: kinds.event?.count,
+    Passages: kinds.passage?.count,
+    Queries: queries,
+  };
   return [
     h("div.counts", definitions(Object.entries(amounts).map(([name, amount]) => [name, number(amount ?? 0)]))),
     jobs.pending > 0 && h("p.hint.above", `Still to be read in the background: ${count(jobs.pending, "job")}.`),
-    jobs.failed > 0 && h("p.failure", `${count(jobs.failed, "background job")} failed. The service’s log has the cause.`),
+    jobs.failed > 0 &&
+      h("p.failure", `${count(jobs.failed, "background job")} failed. The service’s log has the cause.`),
   ];
 }
 
@@ -30,10 +36,18 @@ async function currentFacts(owner) {
   const fields = ownerFields(owner);
   const [profile, summary] = await Promise.all([get("profile", fields), get("summaries", { ...fields, level: "l0" })]);
   if (!profile.items.length) return empty("profile", "No profile yet", "It is built from the memories that hold now.");
-  const values = (items) => h("ul.links", items.map((item) => h("li", memoryLink(item.id, item.value))));
+  const values = (items) =>
+    h(
+      "ul.links",
+      items.map((item) => h("li", memoryLink(item.id, item.value))),
+    );
   const pairs = [...Map.groupBy(profile.items, (item) => item.key)].map(([key, items]) => [label(key), values(items)]);
   return [
     summary.text !== "" && card("In short", h("p", stored(summary.text))),
-    card("Facts", definitions(pairs), profile.truncated && h("p.hint", "Weaker facts are left out. Memories lists them all.")),
+    card(
+      "Facts",
+      definitions(pairs),
+      profile.truncated && h("p.hint", "Weaker facts are left out. Memories lists them all."),
+    ),
   ];
 }

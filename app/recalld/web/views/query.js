@@ -16,13 +16,24 @@ const VERDICTS = {
 };
 
 export function queryView({ owner, signal }) {
-  const outcome = h("div", empty("query", "Ask what a user might say", "Such as “Where do I live?” or “Plan my dinner.”"));
+  const outcome = h(
+    "div",
+    empty("query", "Ask what a user might say", "Such as “Where do I live?” or “Plan my dinner.”"),
+  );
   let asking = new AbortController();
   const submit = ({ text, day }) => {
     asking.abort();
     asking = new AbortController();
-    const request = { ...searchFields(owner), text, touch: false, as_of: day ? new Date(`${day}T23:59:59`) : undefined };
-    fill(outcome, live(AbortSignal.any([signal, asking.signal]), () => answer(request)));
+    const request = {
+      ...searchFields(owner),
+      text,
+      touch: false,
+      as_of: day ? new Date(`${day}T23:59:59`) : undefined,
+    };
+    fill(
+      outcome,
+      live(AbortSignal.any([signal, asking.signal]), () => answer(request)),
+    );
   };
   const fields = [
     field("Question", h("input", { name: "text", type: "search", required: true, autocomplete: "off", dir: "auto" })),
