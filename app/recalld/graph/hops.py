@@ -10,7 +10,7 @@ from recalld.language.statements.frames import words_for
 from recalld.language.statements.lexicon import BEINGS, term_of
 from recalld.language.statements.tokens import OPEN, Token, tokenize
 
-_DESCRIBES = re.compile(r"\b(?:my|our|the)\b|['’]s\b", re.IGNORECASE)
+_DESCRIBES = re.compile(r"\b(?:my|our|the)\b|\swhere\b|['’]s\b", re.IGNORECASE)
 _ASKS_ITSELF = frozenset(map(term_of, ("name", "called", "tell", "remind", "know", "remember", "now")))
 _LONGEST_QUESTION = 200
 _LONGEST_BRIDGE = 300
@@ -81,7 +81,11 @@ def _links_of(text: str, statement: Statement) -> Iterator[_Link]:
 
 def _rewritten(question: str, tokens: list[Token], link: _Link) -> Hop | None:
     described = [at for at, token in enumerate(tokens) if token.term in link.description]
-    related = [at for at, token in enumerate(tokens) if token.tag == "word" and _is_form_of(token, link.predicate)]
+    related = [
+        at
+        for at, token in enumerate(tokens)
+        if token.tag == "word" and token.term not in link.description and _is_form_of(token, link.predicate)
+    ]
     if link.predicate and not related or not (described or related):
         return None
     if not link.name.startswith("my ") and not _DESCRIBES.search(question):
@@ -102,13 +106,22 @@ def _rewritten(question: str, tokens: list[Token], link: _Link) -> Hop | None:
 
 def _is_form_of(token: Token, terms: frozenset[str]) -> bool:
     """ "Leader" and "led" are forms of "lead"."""
-    return token.term in terms or term_of(token.verb or token.word.removesuffix("er").removesuffix("or")) in terms
+    return token.term in terms or any(
+        term_of(word) in terms
+        for word in (
+            token.verb,
+            token.word.removesuffix("er"),
+            token.word.removesuffix("r"),
+            token.word.removesuffix("or"),
+        )
+        if word
+    )
 
 
 def _widened(tokens: list[Token], first: int, last: int, is_relative: bool) -> tuple[int, int]:
     """Take in the whole description: "my older sister", "the firm that Maya works for"."""
     for at in range(first - 1, max(first - 1 - (_WIDEST if is_relative else 2), 0), -1):
-        if tokens[at].word in ("my", "our", "the"):
+        if tokens[at].word in ("my", "our", "the", "where"):
             first = at
             break
     is_stranded = is_relative and last + 1 < len(tokens) and tokens[last + 1].word in ("for", "at", "in", "to", "with")
@@ -117,4 +130,6 @@ def _widened(tokens: list[Token], first: int, last: int, is_relative: bool) -> t
 
 def _is_described(tokens: list[Token], first: int, last: int) -> bool:
     """ "Where does Maya work?" asks for the name; "where is Maya's employer?" asks past it."""
-    return tokens[first].word in ("my", "our", "the") or any(token.tag == "genitive" for token in tokens[first:last])
+    return tokens[first].word in ("my", "our", "the", "where") or any(
+        token.tag == "genitive" for token in tokens[first:last]
+    )

@@ -92,5 +92,5 @@ def _type(run: list[Token], role: str) -> EntityType | None:
         return "person"
     if "project" in (run[0].word, run[-1].word):
         return "project"
-    family = run[-1].family or run[0].family
+    family = run[-1].family if len(run[-1].word) > 1 else ""
     return _TYPE_OF_FAMILY.get(family) or ("thing" if family in RIVAL_FAMILIES or family == "programming" else None)

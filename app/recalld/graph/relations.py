@@ -57,7 +57,7 @@ def _relations(text: str, statement: Statement, speaker: str | None) -> Iterator
             ends.append(each)
             yield Relation(subject, _type(statement, phrase, position), each)
     for each in ends:
-        if each.role.startswith("my ") and each.role != f"my {statement.attribute}":
+        if each.role.startswith("my ") and each.name != each.role and each.role != f"my {statement.attribute}":
             yield Relation(me, each.role.removeprefix("my "), each)
 
 
@@ -84,7 +84,9 @@ def _subject(text: str, statement: Statement, speaker: str | None) -> Mention | 
             if whose.startswith("my ") and term_of(subject.split()[1]) in BEINGS
             else ""
         )
-        return names[-1]._replace(type=names[-1].type or kind, role=role)
+        return names[-1]._replace(
+            type=_type_of_being(term_of(role.split()[1])) if role else names[-1].type or kind, role=role
+        )
     return Mention(text[start : start + len(subject)] if start >= 0 else subject, kind)
 
 

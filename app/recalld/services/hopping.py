@@ -1,8 +1,10 @@
 """The second hop of a query: from a memory that says who is meant, to the one that answers."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from recalld.graph.hops import Hop, hop
+from recalld.language.statements import read_statements
 from recalld.ranking import weights
 from recalld.ranking.places import Key, Place
 from recalld.services import recall
@@ -38,7 +40,26 @@ def _join(search: Searching, bridge: Place, step: Hop, places: dict[Key, Place])
             _raise(answer, hit.relevance)
             _raise(bridge, hit.relevance * _JUST_BELOW)
             bridge.go_below(answer, "graph")
+            _set_aside(places.values(), answer, bridge)
             return
+
+
+def _set_aside(places: Iterable[Place], answer: Place, bridge: Place) -> None:
+    """Now that it is known who is meant, the same fact about another named party is no answer."""
+    answered = read_statements(answer.record.text, answer.record.name) if answer.record.kind == "memory" else []
+    attributes, subjects = {each.attribute for each in answered}, {each.subject for each in answered}
+    for place in places:
+        if place.fits and place.record.kind == "memory" and place is not bridge and place.relevance < answer.relevance:
+            statements = read_statements(place.record.text, place.record.name)
+            if all(
+                each.attribute in attributes
+                and each.subject not in subjects
+                and each.holder
+                and each.holder.kind == "name"
+                for each in statements
+            ):
+                place.fits = False
+                place.go_below(bridge, "graph")
 
 
 def _is_source(place: Place, memory: Place) -> bool:

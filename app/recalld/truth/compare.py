@@ -19,6 +19,8 @@ __all__ = ["Claim", "Judgement", "Relation", "Similarity", "compare", "probe_ter
 _MOST_STATEMENTS = 32
 _LONG_AGO_YEARS = 3
 _CLOSE = 0.55
+# With a subject that the reader could not resolve, a clause only comments on the value before it.
+_COMMENTING = frozenset({"it", "its", "that", "this", "he", "his", "she", "her", "they", "their"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,7 +141,7 @@ def _holds_a_fact(statement: Statement) -> bool:
     if "fragment" in statement.cues:
         return len(statement.terms) > 2 or not statement.value.isascii()
     has_value = any(phrase.kind != "pointer" for phrase in statement.phrases) or not statement.phrases
-    return has_value and statement.subject not in ("it", "that", "this") and "question" not in statement.cues
+    return has_value and statement.subject.partition(" ")[0] not in _COMMENTING and "question" not in statement.cues
 
 
 def _is_long_ago(statement: Statement, record: Record) -> bool:

@@ -6,6 +6,7 @@ from recalld.language.statements.statement import UNASSERTED
 from recalld.truth.amounts import new_figure, new_measure
 from recalld.truth.outcomes import Outcome
 from recalld.truth.rivals import Similarity, likeness
+from recalld.truth.tastes import turned_taste
 from recalld.truth.values import new_value
 from recalld.truth.withdrawals import denial, giving_up, stance
 
@@ -28,8 +29,8 @@ def relate(old: Statement, new: Statement, similarity: Similarity) -> Outcome | 
     may_be_another = (
         new.holder is not None
         and new.holder.head in NOUNS["unspecific"]
-        and len(new.topic & new.holder.terms) == 1
-        and not new.subject.startswith(new.holder.head)
+        and len(new.holder.terms) == 1
+        and new.subject.startswith(("my ", "our "))
     )
     return Outcome.UNSURE if outcome and may_be_another else outcome
 
@@ -48,6 +49,8 @@ def _conflict(old: Statement, new: Statement, similarity: Similarity) -> Outcome
         and ("change" not in new.cues or new.attribute in ("home", "job", "employer"))
     ):
         return None
+    if outcome := turned_taste(old, new):
+        return outcome
     (_, was_denied), (_, is_denied) = stance(old), stance(new)
     if was_denied != is_denied:
         return denial(old, new) if is_denied else _affirmed_again(old, new)

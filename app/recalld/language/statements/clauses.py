@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from recalld.language.statements.finite import find_verb
-from recalld.language.statements.lexicon import CUES, NOUNLIKE, NOUNS, VERBS, WORDS
+from recalld.language.statements.lexicon import CUES, NOUNLIKE, NOUNS, RELATIONAL, VERBS, WORDS
 from recalld.language.statements.tokens import AUXILIARY, MODIFIER, OPEN, Token
 
 _SUBJECTS = frozenset({"i", "we", "he", "she", "they"})
@@ -138,6 +138,12 @@ def _continues(clause: Clause, segment: Clause) -> bool:
         )
         is_new_note = first.word == "no more" or (
             first.word == "now" and len(segment.tokens) > 2 and segment.tokens[1].form == "ing"
+        )
+        is_new_note |= (
+            first.word in RELATIONAL
+            and len(segment.tokens) > 2
+            and segment.tokens[1].tag == "preposition"
+            and any(token.tag == "be" for token in clause.tokens[:4])
         )
         return not (is_asked_for or is_new_note or segment.joined_by((";", "but", "so"))) or first.word == "not"
     if not segment.joint:

@@ -14,6 +14,7 @@ _STANDS_ALONE = frozenset({"this", "that", "these", "those", "both", "all", "eac
 def find_verb(tokens: list[Token]) -> int | None:
     """The index of the first word of the verb group."""
     best, best_score = None, _ENOUGH - 0.01
+    opens_phrase = next((token.tag for token in tokens if token.tag not in MODIFIER), "") == "preposition"
     before = None
     for at, token in enumerate(tokens):
         if token.tag in MODIFIER:
@@ -23,7 +24,7 @@ def find_verb(tokens: list[Token]) -> int | None:
         score = 0 if is_counted and (at < 2 or tokens[at - 2].tag not in OPEN) else _score(before, token, after)
         if score >= CERTAIN:
             return best if best is not None and _governs(tokens, best, best_score, at) else at
-        if score > best_score:
+        if score > best_score and not (opens_phrase and at and token.word == "like"):
             best, best_score = at, score + 1
         before = token
     return best

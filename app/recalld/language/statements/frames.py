@@ -85,6 +85,10 @@ def has_entry(word: str, role: str) -> bool:
     return f"{word}:{role}" in _BY_WORD
 
 
+def is_taste(verb: str, role: str) -> bool:
+    return any(frame.verb != "be" for frame, _ in _BY_WORD.get(f"{verb}:{role}", ()))
+
+
 def _accepting(verb: str, phrase: Phrase) -> Iterator[Match]:
     for frame, sort in _BY_WORD.get(f"{verb}:{phrase.role}", ()):
         if frame.accepts(phrase):
@@ -95,4 +99,8 @@ def words_for(attribute: str) -> list[str]:
     """The verbs and nouns by which it is stated."""
     row = _table.get(attribute, {})
     verbs = [entry.partition(":")[0] for entry in entries(f"{row.get('states', '')} {row.get('changes', '')}")]
-    return [word for word in verbs if word not in ("go", "use")] + entries(row.get("nouns", ""))[:2]
+    return (
+        [word for word in verbs if word not in ("go", "use")]
+        + entries(row.get("nouns", ""))[:2]
+        + entries(row.get("known_as", ""))
+    )

@@ -1,9 +1,11 @@
 """Turns one clause into statements."""
 
+from dataclasses import replace
 from typing import cast
 
 from recalld.language.statements.attributes import Reading, read_attributes
 from recalld.language.statements.clauses import Clause
+from recalld.language.statements.frames import is_taste
 from recalld.language.statements.lexicon import NOT_PROGRESSIVE, POLES, RELATIONAL, VERBS, WORDS, term_of
 from recalld.language.statements.measures import Measures, mark_measures
 from recalld.language.statements.phrases import Phrase, phrase_of, split_phrases
@@ -48,11 +50,15 @@ def parse(clause: Clause, speaker: str | None, shared: Subject | None, earlier: 
     return Parts(subject, predicate, [], speaker)
 
 
-def statements_of(clause: Clause, parts: Parts, text: str) -> list[Statement]:
+def statements_of(clause: Clause, parts: Parts, text: str, last_value: Phrase | None) -> list[Statement]:
+    """`last_value` is what "it" stands for in "now I love it"."""
     predicate, written = parts.predicate, parts.subject.phrase
     lead = [token for token in clause.lead if token.tag not in MODIFIER]
     mark_measures(predicate.rest + lead)
     parts.phrases = split_phrases(predicate.rest) + split_phrases(lead)
+    first = parts.phrases[0] if parts.phrases else None
+    if first and last_value and first.tokens[0].word in ("it", "them") and is_taste(predicate.verb, first.role):
+        parts.phrases[0] = replace(last_value, role=first.role)
     reword(parts)
     span = span_of(clause)
     subject_span = _subject_span(clause) if written is None or span[0] <= written.span[0] else None

@@ -48,6 +48,8 @@ def read_predicate(tokens: list[Token], at: int) -> Predicate:
         at = inner
     predicate.verb, length = _main_verb(tokens, at)
     predicate.word, predicate.rest = token, tokens[at + length :]
+    if predicate.verb == "be" and [each.word for each in predicate.rest[:2]] == ["all", "about"]:
+        predicate.verb, predicate.rest = "like", predicate.rest[2:]
     if predicate.modal == "can" and predicate.negated and predicate.verb in ("stand", "bear", "handle", "stomach"):
         predicate.verb, predicate.modal = "like", ""
     if token.tag in AUXILIARY:
@@ -77,9 +79,17 @@ def note_adverbs(predicate: Predicate, tokens: list[Token]) -> None:
 
 def _next_word(tokens: list[Token], at: int) -> int | None:
     """Past any adverbs, and past the subject of a question."""
-    while at < len(tokens) and (tokens[at].tag in MODIFIER or tokens[at].word in ("all", "both")):
+    while at < len(tokens) and (
+        tokens[at].tag in MODIFIER
+        or tokens[at].word in ("all", "both")
+        or (tokens[at].word in ("more", "much", "so", "myself") and _precedes_taste(tokens, at))
+    ):
         at += 1
     return at if at < len(tokens) else None
+
+
+def _precedes_taste(tokens: list[Token], at: int) -> bool:
+    return any(token.word in RELATIONAL or token.word == "into" for token in tokens[at + 1 : at + 4])
 
 
 def _inner_verb(predicate: Predicate, tokens: list[Token], at: int, following: int) -> int | None:
@@ -126,7 +136,7 @@ def _after_be(predicate: Predicate, token: Token, tokens: list[Token], following
     if (
         after.word in RELATIONAL
         and beyond is not None
-        and (beyond.tag == "preposition" or after.word in ("due", "worth"))
+        and (beyond.tag == "preposition" or beyond.word == "more" or after.word in ("due", "worth"))
     ):
         return True
     if after.form == "ing":
@@ -154,7 +164,7 @@ def _after_catenative(predicate: Predicate, tokens: list[Token], at: int) -> int
         predicate.modal = ""
     elif verb in VERBS["stopping"] and not infinitive:
         predicate.cues.add("ended" if not predicate.negated else "supposition")
-    elif verb in VERBS["starting"] and (verb != "come" or predicate.perfect):
+    elif verb in VERBS["starting"] and (verb not in ("come", "grow") or predicate.done):
         predicate.cues |= {"change", "replacement"} if verb in VERBS["reassigning"] else {"change"}
     elif verb == "go" and not infinitive and inner == at + 1:
         return inner

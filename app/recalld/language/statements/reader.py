@@ -38,12 +38,14 @@ def _read(text: str, speaker: str | None) -> Iterator[Statement]:
         if tokens and (len(tokens) > _LONGEST_SENTENCE or not _is_english(tokens)):
             yield fragment(Clause([], tokens), text)
             continue
+        value = None
         for clause, parts in _parsed(split_clauses(tokens), speaker, earlier, bool(tokens) and tokens[-1].word == "?"):
             if parts is None:
                 mark_measures(clause.tokens)
                 yield fragment(clause, text)
                 continue
-            statements = statements_of(clause, parts, text)
+            statements = statements_of(clause, parts, text, value)
+            value = next((each for each in statements[0].phrases[:1] if each.terms), value)
             earlier = _antecedent(parts, statements[0]) or earlier
             yield from statements
 
@@ -77,6 +79,7 @@ def _parsed(
         if parts is not None:
             following = clauses[at + 1] if at + 1 < len(clauses) else None
             if following and (cue := _introduced_mood(parts, following)) is not None:
+                cue = "ended" if "ended" in parts.predicate.cues and parts.predicate.verb == "think" else cue
                 mood = mood | {cue} - {""} | parts.predicate.cues & {"supposition", "question"}
                 following.cues |= parts.predicate.cues & {"change", "replacement"}
                 continue

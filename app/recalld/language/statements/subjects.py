@@ -32,7 +32,7 @@ class Subject:
             phrase is None
             or self.is_speaker
             or phrase.head in BEINGS
-            or (phrase.kind == "name" and not phrase.determiner)
+            or (phrase.kind == "name" and (not phrase.determiner or bool(phrase.terms & BEINGS)))
         )
 
 
@@ -44,7 +44,7 @@ def person(name: str, speaker: str | None) -> Subject:
 
 def read_subject(tokens: list[Token], speaker: str | None, earlier: Subject | None) -> Subject:
     """`earlier` is what "she" or "it" would stand for."""
-    tokens = [token for token in tokens if token.tag not in MODIFIER][-24:]
+    tokens = [token for token in tokens if token.tag not in MODIFIER and token.word != ","][-24:]
     words = [token.word for token in tokens if token.word != "the"]
     if not words or (len(words) == 1 and words[0] in _PERSONS):
         return person(_PERSONS[words[0]] if words else SPEAKER, speaker)
@@ -69,7 +69,9 @@ def read_subject(tokens: list[Token], speaker: str | None, earlier: Subject | No
         return Subject(label(tokens), phrase.terms or frozenset(words), phrase)
     owner = read_subject(tokens[: cut or 1], speaker, earlier)
     owned = phrase_of(tokens[cut + 1 :])
-    prefix = {SPEAKER: "my", GROUP: "our", LISTENER: "your"}.get(owner.name, f"{owner.name}'s")
+    prefix = {SPEAKER: "my", GROUP: "our", LISTENER: "your", **{word: word for word in _THIRD}}.get(
+        owner.name, f"{owner.name}'s"
+    )
     terms = owner.terms | owned.terms | ({LISTENER} if owner.name == LISTENER else set())
     return Subject(
         f"{prefix} {label(owned.tokens)}",

@@ -58,7 +58,18 @@ def tokenize(text: str, span: Span) -> list[Token]:
         opening = shouted or not tokens or tokens[-1].word == ":"
         for first, last, entry in _entries(match[0][:_LONGEST_WORD], opening):
             tokens.append(Token(start + first, start + last if last else end, *entry))
+    for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if _is_adverb(before, token, after):
+            token.tag = "adverb"
     return _with_phrases(tokens)
+
+
+def _is_adverb(before: Token, token: Token, after: Token) -> bool:
+    """An unlisted one, between a subject and its verb: "I easily forget"."""
+    looks_it = token.tag == "word" and not token.verb and (token.word.endswith("ly") or token.word == "first")
+    return (
+        looks_it and bool(after.verb) and before.tag in ("pronoun", "modal", "have") and token.word not in lexicon.TIMES
+    )
 
 
 def _with_phrases(tokens: list[Token]) -> list[Token]:
