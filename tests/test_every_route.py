@@ -61,13 +61,14 @@ class Victim:
             return value
         aimed = {name: self._aimed(item) for name, item in value.items() if name != "space_id"}
         aimed |= {"user_id": "ann"} if value.keys() & {"user_id", "space_id"} else {}
-        return aimed | ({"id": self.ids["memories"]} if "id" in value else {})
+        ids = {"id": self.ids["memories"], "source_ids": [self.ids["memories"]]}
+        return aimed | {name: ids[name] for name in ids.keys() & value.keys()}
 
 
 def example(schema):
-    return (SPEC["components"]["schemas"][schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema)[
-        "examples"
-    ][0]
+    if "$ref" in schema:
+        schema = SPEC["components"]["schemas"][schema["$ref"].rpartition("/")[2]]
+    return schema["examples"][0]
 
 
 @pytest.mark.parametrize(("method", "path"), GUARDED)
