@@ -7,11 +7,13 @@ from datetime import date, datetime, time, timedelta
 from recalld.inference import prompts
 from recalld.inference.llm_errors import LLMError
 from recalld.inference.prompts import ExtractedFact
+from recalld.language.dates import has_time_expression
 from recalld.language.facts import PINNED_TYPES, Fact, Turn, extract, is_command
 from recalld.language.facts.extraction import make_fact
 from recalld.language.facts.grounding import is_grounded, source_span
 from recalld.language.facts.own_words import own_words
 from recalld.language.facts.wording import dated
+from recalld.language.statements import read_statements
 from recalld.language.tokens import count_tokens
 from recalld.services.consulting import consult, report
 from recalld.services.runtime import Runtime
@@ -43,8 +45,13 @@ def _checked(proposed: ExtractedFact, turn: Turn, words: str, shown: str) -> Fac
     fact = make_fact(turn, content, span, _CONFIDENCE)
     # A pin puts a memory into every context, which the LLM's word alone does not justify.
     trusted = fact.type not in PINNED_TYPES and proposed.type not in PINNED_TYPES
-    lapses_at = fact.lapses_at or _end_of_day(proposed.expires_at, turn)
+    lapses_at = fact.lapses_at or (None if _is_lasting(content, turn) else _end_of_day(proposed.expires_at, turn))
     return replace(fact, type=proposed.type if trusted else fact.type, lapses_at=lapses_at)
+
+
+def _is_lasting(content: str, turn: Turn) -> bool:
+    """Small models give "I live in Oslo" an end too, and a true fact would leave the results."""
+    return not has_time_expression(turn.text) and any(each.single for each in read_statements(content))
 
 
 def _end_of_day(day: str | None, turn: Turn) -> datetime | None:

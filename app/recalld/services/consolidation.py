@@ -7,7 +7,7 @@ from functools import partial
 
 from recalld.records import Owner
 from recalld.schemas.consolidations import Consolidation, NewConsolidation
-from recalld.services import decay, job_kinds
+from recalld.services import decay, job_kinds, linking
 from recalld.services.access import Caller, find_owner
 from recalld.services.disputes_llm import settle_disputes
 from recalld.services.ledger import Ledger, transact
@@ -44,6 +44,7 @@ def steps(runtime: Runtime, owner: Owner) -> Iterator[Mapping[str, int]]:
     for start in range(0, len(supported), _PAGE):
         transact(runtime, partial(_promote, owner=owner.number, numbers=supported[start : start + _PAGE]))
         yield {}
+    yield from ({} for _ in linking.steps(runtime, owner.number))
 
 
 def _promote(ledger: Ledger, owner: int, numbers: list[int]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from recalld.records import Owner
-from recalld.services import echoes, events, work
+from recalld.services import echoes, events, linking, work
 from recalld.services.capture import capture
 from recalld.services.importing import SETTLING
 from recalld.services.publishing import DOCUMENTS
@@ -16,7 +16,11 @@ from recalld.store.jobs import Job
 def _read_events(runtime: Runtime, owner: Owner, claimed: Sequence[Job]) -> None:
     stored = {number for job in claimed for number in job.payload["numbers"]}
     to_capture = {number for job in claimed if job.payload["capture"] for number in job.payload["numbers"]}
-    steps = chain(capture(runtime, owner, to_capture), echoes.find_memories(runtime, owner, stored))
+    steps = chain(
+        capture(runtime, owner, to_capture),
+        echoes.find_memories(runtime, owner, stored),
+        linking.steps(runtime, owner.number),
+    )
     for _ in runtime.lanes.paced(steps):
         pass
 

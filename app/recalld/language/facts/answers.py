@@ -14,7 +14,7 @@ _YES = pattern(
     r"(?:,? I (?:am|do|have))?(?:,? (?P<duration>(?:since|for (?=.{0,20}(?:year|month|week)))[^,.!?]{1,60}))?(?:[,.!]"
     r"|$)"
 )
-_NO = pattern(r"(?:no|nope|nah)(?:[,.!]|$| I(?:'m not| don't| haven't))")
+_NO = pattern(r"(?:no|nope|nah)(?:,? I(?:'m not| don't| haven't))?(?:[,.!]|$)")
 _TAKEN_BACK = pattern(r"\b(?:but|not|never|used to|kidding|joking)\b|n't\b")
 _NO_ANSWER = pattern(
     r"\b(?:I|you|your|we|it|that|this|they|he|she|yes|yeah|no|not|none|nothing|nope|dunno|idk|maybe|guess|why|what"
@@ -37,6 +37,8 @@ _OPEN = [
     for question, statement in [
         (r"(?:what|who|when)(?:'s| is) your (?P<noun>(?:[\w-]+(?:'s)? ){0,3}[\w-]+)", "My {noun} is {answer}"),
         (r"(?:what|who) are your (?P<noun>(?:\w+ ){0,2}\w+)", "My {noun} are {answer}"),
+        (r"(?:what|who|when)(?:'s| is| about) the (?P<noun>(?:\w+ ){0,3}\w+)", "The {noun} is {answer}"),
+        (r"(?:what|which) (?P<noun>(?:\w+ ){0,2}\w+) is (?:this|it)(?: \w+)?(?: for)?", "The {noun} is {answer}"),
         (r"what (?:should|can|shall) I call you", "My name is {answer}"),
         (
             r"(?:where|(?:what|which) (?:city|town|country)) (?:do you live|are you based)(?: in| now)?",
@@ -74,18 +76,19 @@ def is_yes_or_no(reply: str) -> bool:
     return bool(_YES.match(reply) or _NO.match(reply))
 
 
-def confirmed_statement(previous: str, reply: str) -> str | None:
-    """What a yes or a no at the start of `reply` says about the speaker."""
+def confirmed_statement(previous: str, reply: str) -> tuple[str, int] | None:
+    """What a yes or a no at the start of `reply` says about the speaker, and where that yes or no ends."""
     yes = _YES.match(reply)
-    if not is_yes_or_no(reply) or (yes and _TAKEN_BACK.search(reply)):
+    if not (answer := yes or _NO.match(reply)) or (yes and _TAKEN_BACK.search(reply)):
         return None
     statement = _as_statement(_last_question(previous), affirmed=bool(yes))
-    return f"{statement} {yes['duration']}" if statement and yes and yes["duration"] else statement
+    duration = f" {yes['duration']}" if yes and yes["duration"] else ""
+    return (statement + duration, answer.end()) if statement else None
 
 
 def completed_statement(previous: str, reply: str) -> str | None:
     """The whole of an answer that is only a name or a short phrase."""
-    answer = re.sub(r"(?i)^(?:it['’]s|in|at) ", "", reply.rstrip(".! "))
+    answer = re.sub(r"(?i)^(?:it['’]s|(?:it|this) (?:is|will be)|in|at) ", "", reply.rstrip(".! "))
     if not answer or len(answer.split()) > _LONGEST_ANSWER or _NO_ANSWER.search(answer):
         return None
     question = _last_question(previous)

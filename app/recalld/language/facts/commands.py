@@ -12,14 +12,17 @@ _ASKING = (
 )
 _REMEMBER = pattern(
     rf"{_OPENING}{_ASKING}(?:always )?"
-    r"(?:remember|memori[sz]e|(?:keep|bear) in mind|(?:don't|do not|never) forget|make a note|for future reference)"
-    r"(?:,? that (?!(?:time|day|night|one|thing)\b)|(?: this| that)? ?[:–—-] ?|,? (?=(?:I|my|we|our)\b)|(?= to \w))"
+    r"(?P<verb>remember|memori[sz]e|(?:keep|bear) in mind|(?:don't|do not|never) forget|make a note"
+    r"|for future reference)"
+    r"(?:,? that (?!(?:time|day|night|one|thing)\b)|(?: this| that)? ?[:–—-] ?|,? (?=(?:I|my|we|our)\b)"
+    r"|(?P<reminder>(?= to (?!.{0,200}\byour)\w)))"
 )
 _FORGET = pattern(
     rf"{_OPENING}{_ASKING}(?:forget|stop remembering) "
     r"(?:(?:what|everything|anything|all)(?: that)?(?: (?:I|you)(?:'ve)? (?:said|told you|know))? about |about "
     r"|(?:that )?I (?:ever )?(?:said|told you|mentioned) (?:that )?|that |(?=(?:I|my|we|our|where|what|who)\b))"
 )
+_MOST_TARGETS = 20
 _TRIGGER = pattern(r"remember|forget|in mind|memori[sz]e|a note|future reference")
 
 
@@ -36,18 +39,14 @@ def remembered_from(sentence: str) -> int | None:
     if match is None or (sentence.endswith("?") and not match["asking"]):
         return None
     # "Remember to call Ana" needs its verb to stand alone.
-    return (
-        sentence.lower().rindex(" ", 0, match.end() + 1) + 1
-        if sentence[match.end() :].startswith(" to ")
-        else match.end()
-    )
+    return match.end() if match["reminder"] is None else match.start("verb")
 
 
 def to_forget(text: str) -> list[str]:
     """What the message asks to have forgotten: a statement ("I live in Oslo") or a subject ("my address")."""
     if not _TRIGGER.search(text):
         return []
-    return [target for sentence in _sentences(text) if (target := _forgotten(sentence))]
+    return list(dict.fromkeys(filter(None, map(_forgotten, _sentences(text)))))[:_MOST_TARGETS]
 
 
 def asks_to_forget(sentence: str) -> bool:

@@ -1,14 +1,15 @@
 """The built-in way from a message to its facts."""
 
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 
 from recalld.language.facts import answers
-from recalld.language.facts.fact import Fact, Turn
+from recalld.language.facts.fact import PINNED_TYPES, Fact, Turn
 from recalld.language.facts.own_words import own_words
 from recalld.language.facts.references import self_contained, with_work_named
 from recalld.language.facts.remarks import Remark, remarks
-from recalld.language.facts.selection import KEPT_FROM, confidence_in, separate
+from recalld.language.facts.selection import KEPT_FROM, confidence_in
+from recalld.language.facts.separating import separate
 from recalld.language.facts.tucked import tucked_statements
 from recalld.language.facts.wording import as_sentence, dated, lapse_of, type_of
 from recalld.language.sentences import sentence_spans
@@ -16,14 +17,19 @@ from recalld.language.statements import read_statements
 from recalld.records import Span
 
 MOST_FACTS = 30
+_MOST_REMARKS = 500
+_REACH = 400
 _IMPLIED_CONFIDENCE = 0.8
 
 
 def extract(turn: Turn) -> list[Fact]:
     words = own_words(turn.text)
-    stated = list(islice(chain.from_iterable(_of_remark(turn, words, each) for each in remarks(words)), MOST_FACTS))
+    found = (fact for remark in remarks(words)[:_MOST_REMARKS] for fact in _of_remark(turn, words, remark))
+    stated = list(islice(found, MOST_FACTS))
+    if answer := _of_answer(turn, words):
+        stated = _with_answer(answer, stated)
     unique: dict[str, Fact] = {}
-    for fact in (*_of_answer(turn, words, stated), *stated):
+    for fact in stated:
         unique.setdefault(fact.text.casefold(), fact)
     return list(unique.values())
 
@@ -43,9 +49,11 @@ def make_fact(turn: Turn, text: str, span: Span, confidence: float, *, confirmed
 
 def _of_remark(turn: Turn, words: str, remark: Remark) -> Iterator[Fact]:
     start, end = remark.span
-    text = None if remark.asks else self_contained(words[start:end], words[max(start - 400, 0) : start], turn.previous)
+    text = (
+        None if remark.asks else self_contained(words[start:end], words[max(start - _REACH, 0) : start], turn.previous)
+    )
     text = text or (words[start:end] if remark.ordered else "")
-    confidence = confidence_in(text, ordered=remark.ordered)
+    confidence = confidence_in(text, ordered=remark.ordered, narrative=turn.narrative)
     if confidence < KEPT_FROM:
         yield from (make_fact(turn, *found, _IMPLIED_CONFIDENCE) for found in tucked_statements(words, remark.span))
         return
@@ -55,13 +63,21 @@ def _of_remark(turn: Turn, words: str, remark: Remark) -> Iterator[Fact]:
         yield make_fact(turn, worded, (start + first, start + last), confidence, confirmed=remark.ordered)
 
 
-def _of_answer(turn: Turn, words: str, stated: list[Fact]) -> Iterator[Fact]:
-    """A short answer counts only where the sentence that gives it states nothing by itself."""
-    sentences = sentence_spans(words[:400]) if "?" in turn.previous else []
-    if not sentences or any(fact.span[0] < sentences[0][1] for fact in stated):
-        return
-    question, reply = own_words(turn.previous), words[slice(*sentences[0])]
-    confirmed = answers.confirmed_statement(question, reply)
-    text = confirmed or answers.completed_statement(question, reply)
-    if text and confidence_in(text) >= KEPT_FROM:
-        yield make_fact(turn, text, sentences[0], _IMPLIED_CONFIDENCE, confirmed=confirmed is not None)
+def _of_answer(turn: Turn, words: str) -> Fact | None:
+    if "?" not in turn.previous or not (sentences := sentence_spans(words[:_REACH])):
+        return None
+    question, reply = own_words(turn.previous[-10 * _REACH :]), words[slice(*sentences[0])]
+    if confirmed := answers.confirmed_statement(question, reply):
+        text, span = confirmed[0], (sentences[0][0], sentences[0][0] + confirmed[1])
+    else:
+        text, span = with_work_named(answers.completed_statement(question, reply) or "", turn.earlier), sentences[0]
+    if confidence_in(text) < KEPT_FROM:
+        return None
+    return make_fact(turn, text, span, _IMPLIED_CONFIDENCE, confirmed=confirmed is not None)
+
+
+def _with_answer(answer: Fact, stated: list[Fact]) -> list[Fact]:
+    """The answer takes the place of what was read in it. "Yes, I have two cats" needs no "I have pets" beside it."""
+    later = [fact for fact in stated if fact.span[1] > answer.span[1]]
+    spelled_out = any(fact.span[0] <= answer.span[1] + 1 for fact in later) and answer.type not in PINNED_TYPES
+    return later if spelled_out else [answer, *later]

@@ -20,7 +20,7 @@ _NAMES_ATTRIBUTE = [
     ]
 ]
 _SAYS_WHOSE = pattern(r"(?:I|we|my|our)\b")
-_ATTITUDES = frozenset(terms("like love enjoy prefer really ever"))
+_FILLERS = frozenset(terms("really ever actually"))
 
 
 def search_terms(target: str) -> list[str]:
@@ -53,4 +53,4 @@ def _says_the_same(asked: Statement, held: Statement, has_its_words: bool) -> bo
 
 
 def _content(text: str) -> set[str]:
-    return set(terms(text)) - _ATTITUDES
+    return set(terms(text)) - _FILLERS

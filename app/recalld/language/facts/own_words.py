@@ -25,6 +25,7 @@ _ENCLOSED = pattern(
     r"|<(?P<tag>document|context|quote|blockquote|file|source"
     r"|system[\w-]{0,20})\b[^<>\n]{0,200}>(?s:.*?)(?:</(?P=tag)>|\Z)"
     r"|(?m:^[ \t]{0,8}>.*)"
+    r"|(?<= )(?:story|scene|poem|song|script|scenario|dialogue) (?:where|in which) [^.?!\n]*"
     r"|\[(?:image|photo|file|attachment)\b[^\[\]\n]{0,500}\]"
 )
 _QUOTATION = re.compile(r'"[^"]{1,4000}"|“[^“”]{1,4000}”|«[^«»]{1,4000}»')

@@ -16,25 +16,31 @@ _INTERJECTION = (
     r"|besides"
     r"|in fact|for (?:example|instance|context|reference)|to be (?:honest|clear|fair)|(?:good|big|bad|great) news"
     r"|update"
+    r"|additionally|specifically|alright|like|meanwhile|on (?:another|a different|a side) note|as for me"
     r"|guess what|fun fact|correction|note|ps|p\.s\.|heads up|like I said|as I (?:said|mentioned)(?: \w+)?"
     r"|one more thing"
-    r"|(?:hi|hey|hello|thanks|good (?:morning|evening|afternoon)),? (?!I\b|my\b|we\b)\w+"
+    r"|(?:hi|hey|hello|thanks|yeah|wow|woah|good (?:morning|evening|afternoon)),? (?!im?\b|my\b|we\b)\w+"
 )
 _LEAD_IN = pattern(
     rf"(?:{_INTERJECTION})(?:[,:!]| [-–—]) *"
-    r"|(?:oh|yes|yeah|well|hi|hey|ok|okay|lol|so) (?=(?:I|my|we|our)\b)"
+    r"|(?:oh|yes|yeah|well|hi|hey|ok|okay|lol|so) (?=(?:I|im|my|we|our)\b)"
     r"|(?:and|but|also|plus|actually|honestly|anyways?|by the way|btw|fyi|just so you know"
     r"|for the record)\b[,:]? +(?:- )?"
     r"|speaking of [^,;]{1,80}[,;] +(?:like [^,]{1,40}, +)?"
     r"|(?:that|this|it|which) (?:\w+ )?reminds me(?:,| that| -) +"
+    r"|[^,;]{0,60}(?:(?:makes|made|got|reminds) me (?:think(?:ing)? )?(?:of|about)|thinking about|like) "
+    r"(?:how|why)(?: much)? (?=(?:I|my)\b)|(?:that|it)'s why (?=I\b)"
     r"|I(?:'ve| have)? (?:\w+ly |just |also )?(?:reali[sz]ed|(?:should|forgot to|wanted to) (?:mention|add|say)"
     r"|have to (?:say|admit)"
     r"|must (?:say|admit))(?:,| that| (?=I\b|my\b)) *"
-    r"|(?:did I mention|you should know|just (?:wanted )?to let you know|note)(?:,| that| (?=I\b|my\b)) *"
+    r"|(?:did I mention|I (?:already |just )?(?:told you|said)|you should know|just (?:wanted )?to let you know"
+    r"|note)(?:,| that"
+    r"| (?=I\b|my\b)) *"
     r"|(?:[-*•–—]|\d{1,2}[.)]) +|[,;:]+ *"
 )
 _SUBJECT = (
-    r"(?:(?:I|we|he|she|they)\b|(?:it|that|there)(?:'s|'ll| is| was| has| \w+ed| got| really| just| will| would"
+    r"(?:(?:I|im|ive|we|he|she|they|you)\b|(?:it|that|there)(?:'s|'ll| is| was| has| \w+ed| got| really| reminds| just"
+    r"| will| would"
     r"| makes?| made)\b"
     r"|(?:my|our|his|her|their) (?:[\w'-]{1,25} ){0,3}?[\w-]{1,25}(?:'s (?:a|an|been|\w+ing)|(?: is| are| was| were"
     r"| has| have| will|"
@@ -50,17 +56,24 @@ _ASKING = (
 _ASIDE = r"(?:(?:also|now|then|honestly|actually|lately|currently|by the way),? )?"
 _SEAM = pattern(
     r"(?P<mark>[,;:]| [-–—]{1,2}(?= )|[–—]|\.{3}|…)? ?"
-    r"(?P<joint>\b(?:and|but|so|since|because|as|given that|though|although|plus)\b,? )?"
-    rf"(?<![\w'-])(?=(?P<next>{_ASIDE}(?:{_SUBJECT}|(?P<asking>{_ASKING})))|(?P<comment>which|by the way)\b)"
+    r"(?P<joint>\b(?:and|but|so|since|because|as|given that|considering(?: that)?|though|although|plus)\b,? )?"
+    rf"(?<![\w'-])(?=(?P<next>{_ASIDE}(?:{_SUBJECT}|(?P<asking>{_ASKING})))|(?P<comment>which|by the way|speaking of"
+    r"|hopefully)\b)"
 )
 _QUOTED = re.compile(r"\"[^\"]{1,300}\"|“[^“”]{1,300}”|(?<!\w)'[^']{1,300}'(?!\w)|\([^()]{1,300}\)")
 _HAS_CLAUSE = pattern(
-    r"\b(?:I|we|he|she|they|it|you|is|are|was|were|has|have|had|sounds?|seems?|looks?|thanks?|makes?|please|me)\b"
+    r"\b(?:I|im|ive|we|he|she|they|it|you|is|are|was|were|has|have|had|sounds?|seems?|looks?|thanks?|makes?|please"
+    r"|me)\b"
     r"|\w's\b"
 )
-_REASON = pattern(r"(?:since|because|as|given that|now that|seeing as|although|even though) (?=(?:I|we|my|our)\b)")
-_LEANS_FORWARD = pattern(r"(?:if|unless|when|whenever|while|after|before|once|until|every time|ever since|last time)\b")
+_REASON = pattern(
+    r"(?:since|because|as(?! I(?:'ve| was| \w+ed))|given that|now that|seeing as|even though) (?=(?:I|we|my|our)\b)"
+)
+_LEANS_FORWARD = pattern(
+    r"(?:and |but )?(?:if|unless|when|whenever|while|after|before|once|until|every time|ever since|last time)\b"
+)
 _ASKS = pattern(_ASKING)
+GIVES_REASON = frozenset({"since", "because", "as", "given that", "considering", "considering that"})
 _LONGEST_SENTENCE = 1000
 
 
@@ -96,12 +109,12 @@ def _parts(left: str, seam: re.Match[str]) -> bool:
     """Whether the text on each side is a clause that does not need the other."""
     if seam["asking"]:
         return bool(left)
-    if not _HAS_CLAUSE.search(left) or (_LEANS_FORWARD.match(left) and "," not in left):
+    if not (_HAS_CLAUSE.search(left) or _ASKS.match(left)) or _LEANS_FORWARD.match(left.rpartition(", ")[2]):
         return False
     joint = (seam["joint"] or "").strip(", ").lower()
     if seam["comment"]:
         return seam["mark"] is not None
-    if joint in ("since", "because", "as", "given that"):
+    if joint in GIVES_REASON:
         return bool(_ASKS.search(left)) or (seam["mark"] is not None and joint != "because")
     return seam["mark"] is not None or joint != "and" or not re.search(r"(?i)(?:^|, |that |when )my \w+$", left)
 

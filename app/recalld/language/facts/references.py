@@ -13,9 +13,12 @@ RELATIVES = (
     r"|co-?worker"
     r"|roommate|neighbou?r|doctor|therapist|dog|cat|pup(?:py)?|kitten)"
 )
+FIRST_PERSON = pattern(r"\b(?:I|im|ive|me|my|we|us|our)\b")
 _PERSONAL = pattern(r"\b(?:he|she|him|his|her)\b")
 _IMPERSONAL = pattern(
-    r"\b(?:it|its|them|they|their|'em)\b|\b(?:these|those|the (?:former|latter|same|other one))\b"
+    r"^(?:which|that|there)\b|^this(?:'s| is| was| has| will)\b|\b(?:this|that) one\b"
+    r"|\b(?:from|of|in|on|for|about|with|into|at) that\b|"
+    r"\b(?:it(?! when| if)|its|them|they|their|'em)\b|\b(?:these|those|the (?:former|latter|same|other one))\b"
     r"|\b(?:that|this|there|here|one|some|more|any|both|a few)"
     r"(?=$|,| (?:too|a lot|now|anymore|again|for|with|in|on|out|up|last|next|as|to|at|recently|yesterday|before|and)\b)"
 )
@@ -26,10 +29,10 @@ _PERSON = re.compile(
     rf"|(?P<place>\b(?i:in|at|on|to|from|the|near|visited) |[\"“'*])?{_NAME}"
 )
 _RELATIVE = pattern(rf"my (?:\w+ )??{RELATIVES}\b")
-_NOT_BEFORE_A_NOUN = STOP_WORDS | {"", "yesterday", "today", "last", "next", "lately", "recently", "anymore", "every"}
-_WORK = r"(?:meeting notes|(?:project )?proposal|project|meeting|e-?mail|(?:blog )?post|report|presentation)"
-_WORK_AT_HAND = pattern(rf"\b(?:the|this|that|an?|my|our|your) (?:new |social media )?(?P<work>{_WORK})\b")
-_ANY_WORK = pattern(rf"\b{_WORK}\b")
+_NO_NOUN_FOLLOWS = pattern(r"(?:yesterday|today|last|next|lately|recently|anymore|every|\w+ \w+ ago)\b|\W|$")
+WORK = r"(?:meeting notes|(?:project )?proposal|project|meeting|e-?mail|(?:blog )?post|report|presentation)"
+_WORK_AT_HAND = pattern(rf"\b(?:the|this|that|an?|my|our|your) (?:new |social media )?(?P<work>{WORK})\b")
+_ANY_WORK = pattern(rf"\b{WORK}\b")
 _PART_OF_WORK = pattern(r"(?:the|add|remove|update|change|include|revert)\b")
 _REACH = 400
 
@@ -38,8 +41,8 @@ def self_contained(remark: str, before: str, previous: str) -> str | None:
     """The remark with "he" or "she" spelled out; None if it points at something that it does not name."""
     person = _PERSONAL.search(remark)
     if person and not _people(remark[: person.start()]):
-        people = _people(before[-_REACH:]) or _people(previous[-_REACH:]) - _relatives(previous)
-        if len(people) != 1:
+        people = _people(before[-_REACH:]) or _full_names(previous[-_REACH:])
+        if len(people) != 1 or people & _people(remark):
             return None
         remark = remark[: person.start()] + _in_place_of(person, people.pop()) + remark[person.end() :]
     thing = _IMPERSONAL.search(remark)
@@ -65,9 +68,9 @@ def _people(text: str) -> set[str]:
     return {name for name in found if not any(name != other and name in other.split() for other in found)}
 
 
-def _relatives(text: str) -> set[str]:
-    """In another speaker's turn, "my sister" is not this speaker's."""
-    return {match[0].lower() for match in _RELATIVE.finditer(text[-_REACH:])}
+def _full_names(text: str) -> set[str]:
+    """In another speaker's turn, "my sister" is not this speaker's, and a first name is mostly the listener's."""
+    return {person for person in _people(text) if " " in person and person[0].isupper()}
 
 
 def _is_surely_a_name(match: re.Match[str]) -> bool:
@@ -79,8 +82,6 @@ def _is_surely_a_name(match: re.Match[str]) -> bool:
 
 
 def _in_place_of(pronoun: re.Match[str], person: str) -> str:
-    following = re.match(r" ?(\w*)", pronoun.string[pronoun.end() :])
-    owns = pronoun[0].lower() == "his" or (
-        pronoun[0].lower() == "her" and following is not None and following[1].lower() not in _NOT_BEFORE_A_NOUN
-    )
-    return f"{person}'s" if owns else person
+    rest = pronoun.string[pronoun.end() :].lstrip()
+    before_noun = not _NO_NOUN_FOLLOWS.match(rest) and rest.split()[0].lower() not in STOP_WORDS
+    return f"{person}'s" if pronoun[0].lower() == "his" or (pronoun[0].lower() == "her" and before_noun) else person

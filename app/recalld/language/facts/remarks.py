@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from recalld.language.facts.commands import asks_to_forget, remembered_from
 from recalld.language.facts.fact import pattern
-from recalld.language.facts.pieces import Piece, pieces
+from recalld.language.facts.pieces import GIVES_REASON, Piece, pieces
 from recalld.language.sentences import sentence_spans
 from recalld.records import Span
 
@@ -23,12 +23,17 @@ _ATTITUDE = pattern(
     r"\bI\b.{0,25}\b(?:lov|lik|hat|dislik|enjoy|prefer|can't stand|quit|stopp|sold|gave)|anymore|no longer|not my\b"
     r"|favou?rite"
 )
+_ELLIPTIC = pattern(
+    r"(?:now )?I (?:\w+ly )?(?:quit|stopped|gave up|(?:do|did|have|ca)n't|do|did|am|have)(?:$| (?:in \d|last|anymore"
+    r"|now|yet))"
+)
 _PERSON = pattern(r"(?:s?he|his|her)\b")
 _QUESTION = pattern(
     r"(?:what|how|why|who|where|which|any|when (?:is|are|do|does|did|should|can|will)"
     r"|(?:can|could|would|will|do|does|did|is|are|was|were|have|has|should) (?:you|I|we|it|there|they|that|this|the"
     r"|my))\b"
 )
+_OWN = pattern(r"(?:I|we|my|our)\b")
 _LONGEST_REMARK = 320
 
 
@@ -86,6 +91,10 @@ def _classified(text: str, sentence: Span) -> Iterator[tuple[Piece, Remark]]:
     asking = False
     for piece in parts:
         words = text[piece.span[0] : piece.span[1]]
+        if piece.joint in GIVES_REASON and _OWN.match(words):
+            span = (piece.span[0], piece.span[1] - words.endswith("?"))
+            yield Piece(span, piece.joint), Remark(span=span, head=span, ordered=order is not None)
+            continue
         asks = words.endswith("?") or (text[end - 1] == "?" and (asking or _QUESTION.match(words) is not None))
         asking = asks and not words.endswith("?")
         yield piece, Remark(span=piece.span, head=piece.span, asks=asks, ordered=order is not None and not asks)
@@ -95,4 +104,4 @@ def _completes(piece: str, joint: str) -> bool:
     """Whether it refers to the piece before and adds to it or takes some of it back, rather than commenting."""
     refers = leans_back(piece) or (pronoun_at(piece) is not None and not has_name_or_number(piece))
     adds = joint == "but" or has_name_or_number(piece) or _ATTITUDE.search(piece) or _PERSON.match(piece)
-    return refers and bool(adds)
+    return bool(refers and adds) or _ELLIPTIC.match(piece) is not None

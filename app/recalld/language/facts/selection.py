@@ -1,14 +1,73 @@
-"""Which remarks are kept, and where one holds several facts."""
+"""How sure we are that a remark is worth keeping."""
 
+import math
+import re
+
+from recalld.language.facts.fact import pattern
+from recalld.language.facts.references import FIRST_PERSON, WORK
+from recalld.language.facts.remarks import has_name_or_number
+from recalld.language.facts.wording import guards_safety, is_instruction, is_own
 from recalld.language.facts.worth import worth
-from recalld.records import Span
+from recalld.language.statements import GROUP, LISTENER, SPEAKER, Statement, read_statements
 
-KEPT_FROM = 0.5
+KEPT_FROM = 0.45
+_SURE = 0.9
+_SUREST_ESTIMATE = 0.99
+_PROFILE = frozenset(
+    {"name", "age", "birthday", "birthplace", "home", "hometown", "job", "employer", "school", "diet", "condition"}
+)
+_WITHHELD = re.compile(r"█|\[redacted ")
+_QUOTES_SOMEBODY = pattern(r"\b(?:said|says|wrote|writes|texted|asked|told \w+),? [\"“]")
+_NO_MAIN_CLAUSE = pattern(r"(?:as an?|as someone|being) [^,]*$")
+_ADDRESSES_LISTENER = pattern(r"\byou(?:rs?)?\b")
+_CHANGES_A_RECORD = pattern(
+    r"(?:please |also |let's ){0,3}(?:add|remove|update|change|revert|include|(?:don't |do not )?use|go with)\b"
+)
+_MINDS_THE_MANNER = pattern(
+    r"I(?:'d| would| really)? (?:hate|prefer|dislike|don't like) (?:it )?(?:when|that|if) you\b"
+)
+_ABOUT_WORK = pattern(
+    rf"\b(?:{WORK}|budget|deadline|timeline|agenda|deliverables|stakeholders|attendees|recipients?|team|policy"
+    r"|release)\b"
+)
 
 
-def confidence_in(text: str, *, ordered: bool = False) -> float:
-    return 1.0 if ordered else worth(text)
+def confidence_in(text: str, *, ordered: bool = False, narrative: bool = False) -> float:
+    """`ordered` is for what the speaker asked to have remembered."""
+    if _WITHHELD.search(text) or not any(map(str.isalnum, text)):
+        return 0.0
+    if ordered:
+        return 1.0
+    statements = read_statements(text)
+    if not statements or not _is_put_forward(text, statements[0]):
+        return 0.0
+    if is_instruction(text, statements) or any(guards_safety(each, text) for each in statements):
+        return _SURE
+    first = statements[0]
+    sure = _is_profile(text, first) or _MINDS_THE_MANNER.match(text) or (narrative and _is_story_detail(first))
+    return max(_estimate(text, first), _SURE if sure else 0.0)
 
 
-def separate(text: str) -> list[tuple[str, Span]]:
-    return [(text, (0, len(text)))]
+def _is_put_forward(text: str, first: Statement) -> bool:
+    doubtful = first.cues & {"supposition", "question", "reported"}
+    return not (doubtful or _QUOTES_SOMEBODY.search(text) or _NO_MAIN_CLAUSE.match(text))
+
+
+def _estimate(text: str, first: Statement) -> float:
+    if _ADDRESSES_LISTENER.search(text) or (first.subject == LISTENER and not _CHANGES_A_RECORD.match(text)):
+        return 0.0
+    estimate = min(worth(text), _SUREST_ESTIMATE)
+    if _ABOUT_WORK.search(text) and not text.startswith("I"):
+        return math.sqrt(estimate)
+    # What is tied neither to the speaker nor to their work is mostly general knowledge, and needs better odds.
+    return estimate if FIRST_PERSON.search(text) or first.single else estimate**2
+
+
+def _is_story_detail(statement: Statement) -> bool:
+    return statement.asserted and bool(statement.value) and statement.subject not in (SPEAKER, GROUP, LISTENER)
+
+
+def _is_profile(text: str, statement: Statement) -> bool:
+    stated = statement.asserted and bool(statement.value) and "implied" not in statement.cues
+    matters = statement.attribute in _PROFILE or ("replacement" in statement.cues and has_name_or_number(text))
+    return stated and matters and is_own(statement) and bool(FIRST_PERSON.search(text))

@@ -6,13 +6,33 @@ from datetime import datetime
 
 from recalld.language.dates import find_periods, with_absolute_dates
 from recalld.language.facts.fact import FactType, Turn, pattern
-from recalld.language.facts.references import RELATIVES
-from recalld.language.statements import GROUP, SPEAKER, Statement
+from recalld.language.facts.references import FIRST_PERSON, RELATIVES
+from recalld.language.statements import GROUP, LISTENER, SPEAKER, Statement
 
 _FILLER = pattern(r"(?<=\w) (?:actually|honestly|definitely)\b(?= \w)|,? (?:by the way|btw|you know|lol|haha|thanks)$")
 _POLITENESS = pattern(r"^(?:please|pls),? (?:also )?")
 _SAFETY_ATTRIBUTES = frozenset({"allergy", "medication"})
-_SAFETY = pattern(r"\b(?:allerg(?:ic|y|ies)|anaphyla\w+|epi-?pen|c(?:o)?eliac|intoleran(?:t|ce))\b")
+_SAFETY = pattern(
+    r"\b(?:allergic to|(?:have|has|got) (?:[\w-]+ ){1,4}allerg(?:y|ies)|anaphyla\w+|epi-?pen|c(?:o)?eliac"
+    r"|intoleran(?:t|ce))\b"
+)
+_STANDS = pattern(
+    r"(?:^|please |you (?:should|must|to) |, )(?:always|never|(?:don't|do not) ever)\b"
+    r"|\b(?:from (?:now|here) on|(?:going|moving) forward|in (?:the )?future(?=,| please| always)|henceforth|by default"
+    r"|(?:whenever|when|every time|any ?time|each time) (?:I ask|you (?:write|answer|reply|give|suggest)))\b"
+)
+_ASKS_OF_LISTENER = pattern(r"I(?: want| need|'d like| would like) you to\b")
+_SETS_STYLE = pattern(
+    r"\b(?:(?:your|all|keep(?: the)?) (?:answers|replies|responses)|(?:calling|address|refer to) me|emojis"
+    r"|(?:metric|imperial) (?:units|system)|(?:british|american) (?:english|spelling))\b"
+    r"|^(?:please )?(?:only )?(?:answer|reply|respond|speak|talk)(?: to me| only)? in (?-i:[A-Z])\w+(?: please)?$"
+)
+_NO_INSTRUCTION = pattern(
+    r"\b(?:(?:always|never) (?:give up|quit|stop|let|lose|forget|remember|believe|mind|know|say never|been|stay|fun"
+    r"|good|great"
+    r"|nice)"
+    r"|yourself|dreams?|this time|this one)\b"
+)
 _DECISION = pattern(
     r"\b(?:decided|agreed|chose|settled on|(?:going|go|went) with)\b|^(?:let's|add|remove|update|change|revert)\b"
 )
@@ -29,9 +49,9 @@ _OUTLASTS_ITS_DATE = pattern(
 
 
 def type_of(text: str, statements: Sequence[Statement], *, lapses: bool) -> FactType:
-    if any("instruction" in each.cues and each.subject not in (SPEAKER, GROUP) for each in statements):
+    if is_instruction(text, statements):
         return "instruction"
-    if any(_guards_safety(each, text) for each in statements):
+    if any(guards_safety(each, text) for each in statements):
         return "safety"
     if lapses or any(each.tense == "future" for each in statements[:1]):
         return "plan"
@@ -65,10 +85,23 @@ def as_sentence(text: str, speaker: str | None) -> str:
     return f"{speaker}: {text}" if speaker else text
 
 
-def _guards_safety(statement: Statement, text: str) -> bool:
+def is_instruction(text: str, statements: Sequence[Statement]) -> bool:
+    """An order that outlasts the next reply. It is pinned into every context, so it must say so plainly."""
+    orders = any(each.subject == LISTENER and each.cues & {"instruction", "request"} for each in statements[:2])
+    orders = orders or _ASKS_OF_LISTENER.match(text) is not None
+    return orders and bool(_STANDS.search(text) or _SETS_STYLE.search(text)) and not _NO_INSTRUCTION.search(text)
+
+
+def guards_safety(statement: Statement, text: str) -> bool:
     named = statement.attribute in _SAFETY_ATTRIBUTES or _SAFETY.search(text[slice(*statement.span)])
-    own = statement.subject == SPEAKER or statement.subject.startswith(("my ", "our "))
-    return bool(named) and own and statement.asserted and not statement.negated
+    holds = statement.asserted and not statement.negated and bool(statement.value) and "happening" not in statement.cues
+    personal = FIRST_PERSON.search(text) or _SAFETY.match(text)
+    return bool(named and personal) and is_own(statement) and holds
+
+
+def is_own(statement: Statement) -> bool:
+    """About the speaker, or somebody or something of theirs."""
+    return statement.subject in (SPEAKER, GROUP) or statement.subject.startswith(("my ", "our "))
 
 
 def _stays_true(statement: Statement) -> bool:
@@ -82,5 +115,5 @@ def _type_by_subject(text: str, statement: Statement) -> FactType:
         return "happening"
     if _RELATIONSHIP.search(text):
         return "relationship"
-    shared = statement.subject == GROUP or statement.subject.startswith("our ")
+    shared = statement.tense == "present" and (statement.subject == GROUP or statement.subject.startswith("our "))
     return "convention" if shared or (statement.subject != SPEAKER and _RULE.search(text)) else "fact"

@@ -1,7 +1,8 @@
-"""How likely a remark is to be worth keeping: a logistic model over its words and their shapes.
+"""How likely a remark is to be worth keeping: a logistic model over its words, their shapes and its reading.
 
-Chatter uses few words and facts use many, so the model names only common words and sees the rest as shapes. It reads
-no embedding, and so works with every embedding model. `bench/fit_worth.py` fits it.
+Chatter uses few words and facts use many, so the model names only common words and sees the rest as shapes. Each of
+some thousands of terms also leans one way, which was learned from word vectors. It embeds nothing when it runs, and so
+works with every embedding model. `bench/fit_worth.py` fits it.
 """
 
 import json
@@ -11,9 +12,11 @@ from collections.abc import Container
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise
+from typing import NamedTuple
 
 from recalld.language.dates import has_time_expression
-from recalld.language.terms import STOP_WORDS
+from recalld.language.statements import GROUP, LISTENER, SPEAKER, read_statements
+from recalld.language.terms import STOP_WORDS, terms
 
 _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|[$€£]?\d[\d,.:]*|[\"“]|(?<!\w)'")
 _SPELLED_OUT = {"m": "am", "ve": "have", "ll": "will", "d": "would", "re": "are", "s": "'s"}
@@ -22,9 +25,18 @@ _FILLERS = frozenset({"actually", "really", "also", "definitely", "absolutely", 
 _ENDINGS = ("ing", "ed", "ly", "s")
 
 
+class Model(NamedTuple):
+    weights: dict[str, float]
+    leanings: dict[str, float]
+
+    def log_odds(self, remark: str) -> float:
+        found = terms(remark)
+        leaning = sum(self.leanings.get(term, 0.0) for term in found) / max(len(found), 1)
+        return leaning + sum(self.weights.get(feature, 0.0) for feature in features(remark, self.weights))
+
+
 def worth(remark: str) -> float:
-    weights = _weights()
-    return 1 / (1 + math.exp(-sum(weights.get(feature, 0.0) for feature in features(remark, weights))))
+    return (1 + math.tanh(_model().log_odds(remark) / 2)) / 2
 
 
 def features(remark: str, vocabulary: Container[str]) -> set[str]:
@@ -34,7 +46,7 @@ def features(remark: str, vocabulary: Container[str]) -> set[str]:
     found = {"<bias>", *seen, *(f"{first} {second}" for first, second in pairwise(["^", *seen, "$"]))}
     for opening in (seen, shapes):
         found.update(" ".join(["^", *opening[:length]]) for length in (1, 2, 3, 4))
-    return found | _measures(remark, seen, shapes)
+    return found | _measures(remark, seen, shapes) | _reading(remark)
 
 
 def words(remark: str) -> list[str]:
@@ -70,7 +82,28 @@ def _measures(remark: str, seen: list[str], shapes: list[str]) -> set[str]:
     return {f"<{person}>", *levels, *(f"<{person}>{level}" for level in levels)}
 
 
+def _reading(remark: str) -> set[str]:
+    found = set()
+    for statement in read_statements(remark)[:1]:
+        first = statement.subject.partition(" ")[0]
+        who = first if first in (SPEAKER, GROUP, LISTENER, "my", "our") else "other"
+        mood = "+".join(sorted(statement.cues & {"happening", "wish", "request", "instruction", "fragment"}))
+        traits = {
+            *statement.cues,
+            f"{statement.tense} {mood}",
+            f"single {statement.single}",
+            f"value {bool(statement.value)}",
+        }
+        found |= {f"<{who} {trait}>" for trait in traits} | {f"<attribute {statement.attribute}>"}
+    return found
+
+
 @cache
-def _weights() -> dict[str, float]:
-    weights: dict[str, float] = json.loads(files(__package__).joinpath("worth.json").read_text("utf-8"))
-    return weights
+def _model() -> Model:
+    """The file lists the names that share a value together."""
+    stored = json.loads(files(__package__).joinpath("worth.json").read_text("utf-8"))
+    weights, leanings = (
+        {name: float(value) for value, names in stored[part].items() for name in names.split("|")}
+        for part in Model._fields
+    )
+    return Model(weights, leanings)

@@ -1,0 +1,58 @@
+"""Parts facts that share a subject, since either can change without the other: "I live in Ghent and work at a zoo"."""
+
+import re
+from itertools import pairwise
+
+from recalld.language.facts.fact import pattern
+from recalld.language.statements import Statement, read_statements
+from recalld.records import Span
+
+Part = tuple[str, Span]
+
+_BE = pattern(r"(?:I'm|im|I am|we're|we are) ")
+_TRAIT = pattern(
+    r"(?:also |now |still )?(?:an? |from |\d|allergic|based|married|single|divorced|retired|pregnant|vegan|vegetarian"
+    r"|diabetic|\w+[- ](?:intolerant|handed|free)|(?:living|working|studying) )"
+)
+_OFTEN_LISTED = frozenset({"likes", "dislikes", "allergy", "medication", "diet", "languages"})
+_LIST_BREAK = re.compile(r",? and |, ")
+# After any of these, a later verb may hang on it and not on the subject: "I try to relax and get enough sleep".
+_GOVERNS_VERBS = pattern(
+    r"\b(?:to (?=[a-z])(?!an? |the |my )(?-i:[a-z])|will|can|would|that|which|who|when|help|not)|'ll|n't"
+)
+
+
+def separate(text: str) -> list[Part]:
+    """Each part worded in full, with its place in the text."""
+    return _traits(text) or _predicates(text) or [(text, (0, len(text)))]
+
+
+def _traits(text: str) -> list[Part]:
+    """As in "I'm 34, married and from Leeds"."""
+    if not (be := _BE.match(text)):
+        return []
+    breaks = [(0, be.end()), *(match.span() for match in _LIST_BREAK.finditer(text)), (len(text), 0)]
+    spans = [(before[1], after[0]) for before, after in pairwise(breaks)]
+    if len(spans) < 2 or not all(_TRAIT.match(text, start) for start, _ in spans):
+        return []
+    return [(be[0] + text[start:end], (start if start > be.end() else 0, end)) for start, end in spans]
+
+
+def _predicates(text: str) -> list[Part]:
+    statements = list({each.span: each for each in read_statements(text)}.values())
+    if len(statements) < 2 or statements[0].subject_span is None or not _are_separable(text, statements):
+        return []
+    subject, end = text[slice(*statements[0].subject_span)], statements[0].span[1]
+    if not text.startswith(subject) or statements[0].subject.lower() != subject.lower():
+        return []
+    return [(text[:end], (0, end)), *((f"{subject} {text[slice(*each.span)]}", each.span) for each in statements[1:])]
+
+
+def _are_separable(text: str, statements: list[Statement]) -> bool:
+    joints = {text[one.span[1] : other.span[0]].strip(", ") for one, other in pairwise(statements)}
+    shared = all(each.subject_span is None and each.subject == statements[0].subject for each in statements[1:])
+    plain = all(each.asserted and each.value and "happening" not in each.cues for each in statements)
+    participle = any(text[slice(*each.span)].partition(" ")[0].endswith(("ing", "ed", "en")) for each in statements[1:])
+    governed = _GOVERNS_VERBS.search(text, 0, statements[-1].span[0])
+    changeable = any(each.single or each.attribute in _OFTEN_LISTED for each in statements)
+    return shared and plain and changeable and joints <= {"", "and", "&"} and not participle and not governed
