@@ -119,7 +119,12 @@ def _new_time(old: Statement, new: Statement, differing: frozenset[str]) -> Outc
         or (new.tense == "future" and not new.topic)
     ):
         return None
-    if new.verb == "be" and new.phrases[0].kind == "bare" and not new.phrases[0].role and differing & _DAYS:
+    if (
+        new.verb == "be"
+        and new.phrases[0].kind in ("bare", "quality")
+        and not new.phrases[0].role
+        and differing & _DAYS
+    ):
         return None
     is_habit = (
         new.verb != "be"

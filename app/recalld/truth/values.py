@@ -9,9 +9,7 @@ from recalld.truth.rivals import Likeness, Similarity, closeness, likeness, over
 
 _CLOSE = 0.5
 _NEAR = 0.35
-_ONE_AT_A_TIME = frozenset(
-    {"read", "watch", "stay", "drive", "main", "carry", "wield", "command", "date", "pay", "bank"}
-)
+_ONE_AT_A_TIME = frozenset({"read", "stay", "drive", "main", "carry", "wield", "command", "date", "pay", "bank"})
 _USING = frozenset(
     {
         "use",
@@ -48,6 +46,14 @@ def new_value(old: Statement, new: Statement, similarity: Similarity) -> Outcome
 def _is_ruled_out(old: Statement, new: Statement) -> bool:
     """One attribute can settle another: who has an employer is not unemployed."""
     word = old.phrases[0].tokens[-1].word
+    if old.attribute in ("partner", "wife", "husband") and old.subject in new.subject.split(" and "):
+        return new.attribute == "marital status" and new.phrases[0].tokens[0].word in (
+            "divorced",
+            "separated",
+            "single",
+        )
+    if old.subject == new.subject and word == "alone" and old.verb == "live":
+        return new.attribute == "household"
     if old.subject != new.subject or not old.single:
         return False
     if word in ("vegan", "vegetarian"):
@@ -89,6 +95,12 @@ def _single(old: Statement, new: Statement) -> Outcome | None:
     ):
         return None
     sort = likeness(one, other)
+    if sort != "opposed" and (
+        "quality" in (one.kind, other.kind) or (not announced and _is_part_time(old) != _is_part_time(new))
+    ):
+        return None
+    if new.attribute in ("diet", "household") and sort != "opposed" and not announced:
+        return Outcome.UNSURE
     if other.role == "to" and not announced and not NOUNS["singling"] & new.topic:
         return None
     if new.attribute == "employer" and one.kind != other.kind and "thing" in (one.kind, other.kind) and not announced:
@@ -99,7 +111,18 @@ def _single(old: Statement, new: Statement) -> Outcome | None:
             return Outcome.UNSURE if announced and one.family == "dwelling" else None
         if "region" in families and not announced:
             return Outcome.UNSURE if one.family != other.family else Outcome.NEW_VALUE
-    is_framed = new.attribute in ("job", "employer", "school", "home", "car", "phone", "partner", "name", "diet")
+    is_framed = new.attribute in (
+        "job",
+        "employer",
+        "school",
+        "home",
+        "car",
+        "phone",
+        "partner",
+        "name",
+        "diet",
+        "household",
+    )
     if (
         sort == "unlike"
         and not is_framed
@@ -121,6 +144,12 @@ def _single(old: Statement, new: Statement) -> Outcome | None:
         or (new.attribute == "job" and "student" in (one.head, other.head) and not announced)
     )
     return Outcome.UNSURE if is_guess and other.family not in ("company", "phone") else Outcome.NEW_VALUE
+
+
+def _is_part_time(statement: Statement) -> bool:
+    """Said only of some days or one purpose: "on weekends", "during the summer", "for work"."""
+    has_purpose = any(each.role in ("for", "during") and each.kind != "measure" for each in statement.phrases[1:])
+    return has_purpose or bool(statement.measures.keys() & {"weekday", "daypart"})
 
 
 def _limits(statement: Statement) -> frozenset[str]:
@@ -215,6 +244,9 @@ def _done_another_way(
         (verb in VERBS["placing"] or bool(new.topic) and verb not in VERBS["accumulating"])
         and bool(other.role)
         and (has_context or bool(new.topic) or new.subject != SPEAKER or announced)
+    )
+    is_placed = is_placed and (
+        new.subject != SPEAKER or has_context or verb not in ("go", "write", "run", "meet", "send")
     )
     if (
         is_placed

@@ -72,7 +72,7 @@ def _same_frame(held: Statement, denying: Statement) -> Outcome | None:
     if (
         not measures_agree
         or not wanted <= stated
-        or (not wanted and stated and "ended" not in denying.cues and denying.verb in VERBS["accumulating"])
+        or (not wanted and stated and not denying.cues & {"ended", "change"} and denying.verb in VERBS["accumulating"])
     ):
         return None
     if not wanted and denying.verb in _VAGUE and not denying.measures:
@@ -98,6 +98,8 @@ def _attribute_ended(held: Statement, ending: Statement) -> Outcome | None:
     value = ending.phrases[0] if ending.phrases else None
     frame = BY_NOUN.get(value.terms) if value and ending.verb == "have" and value.definite else None
     attribute = frame.attribute if frame else ending.attribute
+    if ending.attribute == "have" and value and value.head in ("degre", "studi", "phd"):
+        attribute, frame = "school", BY_NOUN[frozenset({"school"})]
     if held.subject != ending.subject or (
         held.attribute != attribute and held.attribute not in _ENDS_TOO.get(attribute, ())
     ):

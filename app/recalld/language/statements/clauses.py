@@ -193,6 +193,7 @@ def _is_second_predicate(clause: Clause, first: Token, segment: Clause) -> bool:
         and (
             first.verb not in NOUNLIKE
             or after not in ("word", "adverb")
+            or first.form == "past"
             or first.verb in ("love", "like", "use", "play", "need")
         )
     )

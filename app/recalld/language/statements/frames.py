@@ -20,10 +20,14 @@ class Frame:
     takes: frozenset[str]
 
     def accepts(self, phrase: Phrase) -> bool:
+        if phrase.kind == "quality" and self.single:
+            return False
         if phrase.kind in ("when", "pointer", "clause"):
             return phrase.kind == "when" and self.attribute == "birthday"
         if not self.takes or phrase.family in self.takes:
             return phrase.kind != "measure" or bool(self.takes)
+        if self.attribute == "salary":
+            return phrase.kind == "measure" and phrase.tokens[0].dimension in ("money", "count")
         if self.attribute == "employer":
             return phrase.kind == "name" or (
                 phrase.role == "at"

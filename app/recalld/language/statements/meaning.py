@@ -36,6 +36,8 @@ def parse(clause: Clause, speaker: str | None, shared: Subject | None, earlier: 
     predicate.cues |= clause.cues
     predicate.negated ^= any(token.tag == "negation" or token.word in ("no", "nobody") for token in before)
     _negate_object(predicate)
+    if predicate.modal == "would" and any(token.word == "rather" for token in clause.tokens[:4]):
+        predicate.verb, predicate.modal = "prefer" if predicate.verb in ("have", "get") else predicate.verb, ""
     note_adverbs(predicate, clause.lead + _own_words(clause.tokens))
     if len(before) > 1 and before[-1].tag == "pronoun" and before[-2].word != "and":
         before = before[-1:]

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from recalld.language.statements.lexicon import TAGS, WORDS
+from recalld.language.statements.lexicon import NOT_PROGRESSIVE, NOUNS, TAGS, WORDS
 from recalld.language.statements.measures import WHEN
 from recalld.language.statements.tokens import AUXILIARY, OPEN, Token
 from recalld.records import Span
 
 _CONTENT = frozenset({*OPEN, "number", *AUXILIARY, "negation", "question"})
-_POINTING = frozenset({"it", "them", "this", "that", "him", "her", "these", "those", "one", "there"})
+_ADJECTIVE_ENDINGS = ("ful", "ous", "sive", "ative", "ible", "iable", "rtable", "less", "ated")
 _NEW_OBJECT = frozenset({"determiner", "possessive"})
 
 
@@ -22,7 +22,7 @@ class Phrase:
     head: str
     """The term of its main noun."""
     kind: str
-    """name, thing (with an article, or plural), bare, measure, when, pointer ("it"), or clause."""
+    """name, thing (with an article, or plural), bare, quality, measure, when, pointer ("it"), or clause."""
     family: str
     """What sort of thing it is, from `words/families.toml`."""
     determiner: str
@@ -106,7 +106,12 @@ def _kind(tokens: list[Token], head: Token | None, role: str, counted: bool) -> 
         or not head.word.replace("-", "").replace(" ", "").isalpha()
     ):
         return "name"
-    return "thing" if counted else "bare"
+    if counted:
+        return "thing"
+    is_quality = (
+        head.term in NOUNS["qualities"] or head.word.endswith(_ADJECTIVE_ENDINGS) or head.word in NOT_PROGRESSIVE
+    )
+    return "quality" if is_quality and not role and not head.family and len(tokens) < 3 else "bare"
 
 
 def split_phrases(tokens: list[Token]) -> list[Phrase]:

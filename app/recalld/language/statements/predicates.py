@@ -107,6 +107,8 @@ def _inner_verb(predicate: Predicate, tokens: list[Token], at: int, following: i
     ):
         predicate.perfect = True
         return following
+    if token.verb == "find" and tokens[at + 1].word == "myself":
+        token.verb, token.tag, predicate.tense, predicate.perfect = "be", "be", "present", False
     if (
         (token.tag == "be" or token.verb == "get")
         and after.tag != "name"

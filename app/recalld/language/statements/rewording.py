@@ -180,16 +180,38 @@ def _reassignment(parts: Parts) -> None:
 def _state(parts: Parts) -> None:
     """ "Has become a mage", "went vegan", "has shipped", "died"."""
     predicate, value = parts.predicate, parts.find("")
+    if (
+        predicate.perfect
+        and predicate.negated
+        and not predicate.passive
+        and parts.find("since")
+        and predicate.verb in VERBS["habits"]
+    ):
+        predicate.cues.add("ended")
     if not predicate.done or predicate.negated:
         return
     if (
         predicate.verb in _BECOMING
         and value
-        and (predicate.verb == "become" or value.family == "diet" or (value.kind == "bare" and value.head in POLES))
+        and (
+            predicate.verb == "become"
+            or value.family == "diet"
+            or (value.kind in ("bare", "quality") and value.head in POLES)
+        )
     ):
         parts.become("be", "change")
     elif predicate.verb == "take over" and (post := parts.take("as")):
         parts.phrases = [replace(post, role="", determiner="the")]
+        parts.become("be", "change")
+    elif (
+        predicate.verb in ("paint", "repaint", "dye")
+        and value
+        and value.definite
+        and len(value.tokens) > 2
+        and value.tokens[-1].term in POLES
+    ):
+        parts.phrases = [phrase_of(value.tokens[-1:])]
+        parts.speak_of(phrase_of(value.tokens[:-1]))
         parts.become("be", "change")
     elif predicate.verb == "get" and predicate.perfect:
         parts.become("have")
@@ -271,4 +293,4 @@ def _name_last(parts: Parts) -> None:
         parts.phrases += within if value.determiner != "the" else []
 
 
-_TITLES = frozenset(map(term_of, ("ceo", "cto", "cfo", "president", "king", "queen", "mayor", "head")))
+_TITLES = frozenset(map(term_of, ("home", "ceo", "cto", "cfo", "president", "king", "queen", "mayor", "head")))
