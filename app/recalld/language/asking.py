@@ -4,8 +4,12 @@ import re
 from typing import Literal
 
 from recalld.language.dates import has_time_expression
+from recalld.language.terms import terms
 
 Sort = Literal["time", "place", "person", "amount", "reason", "way"]
+
+REQUESTING = frozenset(terms("please remind send show give tell get find pull look remember know hey thanks"))
+"""Terms that ask for an answer and say nothing about it."""
 
 _LONGEST = 300
 _NEAR = r"(?:what|which)(?:'s| is| was)?(?: (?:the|my|our))?(?: [\w']+){0,2}?"
@@ -38,7 +42,9 @@ _REFERENCE = re.compile(
 )
 _SENTENCE = re.compile(r"\b(?:i|i'm|we|you|is|am|are|was|has|have)\b")
 _YES_OR_NO = re.compile(r"(?:do|does|did|is|are|am|was|were|have|has|should|will)\b")
-_HAS_PLACE = re.compile(r"\b(?:in|at|on|to|by|with|near|behind|under|inside|from|next to) (?!\d+\w* [A-Z][a-z]+$|\w+day)")
+_HAS_PLACE = re.compile(
+    r"\b(?:in|at|on|to|by|with|near|behind|under|inside|from|next to) (?!\d+\w* [A-Z][a-z]+$|\w+day)"
+)
 _HAS_NAME = re.compile(r"\b(?!(?:I|My|Our|The|We|An?)\b)[A-Z]")
 _HAS_AMOUNT = re.compile(r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty|half)\b")
 _HAS_CLOCK = re.compile(r"\d[:.]\d\d|\d ?[ap]m\b|\b(?:at|on) (?:\d|noon|midnight)|\b\w+days?\b", re.IGNORECASE)

@@ -16,7 +16,6 @@ _READ_CHARACTERS = 400
 _CLEAR_LEAD = 2.0
 _CLEAR_STANDING = 0.25
 
-_REQUESTING = frozenset(terms("please remind send show give tell get find open pull look remember"))
 _ADDS = re.compile(r"\b(?:also|too|as well|another|allerg\w+|intoleran\w+)\b", re.IGNORECASE)
 
 
@@ -39,7 +38,7 @@ def rivals(places: Sequence[Place], question: str, asked: Sequence[str]) -> list
     close = [place for place in places[1:_MOST_RIVALS] if _may_compete(place, first)]
     undisputed = [place for place in close if place.key not in disputed and _is_about_as_likely(place, first)]
     parallel = (
-        _parallel(first, undisputed, question, set(asked) - _REQUESTING)
+        _parallel(first, undisputed, question, set(asked) - asking.REQUESTING)
         if undisputed and asking.seeks_one(question)
         else []
     )

@@ -1,25 +1,19 @@
 """When a lesson speaks to a new question, and what several lessons add up to."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from recalld.language.asking import is_negated, sort_of
-from recalld.language.terms import located_terms, terms
+from recalld.language.terms import terms
+from recalld.ranking.paraphrases import particulars
 from recalld.ranking.places import Key, Place
 
 LONGEST_QUESTION = 400
 _READ_CHARACTERS = 2000
 
-# In cosine.
-_CLOSE = 0.55
 _PULLED = 0.12
-
-_PARTICULAR = re.compile(r"\S*\d|(?<=[\w,] )[A-Z]|\w+['’]s\b")
-"""A number, a name, or somebody's something."""
-_WORD = re.compile(r"[^\s.,;:!?'’\"¿？。]+")
+"""In cosine."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,31 +38,21 @@ class Match(NamedTuple):
     closeness: float
 
 
-def normal_form(question: str) -> str:
-    return " ".join(_WORD.findall(question.casefold())) or question
-
-
-def may_ask_the_same(taught: str, asked: str, closeness: float) -> bool:
-    sorts = {sort_of(taught), sort_of(asked)} - {None}
-    return closeness >= _CLOSE and len(sorts) < 2 and is_negated(taught) == is_negated(asked)
-
-
 def is_near_miss(match: Match, asked: str, rival: Place | None, pull: Mapping[Key, float]) -> bool:
     """Whether the question differs from the lesson's in the very thing that tells the record from its rival.
 
     The rival is the best other place. `pull` is how much closer this question is to each record than the lesson's was.
     """
-    taught, old = match.place, set(terms(match.lesson.question))
-    added = {term: start for term, start, _ in located_terms(asked) if term not in old}
+    taught, added = match.place, set(terms(asked)) - set(terms(match.lesson.question))
     own, others = _terms_of(taught), _terms_of(rival) if rival else set()
-    if any(term not in own and _PARTICULAR.match(asked, start) for term, start in added.items()):
+    if particulars(asked) & added - own:
         return True
     towards_taught = pull[taught.key] - (pull[rival.key] if rival else 0)
     if match.lesson.signal < 0.5:
-        return bool(added.keys() & own - others) or towards_taught > _PULLED
+        return bool(added & own - others) or towards_taught > _PULLED
     if rival is None or rival.score < taught.score:
         return False
-    return bool(added.keys() & others - own) or -towards_taught > _PULLED
+    return bool(added & others - own) or -towards_taught > _PULLED
 
 
 def is_overtaken(match: Match, first: Place) -> bool:

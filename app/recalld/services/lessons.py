@@ -1,15 +1,20 @@
 """Applies what feedback taught to a later question."""
 
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from recalld.ranking.entries import Floats
-from recalld.ranking.lessons import Lesson, Match, is_near_miss, is_overtaken, may_ask_the_same, normal_form, teach
+from recalld.ranking.lessons import Lesson, Match, is_near_miss, is_overtaken, teach
+from recalld.ranking.paraphrases import SMALL_GAP, WIDE_GAP, gap, may_be_the_same, normal_form
 from recalld.ranking.places import Key, Place, best_first
+from recalld.services import recall
 from recalld.services.query_ids import kept_form
 from recalld.services.recall import RELEVANCE_FLOOR, Question
 from recalld.services.searching import Searching
 from recalld.store import lessons
+
+_MOST_COMPARED = 3
 
 
 class _Near(NamedTuple):
@@ -23,9 +28,9 @@ def apply(search: Searching, question: Question, places: dict[Key, Place]) -> No
     """Mark the places that lessons call right or wrong, and add the right ones that the search missed."""
     asked = kept_form(question.text)
     near = [each for owner in search.with_lessons for each in _near(search, owner, asked, question.vector)]
-    if not near or not places:
+    leaders = best_first(places.values())[:2] if near else []
+    if not leaders or not (near := _asking_the_same(search, question, near, leaders)):
         return
-    leaders = best_first(places.values())[:2]
     taught = dict(_matches(search, near, places))
     unsure = [match.place for match in taught if match.closeness < 1]
     vectors = search.vectors(place.key for place in (*leaders, *unsure)) if unsure else {}
@@ -39,6 +44,23 @@ def apply(search: Searching, question: Question, places: dict[Key, Place]) -> No
 
     teach(filter(speaks, taught), search.voter, RELEVANCE_FLOOR)
     places |= {match.place.key: match.place for match in taught if match.place.taught and match.place.fits}
+
+
+def _asking_the_same(search: Searching, question: Question, near: list[_Near], leaders: Sequence[Place]) -> list[_Near]:
+    """Each comparison costs about as much as a query, so only the closest questions get one."""
+    others = sorted((each for each in near if each.closeness < 1), key=lambda each: -each.closeness)
+    compared = list(dict.fromkeys(each.lesson.question for each in others))[:_MOST_COMPARED]
+    same = {text for text in compared if _is_paraphrase(search, question, text, leaders)}
+    return [each for each in near if each.closeness == 1 or each.lesson.question in same]
+
+
+def _is_paraphrase(search: Searching, question: Question, text: str, leaders: Sequence[Place]) -> bool:
+    taught = recall.ask(search.runtime.embedder, text, search.request.now or datetime.now(UTC))
+    if not SMALL_GAP < (apart := gap(question, taught)) <= WIDE_GAP:
+        return apart <= SMALL_GAP
+    hits = recall.recall(search.conn, list(search.owners.values()), taught, search.filters, len(leaders))
+    fitting = {(hit.owner, hit.number) for hit in hits if hit.relevance >= RELEVANCE_FLOOR}
+    return leaders[0].key in fitting if fitting else not leaders[0].fits
 
 
 def _matches(search: Searching, near: Sequence[_Near], places: dict[Key, Place]) -> Iterator[tuple[Match, Floats]]:
@@ -56,5 +78,5 @@ def _near(search: Searching, owner: int, asked: str, vector: Floats) -> Iterator
             continue
         if normal_form(lesson.question) == normal_form(asked):
             yield _Near((owner, lesson.record), lesson, taught, 1)
-        elif may_ask_the_same(lesson.question, asked, closeness := min(float(taught @ vector), 0.99)):
+        elif may_be_the_same(lesson.question, asked, closeness := min(float(taught @ vector), 0.99)):
             yield _Near((owner, lesson.record), lesson, taught, closeness)

@@ -9,7 +9,8 @@ import numpy as np
 from sqlalchemy import Connection, Select, bindparam, delete, or_, select, tuple_
 
 from recalld.ranking.entries import Floats, signs
-from recalld.ranking.lessons import Lesson, normal_form
+from recalld.ranking.lessons import Lesson
+from recalld.ranking.paraphrases import normal_form
 from recalld.store.index.dialect import Dialect, dialect_of
 from recalld.store.sql import upsert
 from recalld.store.tables.feedback import lessons
