@@ -6,9 +6,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from recalld.language.statements import Statement, read_statements
-from recalld.language.statements.frames import words_for
-from recalld.language.statements.lexicon import BEINGS, term_of
+from recalld.language.statements.frames import FRAMES, words_for
+from recalld.language.statements.lexicon import BEINGS, NOUNS, SYNONYMS, VERB_FORMS, term_of
 from recalld.language.statements.tokens import OPEN, Token, tokenize
+from recalld.language.terms import terms
 
 _DESCRIBES = re.compile(r"\b(?:my|our|the)\b|\swhere\b|['’]s\b", re.IGNORECASE)
 _ASKS_ITSELF = frozenset(map(term_of, ("name", "called", "tell", "remind", "know", "remember", "now")))
@@ -44,6 +45,31 @@ def hop(question: str, memory: str, speaker: str | None) -> Hop | None:
         if link.description <= asked and not link.name_terms & asked
     )
     return max(filter(None, found), key=lambda each: each.matched, default=None)
+
+
+def describing_terms(question: str) -> list[str]:
+    """The index terms of a memory that would say who or what is described: "sister" and "sis" for "my sister"."""
+    if len(question) > _LONGEST_QUESTION or not _DESCRIBES.search(question):
+        return []
+    tokens = _read(question)[0]
+    starts = [at for at, token in enumerate(tokens) if token.tag in ("possessive", "genitive") or token.word == "the"]
+    nouns = [token for at in starts for token in tokens[at + 1 : at + 3] if token.tag == "word"]
+    return terms(" ".join(word for noun in nouns for word in _WORDINGS.get(noun.term, ())))
+
+
+def _wordings() -> dict[str, list[str]]:
+    found = {term: [term] for term in BEINGS | NOUNS["properties"]}
+    for synonym, word in SYNONYMS.items():
+        if term_of(word) in found:
+            found[term_of(word)] += [word, synonym]
+    for attribute, frame in FRAMES.items():
+        for word in words_for(attribute) if frame.single and attribute != "name" else ():
+            if word not in VERB_FORMS or word == attribute:
+                found.setdefault(term_of(word), []).extend(words_for(attribute))
+    return found
+
+
+_WORDINGS = _wordings()
 
 
 @lru_cache(maxsize=64)
@@ -104,10 +130,10 @@ def _rewritten(question: str, tokens: list[Token], link: _Link) -> Hop | None:
     return Hop(f"{question[: tokens[first].start]}{link.name}{question[tokens[last].end :]}", link.name, len(places))
 
 
-def _is_form_of(token: Token, terms: frozenset[str]) -> bool:
+def _is_form_of(token: Token, wanted: frozenset[str]) -> bool:
     """ "Leader" and "led" are forms of "lead"."""
-    return token.term in terms or any(
-        term_of(word) in terms
+    return token.term in wanted or any(
+        term_of(word) in wanted
         for word in (
             token.verb,
             token.word.removesuffix("er"),

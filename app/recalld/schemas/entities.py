@@ -7,7 +7,7 @@ from pydantic import Field
 
 from recalld import limits
 from recalld.records import Kind
-from recalld.schemas.common import Name, Owned, Page, Paged, Reply, Request, Time
+from recalld.schemas.common import Name, Owned, Page, Paged, Reply, Request, Time, examples
 
 EntityType = Literal["person", "place", "organisation", "project", "thing"]
 
@@ -28,6 +28,8 @@ class EntityReading(Request):
 
 
 class Split(Request):
+    model_config = examples({"source_ids": ["5f0c1b7e9a2d4c6e8f1a3b5d"]})
+
     source_ids: list[Name] = Field(min_length=1, max_length=limits.BATCH)
     """The records in which the name means someone or something else."""
 

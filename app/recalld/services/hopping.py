@@ -1,29 +1,53 @@
 """The second hop of a query: from a memory that says who is meant, to the one that answers."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import UTC, datetime
 
-from recalld.graph.hops import Hop, hop
+from recalld.graph.hops import Hop, describing_terms, hop
 from recalld.language.statements import read_statements
 from recalld.ranking import weights
 from recalld.ranking.places import Key, Place
 from recalld.services import recall
 from recalld.services.recall import RELEVANCE_FLOOR, Question
 from recalld.services.searching import Searching
+from recalld.store import index
 
 _MOST_HOPS = 2
 _DEPTH = 5
+_DESCRIBING = 10
+_ANSWERED = 0.5
 _JUST_BELOW = 0.98
 
 
 def follow(search: Searching, question: Question, places: dict[Key, Place]) -> None:
     """Add to `places`, and raise both facts. It reads the memories themselves, so it never waits for the graph."""
-    memories = (place for place in places.values() if place.record.kind == "memory" and not place.ended)
-    found = [(place, each) for place in memories if (each := hop(question.text, place.record.text, place.record.name))]
+    found = _bridges(question, places.values())
+    if not found and all(place.relevance < _ANSWERED for place in places.values()):
+        found = _bridges(question, _describing(search, question))
     best = max((each.matched for _, each in found), default=0)
     by_question = {each.question: (place, each) for place, each in reversed(found) if each.matched == best}
     for bridge, each in list(reversed(by_question.values()))[:_MOST_HOPS]:
         _join(search, bridge, each, places)
+
+
+def _bridges(question: Question, places: Iterable[Place]) -> list[tuple[Place, Hop]]:
+    memories = (place for place in places if place.record.kind == "memory" and not place.ended)
+    return [(place, each) for place in memories if (each := hop(question.text, place.record.text, place.record.name))]
+
+
+def _describing(search: Searching, question: Question) -> Iterable[Place]:
+    """The memory that says who is meant can lie far below the many that answer the question for someone else."""
+    wanted = describing_terms(question.text)
+    if not wanted or "memory" not in (search.filters.kinds or ("memory",)):
+        return ()
+    filters = replace(search.filters, kinds=("memory",))
+    keys = [
+        (owner, number)
+        for owner in search.owners
+        for number in index.containing(search.conn, owner, wanted, filters, _DESCRIBING)
+    ]
+    return search.places(keys).values()
 
 
 def _join(search: Searching, bridge: Place, step: Hop, places: dict[Key, Place]) -> None:
@@ -36,7 +60,7 @@ def _join(search: Searching, bridge: Place, step: Hop, places: dict[Key, Place])
         if answer and step.name.casefold() in answer.record.text.casefold() and not _is_source(answer, bridge):
             if hit.relevance > answer.relevance:
                 answer.span = hit.span
-            places[answer.key] = answer
+            places.update({answer.key: answer, bridge.key: bridge})
             _raise(answer, hit.relevance)
             _raise(bridge, hit.relevance * _JUST_BELOW)
             bridge.go_below(answer, "graph")
