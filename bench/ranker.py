@@ -6,6 +6,7 @@
 
 import json
 from collections import defaultdict
+from itertools import pairwise
 from pathlib import Path
 from statistics import mean
 
@@ -54,7 +55,7 @@ def calibration_row(name: str, results: Results) -> dict:
     for task, hits in results:
         for hit in hits:
             bands[np.searchsorted(BANDS[1:-1], hit.relevance)].append(hit.number in task.evidence)
-    labels = [f"{low}-{high}" for low, high in zip(BANDS, BANDS[1:], strict=False)]
+    labels = [f"{low}-{high}" for low, high in pairwise(BANDS)]
     return {"": name} | {label: 100.0 * mean(bands[i]) if bands[i] else None for i, label in enumerate(labels)}
 
 

@@ -72,7 +72,8 @@ def _answerable(held: list[tuple[Topic, str]], chance: random.Random) -> Iterato
 def _unanswerable(held: list[tuple[Topic, str]], topics: list[Topic], chance: random.Random) -> Iterator[Question]:
     subjects = {topic.subject for topic, _ in held}
     if others := [topic for topic in topics if topic.subject not in subjects]:
-        yield Question(chance.choice(list(chance.choice(others).facts.values())), frozenset(), "unknown")
+        other = chance.choice(others)
+        yield Question(chance.choice([*other.facts.values(), chance.choice(other.requests)]), frozenset(), "unknown")
 
 
 def _topics() -> list[Topic]:

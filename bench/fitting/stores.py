@@ -29,7 +29,6 @@ SETS = {
     "xquad": sets.xquad_cases,
     "memora": sets.memora_cases,
     "facts": facts.fact_cases,
-    "lookups": lookups.lookup_cases,
 }
 OFF_TOPIC_PER_SET = 300
 

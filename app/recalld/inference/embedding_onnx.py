@@ -16,7 +16,8 @@ from recalld.inference.embedding import DEFAULT_MODEL, Embedder, Piece, Window, 
 
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _DIMENSIONS = 384
-_BATCH_TOKENS = 256
+_BATCH_TOKENS = 192
+_MOST_PADDING = 3
 _MOST_THREADS = 8
 
 
@@ -55,11 +56,16 @@ class OnnxEmbedder(Embedder):
 
 
 def _batches(pieces: list[Piece]) -> Iterator[list[Piece]]:
-    start = 0
-    while start < len(pieces):
-        size = max(_BATCH_TOKENS // len(pieces[start].encoding), 1)
-        yield pieces[start : start + size]
-        start += size
+    """A batch saves about as much as five tokens cost, so pieces share one only if they need hardly any padding."""
+    batch: list[Piece] = []
+    for piece in pieces:
+        length = len((batch or [piece])[0].encoding)
+        if batch and (length - len(piece.encoding) > _MOST_PADDING or length * (len(batch) + 1) > _BATCH_TOKENS):
+            yield batch
+            batch = []
+        batch.append(piece)
+    if batch:
+        yield batch
 
 
 def _model_file(name: str) -> Path:

@@ -1,16 +1,31 @@
 """Where the sentences of a text begin and end."""
 
+from collections.abc import Iterator
+
 import sentencex
 
 from recalld.records import Span
 
+_SLICE = 8000
+
 
 def sentence_spans(text: str) -> list[Span]:
     """The sentences in order, without the white space around them. A line break ends a sentence."""
-    # The English rules also know the full stops of other scripts.
-    found = sentencex.get_sentence_boundaries("en", text)
-    spans = (trimmed(text, (sentence["start_index"], sentence["end_index"])) for sentence in found)
+    spans = (trimmed(text, span) for span in _untrimmed(text))
     return [(start, end) for start, end in spans if start < end]
+
+
+def _untrimmed(text: str) -> Iterator[Span]:
+    """A slice at a time, as sentencex takes quadratic time over quotes that never close."""
+    done = 0
+    while done < len(text):
+        # The English rules also know the full stops of other scripts.
+        found = sentencex.get_sentence_boundaries("en", text[done : done + _SLICE])
+        spans = [(done + sentence["start_index"], done + sentence["end_index"]) for sentence in found]
+        done, start = done + _SLICE, done
+        if done < len(text) and spans and spans[-1][0] > start + _SLICE // 4:
+            done = spans.pop()[0]  # The slice may have cut its last sentence.
+        yield from spans
 
 
 def trimmed(text: str, span: Span) -> Span:

@@ -4,19 +4,19 @@ from collections.abc import Callable
 
 import numpy as np
 
-from recalld.ranking.candidates import Candidates
+from recalld.ranking.candidates import SATURATION, Candidates
 from recalld.ranking.entries import Floats
 
 
 def keyword(found: Candidates) -> Floats:
     """BM25, as a share of the most that a record could get."""
-    rarity = found.rarity * np.where(found.is_name, 1e-3, 1)
-    return (rarity @ found.saturated / (2.2 * rarity.sum() + 1e-9)).astype(np.float32)
+    rarity = found.statistics.rarity * np.where(found.is_name, 1e-3, 1)
+    return (found.bm25(rarity) / ((SATURATION + 1) * rarity.sum() + 1e-9)).astype(np.float32)
 
 
 def vector(found: Candidates) -> Floats:
     """The cosine of the closest window, taken from -1..1 to 0..1."""
-    cosines = found.by_record(np.maximum, found.pool.cosines(found.question.vector)[found.parts])
+    cosines = found.records.combine(np.maximum, found.pool.cosines(found.question.vector)[found.parts])
     return ((1 + cosines) / 2).clip(0, 1)
 
 

@@ -6,8 +6,9 @@ to lend it a match, its own match stands in, so a memory scores like a turn that
 
 import numpy as np
 
-from recalld.ranking.candidates import REACH, Candidates
-from recalld.ranking.entries import POSITION_BITS, Floats
+from recalld.ranking.candidates import Candidates
+from recalld.ranking.entries import Floats
+from recalld.ranking.threads import REACH
 from recalld.records import DAY
 
 Features = dict[str, Floats]
@@ -24,7 +25,7 @@ def quick_features(found: Candidates) -> Features:
 def word_features(found: Candidates, matches: Floats) -> Features:
     """`matches` holds each record's best match for each term."""
     weights, close = found.term_weights, np.minimum(matches, _CLOSE)
-    around = close.take(found.around, axis=1)
+    around = close.take(found.threads.around, axis=1)
     own, before, near = weights @ close, weights @ around[:, : REACH + 1].max(axis=1), weights @ around.max(axis=1)
     return {
         "words.close": own,
@@ -32,33 +33,32 @@ def word_features(found: Candidates, matches: Floats) -> Features:
         "neighbours.words_before": np.where(found.in_dialogue, before, own),
         "neighbours.words": np.where(found.in_dialogue, near, own),
         "neighbours.words_among_people": np.where(found.among_people, near, own),
-        "session.words": weights @ found.best_in_session(close),
+        "session.words": weights @ found.threads.sessions.best(close),
     }
 
 
 def _meaning(found: Candidates) -> Features:
-    own, before = found.cosines, found.around[REACH - 1]
-    around = own[found.around]
-    after_question = found.traits["question"][before] * (before != found.around[REACH])
+    own, before = found.cosines, found.threads.around[REACH - 1]
+    around = own[found.threads.around]
+    after_question = found.traits["question"][before] * (before != found.threads.around[REACH])
     return {
         "meaning.own": own,
         "neighbours.question": around[REACH - 1] * after_question,
         "neighbours.meaning": np.where(found.in_dialogue, around.max(axis=0), own),
-        "session.meaning": found.best_in_session(own),
     }
 
 
 def _terms(found: Candidates) -> Features:
     weights, present, question = found.term_weights, found.present, found.question
-    bm25 = weights @ found.saturated
+    bm25 = found.bm25(weights)
     return {
         "terms.bm25": bm25 / (bm25.max() + 0.1),
         "terms.of_assistant": (weights @ present) * found.traits["assistant"],
         "terms.identifier": (weights * question.is_identifier) @ present,
         "terms.in_passage": bm25 * found.traits["passage"],
         "terms.unreadable": bm25 * (weights @ question.is_unreadable),
-        "neighbours.terms_before": weights @ present.take(found.around[: REACH + 1], axis=1).max(axis=1),
-        "session.terms": weights @ found.best_in_session(present),
+        "neighbours.terms_before": weights @ present.take(found.threads.around[: REACH + 1], axis=1).max(axis=1),
+        "session.terms": weights @ found.threads.sessions.best(present),
     }
 
 
@@ -72,7 +72,7 @@ def _speaker(found: Candidates) -> Features:
         features["speaker.assistant_not_asked_for"] = assistant
     if found.is_name.any():
         # A record without a speaker, such as a memory, is about whoever it names.
-        named = (found.spoken_by | found.present & (found.headers["speaker"] == 0))[found.is_name]
+        named = (found.spoken_by | (found.present > 0) & (found.headers["speaker"] == 0))[found.is_name]
         features["speaker.named_first"] = named[0]
         features["speaker.about_self"] = named.any(axis=0) & (traits["first_person"] + traits["memory"] > 0)
     return features
@@ -105,7 +105,7 @@ def _days_outside(found: Candidates, start: float, end: float) -> Floats:
 
 def _record(found: Candidates) -> Features:
     traits, lengths = found.traits, found.lengths
-    position = np.minimum(found.headers["place"] & (1 << POSITION_BITS) - 1, 30).astype(np.float32)
+    position = np.minimum(found.threads.positions, 30).astype(np.float32)
     return {
         "record.opens_session": (position == 0) | ~found.in_dialogue,
         "record.position": np.log1p(position) * found.in_dialogue,

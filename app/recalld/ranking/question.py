@@ -5,16 +5,25 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recalld.language.dates import Period, find_periods
 from recalld.ranking.entries import Floats, Keys, term_keys
 
+Marks = NDArray[np.bool_]
+Words = dict[str, tuple[int, Floats]]
+"""The offset and the word vector of each term."""
+
+_MOST_TERMS = 64
 _MOST_PERIODS = 4
+_NAME_WEIGHT, _DATE_WEIGHT = 0.001, 0.2
 _CUES = {
     "when": r"\bwhen\b|\bhow long\b|\b(?:what|which) (?:year|month|date|day|time)\b|\bmany (?:day|week|month|year)s\b",
     "personal": r"\b(?:i|my|me|we|our)\b",
     "assistant": r"\b(?<!\bcan )(?<!could )(?<!would )(?<!will )(?<!thank )(?<!\bdo )(?<!\bare )your?\b",
     "past": r"\b(?:did|was|were|had|been|(?:have|has) (?:i|we|you|he|she|they)|said|told|so far|[a-z]{3,20}ed)\b",
+    "advice": r"\b(?:sh(?:ould|all) (?:i|we)|(?:can|could) (?:i|we)|recommend\w*|suggest\w*|ideas?|tips?|advice|for me)\b"
+    r"|^\W*(?:please |(?:can|could) you |help me )?(?:plan|pick|choose|book|order|buy|find|get|make|draft|arrange)\b",
 }
 _PATTERNS = {cue: re.compile(pattern) for cue, pattern in _CUES.items()}
 
@@ -24,61 +33,67 @@ class Question:
     text: str
     vector: Floats
     terms: list[str]
-    """Each once. The next three follow their order."""
+    """Each once. The arrays that follow have a row for each."""
     keys: Keys
     words: Floats
     """Each term's share of the vector. Its length is how much the model made of the term."""
-    in_date: list[bool]
+    in_date: Marks
+    is_identifier: Marks
+    """Such as `ERR_4012` or `C++`, which a near miss does not match."""
+    is_unreadable: Marks
+    """In a script that the model does not know, only the same term is a match."""
     periods: list[tuple[float, float]]
     past_periods: list[tuple[float, float]]
     """Those in which the answer may have been said: "last week", but not the "tonight" of a plan."""
     cues: frozenset[str]
-    multilingual: bool
-    """Whether the model that read it knows other scripts than Latin."""
-
-    @property
-    def is_identifier(self) -> list[bool]:
-        """Such as `ERR_4012` or `C++`, which a near miss does not match."""
-        marked = zip(self.terms, self.in_date, strict=True)
-        return [len(term) > 2 and term.isascii() and not term.isalpha() and not dated for term, dated in marked]
-
-    @property
-    def is_unreadable(self) -> list[bool]:
-        """In a script that the model does not know, only the same term is a match."""
-        return [not (self.multilingual or term.isascii()) for term in self.terms]
 
     def undated(self) -> "Question":
         """For fiction, whose dates are not the calendar's."""
-        return replace(self, in_date=[False] * len(self.terms), periods=[], past_periods=[])
+        return replace(self, in_date=np.zeros_like(self.in_date), periods=[], past_periods=[])
 
-    def vector_without(self, left_out: np.ndarray) -> Floats:
-        """The vector with some terms taken out of its mean."""
-        if not left_out.any() or self.words.shape[1] != len(self.vector):
+    def term_weights(self, rarity: Floats, is_name: Marks) -> Floats:
+        """They sum to one. A speaker's name says whose turn to look for, and a date when: neither says what."""
+        roles = np.where(is_name, _NAME_WEIGHT, np.where(self.in_date, _DATE_WEIGHT, 1))
+        weights = rarity * roles * np.sqrt(np.square(self.words).sum(axis=1))
+        return np.asarray(weights / (weights.sum() + 1e-12), np.float32)
+
+    def subject(self, is_name: Marks) -> Floats:
+        """The vector without the speakers' names and the dates."""
+        left_out = is_name | self.in_date
+        if np.count_nonzero(left_out) in (0, len(left_out)) or self.words.shape[1] != len(self.vector):
             return self.vector
-        rest: Floats = self.vector - self.words[left_out].sum(axis=0)
-        return rest / np.sqrt(rest @ rest + 1e-9)
+        rest: Floats = self.vector - left_out.astype(np.float32) @ self.words
+        return rest / float(rest @ rest + 1e-9) ** 0.5
 
 
-def read_question(
-    text: str, now: datetime, vector: Floats, words: dict[str, tuple[int, Floats]], multilingual: bool
-) -> Question:
-    """`words` holds the offset and the word vector of each term."""
-    lowered = text.lower()
+def read_question(text: str, now: datetime, vector: Floats, words: Words, multilingual: bool) -> Question:
+    words, lowered = _weightiest(words), text.lower()
     cues = frozenset(cue for cue, pattern in _PATTERNS.items() if pattern.search(lowered))
     periods = find_periods(text, now)[:_MOST_PERIODS]
     past = [period for period in periods if period.end <= now or (period.start <= now and "past" in cues)]
+    in_date = np.array([any(each.span[0] <= at < each.span[1] for each in periods) for at, _ in words.values()], bool)
     return Question(
         text=text,
         vector=vector,
         terms=list(words),
         keys=term_keys(words),
         words=np.array([word for _, word in words.values()] or np.zeros((0, 1)), np.float32),
-        in_date=[any(period.span[0] <= start < period.span[1] for period in periods) for start, _ in words.values()],
+        in_date=in_date,
+        is_identifier=np.array([len(term) > 2 and term.isascii() and not term.isalpha() for term in words], bool)
+        & ~in_date,
+        is_unreadable=np.array([not (multilingual or term.isascii()) for term in words], bool),
         periods=list(map(_seconds, periods)),
         past_periods=list(map(_seconds, past)),
         cues=cues,
-        multilingual=multilingual,
     )
+
+
+def _weightiest(words: Words) -> Words:
+    """A pasted page is searched by the terms that the model made most of."""
+    if len(words) <= _MOST_TERMS:
+        return words
+    kept = set(sorted(words, key=lambda term: -float(words[term][1] @ words[term][1]))[:_MOST_TERMS])
+    return {term: word for term, word in words.items() if term in kept}
 
 
 def _seconds(period: Period) -> tuple[float, float]:

@@ -78,6 +78,7 @@ def outlook(found: Candidates, features: Features, scores: Floats) -> dict[str, 
         "records": min(log(found.statistics.records), 9) ** 2 / 10,
         "terms": log(1 + min(len(question.terms), 8)),
         "personal": float("personal" in question.cues),
+        "advice": float("advice" in question.cues),
         "names_speaker": float(found.is_name.any()),
     }
 

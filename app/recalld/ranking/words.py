@@ -1,12 +1,13 @@
 """Word vectors: each term's meaning in its context, which matches "puppy" to "dog" where terms alone do not."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recalld.language.terms import Located
-from recalld.ranking.candidates import Candidates
+from recalld.ranking.candidates import Candidates, highest
 from recalld.ranking.entries import Floats, Indices, lanes
 
 _PARTS_READ = 80
@@ -25,19 +26,19 @@ def word_vectors(located: Sequence[Located], tokens: Floats, offsets: NDArray[np
 
 def parts_to_read(found: Candidates, scores: Floats) -> Indices:
     """The parts whose word vectors are worth reading, as indices of `found.parts`."""
-    merits = scores[found.record_of_part] - 10 * found.part_shortfalls
-    best = np.argsort(-merits, kind="stable")[:_PARTS_READ]
+    merits = scores[found.records.of_each] - 10 * found.part_shortfalls
+    best = highest(merits, _PARTS_READ)[-2 * _PARTS_READ :]
     return best[found.pool.headers["terms"][found.parts[best]] > 0]
 
 
 def word_matches(found: Candidates, parts: Indices, words: list[bytes]) -> Floats:
     """How well each record's closest word matches each term. Where its words were not read, only the same term does."""
-    matches = np.where(found.present, np.float32(_SAME_TERM), np.float32(_UNRELATED))
+    matches = np.maximum(found.present * _SAME_TERM, _UNRELATED)
     if words:
         terms = np.argsort(-found.term_weights, kind="stable")[:_TERMS_MATCHED]
         of_parts = np.zeros((len(matches), len(found.parts)), np.float32)
         of_parts[terms[:, None], parts] = _closest(found.question.words[terms], words)
-        np.maximum(matches, found.by_record(np.maximum, of_parts), out=matches)
+        np.maximum(matches, found.records.combine(np.maximum, of_parts), out=matches)
     return matches
 
 
@@ -47,6 +48,6 @@ def _closest(asked: Floats, words: list[bytes]) -> Floats:
     width = asked_lanes.shape[1]
     stored = np.frombuffer(b"".join(words), "<u8").reshape(-1, width).T.copy()
     differences = np.bitwise_count(asked_lanes ^ stored).sum(axis=1, dtype=np.uint16)
-    starts = np.cumsum([0, *map(len, words[:-1])]) // (8 * width)
+    starts = np.array([0, *accumulate(map(len, words[:-1]))]) // (8 * width)
     agreement: Floats = 1 - np.minimum.reduceat(differences, starts, axis=1) * np.float32(2 / asked.shape[1])
     return agreement

@@ -6,18 +6,19 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from recalld.ranking.candidates import REACH, Candidates, Statistics
+from recalld.ranking.candidates import Candidates, Statistics, highest
 from recalld.ranking.entries import Pool
 from recalld.ranking.question import Question
 from recalld.ranking.ranker import FITTED
+from recalld.ranking.threads import OFFSETS
 from recalld.records import DAY, Filters, Owner
 from recalld.store.database import Connection
 from recalld.store.index import blocks, reading
 from recalld.store.index.filters import Scope, scope_of
 
 SMALL_OWNER_PARTS = 3000
-_BY_TERMS, _BY_MEANING, _BY_TIME = 300, 300, 150
-_GIVEN_NEIGHBOURS = 80
+_FOR_NAMES, _BY_TERMS, _BY_MEANING, _BY_TIME = 100, 600, 300, 150
+_GIVEN_NEIGHBOURS = 200
 _TOLD_WITHIN = 7 * DAY
 
 
@@ -40,10 +41,12 @@ def _of_owner(conn: Connection, scope: Scope, question: Question, exact: bool) -
     if exact or reading.holds_at_most(conn, scope, SMALL_OWNER_PARTS):
         return reading.read_pool(conn, scope, len(question.vector)), None
     postings = reading.read_postings(conn, scope["owner"], question.keys)
-    shortlist = _Shortlist(conn, scope, question, Statistics(postings.records, postings.frequencies))
-    shortlist.add_first(postings.ranked, _BY_TERMS)
+    shortlist = _Shortlist(conn, scope, question, postings.statistics)
+    shortlist.add_first(postings.ranked(postings.statistics.rarity), _FOR_NAMES)
     # The records found by their terms show which terms are speakers' names.
-    subject = shortlist.candidates().subject if shortlist.pools else question.vector
+    is_name = np.isin(question.keys, [key for pool in shortlist.pools for key in pool.headers["speaker"].tolist()])
+    subject = question.subject(is_name)
+    shortlist.add_first(postings.ranked(question.term_weights(postings.statistics.rarity, is_name)), _BY_TERMS)
     shortlist.add_first(blocks.by_distance(conn, scope["owner"], subject), _BY_MEANING)
     for period in question.past_periods:
         shortlist.add(reading.closest(conn, _narrowed(scope, *period), subject, _BY_TIME))
@@ -58,15 +61,15 @@ class _Shortlist:
     question: Question
     statistics: Statistics
     pools: list[Pool] = field(default_factory=list)
-    tried: set[int] = field(default_factory=set)
+    held: set[int] = field(default_factory=set)
 
     def add(self, numbers: Iterable[int]) -> int:
-        """Returns how many parts the filters admitted."""
-        new = set(numbers) - self.tried
-        self.tried |= new
-        pool = reading.read_pool(self.conn, self.scope | {"numbers": new}, len(self.question.vector))
-        self.pools += [pool] if len(pool) else []
-        return len(pool)
+        """Returns how many of them the filters admit."""
+        wanted = set(numbers)
+        pool = reading.read_pool(self.conn, self.scope | {"numbers": wanted - self.held}, len(self.question.vector))
+        self.pools.append(pool)
+        self.held.update(pool.headers["number"].tolist())
+        return len(wanted & self.held)
 
     def add_first(self, ranked: NDArray[np.int64], count: int) -> None:
         """About `count` records, from as far down the ranking as the filters make it necessary."""
@@ -88,5 +91,5 @@ def _narrowed(scope: Scope, start: float, end: float) -> Scope:
 def _gaps(found: Candidates) -> set[int]:
     """The places around the best records that the pool still lacks."""
     places = found.headers["place"]
-    best = np.argsort(-FITTED.quick_scores(found), kind="stable")[:_GIVEN_NEIGHBOURS]
-    return set((places[best, None] + np.arange(-REACH, REACH + 1)).ravel().tolist()).difference(places.tolist())
+    best = highest(FITTED.quick_scores(found), _GIVEN_NEIGHBOURS)
+    return set((places[best] + OFFSETS).ravel().tolist()).difference(places.tolist())

@@ -13,7 +13,7 @@ from recalld.language.terms import located_terms
 from recalld.ranking.baselines import BASELINES
 from recalld.ranking.candidates import Candidates
 from recalld.ranking.entries import Floats
-from recalld.ranking.question import Question, read_question
+from recalld.ranking.question import Question, Words, read_question
 from recalld.ranking.ranker import FITTED, Ranker, outlook, weigh
 from recalld.ranking.words import word_vectors
 from recalld.records import Filters, Owner, Span
@@ -28,7 +28,6 @@ Method = Literal["ranker", "exact", "hybrid", "keyword", "vector"]
 
 RELEVANCE_FLOOR = 0.1
 """Under this relevance a record does not fit."""
-_MOST_TERMS = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +40,8 @@ class Hit:
 
 
 def ask(embedder: Embedder, text: str, now: datetime) -> Question:
-    vector, words = np.zeros(embedder.dimensions, np.float32), {}
+    vector = np.zeros(embedder.dimensions, np.float32)
+    words: Words = {}
     for window in sorted(embedder.windows([text], query=True), key=lambda window: window.span):
         vector += window.vector * max(len(window.tokens), 1)
         located = list(located_terms(text[slice(*window.span)]))
@@ -49,7 +49,7 @@ def ask(embedder: Embedder, text: str, now: datetime) -> Question:
         shares = word_vectors(located, window.tokens, window.offsets) / np.sqrt(whole @ whole + 1e-9)
         for (term, start, _), share in zip(located, shares, strict=True):
             words.setdefault(term, (window.span[0] + start, share))
-    return read_question(text, now, unit(vector), _weightiest(words), embedder.multilingual)
+    return read_question(text, now, unit(vector), words, embedder.multilingual)
 
 
 def recall(
@@ -75,14 +75,6 @@ def recall(
     scores = weigh(features, ranker.full)
     relevances = ranker.relevances(scores, outlook(found, features, scores))
     return _hits(found, relevances, limit, lambda record: ranker.signals(features, record) if explain else None)
-
-
-def _weightiest(words: dict[str, tuple[int, Floats]]) -> dict[str, tuple[int, Floats]]:
-    """A pasted page is searched by the terms that the model made most of."""
-    if len(words) <= _MOST_TERMS:
-        return words
-    kept = set(sorted(words, key=lambda term: -float(words[term][1] @ words[term][1]))[:_MOST_TERMS])
-    return {term: word for term, word in words.items() if term in kept}
 
 
 def _hits(

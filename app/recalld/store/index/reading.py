@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, Select, bindparam, func, literal_column, select
 
-from recalld.ranking.entries import HEADER, Floats, Keys, Pool, signs, term_keys
+from recalld.ranking.candidates import Statistics
+from recalld.ranking.entries import HEADER, Floats, Indices, Keys, Pool, signs, term_keys
 from recalld.records import Filters
 from recalld.store.index.dialect import Dialect, dialect_of
 from recalld.store.index.filters import Scope, conditions, scope_of
@@ -25,20 +26,27 @@ _EXTENT = select(
 )
 _MOST_PARTS = 1 << 20
 _WORDS_KEY = _WORDS.number * literal_column(str(_MOST_PARTS)) + _WORDS.part
-_READ_WORDS = select(_WORDS_KEY, _WORDS.words).where(
-    _WORDS.owner == bindparam("owner"), among(_WORDS.number, "numbers"), among(_WORDS_KEY.self_group(), "keys")
+_OF_RECORDS = select(_WORDS_KEY, _WORDS.words).where(
+    _WORDS.owner == bindparam("owner"), among(_WORDS.number, "numbers")
 )
+_FIRST_WORDS = _OF_RECORDS.where(_WORDS.part == literal_column("0"))
+_ANY_WORDS = _OF_RECORDS.where(among(_WORDS_KEY.self_group(), "keys"))
 
 
 @dataclass(frozen=True, slots=True)
 class Postings:
     """Which of an owner's records hold some terms."""
 
-    records: int
-    """About how many the owner has."""
-    frequencies: Floats
-    ranked: NDArray[np.int64]
-    """Record numbers, those with the most and rarest terms first, then the latest."""
+    statistics: Statistics
+    numbers: NDArray[np.int64]
+    holders: Indices
+    """For each posting, its record in `numbers`."""
+    lengths: list[int]
+
+    def ranked(self, weights: Floats) -> NDArray[np.int64]:
+        """Record numbers, those whose terms weigh most first, then the latest."""
+        totals = np.bincount(self.holders, np.repeat(weights, self.lengths))
+        return self.numbers[np.argsort(totals, kind="stable")[::-1]]
 
 
 def nearest(conn: Connection, owner: int, vector: Floats, filters: Filters, limit: int) -> list[tuple[int, float]]:
@@ -53,8 +61,8 @@ def nearest(conn: Connection, owner: int, vector: Floats, filters: Filters, limi
 
 def containing(conn: Connection, owner: int, terms: Iterable[str], filters: Filters, limit: int) -> list[int]:
     """Numbers of the records that hold any of the terms, those with the most and rarest first."""
-    ranked = read_postings(conn, owner, term_keys(dict.fromkeys(terms))).ranked
-    return admitted(conn, scope_of(owner, filters), ranked, limit)
+    postings = read_postings(conn, owner, term_keys(dict.fromkeys(terms)))
+    return admitted(conn, scope_of(owner, filters), postings.ranked(postings.statistics.rarity), limit)
 
 
 def vectors(conn: Connection, owner: int, numbers: Iterable[int]) -> dict[int, Floats]:
@@ -83,10 +91,11 @@ def read_words(conn: Connection, owners: NDArray[np.int64], headers: NDArray[np.
     """The word vectors of these parts, in their order."""
     numbers = headers["number"].astype(np.int64)
     keys = numbers * _MOST_PARTS + headers["part"]
+    statement = _ANY_WORDS if headers["part"].any() else _FIRST_WORDS
     found = {}
     for owner in set(owners.tolist()):
         parameters = {"owner": owner, "numbers": numbers[owners == owner].tolist(), "keys": keys.tolist()}
-        found[owner] = dict(conn.execute(_READ_WORDS, parameters).all())
+        found[owner] = dict(conn.execute(statement, parameters).all())
     return [found[owner][key] for owner, key in zip(owners.tolist(), keys.tolist(), strict=True)]
 
 
@@ -106,8 +115,7 @@ def read_postings(conn: Connection, owner: int, keys: Keys) -> Postings:
         np.float32,
     )
     numbers, inverse = np.unique(np.concatenate([np.zeros(0, np.int64), *found]), return_inverse=True)
-    rarity = np.repeat(np.log1p(records / np.maximum(frequencies, 1)), [len(some) for some in found])
-    return Postings(records, frequencies, numbers[np.argsort(np.bincount(inverse, rarity), kind="stable")[::-1]])
+    return Postings(Statistics(records, frequencies), numbers, inverse, [len(some) for some in found])
 
 
 def admitted(conn: Connection, scope: Scope, ranked: NDArray[np.int64], limit: int) -> list[int]:

@@ -1,0 +1,49 @@
+"""Which records stand next to each other, in a chat or a document."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recalld.ranking.entries import POSITION_BITS, Floats, Indices
+
+REACH = 2
+"""How many turns on each side lend a record their context."""
+OFFSETS = np.arange(-REACH, REACH + 1)[:, None]
+
+
+class Runs:
+    """The stretches of equal values in an array."""
+
+    def __init__(self, values: NDArray[np.int64]) -> None:
+        is_first = np.ones(len(values), bool)
+        np.not_equal(values[1:], values[:-1], out=is_first[1:])
+        self.starts = is_first.nonzero()[0]
+        self.of_each = is_first.cumsum() - 1
+        self.are_single = len(self.starts) == len(values)
+
+    def combine(self, how: np.ufunc, values: Floats) -> Floats:
+        """One value for each run, along the last axis."""
+        return values if self.are_single else how.reduceat(values, self.starts, axis=-1)
+
+    def best(self, values: Floats) -> Floats:
+        """In place of each value, the highest of its run."""
+        return self.combine(np.maximum, values).take(self.of_each, axis=-1)
+
+
+class Threads:
+    def __init__(self, places: NDArray[np.int64]) -> None:
+        """`places` are in order."""
+        wanted = places + OFFSETS
+        found = places.searchsorted(wanted)
+        self.around: Indices = np.where(places.take(found, mode="clip") == wanted, found, np.arange(len(places)))
+        """The records from `REACH` before each one to `REACH` after it. Where there is none, the record itself."""
+        self.sessions = Runs(places >> POSITION_BITS)
+        self.positions = places & (1 << POSITION_BITS) - 1
+
+    def alternates(self, values: NDArray[Any]) -> NDArray[np.bool_]:
+        """Whether the record before or after each one has another value."""
+        differs: NDArray[np.bool_] = (values[self.around[REACH - 1]] != values) | (
+            values[self.around[REACH + 1]] != values
+        )
+        return differs
