@@ -29,11 +29,11 @@ def test_texts_of_one_meaning_are_closest(embedder):
     assert vectors[0] @ vectors[1] > 0.5 > 0.2 > vectors[0] @ vectors[2]
 
 
-def test_a_vector_hardly_depends_on_its_batch(embedder):
-    texts = [f"Note {number}: {'very ' * (number % 9)}good" for number in range(60)]
+def test_a_vector_does_not_depend_on_its_batch(embedder):
+    texts = [f"Note {number}: {'very ' * (number % 9)}good" for number in range(20)]
     alone = np.concatenate([embedder.embed([text]) for text in texts])
 
-    assert (embedder.embed(texts) @ alone.T).diagonal().min() > 0.97
+    assert np.allclose(embedder.embed(texts), alone, atol=1e-6)
 
 
 @settings(max_examples=15)

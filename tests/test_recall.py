@@ -115,7 +115,7 @@ def test_a_date_in_a_turn_is_counted_from_its_own_time_and_offset(api):
 
     def time_signals(day):
         results = api.ask(f"who do I see on {day} March 2025?", explain=True, now="2025-03-01")["results"]
-        return {each["session_id"]: each["explanation"]["time"] > 0 for each in results}
+        return {each["session_id"]: each["explain"]["time"] > 0 for each in results}
 
     assert time_signals(10) == {"dentist": True, "optician": False}
     assert time_signals(11) == {"dentist": False, "optician": True}
@@ -161,7 +161,7 @@ def test_a_user_and_spaces_rank_together(api):
     api.remember("We deploy on Tuesdays.", space_id="team")
 
     for text in ("Porto", "Refunds", "Tuesdays"):
-        assert text in api.found(text, space_ids=["shop", "team"])[0]
+        assert text in api.found(text, user_id="u", space_ids=["shop", "team"])[0]
 
 
 @pytest.mark.parametrize("text", ["?", "the", "😀", "word " * 3000, " ".join(map(str, range(500)))])

@@ -23,15 +23,11 @@ class CachedEmbedder(Embedder):
 
     def _read(self, pieces: list[Piece], query: bool) -> Iterator[Window]:
         missing = [piece for piece in pieces if not self._row(piece, query)]
-        # A query is embedded alone, as it is in the service: in int8 a vector depends slightly on its batch.
-        for batch in [[piece] for piece in missing] if query else [missing]:
-            rows = [(_key(piece, query), *_packed(window)) for piece, window in self._fresh(batch, query)]
-            with self._cache:
-                self._cache.executemany("INSERT OR IGNORE INTO windows VALUES (?, ?, ?, ?, ?)", rows)
+        fresh = zip(missing, self._inner._read(missing, query), strict=True)
+        rows = [(_key(piece, query), *_packed(window)) for piece, window in fresh]
+        with self._cache:
+            self._cache.executemany("INSERT OR IGNORE INTO windows VALUES (?, ?, ?, ?, ?)", rows)
         return (self._window(piece, *self._row(piece, query)) for piece in pieces)
-
-    def _fresh(self, batch: list[Piece], query: bool) -> Iterator[tuple[Piece, Window]]:
-        return zip(batch, self._inner._read(batch, query), strict=True)
 
     def _row(self, piece: Piece, query: bool) -> tuple:
         statement = "SELECT vector, scale, offsets, tokens FROM windows WHERE key = ?"

@@ -40,7 +40,7 @@ CALIBRATION_IMPORTANCE = {
     "lookups": 0.5,
 }
 # Most of what a chatbot is asked needs no memory.
-IMPORTANCE_OF = {"off-topic": 8, "unknown": 1.5}
+IMPORTANCE_OF = {"off-topic": 12, "unknown": 1.5}
 SHRINKAGE = 3e-3
 LIST_LENGTH = 200
 CALIBRATED_RESULTS = 10

@@ -1,9 +1,8 @@
 """The default model, all-MiniLM-L6-v2 in int8, on onnxruntime."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -16,19 +15,20 @@ from recalld.inference.embedding import DEFAULT_MODEL, Embedder, Piece, Window, 
 
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _DIMENSIONS = 384
-_BATCH_TOKENS = 192
-_MOST_PADDING = 3
 _MOST_THREADS = 8
 
 
 class OnnxEmbedder(Embedder):
-    """A batch runs on one core. A query runs on its caller's thread, so it never queues behind a long write."""
+    """Each window runs alone, on one core: a batch would save little, and in int8 it would change the vectors.
+
+    The windows of a write are spread over the cores. A query runs on its caller's thread, so it never queues behind one.
+    """
 
     def __init__(self) -> None:
         super().__init__(DEFAULT_MODEL, _DIMENSIONS, Tokenizer.from_file(str(_model_file("tokenizer.json"))))
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        # The arena and the memory plans would keep the largest batch's memory for good.
+        # The arena and the memory plans would keep the most memory they ever needed for good.
         options.enable_cpu_mem_arena = False
         options.enable_mem_pattern = False
         onnxruntime.disable_telemetry_events()
@@ -37,35 +37,15 @@ class OnnxEmbedder(Embedder):
         self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS), "embedding")
 
     def _read(self, pieces: list[Piece], query: bool) -> Iterable[Window]:
-        batches = list(_batches(pieces))
-        run_all = map if query or len(batches) == 1 else self._threads.map
-        return chain.from_iterable(run_all(self._run, batches))
+        run_all = map if query or len(pieces) == 1 else self._threads.map
+        return run_all(self._run, pieces)
 
-    def _run(self, batch: list[Piece]) -> list[Window]:
-        ids, mask, types = np.zeros((3, len(batch), len(batch[0].encoding)), np.int64)
-        for row, piece in enumerate(batch):
-            ids[row, : len(piece.encoding)] = piece.encoding.ids
-            mask[row, : len(piece.encoding)] = 1
-        (states,) = self._session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": types})
-        windows = []
-        for piece, padded in zip(batch, states, strict=True):
-            tokens = padded[: len(piece.encoding)]
-            offsets = np.array(piece.encoding.offsets)[1:-1]
-            windows.append(Window(piece.source, piece.span, unit(tokens.sum(axis=0)), tokens[1:-1], offsets))
-        return windows
-
-
-def _batches(pieces: list[Piece]) -> Iterator[list[Piece]]:
-    """A batch saves about as much as five tokens cost, so pieces share one only if they need hardly any padding."""
-    batch: list[Piece] = []
-    for piece in pieces:
-        length = len((batch or [piece])[0].encoding)
-        if batch and (length - len(piece.encoding) > _MOST_PADDING or length * (len(batch) + 1) > _BATCH_TOKENS):
-            yield batch
-            batch = []
-        batch.append(piece)
-    if batch:
-        yield batch
+    def _run(self, piece: Piece) -> Window:
+        ids = np.array([piece.encoding.ids], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        tokens = self._session.run(None, inputs)[0][0]
+        offsets = np.array(piece.encoding.offsets)
+        return Window(piece.source, piece.span, unit(tokens.sum(axis=0)), tokens[1:-1], offsets[1:-1])
 
 
 def _model_file(name: str) -> Path:

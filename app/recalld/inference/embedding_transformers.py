@@ -9,28 +9,11 @@ from tokenizers import Tokenizer
 
 from recalld.errors import StartupError
 from recalld.inference.embedding import WINDOW_TOKENS, Embedder, Piece, Vectors, Window, unit
+from recalld.inference.unrelated import UNRELATED_TEXTS
 
 _BATCH_SIZE = 16
-# The length of the mean of unrelated vectors over their spread, under the default model, with room to spare.
-_USUAL_LEAN = 0.45
-_UNRELATED_TEXTS = (
-    "My neighbour repairs old bicycles.",
-    "What time does the pharmacy close?",
-    "The invoice was paid twice by mistake.",
-    "Glaciers carve valleys over thousands of years.",
-    "Please restart the server after the update.",
-    "She sings alto in a choir.",
-    "We ran out of flour and eggs.",
-    "The election was postponed until spring.",
-    "Thanks, that made my day!",
-    "Antibodies bind to proteins on the virus.",
-    "Our team lost the final on penalties.",
-    "I would like a window seat on the train.",
-    "The dragon slept beneath the ruined tower.",
-    "Interest rates rose for the third month.",
-    "His daughter starts school in September.",
-    "Can you explain how to solve this equation?",
-)
+# The length of the mean of unrelated vectors, over their spread. The default model's is about 0.35.
+_MOST_LEAN = 0.6
 
 
 class TransformersEmbedder(Embedder):
@@ -49,9 +32,9 @@ class TransformersEmbedder(Embedder):
         # Some models find all texts alike (cosines of 0.7 and more). Taking out what they all share gives their
         # cosines the range that the ranker and the comparison of facts expect.
         self._shared_by_texts = self._shared_by_tokens = np.zeros(1, np.float32)
-        samples = list(self.windows(_UNRELATED_TEXTS))
-        self._shared_by_texts = _excess_mean(np.array([window.vector for window in samples]))
-        self._shared_by_tokens = _excess_mean(np.concatenate([window.tokens for window in samples]))
+        samples = list(self.windows(UNRELATED_TEXTS))
+        self._shared_by_texts = _shared(np.array([window.vector for window in samples]))
+        self._shared_by_tokens = _shared(np.concatenate([window.tokens for window in samples]))
 
     def _read(self, pieces: list[Piece], query: bool) -> Iterator[Window]:
         prompt = self._query_prompt if query else self._document_prompt
@@ -73,12 +56,10 @@ class TransformersEmbedder(Embedder):
         )
 
 
-def _excess_mean(vectors: Vectors) -> Vectors:
-    """As much of the mean as must go for the vectors to lean no more than usual. For most models that is nothing."""
-    mean = vectors.mean(axis=0)
-    lean, spread = np.linalg.norm(mean), np.sqrt(vectors.var(axis=0).sum())
-    excess: Vectors = mean * max(1 - _USUAL_LEAN * spread / lean, 0)
-    return excess
+def _shared(vectors: Vectors) -> Vectors:
+    """Their mean, if they all lean towards it. For most models that is nothing."""
+    mean: Vectors = vectors.mean(axis=0)
+    return mean if mean @ mean > _MOST_LEAN**2 * vectors.var(axis=0).sum() else np.zeros_like(mean)
 
 
 def load_model(class_name: str, name: str) -> Any:

@@ -1,7 +1,7 @@
 """What the ranker knows of each candidate. A name is `signal.feature`, and `explain` adds them up by signal.
 
 A feature that does not apply to a question is left out, which is the same as zero. Where a record has no neighbours
-to lend it a match, its own match stands in, so a memory scores like a turn that opens a chat.
+to lend it a match, its own match stands in, which keeps the kinds of record comparable.
 """
 
 import numpy as np
@@ -15,6 +15,8 @@ Features = dict[str, Floats]
 
 # Matches are cosines between word vectors. Beyond these, a closer match says little more.
 _RELATED, _CLOSE = 0.35, 0.5
+# Of an answer and its question. Counting from it keeps a fact level with a passage that answers as well.
+_USUAL_COSINE = 0.4
 
 
 def quick_features(found: Candidates) -> Features:
@@ -43,6 +45,7 @@ def _meaning(found: Candidates) -> Features:
     after_question = found.traits["question"][before] * (before != found.threads.around[REACH])
     return {
         "meaning.own": own,
+        "meaning.of_fact": (own - _USUAL_COSINE) * ~found.in_dialogue * (1 - found.traits["passage"]),
         "neighbours.question": around[REACH - 1] * after_question,
         "neighbours.meaning": np.where(found.in_dialogue, around.max(axis=0), own),
     }
@@ -104,14 +107,17 @@ def _days_outside(found: Candidates, start: float, end: float) -> Floats:
 
 
 def _record(found: Candidates) -> Features:
+    """What makes a turn likelier than the small talk around it. A record that stands alone was worth storing."""
     traits, lengths = found.traits, found.lengths
     position = np.minimum(found.threads.positions, 30).astype(np.float32)
-    return {
-        "record.opens_session": (position == 0) | ~found.in_dialogue,
-        "record.position": np.log1p(position) * found.in_dialogue,
-        "record.long": np.log1p(lengths / 40),
+    of_turn = {
+        "record.in_dialogue": np.ones(len(found), np.float32),
+        "record.opens_session": position == 0,
+        "record.position": np.log1p(position),
         "record.novelty": found.headers["novelty"] / np.float32(255),
         "record.second_person": traits["second_person"] / (lengths + 5),
         "record.numeric": traits["numeric"],
         "record.dated": found.headers["mentioned"][:, 0] < np.inf,
     }
+    features = dict(zip(of_turn, np.array(list(of_turn.values()), np.float32) * found.in_dialogue, strict=True))
+    return features | {"record.long": np.log1p(np.minimum(lengths, 200) / 40)}

@@ -19,6 +19,9 @@ from recalld.ranking.entries import Floats
 from recalld.ranking.features import Features, quick_features, word_features
 from recalld.ranking.words import parts_to_read, word_matches
 
+# Beyond a few, more records that match equally well are no sign that none of them answers.
+_RIVALS = 6
+
 Weights = dict[str, float]
 ReadWords = Callable[[NDArray[np.int64], NDArray[np.void]], list[bytes]]
 """Gives the word vectors of parts, from their owners and headers."""
@@ -64,17 +67,20 @@ def weigh(features: Features, weights: Weights) -> Floats:
 
 def outlook(found: Candidates, features: Features, scores: Floats) -> dict[str, float]:
     """What says whether anything fits the question at all. The scores only compare records with each other."""
-    best, question = found.best(scores, 3), found.question
+    rivals, question = found.best(scores, _RIVALS), found.question
+    best = rivals[:3]
+    all_terms = float((found.term_weights @ found.present[:, best]).max()) ** 4
     meaning = float(found.cosines[best].max())
     return {
         "constant": 1.0,
         "meaning": meaning,
         "some_meaning": min(meaning, 0.3),
-        "all_terms": float((found.term_weights @ found.present[:, best]).max()) ** 4,
+        "all_terms": all_terms,
+        "all_rare_terms": all_terms * float(found.term_weights @ (1 / np.maximum(found.statistics.frequencies, 1))),
         "identifier": float(features["terms.identifier"][best].max()),
         "unreadable": float(features["terms.unreadable"][best].max()),
         "time": float(features["time.within_days"][best].max()) if question.past_periods else 0.0,
-        "lead": -log(np.exp(scores - scores[best[0]]).sum()),
+        "lead": -log(np.exp(scores[rivals] - scores[best[0]]).sum()),
         "records": min(log(found.statistics.records), 9) ** 2 / 10,
         "terms": log(1 + min(len(question.terms), 8)),
         "personal": float("personal" in question.cues),

@@ -26,7 +26,7 @@ __all__ = ["RELEVANCE_FLOOR", "Hit", "Method", "Question", "ask", "recall"]
 Method = Literal["ranker", "exact", "hybrid", "keyword", "vector"]
 """`exact` is the ranker over every record, however many. The last three are plain searches, also over every record."""
 
-RELEVANCE_FLOOR = 0.1
+RELEVANCE_FLOOR = 0.05
 """Under this relevance a record does not fit."""
 
 
