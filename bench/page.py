@@ -1,6 +1,7 @@
 """Time the memory page in Chromium: for an owner of about 500 records, and for one with 100,000 more.
 
 Each step runs from the click or key to the frame that shows its result. The stores are those of `bench.scale`.
+They are filled past the graph, so in the large one each visit to the graph also pays for reading part of that backlog.
 """
 
 import shutil
