@@ -62,6 +62,8 @@ def test_the_same_key_always_replaces(api):
     ("first", "second"),
     [
         ({"namespace": "policy"}, {"namespace": "session"}),
+        ({"namespace": "session", "session_id": "a"}, {"namespace": "session", "session_id": "b"}),
+        ({"namespace": "session", "session_id": "a", "key": "k"}, {"namespace": "session", "key": "k"}),
         ({"key": "billing"}, {"key": "shipping"}),
         ({"metadata": {"character": "a"}}, {"metadata": {"character": "b"}}),
         ({"user_id": "a"}, {"user_id": "b"}),

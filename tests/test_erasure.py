@@ -35,6 +35,40 @@ def test_erasing_a_memory_blanks_what_stated_it_and_spares_the_rest(api):
     assert text.endswith("I play the oboe.")
 
 
+def test_erasing_a_memory_blanks_the_reply_that_took_it_up(api):
+    reply = {"role": "assistant", "content": "Sorry to hear about the psoriasis. Shall we go on with the budget?"}
+    api.say("I was diagnosed with psoriasis last year.", reply, session_id="s")
+    api.finish_jobs()
+    [memory] = api.memories()
+
+    assert len(api.delete(f"/v1/memories/{memory['id']}")["blanked_ids"]) == 2
+
+    [found] = api.found("psoriasis")
+    assert found.strip("█ ") == "Shall we go on with the budget?"
+
+
+def test_a_captured_memory_that_a_person_rewrote_outlives_its_chat(api):
+    api.say("I live in Oslo.", session_id="s")
+    api.finish_jobs()
+    api.patch(f"/v1/memories/{api.memories()[0]['id']}", text="I live at Storgata 5 in Oslo.")
+    api.delete("/v1/events", user_id="u", session_id="s")
+    assert api.found("where do I live?") == ["I live at Storgata 5 in Oslo."]
+
+
+@pytest.mark.parametrize("last_word", [None, "Standup is at ten."])
+def test_erasing_a_user_takes_back_their_edits_of_anothers_memory(api, last_word):
+    ann, bob = (api.with_key(user_id=name, space_ids=["team"]) for name in ("ann", "bob"))
+    path = f"/v1/memories/{bob.remember('Standup is at nine.', space_id='team')['id']}"
+    ann.patch(path, text="Standup is at nine, after my dialysis.", metadata={"why": "dialysis"})
+    if last_word:
+        bob.patch(path, text=last_word)
+
+    ann.delete("/v1/owners", user_id="ann")
+
+    assert api.get(path)["text"] == (last_word or "Standup is at nine.")
+    assert "dialysis" not in api.http.get("/v1/export", params={"space_id": "team"}).text
+
+
 def test_keep_sources_leaves_the_events(api):
     api.say("I live in Tromsø.", capture=False)
     api.delete(f"/v1/memories/{api.remember('I live in Tromsø.')['id']}", keep_sources=True)

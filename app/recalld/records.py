@@ -17,12 +17,19 @@ Span = tuple[int, int]
 INITIAL_WEIGHT = 0.5
 NO_TENANT = ""
 """Holds the owners that an import is still building. No key can name it."""
+BLANK = "█"
+"""Stands in an event for each character that stated an erased memory."""
 DAY = 86400.0
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def new_id() -> str:
     return token_hex(12)
+
+
+def is_searchable(text: str) -> bool:
+    """False for a message without text, and for one in which blanking left no word."""
+    return any(map(str.isalnum, text)) if BLANK in text else bool(text.strip())
 
 
 def to_datetime(time: float) -> datetime:

@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from recalld import limits
 from recalld.language.secrets import redact
-from recalld.records import Owner, OwnerName, to_datetime
+from recalld.records import BLANK, Owner, OwnerName, to_datetime
 from recalld.schemas.context import ContextRequest
 from recalld.schemas.events import NewEvents
 from recalld.services import context, events, placing
 from recalld.services.access import Caller, find_owner, find_records
-from recalld.services.erasure import BLANK
 from recalld.services.ledger import Ledger, transact
 from recalld.services.placing import Place
 from recalld.services.runtime import Runtime

@@ -1,24 +1,21 @@
 """Erasing records, with all that was derived from them alone."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection
 
-from recalld.records import Record
 from recalld.schemas.erasure import Erased, Erasing, MemoryErasing
 from recalld.schemas.events import ChatErasing
-from recalld.services import echoes, judging, scrubbing, validity
+from recalld.services import blanking, judging, scrubbing, validity
 from recalld.services.access import Caller, find_owner
 from recalld.services.ledger import Ledger, transact
 from recalld.services.runtime import Runtime
 from recalld.store import assertions, records, rulings, spans
 
-BLANK = "█"
-
 
 def erase_memory(runtime: Runtime, caller: Caller, memory_id: str, request: MemoryErasing) -> Erased:
     def work(ledger: Ledger) -> Erased:
         memory = ledger.record(caller, memory_id, "memory")
-        blanked = [] if request.keep_sources else _blank_statements(ledger, memory)
+        blanked = [] if request.keep_sources else blanking.blank_statements(ledger, memory)
         return erase(ledger, memory.owner, [memory.number]).model_copy(update={"blanked_ids": blanked})
 
     return carry_out(runtime, request, work)
@@ -89,29 +86,7 @@ def erase_unasserted(ledger: Ledger, owner: int, memories: set[int], also: Colle
     return Erased(events=kinds["event"], memories=kinds["memory"], passages=kinds["passage"], restored_ids=restored)
 
 
-def is_same_text(sent: str, stored: str) -> bool:
-    """A message that is sent again does not bring back what was blanked in it."""
-    return sent == stored or (
-        len(sent) == len(stored) and all(b in (a, BLANK) for a, b in zip(sent, stored, strict=True))
-    )
-
-
 def _take_back_requests(ledger: Ledger, owner: int, events: Collection[int]) -> set[int]:
     asked = rulings.asked_in(ledger.conn, owner, events)
     rulings.remove(ledger.conn, owner, asked)
     return {ruling.record for ruling in asked}
-
-
-def _blank_statements(ledger: Ledger, memory: Record) -> list[str]:
-    echoes.find_events(ledger, memory)
-    by_event = defaultdict(list)
-    for stated in spans.of_memories(ledger.conn, memory.owner, [memory.number]):
-        by_event[stated.event].append(stated)
-    events = records.numbered(ledger.conn, memory.owner, by_event.keys()).values()
-    for event in events:
-        characters = list(event.text)
-        # The length is kept, so that the spans of the event's other facts stay right.
-        for stated in by_event[event.number]:
-            characters[stated.start : stated.end] = BLANK * (stated.end - stated.start)
-        ledger.change(event, text="".join(characters))
-    return [event.id for event in events]

@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import partial
 
 from recalld.errors import Forbidden
-from recalld.records import Owner, Record
+from recalld.records import Owner, Record, is_searchable
 from recalld.schemas.common import Page
 from recalld.schemas.events import Event, EventListing, Events, Message, NewEvents
-from recalld.services import erasure, retries
+from recalld.services import blanking, erasure, retries
 from recalld.services.access import Caller, find_owner, find_record
 from recalld.services.capture import obey_commands
 from recalld.services.cursors import cut_page, in_time, read_cursor
@@ -112,7 +112,7 @@ def _write(ledger: Ledger, owner: Owner, request: NewEvents, sent: list[Record])
     new = list({event.id: event for event in events if not event.number}.values())
     ledger.add(new)
     edited = [event for name, event in known.items() if name and _edit(ledger, event, last[name])]
-    unread = [event.number for event in (*edited, *new) if event.text.strip()]
+    unread = [event.number for event in (*edited, *new) if is_searchable(event.text)]
     queue_reading(ledger.conn, owner.number, unread, request.capture, ledger.now)
     return events
 
@@ -120,7 +120,7 @@ def _write(ledger: Ledger, owner: Owner, request: NewEvents, sent: list[Record])
 def _edit(ledger: Ledger, event: Record, sent: Record) -> bool:
     if sent.author != event.author and sent.author is not None:
         raise Forbidden("external_id: another author's event has this id, and only its sender may edit it.")
-    if erasure.is_same_text(sent.text, event.text):
+    if blanking.is_same_text(sent.text, event.text):
         return False
     erasure.withdraw(ledger, event.owner, [event.number])
     ledger.change(event, text=sent.text, role=sent.role, name=sent.name, metadata=sent.metadata or event.metadata)

@@ -11,6 +11,7 @@ from recalld.truth.compare import Claim, Judgement, compare, probe_terms
 from recalld.truth.timeline import AUTHORITY, Ruling
 
 _RIVALS = 12
+_SESSION_NAMESPACE = "session"
 
 Finding = tuple[Record, Judgement]
 
@@ -21,8 +22,10 @@ def examine(ledger: Ledger, memory: Record, vector: Vectors, also: Collection[in
     numbers = {*_similar(ledger, claim, vector), *also} - {memory.number}
     rivals = records.numbered(ledger.conn, memory.owner, numbers)
     if memory.key is not None:
-        rivals |= {each.number: each for each in records.in_slot(ledger.conn, memory, _RIVALS)}
+        rivals |= {each.number: each for each in records.in_slot(ledger.conn, memory, _session(memory), _RIVALS)}
         rivals.pop(memory.number, None)
+    if memory.namespace == _SESSION_NAMESPACE:
+        rivals = {number: rival for number, rival in rivals.items() if rival.session_id == memory.session_id}
     if not rivals:
         return []
     vectors = index.vectors(ledger.conn, memory.owner, list(rivals))
@@ -73,11 +76,21 @@ def revise(ledger: Ledger, memory: Record) -> None:
 
 def _similar(ledger: Ledger, claim: Claim, vector: Vectors) -> list[int]:
     memory = claim.record
-    filters = Filters(kinds=("memory",), namespaces=(memory.namespace or "",), ends_after=memory.occurred_at)
+    filters = Filters(
+        kinds=("memory",),
+        namespaces=(memory.namespace or "",),
+        session_id=_session(memory),
+        ends_after=memory.occurred_at,
+    )
     numbers = [number for number, _ in index.nearest(ledger.conn, memory.owner, vector, filters, _RIVALS)]
     if numbers and (terms := probe_terms(claim)):
         numbers += index.containing(ledger.conn, memory.owner, terms, filters, _RIVALS)
     return numbers
+
+
+def _session(memory: Record) -> str | None:
+    """A note in the `session` namespace concerns its own chat alone."""
+    return memory.session_id if memory.namespace == _SESSION_NAMESPACE else None
 
 
 def _position(memory: Record) -> tuple[float, float]:

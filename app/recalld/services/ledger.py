@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from recalld.errors import Contended, NotFound, Unavailable
 from recalld.inference.embedding import Vectors
-from recalld.records import Kind, Owner, OwnerName, Record
+from recalld.records import Kind, Owner, OwnerName, Record, is_searchable
 from recalld.services import indexing, linking
 from recalld.services.access import Caller, find_record
 from recalld.services.indexing import Entry
@@ -101,7 +101,7 @@ class Ledger:
         if not new:
             return
         owner = self.owners[new[0].owner]
-        searchable = [record for record in new if record.text.strip()]
+        searchable = [record for record in new if is_searchable(record.text)]
         entries = self.entries(searchable)
         for record, number in zip(new, owners.allocate(self.conn, owner.number, len(new)), strict=True):
             record.number = number
@@ -122,7 +122,7 @@ class Ledger:
             linking.reread(self.conn, record)
         if previous.keys() & _EMBEDDED:
             self._reindex(record)
-        elif previous.keys() & _FILTERED and record.text.strip():
+        elif previous.keys() & _FILTERED and is_searchable(record.text):
             index.refresh(self.conn, [record])
         self._revise([record])
         return previous
@@ -148,7 +148,7 @@ class Ledger:
 
     def _reindex(self, record: Record) -> None:
         index.remove(self.conn, record.owner, [record.number])
-        if record.text.strip() and (entry := self._entry(record)) is not None:
+        if is_searchable(record.text) and (entry := self._entry(record)) is not None:
             index.add(self.conn, [record], [entry])
 
     def _entry(self, record: Record) -> Entry | None:

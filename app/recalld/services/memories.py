@@ -19,8 +19,9 @@ from recalld.services.remembering import Draft, Outcome, remember
 from recalld.services.runtime import Runtime
 from recalld.services.views import show_memories, show_memory
 from recalld.store import assertions, connections, listings, records
+from recalld.truth.timeline import Assertion
 
-_COMPARED = {"text", "namespace", "key", "metadata", "occurred_at"}
+_COMPARED = {"text", "namespace", "key", "metadata", "session_id", "occurred_at"}
 
 
 def store(runtime: Runtime, caller: Caller, requests: Sequence[NewMemory]) -> list[tuple[Memory, bool]]:
@@ -85,8 +86,9 @@ def edit(runtime: Runtime, caller: Caller, memory_id: str, request: MemoryEdit) 
             connections.unlink(ledger.conn, owner.number, memory.number)
             connections.link(ledger.conn, owner.number, memory.number, linked)
         if previous := ledger.change(memory, **values):
-            ledger.log(memory, "edited", "It was edited.", author=caller.author_in(owner, None), previous=previous)
-            _follow_edit(ledger, memory, previous)
+            author = caller.author_in(owner, None)
+            ledger.log(memory, "edited", "It was edited.", author=author, previous=previous)
+            _follow_edit(ledger, memory, previous, author)
         return show_memory(ledger, owner.number, memory.number).model_copy(update={"redacted": redacted})
 
     return transact(runtime, work)
@@ -119,9 +121,15 @@ def _linked(ledger: Ledger, owner: Owner, ids: list[str]) -> list[int]:
     return list(found.values())
 
 
-def _follow_edit(ledger: Ledger, memory: Record, previous: dict[str, Any]) -> None:
+def _follow_edit(ledger: Ledger, memory: Record, previous: dict[str, Any], author: str | None) -> None:
     if "occurred_at" in previous:
         assertions.move_start(ledger.conn, memory.owner, memory.number, previous["occurred_at"], memory.occurred_at)
+    if "text" in previous and memory.captured:
+        # It is the editor's word now, so erasing the message that it came from leaves it.
+        assertions.add(
+            ledger.conn, memory.owner, [Assertion(memory.number, memory.occurred_at, ledger.now, author=author)]
+        )
+        ledger.change(memory, captured=False)
     if memory.pinned or "text" in previous:
         ledger.change(memory, candidate=False, dormant=False)
     if previous.keys() & _COMPARED:

@@ -4,11 +4,11 @@ from typing import Any
 
 from recalld.language.secrets import redact_json
 
-_FREE_TEXT = ("text", "keywords", "metadata")
+FREE_TEXT = ("text", "keywords", "metadata")
 
 
 def without_secrets(fields: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
     """The same fields with their free text redacted, and the kinds of secret that it held."""
-    redacted = {name: redact_json(fields[name]) for name in _FREE_TEXT if fields.get(name)}
+    redacted = {name: redact_json(fields[name]) for name in FREE_TEXT if fields.get(name)}
     kinds = sorted({kind for _, found in redacted.values() for kind in found})
     return fields | {name: value for name, (value, _) in redacted.items()}, kinds

@@ -116,7 +116,7 @@ def _new_fields(memory: Record, draft: Draft) -> dict[str, Any]:
     if new.captured:
         return {"pinned": memory.pinned or new.pinned}
     return {
-        **{name: getattr(new, name) for name in draft.named & {"type", "confidence", "pinned"}},
+        **{name: getattr(new, name) for name in draft.named & {"type", "confidence", "pinned", "session_id"}},
         "key": memory.key or new.key,
         "keywords": list(dict.fromkeys([*memory.keywords, *new.keywords])),
         "metadata": memory.metadata | new.metadata,

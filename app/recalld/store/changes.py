@@ -39,8 +39,21 @@ def of(conn: Connection, owner: int, records: Collection[int]) -> list[Change]:
     return [Change(*row) for row in conn.execute(_OF, {"owner": owner, "records": records})]
 
 
+def edited_by(conn: Connection, tenant: str, author: str) -> list[tuple[int, int]]:
+    """The owner and number of each record that this user edited."""
+    query = select(changes.c.owner, changes.c.record).join(owners, owners.c.number == changes.c.owner).distinct()
+    conditions = owners.c.tenant == tenant, changes.c.author == author, changes.c.action == "edited"
+    return sorted((owner, record) for owner, record in conn.execute(query.where(*conditions)))
+
+
+def rewrite(conn: Connection, owner: int, record: int, log: Sequence[Change]) -> None:
+    conn.execute(delete(changes).where(changes.c.owner == owner, changes.c.record == record))
+    if log:
+        add(conn, owner, log)
+
+
 def forget_author(conn: Connection, tenant: str, author: str) -> None:
-    """A user's feedback goes with them. Their edits stay as versions of the space's memories, without a name."""
+    """A user's feedback goes with them. What else they decided stays, without a name."""
     theirs = changes.c.author == author, changes.c.owner.in_(select(owners.c.number).where(owners.c.tenant == tenant))
     conn.execute(delete(changes).where(*theirs, changes.c.action == "feedback"))
     conn.execute(update(changes).where(*theirs).values(author=None))

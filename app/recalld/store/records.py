@@ -70,10 +70,11 @@ def with_external_ids(conn: Connection, owner: int, ids: Collection[str]) -> lis
     return load(conn, _EXTERNAL, {"owner": owner, "ids": ids}) if ids else []
 
 
-def in_slot(conn: Connection, memory: Record, limit: int) -> list[Record]:
+def in_slot(conn: Connection, memory: Record, session_id: str | None, limit: int) -> list[Record]:
     """The memories with this one's key that held at its time or came next."""
     slot = {"owner": memory.owner, "namespace": memory.namespace, "key": memory.key}
-    return load(conn, _KEYED, {**slot, "time": memory.occurred_at, "limit": limit})
+    query = _KEYED.where(records.c.session_id == session_id) if session_id else _KEYED
+    return load(conn, query, {**slot, "time": memory.occurred_at, "limit": limit})
 
 
 def in_session(conn: Connection, owner: int, session_id: str) -> list[int]:
