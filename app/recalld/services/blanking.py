@@ -38,7 +38,7 @@ def is_same_text(sent: str, stored: str) -> bool:
 
 
 def _replies(ledger: Ledger, event: Record) -> Iterator[Record]:
-    """A reply takes the fact up in words of its own ("sorry about the diagnosis"), which state nothing by themselves."""
+    """A reply takes the fact up in words of its own ("sorry about the diagnosis"), which state nothing alone."""
     position = event.occurred_at, event.number
     for later in listings.page(
         ledger.conn, event.owner, "event", limit=_REPLY_TURNS, after=position, session_id=event.session_id
