@@ -56,6 +56,11 @@ def test_a_key_for_spaces_alone_reaches_no_user(api):
     assert api.with_key(space_ids=["team"]).http.get("/v1/memories", params={"user_id": "u"}).status_code == 403
 
 
+@pytest.mark.parametrize("binding", [{"space_ids": []}, {"user_id": None}])
+def test_an_empty_binding_does_not_give_the_whole_tenant(service, binding):
+    assert service.admin.http.post("/v1/keys", json={"tenant": "t", **binding}).status_code == 422
+
+
 def test_a_link_cannot_cross_owners(api):
     private = api.remember("I am job hunting.")
     body = {"space_id": "team", "text": "x", "links": [private["id"]]}

@@ -78,6 +78,7 @@ def test_keep_sources_leaves_the_events(api):
 def test_erasing_an_event_or_a_chat_takes_only_that(api):
     first, _ = api.say("one", "two", session_id="a")
     api.say("three", "four", session_id="b")
+    api.remember("The cart is empty.", namespace="session", session_id="b")
 
     assert api.delete(f"/v1/events/{first['id']}")["events"] == 1
     assert api.delete("/v1/events", user_id="u", session_id="b")["events"] == 2

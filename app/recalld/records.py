@@ -19,6 +19,8 @@ NO_TENANT = ""
 """Holds the owners that an import is still building. No key can name it."""
 BLANK = "█"
 """Stands in an event for each character that stated an erased memory."""
+SESSION_NAMESPACE = "session"
+"""Its memories are notes that concern their own chat alone."""
 DAY = 86400.0
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 

@@ -37,7 +37,7 @@ def show() -> None:
 @connected
 def create(client: "Client", as_json: bool, **grant: Any) -> None:
     """Print a new key. Without a user or a space, it reaches its whole tenant."""
-    issued = client.issue_key(**grant)
+    issued = client.issue_key(**{name: value for name, value in grant.items() if value not in (None, ())})
     if as_json:
         return print_json(issued)
     click.echo(issued.key)

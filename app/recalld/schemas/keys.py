@@ -1,6 +1,9 @@
 """API keys."""
 
 from datetime import datetime
+from typing import Self
+
+from pydantic import model_validator
 
 from recalld.schemas.common import Name, Names, Reply, Request, examples
 
@@ -19,6 +22,13 @@ class NewKey(Request):
     read_space_ids: Names = []
     """Spaces that it may only read."""
     read_only: bool = False
+
+    @model_validator(mode="after")
+    def _not_unbound_by_accident(self) -> Self:
+        named = self.model_fields_set & {"user_id", "space_ids", "read_space_ids"}
+        if named and not (self.user_id or self.space_ids or self.read_space_ids):
+            raise ValueError(f"{min(named)} binds the key to nobody; leave it out for a key to the whole tenant")
+        return self
 
 
 class Grant(Reply):

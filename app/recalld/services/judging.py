@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from recalld.inference.embedding import Vectors
-from recalld.records import Filters, Record
+from recalld.records import SESSION_NAMESPACE, Filters, Record
 from recalld.services import validity
 from recalld.services.ledger import Ledger
 from recalld.store import index, records, rulings
@@ -11,7 +11,6 @@ from recalld.truth.compare import Claim, Judgement, compare, probe_terms
 from recalld.truth.timeline import AUTHORITY, Ruling
 
 _RIVALS = 12
-_SESSION_NAMESPACE = "session"
 
 Finding = tuple[Record, Judgement]
 
@@ -24,7 +23,7 @@ def examine(ledger: Ledger, memory: Record, vector: Vectors, also: Collection[in
     if memory.key is not None:
         rivals |= {each.number: each for each in records.in_slot(ledger.conn, memory, _session(memory), _RIVALS)}
         rivals.pop(memory.number, None)
-    if memory.namespace == _SESSION_NAMESPACE:
+    if memory.namespace == SESSION_NAMESPACE:
         rivals = {number: rival for number, rival in rivals.items() if rival.session_id == memory.session_id}
     if not rivals:
         return []
@@ -89,8 +88,7 @@ def _similar(ledger: Ledger, claim: Claim, vector: Vectors) -> list[int]:
 
 
 def _session(memory: Record) -> str | None:
-    """A note in the `session` namespace concerns its own chat alone."""
-    return memory.session_id if memory.namespace == _SESSION_NAMESPACE else None
+    return memory.session_id if memory.namespace == SESSION_NAMESPACE else None
 
 
 def _position(memory: Record) -> tuple[float, float]:

@@ -6,9 +6,10 @@ when it needs a vector that is not at hand, it is rolled back, the vector is mad
 
 import time
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
-from recalld.errors import Contended, NotFound, Unavailable
+from recalld.errors import Contended, NotFound, RecalldError, Unavailable
 from recalld.inference.embedding import Vectors
 from recalld.records import Kind, Owner, OwnerName, Record, is_searchable
 from recalld.services import indexing, linking
@@ -63,7 +64,7 @@ class Ledger:
         self.now = time.time()
         self.owners: dict[int, Owner] = {}
         self.afterwards: list[Callable[[], None]] = []
-        """Called once the transaction has committed."""
+        """Called after the commit, to do at once what a job would otherwise do later."""
         self._workbench = workbench
         self._revised: set[int] = set()
 
@@ -183,6 +184,8 @@ def transact(runtime: Runtime, work: Callable[[Ledger], T]) -> T:
             continue
         else:
             for step in ledger.afterwards:
-                step()
+                # The write stands, so the caller must not be told that it failed.
+                with suppress(RecalldError):
+                    step()
             return result
     raise Unavailable("The owner kept changing while this write was prepared. Retry it.")

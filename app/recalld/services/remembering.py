@@ -62,7 +62,9 @@ def _still_stated(ledger: Ledger, drafts: Sequence[Draft]) -> list[Draft]:
 def _remember(ledger: Ledger, draft: Draft, vector: Vectors) -> Outcome:
     memory = replace(draft.record)
     findings = judging.examine(ledger, memory, vector)
+    moves_in_time = False
     if same := _repeated(memory, findings):
+        moves_in_time = bool(same.superseded_at is not None or same.gaps or memory.occurred_at < same.occurred_at)
         findings = [finding for finding in findings if finding[0] is not same]
         memory = same
         _repeat(ledger, memory, draft)
@@ -70,9 +72,8 @@ def _remember(ledger: Ledger, draft: Draft, vector: Vectors) -> Outcome:
         ledger.add([memory])
         _assert(ledger, memory, draft)
     connections.link(ledger.conn, memory.owner, memory.number, draft.links)
-    if findings:
-        judging.rule(ledger, memory, findings)
-    if (findings or same) and (partners := validity.partners(ledger, memory.owner, [memory.number])):
+    ruled = findings and judging.rule(ledger, memory, findings)
+    if (ruled or moves_in_time) and (partners := validity.partners(ledger, memory.owner, [memory.number])):
         validity.update(ledger, memory.owner, {memory.number, *partners})
     return Outcome(memory.owner, memory.number, created=same is None)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Executable, bindparam, delete, func, insert, or_, select, update
 
-from recalld.records import Kind, Record
+from recalld.records import SESSION_NAMESPACE, Kind, Record
 from recalld.store.sql import among
 from recalld.store.tables.records import records
 
@@ -78,8 +78,9 @@ def in_slot(conn: Connection, memory: Record, session_id: str | None, limit: int
 
 
 def in_session(conn: Connection, owner: int, session_id: str) -> list[int]:
-    """The numbers of a chat's events."""
-    conditions = records.c.owner == owner, records.c.session_id == session_id, records.c.kind == "event"
+    """The numbers of a chat's events and notes."""
+    belongs = (records.c.kind == "event") | (records.c.namespace == SESSION_NAMESPACE)
+    conditions = records.c.owner == owner, records.c.session_id == session_id, belongs
     return list(conn.scalars(select(records.c.number).where(*conditions)))
 
 
