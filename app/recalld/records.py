@@ -100,7 +100,7 @@ class Record:
     confidence: float = 1.0
     pinned: bool = False
     captured: bool = False
-    """Read from chat, not posted directly."""
+    """A memory was read from chat, not posted directly. An event has given its facts, and must not give them again."""
     candidate: bool = False
     dormant: bool = False
     lapses_at: float | None = None

@@ -41,8 +41,6 @@ def storing(caller: Caller, request: NewEvents) -> Callable[[Ledger], Events]:
         def write() -> list[Outcome]:
             events = _write(ledger, owner, request, [replace(record, owner=owner.number) for record, _ in prepared])
             written.update((event.number, event) for event in events)
-            if request.capture:
-                ledger.afterwards.append(partial(obey_commands, ledger.runtime, owner, events))
             return [Outcome(owner.number, event.number, created=True) for event in events]
 
         numbers = [outcome.number for outcome in retries.once(ledger, caller, write)]
@@ -112,8 +110,10 @@ def _write(ledger: Ledger, owner: Owner, request: NewEvents, sent: list[Record])
     new = list({event.id: event for event in events if not event.number}.values())
     ledger.add(new)
     edited = [event for name, event in known.items() if name and _edit(ledger, event, last[name])]
-    unread = [event.number for event in (*edited, *new) if is_searchable(event.text)]
-    queue_reading(ledger.conn, owner.number, unread, request.capture, ledger.now)
+    unread = [event for event in (*edited, *new) if is_searchable(event.text)]
+    queue_reading(ledger.conn, owner.number, [event.number for event in unread], request.capture, ledger.now)
+    if request.capture:
+        ledger.afterwards.append(partial(obey_commands, ledger.runtime, owner, unread))
     return events
 
 
@@ -123,5 +123,6 @@ def _edit(ledger: Ledger, event: Record, sent: Record) -> bool:
     if blanking.is_same_text(sent.text, event.text):
         return False
     erasure.withdraw(ledger, event.owner, [event.number])
-    ledger.change(event, text=sent.text, role=sent.role, name=sent.name, metadata=sent.metadata or event.metadata)
+    metadata = sent.metadata or event.metadata
+    ledger.change(event, text=sent.text, role=sent.role, name=sent.name, metadata=metadata, captured=False)
     return True
