@@ -29,6 +29,7 @@ _FORM_BODY = {
         "file": {"type": "string", "format": "binary"},
         "user_id": {"type": "string"},
         "space_id": {"type": "string"},
+        "author": {"type": "string"},
         "name": {"type": "string", "description": "Defaults to the file's name."},
         "format": {"enum": list(MEDIA_TYPES.values())},
         "metadata": {"type": "string", "description": "A JSON object."},
@@ -57,7 +58,9 @@ async def store_document(request: Request, response: Response, runtime: TheRunti
 
 
 @router.get("/v1/documents")
-def list_documents(listing: Annotated[DocumentListing, Query()], runtime: TheRuntime, caller: TheCaller) -> Page[Document]:
+def list_documents(
+    listing: Annotated[DocumentListing, Query()], runtime: TheRuntime, caller: TheCaller
+) -> Page[Document]:
     """An owner's documents, in the order of their names."""
     return documents.page(runtime, caller, listing)
 

@@ -19,6 +19,8 @@ class DocumentFields(Owned):
     """By default, what the file's or the name's ending says. JSON text without a known ending is Markdown."""
     metadata: Metadata = {}
     """Given to every passage, so that queries can filter by it."""
+    author: Name | None = None
+    """The user behind a write in a space. That user's export and erasure cover this version."""
 
 
 class NewDocument(DocumentFields):
@@ -50,6 +52,7 @@ class DocumentVersion(Reply):
     """Of the file, or of `text` in UTF-8. Null if it held a secret, which could be guessed from its hash."""
     passages: int
     metadata: dict[str, Any]
+    author: str | None
     warnings: list[str]
     """What could not be read, such as scanned pages."""
     created_at: datetime
@@ -72,6 +75,7 @@ class Document(Reply):
     sha256: str | None
     passages: int
     metadata: dict[str, Any]
+    author: str | None
     warnings: list[str]
     created_at: datetime
     updated_at: datetime

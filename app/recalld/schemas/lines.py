@@ -43,6 +43,7 @@ class VersionLine(Request):
     sha256: Name | None = None
     passages: Count
     created_at: Time
+    author: Name | None = None
     warnings: list[str] = []
     metadata: dict[str, Any] = {}
 

@@ -31,9 +31,12 @@ def post(
 ) -> tuple[schemas.Document, bool]:
     """The document, and whether the post changed it."""
     caller.require(fields.owner, write=True)
+    author = caller.author_in(fields.owner, fields.author)
     reading = read_document(content, format)
     (name, in_name), (metadata, in_metadata) = redact(fields.name), redact_json(fields.metadata)
-    version = Version(format, _digest(content, reading), len(reading.passages), time.time(), reading.warnings, metadata)
+    version = Version(
+        format, _digest(content, reading), len(reading.passages), time.time(), reading.warnings, metadata, author
+    )
     if len(json.dumps(metadata)) * version.passages > LARGEST_UNPACKED:
         raise TooLarge("metadata: every passage gets a copy, and there are too many for its size. Shorten it.")
 
@@ -88,6 +91,15 @@ def erase(runtime: Runtime, caller: Caller, document_id: str, request: Erasing) 
         return erasure.erase(ledger, owner.number, documents.passage_numbers(ledger.conn, document))
 
     return erasure.carry_out(runtime, request, work)
+
+
+def erase_authored(ledger: Ledger, tenant: str, author: str) -> Erased:
+    """Erase a user's versions, as if they had never been posted. Those of other members stay."""
+    erased = 0
+    for document in documents.authored(ledger.conn, tenant, author):
+        ledger.lock(document.owner)
+        erased += erasure.erase(ledger, document.owner, publishing.withdraw(ledger, document, author)).passages
+    return Erased(passages=erased)
 
 
 def _digest(content: str | bytes, reading: Reading) -> str | None:

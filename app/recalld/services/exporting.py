@@ -10,7 +10,7 @@ from typing import Any
 from recalld.records import Owner, Record, to_datetime
 from recalld.schemas.lines import RECORD_LINES, ROW_LINES, VERSION, is_time, own_fields
 from recalld.schemas.transfer import Exporting
-from recalld.services import events
+from recalld.services import events, publishing
 from recalld.services.access import Caller, all_owners, find_owners, reach_owner
 from recalld.services.runtime import Runtime
 from recalld.services.searching import voter_of
@@ -37,9 +37,12 @@ def _shares(database: Database, conn: Connection, caller: Caller, author: str) -
     written, changed = (
         _by_owner(find(conn, caller.tenant, author)) for find in (transfer.written_by, transfer.changed_by)
     )
-    owners = [reach_owner(conn, caller, number) for number in sorted({*written, *changed})]
+    posted = _by_owner((each.owner, each.number) for each in documents.authored(conn, caller.tenant, author))
+    owners = [reach_owner(conn, caller, number) for number in sorted({*written, *changed, *posted})]
     return [
-        _OwnerExport(database, caller, owner, author).share(written[owner.number], changed[owner.number])
+        _OwnerExport(database, caller, owner, author).share(
+            written[owner.number], changed[owner.number], posted[owner.number]
+        )
         for owner in owners
         if owner and owner.kind == "space"
     ]
@@ -83,12 +86,17 @@ class _OwnerExport:
         yield from self._documents()
         yield from self._rows(sorted(self._exported))
 
-    def share(self, written: Sequence[int], changed: Sequence[int]) -> Iterator[list[Line]]:
+    def share(self, written: Sequence[int], changed: Sequence[int], posted: Sequence[int]) -> Iterator[list[Line]]:
         for start in range(0, len(written), _PAGE):
             with self._database.read() as conn:
                 found = records.numbered(conn, self._owner.number, written[start : start + _PAGE])
                 lines = self._records(conn, [found[number] for number in sorted(found)])
             yield [line | {"author": self._author} for line in lines]
+        for number in posted:
+            with self._database.read() as conn:
+                still_there = documents.numbered(conn, self._owner.number, [number]).values()
+                lines = [line for document in still_there for line in self._document(conn, document)]
+            yield lines
         yield from self._rows(sorted({*self._exported, *changed}))
 
     def _events_and_memories(self) -> Iterator[list[Line]]:
@@ -114,13 +122,18 @@ class _OwnerExport:
             after = found[0].name
 
     def _document(self, conn: Connection, document: documents.Document) -> list[Line]:
-        if not (versions := documents.versions_of(conn, document.owner, [document.number])[document.number]):
+        versions = documents.versions_of(conn, document.owner, [document.number])[document.number]
+        found = documents.published_passages(conn, document)
+        if self._author:
+            versions = [version for version in versions if version.author == self._author]
+            found = publishing.within(found, versions)
+        if not versions:
             return []
         shown = [_with_times(asdict(version)) for version in versions]
         head = self._line(
             "document", id=document.id, name=document.name, created_at=document.created_at, versions=shown
         )
-        passages = self._records(conn, transfer.published_passages(conn, document))
+        passages = self._records(conn, found)
         return [head, *(line | {"document": document.id} for line in passages)]
 
     def _records(self, conn: Connection, found: Sequence[Record]) -> list[Line]:

@@ -1,9 +1,11 @@
 """Makes a new version of a document: its new passages are stored unseen, then one transaction swaps the versions."""
 
+from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from math import inf
 
 from recalld.formats.passages import Passage
 from recalld.records import Owner, Record, to_datetime
@@ -38,9 +40,38 @@ def submit(ledger: Ledger, document: Document, version: Version, content: Sequen
         documents.add_draft(ledger.conn, document, Draft(version, len(comparison.kept)), content)
         jobs.add(ledger.conn, document.owner, JOB, {"document": document.number}, ledger.now)
         return True
-    built = _store_unseen(ledger, document, version, comparison.missing)
-    kept = [*comparison.kept, *zip(built, comparison.missing, strict=True)]
-    return _publish(ledger, document, version, _Comparison(kept, [], comparison.dropped))
+    return _publish(ledger, document, version, comparison)
+
+
+def withdraw(ledger: Ledger, document: Document, author: str) -> set[int]:
+    """Take back an author's versions and draft. Returns the passages that no other version has, to be erased."""
+    conn, number = ledger.conn, document.number
+    draft = documents.drafts_of(conn, document.owner, [number]).get(number)
+    if draft and draft.version.author == author:
+        _discard_draft(ledger, document)
+        draft = None
+    remaining = [
+        each for each in documents.versions_of(conn, document.owner, [number])[number] if each.author != author
+    ]
+    passages = documents.published_passages(conn, document)
+    if staying := within(passages, remaining):
+        _save(ledger, staying)
+    documents.replace_versions(conn, document, remaining)
+    if not (remaining or draft):
+        documents.remove(conn, document)
+    return {passage.number for passage in passages} - {passage.number for passage in staying}
+
+
+def within(passages: Sequence[Record], versions: Sequence[Version]) -> list[Record]:
+    """The passages of these versions, as they would stand had there been no others."""
+    starts = [version.created_at for version in versions]
+    ends, kept = [*starts, None], []
+    for passage in passages:
+        first, after = bisect_left(starts, passage.occurred_at), bisect_left(starts, passage.superseded_at or inf)
+        if first < after:
+            metadata = versions[after - 1].metadata
+            kept.append(replace(passage, occurred_at=starts[first], superseded_at=ends[after], metadata=metadata))
+    return kept
 
 
 def _build_drafts(runtime: Runtime, owner: Owner, claimed: Sequence[Job]) -> None:
@@ -133,16 +164,22 @@ def _record(document: Document, version: Version, passage: Passage) -> Record:
 def _publish(ledger: Ledger, document: Document, version: Version, comparison: _Comparison) -> bool:
     earlier = documents.versions_of(ledger.conn, document.owner, [document.number])[document.number]
     now = _after(earlier, ledger.now)
-    placed = [(record, _placed(record, passage, version, now)) for record, passage in comparison.kept]
+    built = zip(_store_unseen(ledger, document, version, comparison.missing), comparison.missing, strict=True)
+    placed = [(record, _placed(record, passage, version, now)) for record, passage in (*comparison.kept, *built)]
     changed = [new for old, new in placed if new != old]
     changed += [replace(record, superseded_at=now) for record in comparison.dropped]
-    if not changed:
+    if not changed and earlier[-1].author == version.author:
         documents.set_source(ledger.conn, document, len(earlier), version)
         return False
-    records.save(ledger.conn, changed, _PLACEMENT)
-    index.refresh(ledger.conn, changed)
+    if changed:
+        _save(ledger, changed)
     documents.add_version(ledger.conn, document, len(earlier) + 1, replace(version, created_at=now))
     return True
+
+
+def _save(ledger: Ledger, passages: Sequence[Record]) -> None:
+    records.save(ledger.conn, passages, _PLACEMENT)
+    index.refresh(ledger.conn, passages)
 
 
 def _after(earlier: Sequence[Version], now: float) -> float:

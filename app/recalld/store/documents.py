@@ -5,7 +5,20 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, astuple, dataclass, fields
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, func, insert, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Table,
+    bindparam,
+    delete,
+    func,
+    insert,
+    or_,
+    select,
+    tuple_,
+    union,
+    update,
+)
 
 from recalld.formats.passages import Passage
 from recalld.records import Record
@@ -38,6 +51,7 @@ class Version:
     created_at: float
     warnings: list[str]
     metadata: dict[str, Any]
+    author: str | None = None
 
 
 class Draft(NamedTuple):
@@ -75,6 +89,17 @@ def identified(conn: Connection, tenant: str, document_id: str) -> Document | No
     return Document(*row) if row else None
 
 
+def authored(conn: Connection, tenant: str, author: str) -> list[Document]:
+    """Those of which this user posted a version or a draft."""
+    theirs = union(
+        *(select(table.c.owner, table.c.document).where(table.c.author == author) for table in (versions, drafts))
+    )
+    query = _DOCUMENTS.join(owners).where(
+        owners.c.tenant == tenant, tuple_(documents.c.owner, documents.c.number).in_(theirs)
+    )
+    return [Document(*row) for row in conn.execute(query.order_by(documents.c.owner, documents.c.number))]
+
+
 def page(conn: Connection, owner: int, *, prefix: str | None, after: str | None, limit: int) -> list[Document]:
     query = _OWNED.order_by(documents.c.name).limit(limit)
     if prefix:
@@ -96,6 +121,12 @@ def versions_of(conn: Connection, owner: int, numbers: Collection[int]) -> defau
 
 def add_version(conn: Connection, document: Document, number: int, version: Version) -> None:
     conn.execute(insert(versions), _key(document) | {"version": number} | asdict(version))
+
+
+def replace_versions(conn: Connection, document: Document, remaining: Sequence[Version]) -> None:
+    conn.execute(delete(versions).where(*_of(versions, document)))
+    for number, version in enumerate(remaining, 1):
+        add_version(conn, document, number, version)
 
 
 def set_source(conn: Connection, document: Document, number: int, source: Version) -> None:
@@ -132,6 +163,12 @@ def being_built(conn: Connection, owner: int, now: float) -> set[int]:
 
 def current_passages(conn: Connection, document: Document) -> list[Record]:
     return _passages(conn, document, records.c.superseded_at.is_(None))
+
+
+def published_passages(conn: Connection, document: Document) -> list[Record]:
+    """Of every version, in the order in which they were stored."""
+    found = _passages(conn, document, records.c.superseded_at.is_distinct_from(UNPUBLISHED))
+    return sorted(found, key=lambda passage: passage.number)
 
 
 def unpublished_passages(conn: Connection, document: Document) -> list[Record]:

@@ -7,7 +7,6 @@ from sqlalchemy import Connection, Select, Table, bindparam, func, select, union
 
 from recalld.records import Record
 from recalld.store import records as stored
-from recalld.store.documents import UNPUBLISHED, Document
 from recalld.store.sql import among, upsert
 from recalld.store.tables.feedback import lessons, votes
 from recalld.store.tables.graph import splits
@@ -27,7 +26,6 @@ ROW_TABLES: dict[str, Table] = {
     "vote": votes,
     "lesson": lessons,
 }
-_PUBLISHED = records.c.superseded_at.is_distinct_from(UNPUBLISHED)
 
 
 def count_records(conn: Connection, owner: int) -> int:
@@ -40,11 +38,6 @@ def events_and_memories(conn: Connection, owner: int, after: int, limit: int) ->
 
 def records_after(conn: Connection, owner: int, after: int, limit: int) -> list[Record]:
     return stored.load(conn, _after(owner, after, limit))
-
-
-def published_passages(conn: Connection, document: Document) -> list[Record]:
-    conditions = records.c.owner == document.owner, records.c.document == document.number, _PUBLISHED
-    return stored.load(conn, stored.RECORDS.where(*conditions).order_by(records.c.number))
 
 
 def ids_of(conn: Connection, owner: int, numbers: Collection[int]) -> dict[int, str]:

@@ -59,7 +59,7 @@ class Delivery:
             batch: list[Record] = self._spool.get(position)
             with self._runtime.database.read() as conn:
                 new = self._new_among(conn, self._found, batch, self._unknown_documents)
-            searchable = [record for record in new if embed and record.text.strip()]
+            searchable = [record for record in new if embed and record.is_searchable]
             entries = indexing.prepare(self._runtime.embedder, searchable, narrative) if searchable else []
             self._prepared.append(
                 self._spool.put(({r.id for r in new}, dict(zip((r.id for r in searchable), entries, strict=True))))

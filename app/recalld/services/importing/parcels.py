@@ -148,7 +148,8 @@ class _Reader:
 
     def _add_document(self, parcel: Parcel, line: lines.DocumentLine, entry: Numbered) -> None:
         self._claim(line.id)
-        entry.fields.update(name=self._without_secrets(line.name), versions=list(map(self._fields, line.versions)))
+        versions = [self._attributed(parcel, self._fields(version)) for version in line.versions]
+        entry.fields.update(name=self._without_secrets(line.name), versions=versions)
         parcel.documents[line.id] = entry
 
     def _add_record(self, parcel: Parcel, kind: str, line: lines.RecordLine, fields: Fields) -> None:

@@ -71,7 +71,7 @@ def _index_batch(database: Database, embedder: Embedder, owner: Owner, position:
     with database.read() as conn:
         if not (batch := transfer.records_after(conn, owner.number, position.number, _BATCH)):
             return None
-    searchable = [record for record in batch if record.text.strip()]
+    searchable = [record for record in batch if record.is_searchable]
     entries = indexing.prepare(embedder, searchable, owner.narrative) if searchable else []
     with database.write() as conn:
         index.add(conn, searchable, entries)

@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import JSON, BigInteger, Column, Double, ForeignKeyConstraint, Integer, Table, Text, UniqueConstraint
 
-from recalld.store.tables.base import metadata, owner_column
+from recalld.store.tables.base import metadata, owner_column, sparse_index
 
 
 def _of_a_document() -> list[Any]:
@@ -21,6 +21,7 @@ def _describing_a_version() -> list[Column[Any]]:
         Column("sha256", Text),
         Column("passages", Integer, nullable=False),
         Column("created_at", Double, nullable=False),
+        Column("author", Text),
         Column("warnings", JSON, nullable=False),
         Column("metadata", JSON, nullable=False),
     ]
@@ -43,6 +44,7 @@ versions = Table(
     *_of_a_document(),
     Column("version", Integer, primary_key=True),
     *_describing_a_version(),
+    sparse_index("author", "owner", where_set="author"),
 )
 
 # The version that a job is still building, and its redacted passages.
