@@ -300,6 +300,7 @@ def upgrade() -> None:
         sa.Column("sha256", sa.Text(), nullable=True),
         sa.Column("passages", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=True),
         sa.Column("warnings", sa.JSON(), nullable=False),
         sa.Column("metadata", sa.JSON(), nullable=False),
         sa.Column("content", sa.JSON(), nullable=False),
@@ -587,6 +588,7 @@ def upgrade() -> None:
         sa.Column("sha256", sa.Text(), nullable=True),
         sa.Column("passages", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=True),
         sa.Column("warnings", sa.JSON(), nullable=False),
         sa.Column("metadata", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -597,6 +599,14 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("owner", "document", "version", name=op.f("pk_versions")),
     )
+    op.create_index(
+        "ix_versions_author_owner",
+        "versions",
+        ["author", "owner"],
+        sqlite_where=sa.text('"author" IS NOT NULL'),
+        postgresql_where=sa.text('"author" IS NOT NULL'),
+    )
+
     op.create_table(
         "votes",
         sa.Column("owner", sa.BigInteger(), nullable=False),
