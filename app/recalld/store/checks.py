@@ -2,8 +2,7 @@
 
 from sqlalchemy import ColumnElement, Connection, exists, func, select
 
-from recalld.records import NO_TENANT
-from recalld.store import records as stored
+from recalld.records import NO_TENANT, is_searchable
 from recalld.store.tables.documents import documents, versions
 from recalld.store.tables.index import index_parts, index_words
 from recalld.store.tables.records import owners, records
@@ -29,7 +28,7 @@ def unindexed(conn: Connection) -> int:
         exists().where(table.c.owner == records.c.owner, table.c.number == records.c.number)
         for table in (index_parts, index_words)
     )
-    return sum(record.is_searchable for record in stored.load(conn, stored.RECORDS.where(~(parts & words))))
+    return sum(map(is_searchable, conn.scalars(select(records.c.text).where(~(parts & words)))))
 
 
 def indexed_with_another_end(conn: Connection) -> int:

@@ -13,7 +13,7 @@ from uuid import NAMESPACE_OID, uuid5
 from recalld.errors import Conflict
 from recalld.inference.embedding import Vectors
 from recalld.ranking.lessons import Lesson
-from recalld.records import Owner, Record, new_id
+from recalld.records import Owner, Record, is_searchable, new_id
 from recalld.schemas.lines import ROW_LINES
 from recalld.services import events, indexing
 from recalld.services.access import Caller
@@ -59,7 +59,7 @@ class Delivery:
             batch: list[Record] = self._spool.get(position)
             with self._runtime.database.read() as conn:
                 new = self._new_among(conn, self._found, batch, self._unknown_documents)
-            searchable = [record for record in new if embed and record.is_searchable]
+            searchable = [record for record in new if embed and is_searchable(record.text)]
             entries = indexing.prepare(self._runtime.embedder, searchable, narrative) if searchable else []
             self._prepared.append(
                 self._spool.put(({r.id for r in new}, dict(zip((r.id for r in searchable), entries, strict=True))))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from recalld.errors import Conflict
 from recalld.inference.embedding import Embedder, load_embedder
-from recalld.records import Owner
+from recalld.records import Owner, is_searchable
 from recalld.services import indexing
 from recalld.services.maintenance import every_owner, existing_database
 from recalld.services.runtime import MODEL_STATE
@@ -71,7 +71,7 @@ def _index_batch(database: Database, embedder: Embedder, owner: Owner, position:
     with database.read() as conn:
         if not (batch := transfer.records_after(conn, owner.number, position.number, _BATCH)):
             return None
-    searchable = [record for record in batch if record.is_searchable]
+    searchable = [record for record in batch if is_searchable(record.text)]
     entries = indexing.prepare(embedder, searchable, owner.narrative) if searchable else []
     with database.write() as conn:
         index.add(conn, searchable, entries)
