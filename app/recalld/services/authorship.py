@@ -5,7 +5,7 @@ from typing import Any
 
 from recalld.records import Owner
 from recalld.schemas.erasure import Erased
-from recalld.services import erasure, feedback, judging, scrubbing
+from recalld.services import documents, erasure, feedback, judging, scrubbing
 from recalld.services.ledger import Ledger
 from recalld.services.redaction import FREE_TEXT
 from recalld.store import assertions, changes, records
@@ -25,6 +25,7 @@ def erase_authored(ledger: Ledger, tenant: str, author: str) -> list[Erased]:
         parts.append(erasure.erase_unasserted(ledger, owner, assertions.withdraw_author(ledger.conn, owner, author)))
     for owner, number in changes.edited_by(ledger.conn, tenant, author):
         _take_back_edits(ledger, ledger.lock(owner), number, author)
+    parts.append(documents.erase_authored(ledger, tenant, author))
     feedback.forget_user(ledger, tenant, author)
     changes.forget_author(ledger.conn, tenant, author)
     scrubbing.request(ledger.conn)
