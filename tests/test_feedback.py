@@ -263,3 +263,22 @@ def test_erasing_a_user_takes_back_their_feedback_in_spaces(api, team):
     assert stored_lessons(api) == []
     assert [api.memory(each)["weight"] for each in team] == [0.5, 0.5]
     assert api.ask(QUESTION, **TEAM)["verdict"] == "ambiguous"
+
+
+@pytest.mark.parametrize(
+    ("taught", "other", "applies"),
+    [
+        ("When did my dad retire?", "What year did my father retire?", True),
+        ("When did my dad retire?", "When did my mother retire?", False),
+        ("When did Nora win her third race?", "When did Nora win her fourth race?", False),
+        ("When did Nora return from Lisbon?", "What was Nora doing in Lisbon?", False),
+        ("What does Nora like to cook for her guests?", "What does Nora dislike about her job?", False),
+        ("Has Nora tried surfing?", "Has Imre tried surfing?", False),
+    ],
+)
+def test_a_lesson_reaches_a_paraphrase_and_no_other_question_on_the_topic(api, taught, other, applies):
+    picked = api.remember("See the blue notebook")
+
+    rate(api, picked, query_id=api.ask(taught)["id"])
+
+    assert (api.ask(other)["results"][0]["score"] > 1) == applies

@@ -14,13 +14,14 @@ REQUESTING = frozenset(terms("please remind send show give tell get find pull lo
 _LONGEST = 300
 _NEAR = r"(?:what|which)(?:'s| is| was)?(?: (?:the|my|our))?(?: [\w']+){0,2}?"
 _SORTS: list[tuple[Sort, re.Pattern[str]]] = [
-    ("time", re.compile(rf"\bwhen\b|\b{_NEAR} (?:day|date|month|year)\b|\b(?:what|which) time\b")),
+    ("time", re.compile(rf"\bwhen\b|\blong ago\b|\b{_NEAR} (?:day|date|month|year)\b|\b(?:what|which) time\b")),
     ("amount", re.compile(rf"\bhow (?:much|many|long|old|far|big|often)\b|\b{_NEAR} (?:number|price|cost|size)\b")),
     ("place", re.compile(rf"\bwhere\b|\b{_NEAR} (?:address|city|country|town|room)\b")),
     ("person", re.compile(r"\bwho(?:m|se)?\b")),
     ("reason", re.compile(r"\bwhy\b")),
     ("way", re.compile(r"\bhow (?:do|does|did|can|should|to)\b")),
 ]
+_THING = re.compile(r"what (?:do|does|did|has|have|(?:is|was|are|were) \w+ \w+ing)\b")
 _NEGATION = re.compile(r"n't\b|\b(?:not|never|cannot)\b")
 _PLURAL = r"\b(?!(?:does|news|series|always|yes)\b)(?:[a-z]{2,}[^\Wsui]s|children|people)\b(?!')"
 _SEVERAL = re.compile(
@@ -53,6 +54,15 @@ _HAS_CLOCK = re.compile(r"\d[:.]\d\d|\d ?[ap]m\b|\b(?:at|on) (?:\d|noon|midnight
 def sort_of(question: str) -> Sort | None:
     plain = _plain(question)
     return next((sort for sort, form in _SORTS if form.search(plain)), None)
+
+
+def ask_for_the_same_sort(one: str, other: str) -> bool:
+    """False only where they plainly differ: "What is her number?" may be "How do I call her?"."""
+    sorts = {sort_of(one), sort_of(other)}
+    if None not in sorts:
+        return len(sorts) == 1
+    wants_a_thing = any(sort_of(each) is None and _THING.match(_plain(each)) for each in (one, other))
+    return not (wants_a_thing and sorts & {"time", "place", "person"})
 
 
 def is_negated(question: str) -> bool:

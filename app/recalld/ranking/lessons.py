@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from recalld.language.asking import Sort, may_answer, sort_of
 from recalld.language.terms import terms
-from recalld.ranking.paraphrases import particulars
+from recalld.ranking.paraphrases import names_more
 from recalld.ranking.places import Key, Place
 
 LONGEST_QUESTION = 400
@@ -36,6 +37,8 @@ class Match(NamedTuple):
     place: Place
     lesson: Lesson
     closeness: float
+    fitted: frozenset[Key]
+    """The best records for the lesson's own question."""
 
 
 def is_near_miss(match: Match, asked: str, rival: Place | None, pull: Mapping[Key, float]) -> bool:
@@ -43,16 +46,22 @@ def is_near_miss(match: Match, asked: str, rival: Place | None, pull: Mapping[Ke
 
     The rival is the best other place. `pull` is how much closer this question is to each record than the lesson's was.
     """
-    taught, added = match.place, set(terms(asked)) - set(terms(match.lesson.question))
-    own, others = _terms_of(taught), _terms_of(rival) if rival else set()
-    if particulars(asked) & added - own:
+    taught, old, new = match.place, set(terms(match.lesson.question)), set(terms(asked))
+    if names_more(asked, f"{match.lesson.question} {_words_of(taught)}"):
         return True
+    own, others = (set(terms(_words_of(place))) if place else set() for place in (taught, rival))
     towards_taught = pull[taught.key] - (pull[rival.key] if rival else 0)
     if match.lesson.signal < 0.5:
-        return bool(added & own - others) or towards_taught > _PULLED
+        return bool((new - old) & (own - others)) or towards_taught > _PULLED
     if rival is None or rival.score < taught.score:
         return False
-    return bool(added & others - own) or -towards_taught > _PULLED
+    if _alone_has_the_sort(rival, taught, sort_of(asked)) and sort_of(asked) != sort_of(match.lesson.question):
+        return True
+    names_rival = bool((new - old) & (others - own))
+    if rival.key not in match.fitted:
+        return names_rival or -towards_taught > _PULLED
+    # It was passed over for the lesson's question, so a synonym that it happens to use changes nothing.
+    return names_rival and (old <= new or bool((old - new) & (own - others)))
 
 
 def is_overtaken(match: Match, first: Place) -> bool:
@@ -86,9 +95,12 @@ def teach(matches: Iterable[Match], voter: str, floor: float) -> None:
         place.rescore(1 + 1 / position, "lesson")
 
 
-def _terms_of(place: Place) -> set[str]:
-    record = place.record
-    return set(terms(f"{record.name or ''} {record.text[slice(*place.span)][:_READ_CHARACTERS]}"))
+def _alone_has_the_sort(one: Place, other: Place, sort: Sort | None) -> bool:
+    return may_answer(_words_of(one), sort) and not may_answer(_words_of(other), sort)
+
+
+def _words_of(place: Place) -> str:
+    return f"{place.record.name or ''} {place.record.text[slice(*place.span)][:_READ_CHARACTERS]}"
 
 
 def _authority(match: Match) -> tuple[float, float]:

@@ -4,17 +4,22 @@ import re
 
 import numpy as np
 
-from recalld.language.asking import REQUESTING, is_negated, sort_of
-from recalld.language.terms import located_terms, terms
+from recalld.language.asking import REQUESTING, ask_for_the_same_sort, is_negated
+from recalld.language.statements.lexicon import BEINGS, ORDINALS, POLES, term_of
+from recalld.language.terms import terms
 from recalld.ranking.question import Question
 
 _CLOSE = 0.55
-SMALL_GAP, WIDE_GAP = 1.9, 3.6
-"""A paraphrase is within the first, or within the second and finds the same records."""
+_VERY_CLOSE = 0.8
+# In words without a counterpart.
+_SMALL_GAP, _WIDE_GAP = 1.9, 3.6
+_GAP_FOR_COSINE = 5
 _MOST_UNSHARED = 7
 
 _WORD = re.compile(r"[^\s.,;:!?'’\"¿？。]+")
-_PARTICULAR = re.compile(r"\S{0,40}\d|(?<=[\w,] )[A-Z]|\w+['’]s\b")
+_TOKEN = re.compile(r"(?P<inside>(?<=[\w,] ))?(?P<word>[^\W_]+)")
+# "Spouse" may stand for "wife", where "sister" does not.
+_PARTICULAR_BEINGS = BEINGS - set(terms("spouse partner parent child sibling pet family friend customer client"))
 
 
 def normal_form(question: str) -> str:
@@ -23,19 +28,45 @@ def normal_form(question: str) -> str:
 
 def may_be_the_same(one: str, other: str, cosine: float) -> bool:
     """What the texts alone can rule out."""
-    if cosine < _CLOSE or len({sort_of(one), sort_of(other)} - {None}) > 1 or is_negated(one) != is_negated(other):
+    if cosine < _CLOSE or not ask_for_the_same_sort(one, other) or is_negated(one) != is_negated(other):
         return False
     first, second = (set(terms(text)) - REQUESTING for text in (one, other))
-    swaps_a_particular = particulars(one) - second and particulars(other) - first
-    return not swaps_a_particular and len(first ^ second) <= _MOST_UNSHARED + len(first & second) // 2
+    if len(first ^ second) > _MOST_UNSHARED + len(first & second) // 2:
+        return False
+    return not _scales_beyond(one, other) & _scales_beyond(other, one)
 
 
-def particulars(question: str) -> set[str]:
-    """The terms of its numbers and names, and of whose something is."""
-    return {term for term, start, _ in located_terms(question) if _PARTICULAR.match(question, start)}
+def names_more(question: str, known: str) -> bool:
+    """Whether the question has a name, a number or a relative that the known text lacks."""
+    return not _scales_beyond(question, known).isdisjoint({"name", "number", "being"})
 
 
-def gap(one: Question, other: Question) -> float:
+def _scales_beyond(text: str, other: str) -> set[str | int]:
+    """The scales on which the text takes a place that the other does not: "father", "third", "Oslo", "north"."""
+    known = {term_of(token["word"].lower()) for token in _TOKEN.finditer(other)}
+    poles = {pole for term in known for pole in POLES.get(term, {}).items()}
+    scales: set[str | int] = set()
+    for token in _TOKEN.finditer(text):
+        word = token["word"]
+        if (term := term_of(word.lower())) in known:
+            continue
+        scales.update(scale for scale, pole in POLES.get(term, {}).items() if (scale, pole) not in poles)
+        if word.lower() in ORDINALS or any(map(str.isdigit, word)):
+            scales.add("number")
+        elif term in _PARTICULAR_BEINGS:
+            scales.add("being")
+        elif token["inside"] is not None and word.istitle() and word != "I":
+            scales.add("name")
+    return scales
+
+
+def are_the_same(one: Question, other: Question, *, find_the_same: bool) -> bool:
+    """Questions that find the same record may be further apart in their words."""
+    beyond = max(float(one.vector @ other.vector) - _VERY_CLOSE, 0)
+    return _gap(one, other) <= (_WIDE_GAP if find_the_same else _SMALL_GAP + _GAP_FOR_COSINE * beyond)
+
+
+def _gap(one: Question, other: Question) -> float:
     """About how many words of either have no counterpart in the other. A synonym counts as a part of one."""
     if not (one.terms and other.terms):
         return float(len(one.terms) + len(other.terms))

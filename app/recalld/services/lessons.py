@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from recalld.ranking.entries import Floats
 from recalld.ranking.lessons import Lesson, Match, is_near_miss, is_overtaken, teach
-from recalld.ranking.paraphrases import SMALL_GAP, WIDE_GAP, gap, may_be_the_same, normal_form
+from recalld.ranking.paraphrases import are_the_same, may_be_the_same, normal_form
 from recalld.ranking.places import Key, Place, best_first
 from recalld.services import recall
 from recalld.services.query_ids import kept_form
@@ -15,6 +15,7 @@ from recalld.services.searching import Searching
 from recalld.store import lessons
 
 _MOST_COMPARED = 3
+_FITTED = 2
 
 
 class _Near(NamedTuple):
@@ -22,6 +23,7 @@ class _Near(NamedTuple):
     lesson: Lesson
     vector: Floats
     closeness: float
+    fitted: frozenset[Key] = frozenset()
 
 
 def apply(search: Searching, question: Question, places: dict[Key, Place]) -> None:
@@ -29,7 +31,7 @@ def apply(search: Searching, question: Question, places: dict[Key, Place]) -> No
     asked = kept_form(question.text)
     near = [each for owner in search.with_lessons for each in _near(search, owner, asked, question.vector)]
     leaders = best_first(places.values())[:2] if near else []
-    if not leaders or not (near := _asking_the_same(search, question, near, leaders)):
+    if not leaders or not (near := _asking_the_same(search, question, near, leaders[0])):
         return
     taught = dict(_matches(search, near, places))
     unsure = [match.place for match in taught if match.closeness < 1]
@@ -46,30 +48,28 @@ def apply(search: Searching, question: Question, places: dict[Key, Place]) -> No
     places |= {match.place.key: match.place for match in taught if match.place.taught and match.place.fits}
 
 
-def _asking_the_same(search: Searching, question: Question, near: list[_Near], leaders: Sequence[Place]) -> list[_Near]:
+def _asking_the_same(search: Searching, question: Question, near: list[_Near], first: Place) -> list[_Near]:
     """Each comparison costs about as much as a query, so only the closest questions get one."""
+    same = [each for each in near if each.closeness == 1]
     others = sorted((each for each in near if each.closeness < 1), key=lambda each: -each.closeness)
-    compared = list(dict.fromkeys(each.lesson.question for each in others))[:_MOST_COMPARED]
-    same = {text for text in compared if _is_paraphrase(search, question, text, leaders)}
-    return [each for each in near if each.closeness == 1 or each.lesson.question in same]
-
-
-def _is_paraphrase(search: Searching, question: Question, text: str, leaders: Sequence[Place]) -> bool:
-    taught = recall.ask(search.runtime.embedder, text, search.request.now or datetime.now(UTC))
-    if not SMALL_GAP < (apart := gap(question, taught)) <= WIDE_GAP:
-        return apart <= SMALL_GAP
-    hits = recall.recall(search.conn, list(search.owners.values()), taught, search.filters, len(leaders))
-    fitting = {(hit.owner, hit.number) for hit in hits if hit.relevance >= RELEVANCE_FLOOR}
-    return leaders[0].key in fitting if fitting else not leaders[0].fits
+    for text in list(dict.fromkeys(each.lesson.question for each in others))[:_MOST_COMPARED]:
+        taught = recall.ask(search.runtime.embedder, text, search.request.now or datetime.now(UTC))
+        if not are_the_same(question, taught, find_the_same=True):
+            continue
+        hits = recall.recall(search.conn, list(search.owners.values()), taught, search.filters, _FITTED)
+        fitted = frozenset((hit.owner, hit.number) for hit in hits if hit.relevance >= RELEVANCE_FLOOR)
+        if first.key in fitted or are_the_same(question, taught, find_the_same=False):
+            same += [each._replace(fitted=fitted) for each in others if each.lesson.question == text]
+    return same
 
 
 def _matches(search: Searching, near: Sequence[_Near], places: dict[Key, Place]) -> Iterator[tuple[Match, Floats]]:
     """What was right passes to its successor. What was wrong does not."""
     heirs = search.current({each.key for each in near if each.lesson.signal > 0.5})
     known = places | search.admit(set(heirs.values()) - places.keys())
-    for key, lesson, vector, closeness in near:
+    for key, lesson, vector, closeness, fitted in near:
         if place := known.get(heirs.get(key, key) if lesson.signal > 0.5 else key):
-            yield Match(place, lesson, closeness), vector
+            yield Match(place, lesson, closeness, fitted), vector
 
 
 def _near(search: Searching, owner: int, asked: str, vector: Floats) -> Iterator[_Near]:
