@@ -21,9 +21,9 @@ FILLERS = {
     "car": "Volvo Fiat Subaru Kia Peugeot",
 }
 SYLLABLES = (
-    "Ma Ro Te Lu Ka Vi So Ne Da Fi Jo Be Ha Gu Pe".split(),
-    "ra li no ve ta mi do sa ke bu".split(),
-    "n s ra lo th na x del mir wen".split(),
+    ["Ma", "Ro", "Te", "Lu", "Ka", "Vi", "So", "Ne", "Da", "Fi", "Jo", "Be", "Ha", "Gu", "Pe"],
+    ["ra", "li", "no", "ve", "ta", "mi", "do", "sa", "ke", "bu"],
+    ["n", "s", "ra", "lo", "th", "na", "x", "del", "mir", "wen"],
 )
 
 

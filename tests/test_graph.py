@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.scripted_llm import ScriptedLLM, says
+
 
 def entities(api, **parameters):
     return {each["name"]: each for each in api.every("/v1/entities", user_id="u", **parameters)}
@@ -130,3 +132,20 @@ def test_a_question_that_needs_two_facts_gets_both_first(api, bridge, fact, ques
     answer = api.ask(question)
     assert [each["text"] for each in answer["results"][:2]] == [fact, bridge]
     assert answer["verdict"] == "clear"
+
+
+def test_an_llm_adds_the_relations_whose_ends_are_in_the_memory(start_service):
+    def found(target):
+        return {
+            "subject": "Odile",
+            "subject_type": "person",
+            "relation": "Founded",
+            "object": target,
+            "object_type": "organisation",
+        }
+
+    with ScriptedLLM(says({"relations": [found("Fernhill"), found("Quillon")]})) as llm:
+        api = start_service(llm_base_url=llm.base_url, llm_model="tiny").tenant()
+        api.remember("Odile: the mind behind Fernhill?")
+        api.post("/v1/consolidations", user_id="u")
+    assert list(relations(api, "Odile")) == [("Odile", "founded", "Fernhill")]

@@ -6,16 +6,18 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from recalld.language.statements import Statement, read_statements
-from recalld.language.statements.frames import FRAMES, words_for
-from recalld.language.statements.lexicon import BEINGS, NOUNS, SYNONYMS, VERB_FORMS, term_of
+from recalld.language.statements.frames import OPENINGS, words_for
+from recalld.language.statements.lexicon import BEINGS, SYNONYMS, term_of
 from recalld.language.statements.tokens import OPEN, Token, tokenize
 from recalld.language.terms import terms
 
 _DESCRIBES = re.compile(r"\b(?:my|our|the)\b|\swhere\b|['’]s\b", re.IGNORECASE)
+_OF_THE_SPEAKER = re.compile(r"\b(?:my|our|i)\b", re.IGNORECASE)
 _ASKS_ITSELF = frozenset(map(term_of, ("name", "called", "tell", "remind", "know", "remember", "now")))
 _LONGEST_QUESTION = 200
 _LONGEST_BRIDGE = 300
 _WIDEST = 5
+_BEFORE_A_DOER = ("determiner", "possessive", "genitive", "question")
 
 
 class Hop(NamedTuple):
@@ -26,6 +28,13 @@ class Hop(NamedTuple):
     """How many words of the question the first fact accounts for."""
 
 
+class Descriptions(NamedTuple):
+    terms: list[str]
+    """Index terms: "mother" and "mum" for "my mother"."""
+    openings: list[str]
+    """How the memory would begin: "I work at" for "my employer"."""
+
+
 class _Link(NamedTuple):
     name: str
     name_terms: frozenset[str]
@@ -33,6 +42,8 @@ class _Link(NamedTuple):
     """Terms that a question must have to mean this name."""
     predicate: frozenset[str]
     """Terms of which it must have one, if there are any."""
+    is_doer: bool = False
+    """The name is the subject, so the question must say "the leader of" or "who leads"."""
 
 
 def hop(question: str, memory: str, speaker: str | None) -> Hop | None:
@@ -47,29 +58,18 @@ def hop(question: str, memory: str, speaker: str | None) -> Hop | None:
     return max(filter(None, found), key=lambda each: each.matched, default=None)
 
 
-def describing_terms(question: str) -> list[str]:
-    """The index terms of a memory that would say who or what is described: "sister" and "sis" for "my sister"."""
-    if len(question) > _LONGEST_QUESTION or not _DESCRIBES.search(question):
-        return []
+def descriptions(question: str) -> Descriptions:
+    """Ways to find the speaker's memory that says who or what is meant."""
+    if len(question) > _LONGEST_QUESTION or not _OF_THE_SPEAKER.search(question):
+        return Descriptions([], [])
     tokens = _read(question)[0]
-    starts = [at for at, token in enumerate(tokens) if token.tag in ("possessive", "genitive") or token.word == "the"]
+    starts = [at for at, token in enumerate(tokens) if token.word in ("my", "our", "the")]
     nouns = [token for at in starts for token in tokens[at + 1 : at + 3] if token.tag == "word"]
-    return terms(" ".join(word for noun in nouns for word in _WORDINGS.get(noun.term, ())))
-
-
-def _wordings() -> dict[str, list[str]]:
-    found = {term: [term] for term in BEINGS | NOUNS["properties"]}
-    for synonym, word in SYNONYMS.items():
-        if term_of(word) in found:
-            found[term_of(word)] += [word, synonym]
-    for attribute, frame in FRAMES.items():
-        for word in words_for(attribute) if frame.single and attribute != "name" else ():
-            if word not in VERB_FORMS or word == attribute:
-                found.setdefault(term_of(word), []).extend(words_for(attribute))
-    return found
-
-
-_WORDINGS = _wordings()
+    relatives = {noun.term for noun in nouns} & BEINGS
+    words = [word for pair in SYNONYMS.items() if term_of(pair[1]) in relatives for word in pair] if relatives else []
+    return Descriptions(
+        [*relatives, *terms(" ".join(words))], [OPENINGS[noun.term] for noun in nouns if noun.term in OPENINGS][:2]
+    )
 
 
 @lru_cache(maxsize=64)
@@ -102,7 +102,7 @@ def _links_of(text: str, statement: Statement) -> Iterator[_Link]:
         if name:
             yield _Link(text[name[0].start : name[-1].end], frozenset(token.term for token in name), role, frozenset())
     elif value.terms and holder.terms == whose and not holder.determiner:
-        yield _Link(text[slice(*holder.span)], holder.terms, value.terms, predicate)
+        yield _Link(text[slice(*holder.span)], holder.terms, value.terms, predicate, is_doer=True)
 
 
 def _rewritten(question: str, tokens: list[Token], link: _Link) -> Hop | None:
@@ -112,7 +112,11 @@ def _rewritten(question: str, tokens: list[Token], link: _Link) -> Hop | None:
         for at, token in enumerate(tokens)
         if token.tag == "word" and token.term not in link.description and _is_form_of(token, link.predicate)
     ]
-    if link.predicate and not related or not (described or related):
+    if link.is_doer:
+        related = [
+            at for at in related if at and (tokens[at - 1].tag in _BEFORE_A_DOER or tokens[at - 1].word == "that")
+        ]
+    if ((link.predicate or link.is_doer) and not related) or not (described or related):
         return None
     if not link.name.startswith("my ") and not _DESCRIBES.search(question):
         return None

@@ -96,12 +96,8 @@ def _objects(text: str, statement: Statement, phrase: Phrase, position: int) -> 
     kind = _OBJECT_TYPES.get(statement.attribute) if position == 0 else None
     names = list(named(text, phrase.tokens)) if phrase.kind == "name" else []
     noun = statement.attribute.rpartition(" ")[2]
-    if (
-        position == 0
-        and term_of(noun) in BEINGS
-        and statement.verb == "be"
-        or position == 0
-        and noun in ("partner", "manager")
+    if (position == 0 and term_of(noun) in BEINGS and statement.verb == "be") or (
+        position == 0 and noun in ("partner", "manager")
     ):
         whose = "my" if statement.subject in (SPEAKER, GROUP) else f"{statement.subject}'s"
         names = names or [Mention(statement.value[:LONGEST_NAME])]

@@ -2,8 +2,6 @@
 
 import re
 import time
-from collections import deque
-from itertools import islice
 from secrets import token_hex
 
 from recalld.errors import Invalid, NotFound
@@ -27,7 +25,7 @@ from recalld.store import graph, owners, records
 from recalld.store.database import Connection
 
 _ID = re.compile(r"([0-9]{1,18})-[0-9a-f]+")
-_BATCHES_IN_A_REQUEST = 20
+_CATCH_UP_SECONDS = 0.5
 _EXCERPT = 300
 _MISSING = "No entity has this id. Its records may have been erased."
 
@@ -87,7 +85,10 @@ def _owner_of(runtime: Runtime, caller: Caller, entity_id: str) -> Owner:
 
 def _catch_up(runtime: Runtime, owner: Owner) -> None:
     """So that what was just written shows. A long backlog is left to the background."""
-    deque(islice(linking.catch_up(runtime, owner.number), _BATCHES_IN_A_REQUEST), maxlen=0)
+    deadline = time.monotonic() + _CATCH_UP_SECONDS
+    for _ in linking.catch_up(runtime, owner.number):
+        if time.monotonic() > deadline:
+            return
 
 
 def _graph(runtime: Runtime, conn: Connection, owner: Owner, moment: float | None = None) -> Graph:

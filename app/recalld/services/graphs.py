@@ -43,7 +43,7 @@ class Graph:
         roles = {row.role for row in rows if row.role and self._holds(row.record)}
         aliases = sorted(each for each in {*names.values(), *roles} if each.casefold() != name.casefold())
         types = Counter(row.type for row in rows if row.type)
-        kind = max(types, key=lambda each: (each != "thing", types[each]), default="thing")
+        kind: Any = max(types, key=lambda each: (each != "thing", types[each]), default="thing")
         return Entity(id=entity_id, name=name, type=kind, aliases=aliases, mentions=len({row.record for row in rows}))
 
     def relations(self) -> list[Relation]:

@@ -4,18 +4,20 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from recalld.graph.hops import Hop, describing_terms, hop
+from recalld.graph.hops import Hop, descriptions, hop
 from recalld.language.statements import read_statements
+from recalld.language.terms import terms
 from recalld.ranking import weights
-from recalld.ranking.places import Key, Place
+from recalld.ranking.places import Key, Place, mentioned
 from recalld.services import recall
-from recalld.services.recall import RELEVANCE_FLOOR, Question
+from recalld.services.recall import RELEVANCE_FLOOR, Hit, Question
 from recalld.services.searching import Searching
 from recalld.store import index
 
 _MOST_HOPS = 2
 _DEPTH = 5
 _DESCRIBING = 10
+_ASKING = frozenset(terms("day time kind sort much many long"))
 _ANSWERED = 0.5
 _JUST_BELOW = 0.98
 
@@ -38,34 +40,49 @@ def _bridges(question: Question, places: Iterable[Place]) -> list[tuple[Place, H
 
 def _describing(search: Searching, question: Question) -> Iterable[Place]:
     """The memory that says who is meant can lie far below the many that answer the question for someone else."""
-    wanted = describing_terms(question.text)
-    if not wanted or "memory" not in (search.filters.kinds or ("memory",)):
+    wanted = descriptions(question.text)
+    if not any(wanted) or "memory" not in (search.filters.kinds or ("memory",)):
         return ()
     filters = replace(search.filters, kinds=("memory",))
-    keys = [
-        (owner, number)
-        for owner in search.owners
-        for number in index.containing(search.conn, owner, wanted, filters, _DESCRIBING)
-    ]
+    vectors = search.runtime.phrases.embed(wanted.openings).values()
+    keys: set[Key] = set()
+    for owner in search.owners:
+        numbers = index.containing(search.conn, owner, wanted.terms, filters, _DESCRIBING) if wanted.terms else []
+        numbers += [
+            each for vector in vectors for each, _ in index.nearest(search.conn, owner, vector, filters, _DESCRIBING)
+        ]
+        keys.update((owner, number) for number in numbers)
     return search.places(keys).values()
 
 
 def _join(search: Searching, bridge: Place, step: Hop, places: dict[Key, Place]) -> None:
     second = recall.ask(search.runtime.embedder, step.question, search.request.now or datetime.now(UTC))
-    hits = recall.recall(search.conn, list(search.owners.values()), second, search.filters, _DEPTH)
-    hits = [hit for hit in hits if hit.relevance >= RELEVANCE_FLOOR and (hit.owner, hit.number) != bridge.key]
-    loaded = search.places({(hit.owner, hit.number) for hit in hits} - places.keys())
-    for hit in hits:
-        answer = places.get((hit.owner, hit.number)) or loaded.get((hit.owner, hit.number))
-        if answer and step.name.casefold() in answer.record.text.casefold() and not _is_source(answer, bridge):
-            if hit.relevance > answer.relevance:
-                answer.span = hit.span
+    found = recall.recall(search.conn, list(search.owners.values()), second, search.filters, _DEPTH)
+    hits = {(hit.owner, hit.number): hit for hit in found if (hit.owner, hit.number) != bridge.key}
+    known = search.places(hits.keys() - places.keys()) | places
+    for answer, hit in ((known[key], hit) for key, hit in hits.items() if key in known):
+        relevance = _relevance(answer, hit, step, second)
+        if relevance >= RELEVANCE_FLOOR and not _is_source(answer, bridge):
+            answer.span = hit.span if relevance > answer.relevance else answer.span
             places.update({answer.key: answer, bridge.key: bridge})
-            _raise(answer, hit.relevance)
-            _raise(bridge, hit.relevance * _JUST_BELOW)
+            _raise(answer, relevance)
+            _raise(bridge, relevance * _JUST_BELOW)
             bridge.go_below(answer, "graph")
             _set_aside(places.values(), answer, bridge)
             return
+
+
+def _relevance(place: Place, hit: Hit, step: Hop, question: Question) -> float:
+    """Many like facts about others lower the ranker's trust. One with the name and all that is asked needs none."""
+    text = place.record.text
+    if step.name.casefold() not in text.casefold():
+        return 0
+    asked = set(question.terms) - _ASKING
+    return (
+        max(hit.relevance, _ANSWERED)
+        if place.record.kind == "memory" and mentioned(asked, text) == asked
+        else hit.relevance
+    )
 
 
 def _set_aside(places: Iterable[Place], answer: Place, bridge: Place) -> None:

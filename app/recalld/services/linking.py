@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from recalld.graph.names import LONGEST_NAME, EntityType, Mention, mentions_in
 from recalld.graph.relations import SELF, Relation, relations_in
+from recalld.inference.llm_errors import LLMError
 from recalld.records import Record
 from recalld.services.runtime import Runtime
 from recalld.store import graph, owners, records
@@ -19,7 +20,8 @@ _BATCH = 100
 _MOST_RELATIONS = 16
 _INSTRUCTIONS = """List the relations that the memory states between two entities.
 Copy each entity's name exactly from the memory, and write "I" for the speaker.
-Name each relation in a word or two, such as "employer", "sister" or "depends on". State nothing that the memory does not."""
+Name each relation in a word or two, such as "employer", "sister" or "depends on".
+State nothing that the memory does not."""
 
 _log = logging.getLogger(__name__)
 
@@ -61,8 +63,6 @@ def reread(conn: Connection, record: Record) -> None:
 
 
 def _improve(runtime: Runtime, owner: int) -> Iterator[None]:
-    from recalld.inference.llm import LLMError
-
     while runtime.llm and (batch := _unread(runtime, owner, LLM)):
         for record in (each for each in batch if each.kind == "memory"):
             try:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, and_, delete, func, insert, or_, select
+from sqlalchemy import Connection, and_, delete, func, insert, or_, select
 
 from recalld.records import Record
 from recalld.store.records import RECORDS, load
@@ -64,7 +64,7 @@ def mark_read(conn: Connection, owner: int, reader: str, number: int) -> None:
     )
 
 
-def all_mentions(conn: Connection, owner: int, now: float) -> Sequence[Row[Any]]:
+def all_mentions(conn: Connection, owner: int, now: float) -> Sequence[Any]:
     """With their split and their record's period. Unpublished and replaced passages are left out."""
     split = and_(splits.c.owner == owner, splits.c.record == mentions.c.record, splits.c.key == mentions.c.key)
     period = (records.c[name] for name in ("id", "occurred_at", "superseded_at", "lapses_at", "expires_at", "gaps"))

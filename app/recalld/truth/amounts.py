@@ -1,34 +1,41 @@
 """Whether a statement gives another amount or time for the same thing."""
 
-from recalld.language.statements import SPEAKER, Statement
+from recalld.language.statements import GROUP, Statement
 from recalld.language.statements.lexicon import NOUNS, VERBS
 from recalld.language.statements.measures import WHEN
 from recalld.truth.outcomes import Outcome
+from recalld.truth.rivals import terms_under
 
 _DAYS = frozenset({"weekday", "date", "year", "moment"})
 _SCOPES = _DAYS | {"daypart", "ordinal"}
+_TIMES = WHEN | {"ordinal"}
 _FREQUENCY = frozenset({"times", "rate"})
+# Dimensions in which one thing can be measured: always, and when a change is announced.
+_INTERCHANGEABLE = (frozenset({"count", "label"}), _FREQUENCY)
+_INTERCHANGEABLE_IN_A_CHANGE = (
+    _DAYS,
+    frozenset({"count", "label", "money"}),
+    frozenset({"clock", "count"}),
+    _FREQUENCY,
+)
 
 
 def new_measure(old: Statement, new: Statement) -> Outcome | None:
     if not old.measures or not new.measures:
         return None
-    announced = "change" in new.cues
-    if old.terms != new.terms and not _is_about(old, new, announced):
+    if old.terms != new.terms and not _is_about_the_same(old, new):
+        return Outcome.UNSURE if _is_another_dose(old, new) else None
+    differing = _differing(old, new)
+    if not differing or _has_other_scope(old, new, differing):
         return None
-    differing = _differing(old, new, announced)
-    if not differing or _has_other_scope(old, new, differing, announced):
-        return None
-    if announced:
+    if new.announced:
         return Outcome.NEW_MEASURE
-    if differing <= WHEN | {"ordinal"}:
-        return _new_time(old, new, differing)
+    if differing <= _TIMES:
+        return _new_time(new, differing)
     if "label" in differing and new.verb in VERBS["accumulating"] - VERBS["placing"] - {"have", "need", "wear"}:
         return None
-    is_unsure = ("rate" in differing and len(differing) > 1 and not differing <= _FREQUENCY) or (
-        old.terms != new.terms and not (old.verb in VERBS["light"] or new.verb in VERBS["light"])
-    )
-    return Outcome.UNSURE if is_unsure else Outcome.NEW_MEASURE
+    is_another_limit = "rate" in differing and not differing <= _FREQUENCY
+    return Outcome.UNSURE if is_another_limit else Outcome.NEW_MEASURE
 
 
 def new_figure(old: Statement, new: Statement) -> Outcome | None:
@@ -40,95 +47,71 @@ def new_figure(old: Statement, new: Statement) -> Outcome | None:
     return Outcome.NEW_MEASURE if is_one_amount and new.phrases[0].tokens[0].form != "past" else None
 
 
-def _is_about(old: Statement, new: Statement, announced: bool) -> bool:
+def _is_about_the_same(old: Statement, new: Statement) -> bool:
     """The new statement leaves out words that the old one has, or adds some, but speaks of the same thing."""
-    if not announced:
-        return (
-            old.topic == new.topic
-            and _nouns(old) == _nouns(new)
-            and (old.verb in VERBS["light"]) != (new.verb in VERBS["light"])
-            and "be" in (old.verb, new.verb)
-            and not old.measures.keys() <= WHEN
-        )
-    is_personal = (
+    is_amount = not old.measures.keys() <= WHEN
+    if not new.announced:
+        return is_amount and old.topic == new.topic and _nouns(old) == _nouns(new) and "be" in (old.verb, new.verb)
+    if not (new.topic - NOUNS["amounts"] or new.topic) <= old.terms or _leaves_out_subject(old, new):
+        return False
+    if new.terms <= old.terms or (new.topic and _nouns(new) - NOUNS["amounts"] <= old.terms):
+        return bool(new.terms) or ("weight" in new.measures and old.attribute == "weight")
+    adds_detail = bool(old.terms) and old.terms <= new.terms and old.topic == new.topic
+    return is_amount and adds_detail and not terms_under(new.phrases, "for")
+
+
+def _is_another_dose(old: Statement, new: Statement) -> bool:
+    """Two doses of one medicine must not stand side by side unremarked, however they are worded."""
+    doses = {old.measures.get("dose"), new.measures.get("dose")}
+    is_same_medicine = (
+        old.attribute == "medication" and bool(old.phrases[0].terms) and old.phrases[0].terms <= new.terms
+    )
+    return is_same_medicine and None not in doses and len(doses) == 2 and (old.subject == new.subject or new.announced)
+
+
+def _leaves_out_subject(old: Statement, new: Statement) -> bool:
+    """ "I'm up to 7 hens" is no news of my wife's hens."""
+    holder = old.holder
+    if holder is None or holder.head in new.terms or old.subject == new.subject:
+        return False
+    return (
         old.subject.startswith("my ")
         or "'s" in old.subject
-        or (old.holder is not None and old.holder.kind == "name" and old.holder.tokens[-1].form != "s")
-    )
-    topic = new.topic - NOUNS["amounts"] or new.topic
-    if not topic <= old.terms or (
-        is_personal and old.holder is not None and old.holder.head not in new.terms and old.subject != new.subject
-    ):
-        return False
-    if new.terms <= old.terms or _nouns(new) - NOUNS["amounts"] <= old.terms and new.topic:
-        return bool(new.terms) or ("weight" in new.measures and old.attribute == "weight")
-    return (
-        bool(old.terms)
-        and old.terms <= new.terms
-        and old.topic == new.topic
-        and not old.measures.keys() <= WHEN
-        and all(each.role != "for" for each in new.phrases)
+        or (holder.kind == "name" and holder.tokens[-1].form != "s")
     )
 
 
 def _nouns(statement: Statement) -> frozenset[str]:
-    return statement.topic.union(*(phrase.terms for phrase in statement.phrases))
+    return statement.topic | terms_under(statement.phrases)
 
 
-def _differing(old: Statement, new: Statement, announced: bool) -> frozenset[str]:
-    ours, theirs = old.measures, new.measures
-    shared = ours.keys() & theirs.keys()
-    found = {name for name in shared if sorted(ours[name]) != sorted(theirs[name])}
-    left, right = ours.keys() - shared, theirs.keys() - shared
-    for group in (
-        _DAYS if announced else (),
-        ("count", "label", "money") if announced else ("count", "label"),
-        ("clock", "count") if announced else (),
-        _FREQUENCY,
-    ):
-        if not found and left.intersection(group) if isinstance(left, set) else False:
-            found |= right.intersection(group) - {"moment"} if isinstance(right, set) else set()
-    return frozenset(found)
+def _differing(old: Statement, new: Statement) -> frozenset[str]:
+    shared = old.measures.keys() & new.measures.keys()
+    if found := {name for name in shared if sorted(old.measures[name]) != sorted(new.measures[name])}:
+        return frozenset(found)
+    ours, theirs = old.measures.keys() - shared, new.measures.keys() - shared - {"moment"}
+    groups = _INTERCHANGEABLE_IN_A_CHANGE if new.announced else _INTERCHANGEABLE
+    return next((group & theirs for group in groups if group & ours and group & theirs), frozenset())
 
 
-def _has_other_scope(old: Statement, new: Statement, differing: frozenset[str], announced: bool) -> bool:
+def _has_other_scope(old: Statement, new: Statement, differing: frozenset[str]) -> bool:
     """ "6pm on weekdays" and "4pm on Sundays" both hold."""
-    if (old.measures.keys() | new.measures.keys()) <= WHEN | {"ordinal"} and new.verb in (
-        "be",
-        "due",
-        "schedule",
-        "take place",
-    ):
+    dimensions = old.measures.keys() | new.measures.keys()
+    if dimensions <= _TIMES and new.verb in ("be", "due", "schedule", "take place"):
         return False
     scopes = {name for name in _SCOPES if old.measures.get(name) != new.measures.get(name)}
-    if announced:
-        return bool(scopes & {"weekday", "daypart"}) and bool(differing - _SCOPES) and "replacement" not in new.cues
-    others = (old.measures.keys() | new.measures.keys()) - _SCOPES
-    return bool(scopes - {"moment"}) and bool(others - {"clock", "rate"} or differing - _SCOPES)
+    if new.announced:
+        return bool(scopes & {"weekday", "daypart"} and differing - _SCOPES) and "replacement" not in new.cues
+    return bool(scopes - {"moment"}) and bool(dimensions - _SCOPES - {"clock", "rate"} or differing - _SCOPES)
 
 
-def _new_time(old: Statement, new: Statement, differing: frozenset[str]) -> Outcome | None:
-    """An appointment moves; but one can have two meetings, and swim on two days."""
-    is_one_of_many = any(
-        each.determiner in ("a", "an") and each.terms for each in (*new.phrases[:1], *filter(None, [new.holder]))
-    )
-    if (
-        is_one_of_many
-        or new.verb in ("have", "exist")
-        or new.subject == "there"
-        or (new.tense == "future" and not new.topic)
-    ):
+def _new_time(new: Statement, differing: frozenset[str]) -> Outcome | None:
+    """An appointment moves; but one can have two meetings, be closed on two days, and swim on two days."""
+    value = new.phrases[0]
+    is_one_of_many = any(each and each.terms and each.determiner in ("a", "an") for each in (value, new.holder))
+    is_state_on_a_day = new.verb == "be" and value.kind in ("bare", "quality") and not value.role and differing & _DAYS
+    is_plan = new.tense == "future" and not new.topic
+    if is_one_of_many or is_state_on_a_day or is_plan or new.verb == "have" or new.subject == "there":
         return None
-    if (
-        new.verb == "be"
-        and new.phrases[0].kind in ("bare", "quality")
-        and not new.phrases[0].role
-        and differing & _DAYS
-    ):
-        return None
-    is_habit = (
-        new.verb != "be"
-        and (new.subject == SPEAKER or not new.holder or new.subject.startswith("my "))
-        and new.subject != "we"
-    )
-    return Outcome.UNSURE if is_habit and differing & _SCOPES and not new.topic else Outcome.NEW_MEASURE
+    is_own_habit = new.verb != "be" and new.holder is None and new.subject != GROUP
+    return Outcome.UNSURE if is_own_habit and differing & _SCOPES else Outcome.NEW_MEASURE

@@ -1,5 +1,6 @@
 """Decides what a later memory means for an earlier one."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,15 +13,15 @@ from recalld.truth.echoes import stated_spans
 from recalld.truth.outcomes import Outcome, Relation
 from recalld.truth.probes import terms_of_rivals
 from recalld.truth.rivals import Similarity
+from recalld.truth.weighing import Finding, weighed
 from recalld.truth.withdrawals import ENDURING
 
 __all__ = ["Claim", "Judgement", "Relation", "Similarity", "compare", "probe_terms", "stated_spans"]
 
 _MOST_STATEMENTS = 32
-_LONG_AGO_YEARS = 3
 _CLOSE = 0.55
-# With a subject that the reader could not resolve, a clause only comments on the value before it.
-_COMMENTING = frozenset({"it", "its", "that", "this", "he", "his", "she", "her", "they", "their"})
+_SYMBOLS = re.compile("[\u2100-\u2bff\U0001f000-\U0001faff]")
+_CODES = re.compile(r"\b(?=\w{0,64}[a-z])(?=\w{1,64}[A-Z])\w+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +44,13 @@ class Claim:
         return cls(record, vector)
 
     @property
+    def speaker(self) -> str | None:
+        return self.record.name or self.record.author
+
+    @property
     def statements(self) -> list[Statement]:
         if self._statements is None:
-            self._statements = read_statements(self.record.text, self.record.name or self.record.author)
+            self._statements = read_statements(self.record.text, self.speaker)
         return self._statements
 
 
@@ -72,47 +77,38 @@ def probe_terms(claim: Claim) -> list[str]:
 
 
 def _by_text(earlier: Claim, later: Claim, similarity: Similarity) -> Judgement:
-    olds, news = earlier.statements, later.statements
     if _plain(earlier.record.text) == _plain(later.record.text):
-        is_same_speaker = (
-            [each.subject for each in olds] == [each.subject for each in news]
-            or earlier.record.text != later.record.text
-            and earlier.record.name == later.record.name
-        )
-        return Judgement(*Outcome.SAME.value) if is_same_speaker else _BOTH_HOLD
-    if len(olds) > _MOST_STATEMENTS or len(news) > _MOST_STATEMENTS:
+        return _repeat(earlier, later) if _is_same_speaker(earlier, later) else _BOTH_HOLD
+    olds, news = earlier.statements, later.statements
+    if max(len(olds), len(news)) > _MOST_STATEMENTS:
         return _BOTH_HOLD
-    found = [(old, new, outcome) for old in olds for new in news if (outcome := relate(old, new, similarity))]
+    found = [Finding(old, new, outcome) for old in olds for new in news if (outcome := relate(old, new, similarity))]
     if not found:
-        return (
-            Judgement("dispute", "A later memory announces a change to something like it.")
-            if _may_be_changed(earlier, later)
-            else _BOTH_HOLD
-        )
-    kept = [(old, new) for old, new, outcome in found if outcome is Outcome.SAME]
-    if len({id(old) for old, _ in kept}) == len(olds) and len({id(new) for _, new in kept}) == len(news):
-        return Judgement(*Outcome.SAME.value)
-    conflicts = [each for each in found if not any(each[0] is old for old, _ in kept)]
-    return _weighed(olds, conflicts, [old for old, _ in kept], later.record) if conflicts else _BOTH_HOLD
+        return _judged(Outcome.LIKE_A_CHANGE) if _may_be_changed(earlier, later) else _BOTH_HOLD
+    same = [each for each in found if each.outcome is Outcome.SAME]
+    kept = {id(each.old): each.old for each in same}
+    if len(kept) == len(olds) and len({id(each.new) for each in same}) == len(news):
+        return _repeat(earlier, later)
+    conflicts = [each for each in found if id(each.old) not in kept]
+    return _judged(weighed(olds, conflicts, kept.values(), later.record)) if conflicts else _BOTH_HOLD
 
 
-def _weighed(
-    olds: list[Statement], conflicts: list[tuple[Statement, Statement, Outcome]], kept: list[Statement], later: Record
-) -> Judgement:
-    """A memory is retired only when nothing that it alone holds would go with it."""
-    replaced = [(old, new, outcome) for old, new, outcome in conflicts if outcome.relation == "replace"]
-    if not replaced:
-        return Judgement(*conflicts[0][2].value)
-    if all(_is_long_ago(new, later) for _, new, _ in replaced):
-        return Judgement("dispute", "A later memory tells of a change, but dates it years back.")
-    settled = {old.span for old, _, _ in replaced} | {old.span for old in kept}
-    frames = {(old.topic, old.verb) for old, _, _ in replaced}
-    if any(
-        old.span not in settled and _holds_a_fact(old) and not (old.negated and (old.topic, old.verb) in frames)
-        for old in olds
-    ):
-        return Judgement(*Outcome.PARTLY_DENIED.value)
-    return Judgement(*replaced[0][2].value)
+def _judged(outcome: Outcome) -> Judgement:
+    return Judgement(outcome.relation, outcome.reason)
+
+
+def _is_same_speaker(earlier: Claim, later: Claim) -> bool:
+    """Or the words do not depend on who says them."""
+    return earlier.speaker == later.speaker or all(
+        old.subject == new.subject for old, new in zip(earlier.statements, later.statements, strict=False)
+    )
+
+
+def _repeat(earlier: Claim, later: Claim) -> Judgement:
+    """A repeat is not stored, so what the reader passes over must agree too: symbols, and the case of codes."""
+    marks = [(_SYMBOLS.findall(each.record.text), _CODES.findall(each.record.text)) for each in (earlier, later)]
+    differ = any(ours and theirs and sorted(ours) != sorted(theirs) for ours, theirs in zip(*marks, strict=True))
+    return _judged(Outcome.UNSURE if differ else Outcome.SAME)
 
 
 def _may_be_changed(earlier: Claim, later: Claim) -> bool:
@@ -134,25 +130,6 @@ def _may_be_changed(earlier: Claim, later: Claim) -> bool:
 def _accumulate(old: Statement, new: Statement) -> bool:
     is_same_frame = (old.topic, old.verb) == (new.topic, new.verb)
     return is_same_frame or old.attribute in ENDURING or new.attribute in ENDURING or (old.single and new.single)
-
-
-def _holds_a_fact(statement: Statement) -> bool:
-    """Not "I love it" or "great news"."""
-    if "fragment" in statement.cues:
-        return len(statement.terms) > 2 or not statement.value.isascii()
-    has_value = any(phrase.kind != "pointer" for phrase in statement.phrases) or not statement.phrases
-    return has_value and statement.subject.partition(" ")[0] not in _COMMENTING and "question" not in statement.cues
-
-
-def _is_long_ago(statement: Statement, record: Record) -> bool:
-    if len(statement.phrases) < 2 or not statement.cues & {"change", "ended"}:
-        return False
-    years = [record.local_time.year - int(year) for year in statement.measures.get("year", ())]
-    moments = [moment.split() for moment in statement.measures.get("moment", ())]
-    years += [
-        int(moment[0]) for moment in moments if moment[-1] == "year" and moment[0].isdecimal() and len(moment[0]) < 4
-    ]
-    return any(age > _LONG_AGO_YEARS for age in years)
 
 
 def _on_other_days(earlier: Claim, later: Claim) -> bool:

@@ -2,10 +2,14 @@
 
 from recalld.language.statements import LISTENER, Statement, read_statements
 from recalld.language.statements.lexicon import term_of
+from recalld.language.statements.statement import UNASSERTED
 from recalld.records import Span
 from recalld.truth.withdrawals import stance
 
 _MOST_FACTS = 32
+_PERSONS = dict.fromkeys(("I", "we", "my", "our"), "first") | dict.fromkeys(("you", "your"), "second")
+_DATES = ("date", "year", "weekday", "moment")
+_DATE_WORDS = frozenset(map(term_of, ("week", "around")))
 
 
 def stated_spans(event_text: str, memory_text: str, speaker: str | None = None, role: str = "user") -> list[Span]:
@@ -22,27 +26,24 @@ def stated_spans(event_text: str, memory_text: str, speaker: str | None = None, 
 def _states(said: Statement, fact: Statement, is_reply: bool) -> bool:
     if "fragment" in fact.cues:
         return said.value.casefold() == fact.value.casefold()
-    if "fragment" in said.cues or said.cues & {"question", "supposition", "wish", "reported"} - fact.cues:
+    if said.cues & (UNASSERTED - {"request"}) - fact.cues or not _is_of_the_same_party(said, fact, is_reply):
         return False
-    if stance(said)[1] != stance(fact)[1] or (said.tense == "past") != (fact.tense == "past"):
-        return False
-    about_listener = said.subject == LISTENER or said.subject.startswith("your ")
-    if is_reply and not about_listener and said.subject in ("I", "we") or is_reply and said.subject.startswith("my "):
-        return fact.subject == LISTENER and fact.terms <= said.terms
-    if not is_reply and about_listener and fact.subject != LISTENER and not fact.subject.startswith("your "):
-        return False
-    return said.topic - {LISTENER} == fact.topic - {LISTENER} and _has_value(said, fact)
+    is_same_sense = stance(said)[1] == stance(fact)[1] and (said.tense == "past") == (fact.tense == "past")
+    is_same_verb = stance(said)[0] == stance(fact)[0] or bool(fact.topic)
+    return is_same_sense and is_same_verb and _has_value(said, fact)
+
+
+def _is_of_the_same_party(said: Statement, fact: Statement, is_reply: bool) -> bool:
+    person, wanted = (_PERSONS.get(each.subject.partition(" ")[0]) for each in (said, fact))
+    if is_reply:
+        person = {"first": "second", "second": "first"}.get(person or "")
+    is_same_person = person == wanted or (None in (person, wanted) and "second" not in (person, wanted))
+    return is_same_person and said.topic - {LISTENER} == fact.topic - {LISTENER}
 
 
 def _has_value(said: Statement, fact: Statement) -> bool:
     # Capture writes "tomorrow" as a date, so the dates of a memory need not be in its message.
-    dated = (
-        ("date", "year", "weekday", "moment")
-        if "moment" in said.measures or "weekday" in said.measures and "date" in fact.measures
-        else ()
-    )
-    amounts_agree = all(
-        said.measures.get(name) == values for name, values in fact.measures.items() if name not in dated
-    )
-    wanted = fact.terms - {term_of(word) for word in ("week", "around")} if dated else fact.terms
-    return amounts_agree and wanted <= said.terms and (stance(said)[0] == stance(fact)[0] or bool(fact.topic))
+    is_redated = "moment" in said.measures or ("weekday" in said.measures and "date" in fact.measures)
+    amounts = {name: values for name, values in fact.measures.items() if not (is_redated and name in _DATES)}
+    wanted = fact.terms - _DATE_WORDS if is_redated else fact.terms
+    return amounts.items() <= said.measures.items() and wanted <= said.terms

@@ -14,6 +14,8 @@ class Outcome(Enum):
     ANNOUNCED = "replace", "A later memory announces a change to it."
     NEW_HOLDER = "replace", "A later memory puts someone else in that place."
     PARTLY_DENIED = "dispute", "A later memory conflicts with a part of it."
+    DATED_BACK = "dispute", "A later memory tells of a change, but dates it years back."
+    LIKE_A_CHANGE = "dispute", "A later memory announces a change to something like it."
     UNSURE = "dispute", "A later memory gives another value, and both may hold."
 
     def __init__(self, relation: Relation, reason: str) -> None:

@@ -1,10 +1,12 @@
 """Whether two values can stand in each other's place."""
 
-from collections.abc import Callable
-from typing import Literal
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple
 
+from recalld.language.statements import Statement
 from recalld.language.statements.lexicon import POLES, RIVAL_FAMILIES
 from recalld.language.statements.phrases import Phrase
+from recalld.truth.outcomes import Outcome
 
 Similarity = Callable[[str, str], float]
 """The cosine of two short phrases."""
@@ -12,7 +14,32 @@ Likeness = Literal["opposed", "rival", "kindred", "alike", "unlike"]
 """Ends of one scale; of a family of which one has one; of another family; of one grammatical kind; none of these."""
 
 _DESCRIBING = frozenset({"nationality", "religion", "occupation", "diet", "illness"})
+# A brand or a place can be the name of any of these.
+_BRANDED = frozenset({"company", "bank", "car", "phone", "computer", "region", "school"})
 _NEGATING = ("un", "in", "non-", "non", "dis", "im", "ir")
+_NEAR, _CLOSE, _VERY_CLOSE = 0.35, 0.5, 0.6
+
+
+class Difference(NamedTuple):
+    old: Phrase
+    new: Phrase
+    likeness: Likeness
+
+    @classmethod
+    def of(cls, old: Phrase, new: Phrase) -> "Difference":
+        return cls(old, new, likeness(old, new))
+
+    @property
+    def kinds(self) -> set[str]:
+        return {self.old.kind, self.new.kind}
+
+    @property
+    def of_one_family(self) -> bool:
+        return self.likeness in ("opposed", "rival", "kindred")
+
+    @property
+    def same_noun(self) -> bool:
+        return self.old.head == self.new.head
 
 
 def likeness(one: Phrase, other: Phrase) -> Likeness:
@@ -21,14 +48,9 @@ def likeness(one: Phrase, other: Phrase) -> Likeness:
     if one.family and one.family == other.family:
         return "rival" if one.family in RIVAL_FAMILIES else "kindred"
     families = {one.family, other.family} - {"", "quotation", "ordinal"}
-    if families & _DESCRIBING or (
-        len(families) == 2 and not families <= {"company", "bank", "car", "phone", "computer", "region", "school"}
-    ):
+    if families & _DESCRIBING or (len(families) == 2 and not families <= _BRANDED):
         return "unlike"
-    kinds = {one.kind, other.kind}
-    return (
-        "alike" if (len(kinds) == 1 and kinds <= {"name", "thing", "bare"}) or kinds == {"name", "bare"} else "unlike"
-    )
+    return "alike" if {one.kind, other.kind} in ({"name"}, {"thing"}, {"bare"}, {"name", "bare"}) else "unlike"
 
 
 def overlaps(one: Phrase, other: Phrase) -> bool:
@@ -36,18 +58,46 @@ def overlaps(one: Phrase, other: Phrase) -> bool:
     return bool(one.terms and other.terms) and (one.terms <= other.terms or other.terms <= one.terms)
 
 
-def closeness(one: Phrase, other: Phrase, similarity: Similarity) -> float:
-    return similarity(*(" ".join(token.word for token in phrase.tokens[:8]) for phrase in (one, other)))
+def terms_under(phrases: Iterable[Phrase], *roles: str) -> frozenset[str]:
+    """The terms of the phrases with these roles or, given none, of all."""
+    return frozenset().union(*(phrase.terms for phrase in phrases if not roles or phrase.role in roles))
+
+
+def sole_difference(old: Statement, new: Statement) -> Difference | None:
+    """The one place in which two statements differ, if there is just one."""
+    ours, theirs = _unmatched(old, new), _unmatched(new, old)
+    if len(theirs) != 1 or not ours or (len(ours) > 1 and not new.announced):
+        return None
+    if any(old.measures[name] != new.measures[name] for name in old.measures.keys() & new.measures.keys()):
+        return None
+    rival = next((each for each in ours if each.role == theirs[0].role), ours[0] if new.announced else None)
+    return Difference.of(rival, theirs[0]) if rival else None
+
+
+def by_closeness(difference: Difference, similarity: Similarity, weak: bool = False) -> Outcome | None:
+    """Where the word lists do not know the values, the embedding model is asked. "Now" is a `weak` cue."""
+    one, other = difference.old, difference.new
+    if difference.of_one_family:
+        return Outcome.ANNOUNCED
+    if (difference.likeness == "unlike" and one.family and other.family) or one.kind == "quality":
+        return None
+    cosine = similarity(*(" ".join(token.word for token in phrase.tokens[:8]) for phrase in (one, other)))
+    if cosine >= (_VERY_CLOSE if weak else _CLOSE):
+        return Outcome.ANNOUNCED
+    return Outcome.UNSURE if cosine >= _NEAR or (difference.kinds == {"name"} and not weak) else None
+
+
+def _unmatched(one: Statement, other: Statement) -> list[Phrase]:
+    return [each for each in one.phrases if each.terms and not any(overlaps(each, theirs) for theirs in other.phrases)]
 
 
 def _opposed(ones: frozenset[str], others: frozenset[str]) -> bool:
-    if len(ones) > 2 or len(others) > 2:
-        return False
-    return any(_at_other_poles(one, other) for one in ones for other in others)
+    return len(ones) <= 2 >= len(others) and any(_at_other_poles(one, other) for one in ones for other in others)
 
 
 def _at_other_poles(one: str, other: str) -> bool:
     poles = POLES.get(other, {})
     if any(poles.get(scale, pole) != pole for scale, pole in POLES.get(one, {}).items()):
         return True
-    return any(prefix + one == other or prefix + other == one for prefix in _NEGATING) and min(len(one), len(other)) > 3
+    shorter, longer = sorted((one, other), key=len)
+    return len(shorter) > 3 and any(prefix + shorter == longer for prefix in _NEGATING)

@@ -3,6 +3,7 @@
 from recalld.language.statements import Statement
 from recalld.language.statements.lexicon import NOUNS
 from recalld.truth.outcomes import Outcome
+from recalld.truth.rivals import terms_under
 
 _SIGNS = {"like": 1, "prefer": 1, "dislike": -1}
 
@@ -27,7 +28,7 @@ def _sign(statement: Statement) -> int:
 
 
 def _thing(statement: Statement) -> frozenset[str]:
-    terms = frozenset().union(*(phrase.terms for phrase in statement.phrases if phrase.role not in ("as", "since")))
+    terms = terms_under(phrase for phrase in statement.phrases if phrase.role not in ("as", "since"))
     return terms - NOUNS["vehicles"]
 
 

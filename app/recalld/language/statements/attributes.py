@@ -38,7 +38,7 @@ def read_attributes(parts: Parts) -> list[Reading]:
         found = [
             each
             for each in found
-            if each.frame.verb != "be" or each.frame.attribute in ("name", "weight", "home") and verb != "live"
+            if each.frame.verb != "be" or (each.frame.attribute in ("name", "weight", "home") and verb != "live")
         ]
     found = [
         each
@@ -56,12 +56,8 @@ def read_attributes(parts: Parts) -> list[Reading]:
 
 def _framed(parts: Parts, match: Match, values: list[Phrase | None]) -> Reading:
     frame, subject = match.frame, parts.subject
-    if (
-        frame.personal
-        and subject.name == GROUP
-        and subject.phrase is None
-        or frame.attribute == "partner"
-        and subject.name == GROUP
+    if (frame.personal and subject.name == GROUP and subject.phrase is None) or (
+        frame.attribute == "partner" and subject.name == GROUP
     ):
         subject = person(SPEAKER, parts.speaker)
     rest = [each for each in parts.phrases if not any(each is value for value in values)]

@@ -241,7 +241,9 @@ def _opened(waiting: list[Clause], clause: Clause) -> Clause:
     kept = [segment for segment in waiting if not _is_aside(segment) and not _describes_speaker(segment)]
     words = [token for segment in kept for token in segment.joint + segment.tokens][len(kept[0].joint) if kept else 0 :]
     in_subject = (
-        clause.joined_by(("and", "&", "or")) or not clause.joint or clause.verb == 0 and clause.tokens[0].form != "base"
+        clause.joined_by(("and", "&", "or"))
+        or not clause.joint
+        or (clause.verb == 0 and clause.tokens[0].form != "base")
     )
     if (
         words

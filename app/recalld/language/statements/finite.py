@@ -64,6 +64,8 @@ def _score(before: Token | None, token: Token, after: Token | None) -> float:
 
 def _opening_score(token: Token, after: Token | None) -> float:
     """An order, or a verb whose subject is left out."""
+    if not token.verb and token.form in ("", "past") and after is not None and not token.family:
+        return 1.0 if after.tag in ("possessive", "object") or after.word == "the" else 0
     if (
         not token.verb
         or token.form == "ing"
@@ -93,10 +95,10 @@ def _inner_score(before: Token, token: Token, after: Token | None) -> float:
         after is not None and (after.tag in (*AUXILIARY, "genitive") or after.word == "of")
     ):
         return 0
-    if before.tag == "number" and (token.word in UNITS or not token.verb) or token.word in TIMES:
+    if (before.tag == "number" and (token.word in UNITS or not token.verb)) or token.word in TIMES:
         return 0
     plural_subject = before.form == "s" or before.word.endswith("s") or before.word in ("people", "staff", "children")
-    if token.form in ("base", "any") and not plural_subject and token.form != "any" or token.form == "participle":
+    if (token.form in ("base", "any") and not plural_subject and token.form != "any") or token.form == "participle":
         return 0
     score = (2.0 if token.verb not in NOUNLIKE else 1.0) if token.verb else -0.5
     score += 0.5 * (before.capital or before.term in BEINGS) + 0.5 * (token.form == "past")

@@ -61,6 +61,15 @@ BY_NOUN = {
 }
 
 
+OPENINGS = {
+    term_of(noun): "I " + entries(row["states"])[0].replace(":", " ")
+    for row in _table.values()
+    if "single" in row and "states" in row and row.get("takes") != "measure" and not row["states"].startswith("call")
+    for noun in entries(f"{row.get('nouns', '')} {row.get('known_as', '')}")
+}
+"""For the term of a noun, how a speaker's statement of it begins: "I work at" for "employer"."""
+
+
 def _by_word() -> dict[str, list[tuple[Frame, str]]]:
     found: dict[str, list[tuple[Frame, str]]] = {}
     for name, row in _table.items():

@@ -117,12 +117,15 @@ def _negate_object(predicate: Predicate) -> None:
 def _implied_subject(clause: Clause, predicate: Predicate, speaker: str | None, shared: Subject | None) -> Subject:
     first = None if clause.verb is None else clause.tokens[clause.verb]
     is_order = (
-        first is not None and first.form in ("base", "any") and first.tag != "modal" and first.word not in ("am", "are")
+        first is not None
+        and first.form in ("base", "any", "")
+        and first.tag != "modal"
+        and first.word not in ("am", "are")
     )
     asked = any(token.word in ("please", "always", "never") for token in clause.tokens[: clause.verb or 0])
     if shared is not None and shared.name != LISTENER and not asked and not clause.joined_by(("so", ":", ";")):
         return shared
-    is_note = predicate.verb in _LASTING - {"be"} or predicate.perfect or first is not None and first.word == "quit"
+    is_note = predicate.verb in _LASTING - {"be"} or predicate.perfect or (first is not None and first.word == "quit")
     if not is_order or (is_note and not asked):
         return person(SPEAKER, speaker)
     stands = any(
@@ -209,7 +212,7 @@ def _tense(predicate: Predicate, reading: Reading, measures: Measures, cues: set
     ):
         cues.add("happening")
         return "past"
-    if predicate.tense == "present" and not predicate.perfect and reading.verb != "be" or len(reading.phrases) > 1:
+    if (predicate.tense == "present" and not predicate.perfect and reading.verb != "be") or len(reading.phrases) > 1:
         if (
             moments.startswith(("this", "to"))
             and "replacement" not in cues
@@ -223,10 +226,8 @@ def _tense(predicate: Predicate, reading: Reading, measures: Measures, cues: set
 
 
 def _note_mood(predicate: Predicate, subject: Subject, cues: set[str]) -> None:
-    if (
-        predicate.modal == "may"
-        and (subject.is_being or predicate.verb == "be")
-        or (predicate.modal == "should" and subject.name == SPEAKER)
+    if (predicate.modal == "may" and (subject.is_being or predicate.verb == "be")) or (
+        predicate.modal == "should" and subject.name == SPEAKER
     ):
         cues.add("supposition")
     if subject.name == LISTENER and predicate.modal in ("must", "should"):

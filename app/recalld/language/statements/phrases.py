@@ -118,7 +118,7 @@ def split_phrases(tokens: list[Token]) -> list[Phrase]:
     """The objects and prepositional phrases of a predicate. A subordinate clause is one phrase."""
     runs: list[tuple[str, list[Token]]] = [("", [])]
     for at, token in enumerate(tokens):
-        role, run = runs[-1]
+        run = runs[-1][1]
         if _opens_clause(tokens, at):
             runs.append(
                 (token.word if token.tag == "subordinator" else "that", tokens[at + (token.tag == "subordinator") :])

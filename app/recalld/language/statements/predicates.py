@@ -190,8 +190,7 @@ def _complement(tokens: list[Token], at: int) -> int | None:
     if (
         inner is None
         or not (token := tokens[inner]).verb
-        or token.tag in ("modal", "preposition")
-        and token.word not in ("like", "using")
+        or (token.tag in ("modal", "preposition") and token.word not in ("like", "using"))
     ):
         return None
     infinitive = linked and tokens[at].word == "to" and token.form in ("base", "any")

@@ -52,7 +52,7 @@ def _read(text: str, speaker: str | None) -> Iterator[Statement]:
 
 def _is_english(tokens: list[Token]) -> bool:
     foreign = sum(
-        token.tag != "name" and (token.word in WORDS["foreign"] or token.word[:1] > "ɏ" and token.word.isalpha())
+        token.tag != "name" and (token.word in WORDS["foreign"] or (token.word[:1] > "ɏ" and token.word.isalpha()))
         for token in tokens
     )
     return not foreign or foreign <= sum(
@@ -79,6 +79,9 @@ def _parsed(
         if parts is not None:
             following = clauses[at + 1] if at + 1 < len(clauses) else None
             if following and (cue := _introduced_mood(parts, following)) is not None:
+                following.cues |= (
+                    {"hedge"} if parts.predicate.verb in ("think", "guess", "believe") and not mood else set()
+                )
                 cue = "ended" if "ended" in parts.predicate.cues and parts.predicate.verb == "think" else cue
                 mood = mood | {cue} - {""} | parts.predicate.cues & {"supposition", "question"}
                 following.cues |= parts.predicate.cues & {"change", "replacement"}
@@ -105,7 +108,7 @@ def _is_question(clause: Clause, closes_question: bool, asked: bool) -> bool:
     )
     return (
         closes_question
-        or (inverted and words[1].word != "it" or inverted and asked)
+        or ((inverted and words[1].word != "it") or (inverted and asked))
         or (words[0].tag == "question" and words[0].word != "which" and (asked or not clause.joint))
     )
 

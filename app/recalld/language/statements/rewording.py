@@ -103,7 +103,7 @@ def _naming(parts: Parts) -> None:
         and len(parts.phrases) > 1
         and parts.phrases[0].tokens[0].word == "me"
         and parts.phrases[1].kind in ("name", "bare")
-        and not parts.phrases[1].role
+        and parts.phrases[1].span[0] == parts.phrases[0].span[1] + 1
     ):
         parts.speak_of(parts.phrases.pop(0))
         predicate.cues.add("instruction")
@@ -232,8 +232,7 @@ def _ending(parts: Parts) -> None:
         or predicate.passive
         or parts.subject.name == "you"
         or predicate.modal == "must"
-        or predicate.progressive
-        and predicate.verb != "sell"
+        or (predicate.progressive and predicate.verb != "sell")
     ):
         return
     if predicate.verb not in VERBS["ending"] | VERBS["ceasing"] or any(
@@ -274,12 +273,8 @@ def _name_last(parts: Parts) -> None:
     if parts.predicate.verb != "be" or value is None or subject.phrase is None or subject.owner or subject.is_speaker:
         return
     described = value.definite or any(token.tag == "genitive" for token in value.tokens) or value.head in _TITLES
-    if (
-        described
-        and not subject.phrase.definite | (subject.phrase.kind == "pointer")
-        or described
-        and value.terms & NOUNS["singling"]
-        and subject.phrase.terms
+    if (described and not subject.phrase.definite | (subject.phrase.kind == "pointer")) or (
+        described and value.terms & NOUNS["singling"] and subject.phrase.terms
     ):
         within = [
             each for each in parts.phrases if each is not value and each.role in ("at", "for", "on") and each.terms

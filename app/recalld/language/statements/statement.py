@@ -22,6 +22,7 @@ Cue = Literal[
     "happening",  # something done at one time, not a state or a habit
     "wish",  # "want to", "plan to"
     "supposition",  # "if", "might", "maybe"
+    "hedge",  # a supposition that is held to be so: "I think"
     "question",
     "request",  # "tell me", "can you"
     "instruction",  # a request that stands: "always answer in German"
@@ -71,6 +72,11 @@ class Statement:
     measures: Measures = field(default_factory=dict)
     terms: frozenset[str] = field(default=frozenset(), repr=False)
     """The terms of the topic, the phrases and a verb that means something by itself, without measures."""
+
+    @property
+    def announced(self) -> bool:
+        """Whether it is put forward as a change."""
+        return "change" in self.cues
 
     @property
     def asserted(self) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from recalld.language.statements.lexicon import BEINGS, SYNONYMS, WORDS, term_of
+from recalld.language.statements.lexicon import BEINGS, NOUNS, SYNONYMS, WORDS, term_of
 from recalld.language.statements.phrases import Phrase, phrase_of
 from recalld.language.statements.statement import GROUP, LISTENER, SPEAKER
 from recalld.language.statements.tokens import MODIFIER, Token
@@ -28,6 +28,8 @@ class Subject:
     @property
     def is_being(self) -> bool:
         phrase = self.phrase
+        if phrase is not None and len(phrase.tokens) == 1 and phrase.head in NOUNS["properties"] - BEINGS:
+            return False
         return (
             phrase is None
             or self.is_speaker

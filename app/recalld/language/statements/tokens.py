@@ -14,11 +14,12 @@ MODIFIER = frozenset({"adverb", "negation", "filler"})
 
 _TOKEN = re.compile(
     r"""(?<!\w)"[^"]*+"|“[^“”]*+”|`[^`]*+`"""
-    r"|(?:[$€£¥₹#@/]|(?<!\w)[-+](?=\d))?\w++(?:(?:[-.'’@/+&]|://|(?<=\d):(?=\d)|,(?=\d{3}\b))\w++)*+(?:%|\+\+|#)?"
+    r"|(?:[$€£¥₹#@/]|(?<!\w)[-+](?=\d))?\w++(?:(?:[-.'’@/+&]|://|(?<=\d):(?=\d)|,(?=\d{3}\b))\w++)*+"
+    r"(?:[%#]|\++|(?<=\b[A-FO])-(?![\w-])|(?<=\bAB)-)?"
     r"|(?<=s)['’](?= \w)|[,;:?()–—=&<>≤≥]|(?<=\s)-(?=\s)"
 )
 _CLITIC = re.compile(r"(.+?)(n't|'(?:m|re|ve|ll|d|s))")
-_NUMBER = re.compile(r"[-+$€£¥₹]?\d[\d,.:/-]*+[a-z%]{0,4}(?:/\w+)?")
+_NUMBER = re.compile(r"[-+$€£¥₹]?\d[\d,.:/-]*+[a-z%]{0,4}(?:/\w+)?\+?")
 _TAKES_IS = frozenset({"he", "she", "it", "that", "there", "here", "what", "who", "where", "how", "everything"})
 _AUXILIARY_FORMS = {"was": "past", "were": "past", "had": "past", "did": "past", "been": "participle"}
 _AUXILIARY_FORMS |= {"is": "s", "has": "s", "does": "s", "being": "ing", "having": "ing", "doing": "ing"}
@@ -55,6 +56,8 @@ def tokenize(text: str, span: Span) -> list[Token]:
     shouted = text[span[0] : span[1]].isupper()
     for match in _TOKEN.finditer(text, *span):
         start, end = match.span()
+        if match[0] == "No" and text[end : end + 2] == ". " and not text[end + 2 : end + 3].isdigit():
+            continue
         opening = shouted or not tokens or tokens[-1].word == ":"
         for first, last, entry in _entries(match[0][:_LONGEST_WORD], opening):
             tokens.append(Token(start + first, start + last if last else end, *entry))

@@ -1,0 +1,143 @@
+"""What a later memory means for an earlier one."""
+
+import pytest
+
+from recalld.language.terms import terms
+from recalld.records import DAY, Record
+from recalld.truth.compare import Claim, compare, probe_terms, stated_spans
+
+NOW = 1.75e9
+
+CASES = {
+    "replace": """
+        I live in Turku. | Just moved to Ghent.
+        I'm a nurse at Westbrook Clinic. | I retired in May.
+        Our tests run on Travis. | Tests are on Buildkite now.
+        The upload policy allows 5 files. | The upload policy allows 9 files.
+        I take my porridge with salt. | No more salt in my porridge.
+        Lord Aubrey is 61. | Lord Aubrey is 47.
+        My favourite poet is Rilke. | Szymborska is my favourite poet.
+        The demo is on Tuesdays. | We moved the demo to Thursdays.
+        I have 2 goats. | I'm up to 5 goats.
+        Reply to me in Dutch. | Stop using Dutch, Spanish please.
+        I'm building it with Next.js. | I'm using Vue now.
+        I eat lamb. | I don't eat lamb.
+        My blood group is B+. | My blood group is B-.
+        I take 50mg sertraline every morning. | My doctor upped my sertraline to 100mg.
+        I'm married to Ivo. | Ivo and I got divorced.
+        Balance is -50. | Balance is 50.
+        Parcel 17 has shipped. | Parcel 17 was delivered.
+        Ines runs the choir. | Pavel runs the choir.
+        I love Ibsen's plays. | I used to like Ibsen's plays.
+        The page limit is 40 pages. | Page limit: 60 pages""",
+    "add": """
+        I'm allergic to kiwi. | I'm allergic to wasp stings.
+        I'm allergic to kiwi. | I stopped eating kiwi.
+        I live in Turku. | My uncle moved to Ghent.
+        I live in Turku. | I may move to Ghent some day.
+        I live in Turku. | I lived in Ghent as a child.
+        I live in Turku. | I'm moving to Ghent next year.
+        Parcel 17 has shipped. | Parcel 18 has shipped.
+        The web app is in Elm. | The desktop app is in Rust.
+        I keep goats. | I now keep ducks too.
+        I saw Tosca in May. | I saw Aida in June.
+        Lord Aubrey is 61. | Lady Maud is 47.
+        I like Rilke. | I like Szymborska.
+        I drink cola. | I don't drink cola after 6pm.
+        My wife drinks cola. | I gave up cola.
+        My job is tiring. | My job is useful.
+        Ines owes Pavel $9. | Pavel owes Ines $9.
+        Maud's brother is Tobin. | Tobin died in the siege.
+        Ich wohne in Turku. | Ich wohne jetzt in Gent.
+        Я живу в Турку. | Я живу в Генте.""",
+    "dispute": """
+        I live in Turku and I keep goats. | I moved to Ghent.
+        I live in Turku with my husband Ivo. | We moved to Ghent.
+        I like figs and dates. | I don't like figs anymore.
+        I live in Turku. | I moved to Ghent in 1998.
+        My dentist is Dr Moreau. | I think my dentist is Dr Petit.
+        The hotel is rated ★★ | The hotel is rated ★★★★
+        The flag is abC | The flag is ABc""",
+    "repeat": """
+        I live in Turku. | User lives in Turku
+        I have two goats. | I've got 2 goats!
+        I'm allergic to kiwi. | I have a kiwi allergy.
+        Ich wohne in Turku. | ich wohne in Turku""",
+}
+
+
+def claim(text, **fields):
+    times = {"occurred_at": NOW, "created_at": NOW, "last_accessed_at": NOW}
+    return Claim.of(Record(id="m", kind="memory", text=text, **times | fields), None)
+
+
+def relation(earlier, later):
+    return compare(earlier, later, lambda one, other: 0.0).relation
+
+
+@pytest.mark.parametrize(
+    ("expected", "pair"), [(name, line.strip()) for name, text in CASES.items() for line in text.strip().splitlines()]
+)
+def test_pairs(expected, pair):
+    assert relation(*map(claim, pair.split(" | "))) == expected
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ({"namespace": "session"}, {"namespace": "policy"}),
+        ({"key": "billing"}, {"key": "shipping"}),
+        ({"metadata": {"year": 1}}, {"metadata": {"year": 2}}),
+        ({"author": "ines"}, {"author": "pavel"}),
+    ],
+)
+@pytest.mark.parametrize("text", ["I live in Ghent.", "I live in Turku."])
+def test_memories_of_different_scopes_neither_replace_nor_repeat(earlier, later, text):
+    assert relation(claim("I live in Turku.", **earlier), claim(text, **later)) == "add"
+
+
+def test_the_same_key_replaces_in_any_language():
+    assert relation(claim("我住在北京", key="home"), claim("我住在上海", key="home")) == "replace"
+
+
+def test_the_same_words_on_another_day_are_another_happening_but_the_same_state():
+    def next_day(text):
+        return relation(claim(text), claim(text, occurred_at=NOW + DAY))
+
+    assert [next_day(text) for text in ("I swam 2 km.", "I swam 2 km on 3 May.", "I swim.")] == [
+        "add",
+        "repeat",
+        "repeat",
+    ]
+
+
+def test_the_model_is_asked_about_values_that_no_list_knows():
+    earlier, later = claim("I use a kettlebell."), claim("I switched to a sandbag.")
+    assert [compare(earlier, later, lambda *_, c=cosine: c).relation for cosine in (0.1, 0.4, 0.7)] == [
+        "add",
+        "dispute",
+        "replace",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("I live in Turku.", "Just moved to Ghent."), ("We use Angular.", "We switched to Svelte.")]
+)
+def test_probe_terms_find_a_rival_that_shares_no_word(old, new):
+    assert set(probe_terms(claim(new))) & set(terms(old))
+
+
+@pytest.mark.parametrize(
+    ("event", "role", "expected"),
+    [
+        ("Hi! I live in Turku, and I keep goats.", "user", ["I live in Turku"]),
+        ("Since you live in Turku, try the market.", "assistant", ["you live in Turku"]),
+        ("I live in Turku.", "assistant", []),
+        ("You live in Turku.", "user", []),
+        ("My uncle lives in Turku.", "user", []),
+        ("I don't live in Turku. Do I live in Turku?", "user", []),
+        ("I moved from Turku to Ghent.", "user", []),
+    ],
+)
+def test_only_the_clauses_that_state_a_fact_are_found(event, role, expected):
+    assert [event[start:end] for start, end in stated_spans(event, "I live in Turku.", role=role)] == expected
