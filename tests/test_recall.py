@@ -56,11 +56,28 @@ def test_relevance_tells_what_fits_even_among_few_records(api, count):
     assert ranking(api, "explain how a steam engine works")[0][1] < RELEVANCE_FLOOR
 
 
-def test_a_memory_and_a_lone_event_of_one_text_are_equally_relevant(api):
-    api.remember("I live in Porto.", user_id="a")
-    say_all(api, ["I live in Porto."], user_id="b")
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("where does the user live?", "I live in Porto."),
+        ("What is the user's job?", "I work as a dental hygienist."),
+        ("what's my name?", "I'm Priya."),
+    ],
+)
+def test_a_fact_is_found_as_an_agent_asks_for_it_and_by_what_it_is_about(api, question, answer):
+    remember_all(api, [*FACTS.values(), "I'm Priya.", "My new number is 07700 900456."])
 
-    assert ranking(api, "where do I live?", user_id="a") == ranking(api, "where do I live?", user_id="b")
+    text, relevance = ranking(api, question)[0]
+
+    assert text == answer
+    assert relevance > RELEVANCE_FLOOR
+
+
+def test_a_memory_and_a_lone_event_of_one_text_are_equally_relevant(api):
+    api.remember("I like tea.", user_id="a")
+    say_all(api, ["I like tea."], user_id="b")
+
+    assert ranking(api, "what do I drink?", user_id="a") == ranking(api, "what do I drink?", user_id="b")
 
 
 def test_an_answer_is_found_by_its_question_although_sessions_interleave(api):

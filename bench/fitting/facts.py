@@ -1,6 +1,7 @@
 """Owners of 1 to 80 short facts, drawn from the model-labelled lists beside this file and split by topic."""
 
 import random
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -11,9 +12,25 @@ from bench.fitting.sets import NOW, Case, record
 from recalld.records import Record
 
 SIZES = (1, 1, 2, 3, 3, 6, 12, 25, 50, 80)
-OWNERS = 400
+OWNERS = 480
 AGES = (1, 5, 30, 200, 2000, 9000)
-STYLES = (["memory"], ["said"], ["memory"], ["answered"], ["memory", "said", "answered"])
+STYLES = (
+    ["memory"],
+    ["said"],
+    ["memory"],
+    ["answered"],
+    ["memory", "said", "answered"],
+    ["memory", "answered", "passage"],
+    ["memory", "passage"],
+    ["said", "passage"],
+)
+FIRST_PERSON = re.compile(r"\b(?:i|my|me)\b", re.IGNORECASE)
+SURROUNDINGS = (
+    "This section was last reviewed by its owner.",
+    "The details are set out below, and the appendix lists the exceptions.",
+    "Questions on this page go to the usual contact.",
+    "See the previous chapter for the background and the reasons behind it.",
+)
 REPLIES = (
     "Got it, thanks for telling me.",
     "Noted! Is there anything else you'd like to share?",
@@ -53,7 +70,11 @@ def off_topic(half: Half) -> list[Question]:
 def _stored(fact: str, style: str, chance: random.Random) -> Iterator[Record]:
     """In a chat, one fact follows another that has nothing to do with it."""
     time = NOW - timedelta(hours=chance.choice(AGES))
-    if style == "memory":
+    if style == "passage" and not FIRST_PERSON.search(fact):
+        sentences = [f"{fact}.", *chance.sample(SURROUNDINGS, chance.randrange(len(SURROUNDINGS)))]
+        yield record(fact, "passage", " ".join(chance.sample(sentences, len(sentences))), document=chance.randrange(9))
+        return
+    if style in ("memory", "passage"):
         yield record(fact, "memory", fact, time)
         return
     yield record(fact, "event", fact, time, role="user", session_id=style)

@@ -8,7 +8,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from bench.datasets.common import Half, Question
-from bench.fitting import facts, lookups, sets
+from bench.fitting import captured, facts, lookups, sets
 from bench.fitting.cache import CachedEmbedder
 from recalld.inference.embedding import load_embedder
 from recalld.ranking import question as reading
@@ -24,6 +24,8 @@ SETS = {
     "locomo": sets.locomo_cases,
     "locomo-unnamed": sets.unnamed_locomo_cases,
     "longmemeval": sets.longmemeval_cases,
+    "locomo-captured": captured.locomo_captured,
+    "longmemeval-captured": captured.longmemeval_captured,
     "scifact": sets.scifact_cases,
     "lookups": lookups.lookup_cases,
     "xquad": sets.xquad_cases,

@@ -19,28 +19,22 @@ from recalld.store.index.reading import read_words
 
 Tasks = dict[str, list[Task]]
 
-RANKING_IMPORTANCE = {
-    "locomo": 1,
-    "locomo-unnamed": 0.25,
-    "longmemeval": 0.5,
-    "scifact": 0.4,
-    "xquad": 0.15,
-    "memora": 0.1,
-    "facts": 0.4,
-    "lookups": 0.15,
-}
-# Memora marks whole sessions, which is too coarse to say how likely one turn is.
-CALIBRATION_IMPORTANCE = {
-    "locomo": 1,
-    "locomo-unnamed": 0.3,
-    "longmemeval": 0.6,
-    "scifact": 0.3,
-    "xquad": 0.2,
-    "facts": 3,
-    "lookups": 0.5,
+# How much each set counts, for the order and for the calibration. Memora marks whole sessions, which is too coarse to
+# say how likely one turn is.
+IMPORTANCE = {
+    "locomo": (0.5, 1),
+    "locomo-unnamed": (0.25, 0.3),
+    "locomo-captured": (0.6, 0),
+    "longmemeval": (0.4, 0.6),
+    "longmemeval-captured": (0.15, 0),
+    "scifact": (0.4, 0.3),
+    "lookups": (0.15, 0.5),
+    "xquad": (0.15, 0.2),
+    "memora": (0.1, 0),
+    "facts": (0.5, 3),
 }
 # Most of what a chatbot is asked needs no memory.
-IMPORTANCE_OF = {"off-topic": 12, "unknown": 1.5}
+IMPORTANCE_OF = {"off-topic": 12, "unknown": 3}
 SHRINKAGE = 3e-3
 LIST_LENGTH = 200
 CALIBRATED_RESULTS = 10
@@ -87,17 +81,17 @@ def full_view(conn: Connection, ranker: Ranker, found: Candidates) -> tuple[Feat
 
 def fit_weights(sets: dict[str, list[Example]]) -> Weights:
     names = sorted({name for some in sets.values() for example in some for name in example.features})
-    lists = [_lists(some, names, RANKING_IMPORTANCE[name]) for name, some in sets.items()]
+    lists = [_lists(some, names, IMPORTANCE[name][0]) for name, some in sets.items()]
     never_negative = np.array([name.startswith(MATCHING_SIGNALS) for name in names])
     return _named(names, fit_listwise(lists, never_negative, SHRINKAGE))
 
 
 def calibrated(conn: Connection, tasks: Tasks, ranker: Ranker) -> Ranker:
     questions, results = [], []
-    for name in [name for name in tasks if name in CALIBRATION_IMPORTANCE]:
+    for name in [name for name in tasks if IMPORTANCE[name][1]]:
         totals = Counter(bool(task.evidence) for task in tasks[name])
         for task in tasks[name]:
-            importance = CALIBRATION_IMPORTANCE[name] / totals[bool(task.evidence)]
+            importance = IMPORTANCE[name][1] / totals[bool(task.evidence)]
             shared, best = _outlook_and_best(conn, task, ranker)
             questions.append((shared, bool(task.evidence), importance * IMPORTANCE_OF.get(task.category, 1)))
             results += [(shared | {"behind": behind}, right, importance) for behind, right in best if task.evidence]

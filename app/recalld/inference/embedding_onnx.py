@@ -21,7 +21,7 @@ _MOST_THREADS = 8
 class OnnxEmbedder(Embedder):
     """Each window runs alone, on one core: a batch would save little, and in int8 it would change the vectors.
 
-    The windows of a write are spread over the cores. A query runs on its caller's thread, so it never queues behind one.
+    A write's windows are spread over the cores. A query runs on its caller's thread, so it never queues behind them.
     """
 
     def __init__(self) -> None:

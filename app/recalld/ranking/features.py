@@ -97,7 +97,9 @@ def _time(found: Candidates) -> Features:
 def _mentions(found: Candidates, start: float, end: float) -> Floats:
     """Whether a record speaks of the period. "Last year" says little of one day in it."""
     first, last = found.headers["mentioned"].T
-    return np.where((first < end) & (last > start), np.minimum(7 * (end - start) / np.maximum(last - first, DAY), 1), 0)
+    # Days in different time zones overlap by a few hours.
+    overlaps = np.minimum(last, end) - np.maximum(first, start) > DAY / 2 - 600
+    return np.where(overlaps, np.minimum(7 * (end - start) / np.maximum(last - first, DAY), 1), 0)
 
 
 def _days_outside(found: Candidates, start: float, end: float) -> Floats:
@@ -120,4 +122,9 @@ def _record(found: Candidates) -> Features:
         "record.dated": found.headers["mentioned"][:, 0] < np.inf,
     }
     features = dict(zip(of_turn, np.array(list(of_turn.values()), np.float32) * found.in_dialogue, strict=True))
-    return features | {"record.long": np.log1p(np.minimum(lengths, 200) / 40)}
+    personal = "record.passage_to_personal" if "personal" in found.question.cues else "record.passage"
+    return features | {
+        "record.long": np.log1p(np.minimum(lengths, 200) / 40),
+        "record.fact_of_speaker": traits["memory"] * (found.headers["speaker"] > 0),
+        personal: traits["passage"],
+    }

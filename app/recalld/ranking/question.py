@@ -22,9 +22,15 @@ _CUES = {
     "personal": r"\b(?:i|my|me|we|our)\b",
     "assistant": r"\b(?<!\bcan )(?<!could )(?<!would )(?<!will )(?<!thank )(?<!\bdo )(?<!\bare )your?\b",
     "past": r"\b(?:did|was|were|had|been|(?:have|has) (?:i|we|you|he|she|they)|said|told|so far|[a-z]{3,20}ed)\b",
-    "advice": r"\b(?:sh(?:ould|all) (?:i|we)|(?:can|could) (?:i|we)|recommend\w*|suggest\w*|ideas?|tips?|advice|for me)\b"
-    r"|^\W*(?:please |(?:can|could) you |help me )?(?:plan|pick|choose|book|order|buy|find|get|make|draft|arrange)\b",
+    "advice": r"\b(?:sh(?:ould|all) (?:i|we)|(?:can|could) (?:i|we)|recommend\w*|suggest\w*|ideas?|tips?|advice)\b"
+    r"|\bfor me\b|^\W*(?:please |(?:can|could) you |help me )?"
+    r"(?:plan|pick|choose|book|order|buy|find|get|make|draft|arrange)\b",
 }
+_THE_USER = re.compile(
+    r"\b(?:(?:the )?user['’]s|(does|did|is|was|has|can|should|would|will|about|for|to) the user(?!['’-]))\b",
+    re.IGNORECASE,
+)
+_SAID_OF_ME = {"does": "do I", "is": "am I", "has": "have I", "about": "about me", "for": "for me", "to": "to me"}
 _PATTERNS = {cue: re.compile(pattern) for cue, pattern in _CUES.items()}
 
 
@@ -64,6 +70,11 @@ class Question:
             return self.vector
         rest: Floats = self.vector - left_out.astype(np.float32) @ self.words
         return rest / float(rest @ rest + 1e-9) ** 0.5
+
+
+def in_first_person(text: str) -> str:
+    """An agent asks about "the user", who said "I"."""
+    return _THE_USER.sub(lambda found: _SAID_OF_ME.get(found[1].lower(), f"{found[1]} I") if found[1] else "my", text)
 
 
 def read_question(text: str, now: datetime, vector: Floats, words: Words, multilingual: bool) -> Question:

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from recalld.inference.embedding import Embedder, Window, unit
-from recalld.language.terms import located_terms
+from recalld.language.statements import SPEAKER, read_statements
+from recalld.language.terms import located_terms, terms
 from recalld.ranking.entries import KEYWORDS_PART, Entry, Part, lanes, term_keys
 from recalld.ranking.traits import mentioned_period, speaker_key, traits
 from recalld.ranking.words import word_vectors
@@ -14,14 +15,17 @@ from recalld.records import Record
 
 __all__ = ["Entry", "prepare"]
 
+_SHORT_FACT = 200
+
 
 def prepare(embedder: Embedder, records: Sequence[Record], narrative: bool = False) -> list[Entry]:
     """In a narrative, "yesterday" is the story's, so it is not resolved."""
     bodies = _parts(embedder, [_heading(record) + record.text for record in records])
-    keywords = iter(_parts(embedder, [text for text in map(_keywords, records) if text]))
+    keywords = list(map(_keywords, records))
+    keyword_parts = iter(_parts(embedder, [text for text in keywords if text]))
     return [
-        _entry(record, body, next(keywords) if _keywords(record) else [], narrative)
-        for record, body in zip(records, bodies, strict=True)
+        _entry(record, body, next(keyword_parts) if text else [], narrative)
+        for record, body, text in zip(records, bodies, keywords, strict=True)
     ]
 
 
@@ -30,7 +34,15 @@ def _heading(record: Record) -> str:
 
 
 def _keywords(record: Record) -> str:
-    return ", ".join([*record.keywords, record.key] if record.key else record.keywords)
+    return ", ".join(filter(None, [*record.keywords, record.key, _unspoken_attribute(record)]))
+
+
+def _unspoken_attribute(record: Record) -> str | None:
+    """What "I'm Priya" is about, in the words of a question for it: "my name"."""
+    statements = read_statements(record.text) if record.kind == "memory" and len(record.text) <= _SHORT_FACT else []
+    if len(statements) == 1 and (said := statements[0]).single and said.subject == SPEAKER and not said.negated:
+        return None if set(terms(said.attribute)) <= set(terms(record.text)) else f"my {said.attribute}"
+    return None
 
 
 def _parts(embedder: Embedder, texts: list[str]) -> list[list[Part]]:

@@ -13,7 +13,7 @@ from recalld.language.terms import located_terms
 from recalld.ranking.baselines import BASELINES
 from recalld.ranking.candidates import Candidates
 from recalld.ranking.entries import Floats
-from recalld.ranking.question import Question, Words, read_question
+from recalld.ranking.question import Question, Words, in_first_person, read_question
 from recalld.ranking.ranker import FITTED, Ranker, outlook, weigh
 from recalld.ranking.words import word_vectors
 from recalld.records import Filters, Owner, Span
@@ -40,6 +40,7 @@ class Hit:
 
 
 def ask(embedder: Embedder, text: str, now: datetime) -> Question:
+    text = in_first_person(text)
     vector = np.zeros(embedder.dimensions, np.float32)
     words: Words = {}
     for window in sorted(embedder.windows([text], query=True), key=lambda window: window.span):

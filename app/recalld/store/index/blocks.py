@@ -25,7 +25,7 @@ _appends: dict[str, Executable] = {}
 
 def add(conn: Connection, records: Sequence[Record], entries: Sequence[Entry]) -> None:
     """A block's rows are a record's number, then the lanes of one of its parts."""
-    rows = defaultdict(list)
+    rows: dict[tuple[int, int], list[bytes]] = defaultdict(list)
     for record, entry in zip(records, entries, strict=True):
         numbered = (record.number.to_bytes(8, "little") + lanes(part.vector).tobytes() for part in entry.parts)
         rows[record.owner, record.number // _RECORDS_PER_BLOCK] += numbered

@@ -1,6 +1,6 @@
 """What the index needs from a database beyond common SQL."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cache
 from importlib import import_module
 from typing import Any, Protocol
@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Connection
 from recalld.ranking.entries import Keys
 
 
-class Dialect(Protocol):
+class Dialect(Hashable, Protocol):
     def joined(self, column: ColumnElement[Any]) -> ColumnElement[bytes]:
         """The aggregate that puts blobs end to end."""
 

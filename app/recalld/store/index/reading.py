@@ -73,7 +73,7 @@ def vectors(conn: Connection, owner: int, numbers: Iterable[int]) -> dict[int, F
         header = np.frombuffer(packed, HEADER)[0]
         weight = header["scale"] * max(int(header["span"][1] - header["span"][0]), 1)
         sums[int(header["number"])] = sums.get(int(header["number"]), 0) + np.frombuffer(vector, np.int8) * weight
-    return {number: total / max(np.linalg.norm(total), 1e-9) for number, total in sums.items()}
+    return {number: total / max(float(np.linalg.norm(total)), 1e-9) for number, total in sums.items()}
 
 
 def holds_at_most(conn: Connection, scope: Scope, parts: int) -> bool:
@@ -81,10 +81,14 @@ def holds_at_most(conn: Connection, scope: Scope, parts: int) -> bool:
 
 
 def read_pool(conn: Connection, scope: Scope, dimensions: int) -> Pool:
-    row = conn.execute(_pool(dialect_of(conn), tuple(scope)), scope).one()
-    headers = np.frombuffer(row[0] or b"", HEADER)
-    packed_vectors = np.frombuffer(row[1] or b"", np.int8).reshape(len(headers), dimensions)
-    return Pool(np.full(len(headers), scope["owner"]), headers, packed_vectors, np.frombuffer(row[2] or b"", "<u4"))
+    headers, packed, terms = (blob or b"" for blob in conn.execute(_pool(dialect_of(conn), tuple(scope)), scope).one())
+    count = len(headers) // HEADER.itemsize
+    return Pool(
+        owners=np.full(count, scope["owner"]),
+        headers=np.frombuffer(headers, HEADER),
+        vectors=np.frombuffer(packed, np.int8).reshape(count, dimensions),
+        terms=np.frombuffer(terms, "<u4"),
+    )
 
 
 def read_words(conn: Connection, owners: NDArray[np.int64], headers: NDArray[np.void]) -> list[bytes]:
@@ -157,5 +161,6 @@ def _closest(dialect: Dialect, names: tuple[str, ...]) -> Select[Any]:
 
 
 @cache
-def _pool(dialect: Dialect, names: tuple[str, ...]) -> Select[Any]:
-    return select(*map(dialect.joined, (_PARTS.header, _PARTS.vector, _PARTS.terms))).where(*conditions(names))
+def _pool(dialect: Dialect, names: tuple[str, ...]) -> Select[bytes, bytes, bytes]:
+    joined = dialect.joined
+    return select(joined(_PARTS.header), joined(_PARTS.vector), joined(_PARTS.terms)).where(*conditions(names))
