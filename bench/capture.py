@@ -102,7 +102,7 @@ def coverage(name: str, reads: Sequence[Read]) -> dict[str, Any]:
 def sample(name: str, reads: Sequence[Read]) -> dict[str, tuple[str, Read]]:
     """By digest, so that a change to capture leaves most of the sample as it was."""
     found = {digest(f"{read.turn.text}\n{text}"): (text, read) for read in reads for text in read.memories}
-    return {key: found[key] for key in sorted(found)[: SAMPLE[name]]}
+    return {key: found[key] for key in sorted(found)[-SAMPLE[name] :]}
 
 
 def quality(name: str, keys: Iterable[str], labels: Mapping[str, dict[str, str]]) -> dict[str, Any]:

@@ -143,6 +143,7 @@ def test_a_fact_has_a_type(message, expected):
         ("I have an exam tomorrow.", "2025-03-11T00:00:00-08:00"),
         ("I passed my driving test yesterday.", None),
         ("I bought a bike today.", None),
+        ("I've watched 12 films in the past three months.", None),
         ("My birthday is tomorrow.", None),
         ("I'm moving to Lyon next month.", None),
     ],
@@ -150,6 +151,13 @@ def test_a_fact_has_a_type(message, expected):
 def test_only_a_passing_fact_lapses(message, lapses_at):
     (fact,) = facts(message)
     assert (fact.lapses_at and fact.lapses_at.isoformat()) == lapses_at
+
+
+def test_a_part_of_a_document_names_the_document():
+    earlier = ("I need to update the proposal titled 'Harbour Lights'.", "What should change?")
+    assert texts("Please change the budget to $9,000.", earlier=earlier) == [
+        'Change the budget to $9,000 (proposal "Harbour Lights").'
+    ]
 
 
 def test_a_narrative_keeps_the_details_of_its_people():

@@ -19,7 +19,8 @@ _TAKEN_BACK = pattern(r"\b(?:but|not|never|used to|kidding|joking)\b|n't\b")
 _NO_ANSWER = pattern(
     r"\b(?:I|you|your|we|it|that|this|they|he|she|yes|yeah|no|not|none|nothing|nope|dunno|idk|maybe|guess|why|what"
     r"|thanks"
-    r"|thank|ok|okay|sure|hi|hello|hey|skip|pass|never|sorry|please|hmm+|lol|good|fine|great|bye|stop|help|tell"
+    r"|thank|ok|okay|sure|hi|hello|hey|skip|pass|never|sorry|please|hmm+|lol|good|fine|great|bye|stop|help|is|are|was"
+    r"|tell"
     r"|show)\b|[?:]"
 )
 # An offer or a check on the talk itself, to which a yes says nothing about the speaker.

@@ -12,7 +12,7 @@ _INTERJECTION = (
     r"oh|ah|well|so|okay|ok|yes|yeah|yep|yup|no|nope|nah|hi|hey|hello|wow|haha|lol|hmm+|um+|ugh|sure|right|great|cool"
     r"|nice"
     r"|thanks|thank you|sorry|absolutely|definitely|exactly|totally|indeed|of course|for sure|you know|I mean|look|wait"
-    r"|first|second|finally|lastly|however|though|again|overall|basically|personally|unfortunately|luckily|sadly"
+    r"|first|second|finally|lastly|however|(?:al)?though|again|overall|basically|personally|unfortunately|luckily|sadly"
     r"|besides"
     r"|in fact|for (?:example|instance|context|reference)|to be (?:honest|clear|fair)|(?:good|big|bad|great) news"
     r"|update"
@@ -114,6 +114,8 @@ def _parts(left: str, seam: re.Match[str]) -> bool:
     joint = (seam["joint"] or "").strip(", ").lower()
     if seam["comment"]:
         return seam["mark"] is not None
+    if joint == "as" and seam["mark"] is None:
+        return False
     if joint in GIVES_REASON:
         return bool(_ASKS.search(left)) or (seam["mark"] is not None and joint != "because")
     return seam["mark"] is not None or joint != "and" or not re.search(r"(?i)(?:^|, |that |when )my \w+$", left)

@@ -17,12 +17,19 @@ FIRST_PERSON = pattern(r"\b(?:I|im|ive|me|my|we|us|our)\b")
 _PERSONAL = pattern(r"\b(?:he|she|him|his|her)\b")
 _IMPERSONAL = pattern(
     r"^(?:which|that|there)\b|^this(?:'s| is| was| has| will)\b|\b(?:this|that) one\b"
-    r"|\b(?:from|of|in|on|for|about|with|into|at) that\b|"
-    r"\b(?:it(?! when| if)|its|them|they|their|'em)\b|\b(?:these|those|the (?:former|latter|same|other one))\b"
+    r"|\b(?:from|of|in|on|for|about|with|into|at|like) that\b|\bthe one\b|"
+    r"\b(?:it(?! (?:when|if) you)|its|them|they|their|'em)\b|\b(?:these|those|the (?:former|latter|same|other one))\b"
     r"|\b(?:that|this|there|here|one|some|more|any|both|a few)"
-    r"(?=$|,| (?:too|a lot|now|anymore|again|for|with|in|on|out|up|last|next|as|to|at|recently|yesterday|before|and)\b)"
+    r"(?=$|,| (?:too|a lot|now|anymore|again|for|with|in|on|out|up|last|next|as|to|at|recently|yesterday|before|from"
+    r"|and)\b)"
+)
+# The last is a sentence that was cut at an abbreviation.
+_POINTS_ELSEWHERE = pattern(
+    r"\b(?:that (?:time|age|day|night|place)|this (?:topic|subject|pic|photo|picture)|like that|in one$|(?:mr|mrs|ms"
+    r"|dr|st)$)(?!\w)"
 )
 _NAMES_SOMETHING = re.compile(r"(?i:\b(?:an?|the|my|our|and|but|because) |[,;\"“])|\s(?!I\b)[A-Z0-9]")
+_SEVERAL = re.compile(r"\w{2}[^\W'’is]s\b|\w{3}ies\b|\b(?:people|children|family|team)\b|\s(?!I\b)[A-Z]")
 _NAME = r"[A-Z][^\W\d_]+(?:[ -][A-Z][^\W\d_]+){0,2}"
 _PERSON = re.compile(
     rf"\b(?i:my (?:\w+ )?{RELATIVES})\b(?:(?:,|(?:['’]s name)? is(?: called| named)?)? {_NAME})?"
@@ -33,7 +40,14 @@ _NO_NOUN_FOLLOWS = pattern(r"(?:yesterday|today|last|next|lately|recently|anymor
 WORK = r"(?:meeting notes|(?:project )?proposal|project|meeting|e-?mail|(?:blog )?post|report|presentation)"
 _WORK_AT_HAND = pattern(rf"\b(?:the|this|that|an?|my|our|your) (?:new |social media )?(?P<work>{WORK})\b")
 _ANY_WORK = pattern(rf"\b{WORK}\b")
-_PART_OF_WORK = pattern(r"(?:the|add|remove|update|change|include|revert)\b")
+_PART_OF_WORK = pattern(
+    r"^(?:the|(?:(?:please|also|let's|I(?: also)? (?:need|want|'d like) to|I'd like to) )*"
+    rf"(?:add|remove|update|change|include|revert) (?!my ))\b|^(?:please |also )*(?:add|remove) |\bthis {WORK}\b"
+)
+_TITLED = pattern(
+    rf"\b(?P<work>{WORK}),? (?:(?:is |was )?(?:titled|called|named)|for|title is|is),?:? "
+    r"(?:[\"“]|')(?P<title>[^\"“”\n]{3,240}?)(?:[\"”]|')(?!\w)"
+)
 _REACH = 400
 
 
@@ -46,16 +60,20 @@ def self_contained(remark: str, before: str, previous: str) -> str | None:
             return None
         remark = remark[: person.start()] + _in_place_of(person, people.pop()) + remark[person.end() :]
     thing = _IMPERSONAL.search(remark)
-    return None if thing and not _NAMES_SOMETHING.search(remark[: thing.start()]) else remark
+    antecedent = _SEVERAL if thing and thing[0].lower() in ("they", "them", "their") else _NAMES_SOMETHING
+    dangling = thing and not antecedent.search(remark[: thing.start()])
+    return None if dangling or _POINTS_ELSEWHERE.search(remark) else remark
 
 
 def with_work_named(remark: str, earlier: Sequence[str]) -> str:
-    """ "The budget is $900" says of what only when the document or meeting under discussion is added."""
-    if not _PART_OF_WORK.match(remark) or _ANY_WORK.search(remark):
+    """A budget or an agenda says of what only when the document or meeting under discussion is added."""
+    if not _PART_OF_WORK.search(remark) or _TITLED.search(remark):
         return remark
-    named = (match["work"].lower() for text in reversed(earlier) for match in _WORK_AT_HAND.finditer(text[-_REACH:]))
-    work = next(named, None)
-    return f"{remark} ({work})" if work else remark
+    recent = [text[-_REACH:] for text in reversed(earlier)]
+    if titled := next(filter(None, map(_TITLED.search, recent)), None):
+        return f'{remark} ({titled["work"].lower()} "{titled["title"].rstrip(".,")}")'
+    work = None if _ANY_WORK.search(remark) else next(filter(None, map(_WORK_AT_HAND.search, recent)), None)
+    return f"{remark} ({work['work'].lower()})" if work else remark
 
 
 def _people(text: str) -> set[str]:

@@ -3,6 +3,7 @@
 import math
 import re
 
+from recalld.language.dates import has_time_expression
 from recalld.language.facts.fact import pattern
 from recalld.language.facts.references import FIRST_PERSON, WORK
 from recalld.language.facts.remarks import has_name_or_number
@@ -18,7 +19,13 @@ _PROFILE = frozenset(
 )
 _WITHHELD = re.compile(r"█|\[redacted ")
 _QUOTES_SOMEBODY = pattern(r"\b(?:said|says|wrote|writes|texted|asked|told \w+),? [\"“]")
-_NO_MAIN_CLAUSE = pattern(r"(?:as an?|as someone|being) [^,]*$")
+_NO_PLAIN_STATEMENT = pattern(
+    r"(?:as an?|as someone|being) [^,]*$|(?:is|are|does|did) |I(?: think| bet| guess|(?:'m| am) sure)\b|we (?:can"
+    r"|could) "
+)
+_DECIDED = pattern(
+    r"\b(?:decided|agreed|chose|picked|settled|switched|moved|migrated|dropped|stopped|bought|adopted|got)\b"
+)
 _ADDRESSES_LISTENER = pattern(r"\byou(?:rs?)?\b")
 _CHANGES_A_RECORD = pattern(
     r"(?:please |also |let's ){0,3}(?:add|remove|update|change|revert|include|(?:don't |do not )?use|go with)\b"
@@ -50,17 +57,27 @@ def confidence_in(text: str, *, ordered: bool = False, narrative: bool = False) 
 
 def _is_put_forward(text: str, first: Statement) -> bool:
     doubtful = first.cues & {"supposition", "question", "reported"}
-    return not (doubtful or _QUOTES_SOMEBODY.search(text) or _NO_MAIN_CLAUSE.match(text))
+    return not (doubtful or _QUOTES_SOMEBODY.search(text) or _NO_PLAIN_STATEMENT.match(text))
 
 
 def _estimate(text: str, first: Statement) -> float:
     if _ADDRESSES_LISTENER.search(text) or (first.subject == LISTENER and not _CHANGES_A_RECORD.match(text)):
+        return 0.0
+    if _is_anecdote(text, first):
         return 0.0
     estimate = min(worth(text), _SUREST_ESTIMATE)
     if _ABOUT_WORK.search(text) and not text.startswith("I"):
         return math.sqrt(estimate)
     # What is tied neither to the speaker nor to their work is mostly general knowledge, and needs better odds.
     return estimate if FIRST_PERSON.search(text) or first.single else estimate**2
+
+
+def _is_anecdote(text: str, first: Statement) -> bool:
+    """What "we" once did, with nothing to say who, where or when."""
+    pinned_down = (
+        has_name_or_number(text) or has_time_expression(text) or _DECIDED.search(text) or _ABOUT_WORK.search(text)
+    )
+    return text.lower().startswith("we ") and first.tense == "past" and not pinned_down
 
 
 def _is_story_detail(statement: Statement) -> bool:

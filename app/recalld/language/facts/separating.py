@@ -15,6 +15,7 @@ _TRAIT = pattern(
     r"|diabetic|\w+[- ](?:intolerant|handed|free)|(?:living|working|studying) )"
 )
 _OFTEN_LISTED = frozenset({"likes", "dislikes", "allergy", "medication", "diet", "languages"})
+_NO_PLAIN_VERB = pattern(r"\w{2,}(?:ing|ed|en)\b|(?<=, )like\b")
 _LIST_BREAK = re.compile(r",? and |, ")
 # After any of these, a later verb may hang on it and not on the subject: "I try to relax and get enough sleep".
 _GOVERNS_VERBS = pattern(
@@ -52,7 +53,7 @@ def _are_separable(text: str, statements: list[Statement]) -> bool:
     joints = {text[one.span[1] : other.span[0]].strip(", ") for one, other in pairwise(statements)}
     shared = all(each.subject_span is None and each.subject == statements[0].subject for each in statements[1:])
     plain = all(each.asserted and each.value and "happening" not in each.cues for each in statements)
-    participle = any(text[slice(*each.span)].partition(" ")[0].endswith(("ing", "ed", "en")) for each in statements[1:])
+    participle = any(_NO_PLAIN_VERB.match(text, each.span[0]) for each in statements[1:])
     governed = _GOVERNS_VERBS.search(text, 0, statements[-1].span[0])
     changeable = any(each.single or each.attribute in _OFTEN_LISTED for each in statements)
     return shared and plain and changeable and joints <= {"", "and", "&"} and not participle and not governed

@@ -43,6 +43,11 @@ _PREFERENCE = pattern(
 )
 _RELATIONSHIP = pattern(rf"\b(?:my|our|have an?|have \w+) (?:\w+ )?{RELATIVES}s?\b|\b(?:married|engaged|divorced)\b")
 _RULE = pattern(r"\b(?:must|always|never|requires?|convention|policy)\b")
+_LOOKS_BACK = pattern(
+    r"(?:'ve| have| has) (?:\w+ly |already |just )?(?:\w+(?:ed|en)|had|run|done|made|spent|read|lost)\b|\b(?:past|last"
+    r"|so far)\b"
+)
+_LASTING = frozenset({"name", "age", "birthday", "allergy"})
 _OUTLASTS_ITS_DATE = pattern(
     r"\b(?:birthday is|anniversary is|born|since|starting|start(?:s|ed)?|from now|as of|every|each|turn(?:s|ing)? \d)\b"
 )
@@ -69,7 +74,10 @@ def lapse_of(text: str, statements: Sequence[Statement], turn: Turn) -> datetime
     """The end of the last day that a passing fact names."""
     if turn.narrative or _OUTLASTS_ITS_DATE.search(text) or any(map(_stays_true, statements[:1])):
         return None
-    end = max((period.end for period in find_periods(text, turn.time)), default=turn.time)
+    periods = find_periods(text, turn.time)
+    # "I've run twice this week" reaches into the days ahead, and still tells of the past.
+    ahead = [each for each in periods if each.start > turn.time] if _LOOKS_BACK.search(text) else periods
+    end = max((period.end for period in ahead), default=turn.time)
     return end if end > turn.time else None
 
 
@@ -105,6 +113,8 @@ def is_own(statement: Statement) -> bool:
 
 
 def _stays_true(statement: Statement) -> bool:
+    if statement.attribute in _LASTING:
+        return True
     return statement.tense == "past" or (
         bool(statement.cues & {"change", "ended"}) and "temporary" not in statement.cues
     )
