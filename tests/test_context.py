@@ -116,6 +116,25 @@ def test_a_forgotten_fact_stays_out(api):
     assert context(api, "where do I live?")["text"] == ""
 
 
+def test_a_request_to_forget_and_an_erased_statement_stay_out(api):
+    api.say("I have a dog.", "Forget that I have a dog.", session_id="a")
+    api.say({"role": "assistant", "content": "Where do you live?"}, "I live in Oslo.", session_id="b")
+    api.finish_jobs()
+    api.delete(f"/v1/memories/{api.memories()[0]['id']}")
+
+    assert context(api, "do I have a dog?")["text"] == ""
+    assert "█" not in context(api, "where do you live")["text"]
+
+
+def test_a_bare_value_or_correction_says_what_it_is_about(api):
+    api.remember("12 Elm St", key="shipping_address")
+    wrong = api.remember("My wife's birthday is 3 May")
+    api.post("/v1/feedback", id=wrong["id"], correction="No, it's the 4th of May")
+
+    assert "about: shipping_address] 12 Elm St" in context(api, "shipping address")["text"]
+    assert "about: My wife's birthday is] No, it's the 4th" in context(api, "When is my wife's birthday?")["text"]
+
+
 def test_a_question_comes_with_its_answer(api):
     chat = [{"role": "assistant", "content": "What is your locker combination?"}, "4471, I think."]
     api.say("Hello there.", *chat, "Bye for now.", session_id="s", capture=False)

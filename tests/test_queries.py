@@ -321,3 +321,28 @@ def test_rerank_needs_the_extra_and_then_keeps_the_answer_first(api):
         assert response.json()["results"][0]["text"] == FOOD[1]
     else:
         assert (response.status_code, response.json()["detail"][:7]) == (422, "rerank:")
+
+
+def test_a_fact_dated_ahead_waits_below_the_one_that_it_will_replace(api):
+    api.remember("I live in Oslo.")
+    api.remember("I live in Lyon.", occurred_at=ago(-400))
+
+    answer = api.ask("where do I live?")
+
+    assert (answer["verdict"], answer["results"][0]["text"]) == ("clear", "I live in Oslo.")
+
+
+def test_a_fact_about_another_relative_does_not_fit(api):
+    store(api, ["My wife's birthday is 3 May", "My father's birthday is 9 June", "My manager's birthday is 1 July"])
+
+    verdicts = [api.ask(f"when is my {who}'s birthday?")["verdict"] for who in ("mother", "dad", "boss")]
+
+    assert verdicts == ["none", "clear", "clear"]
+
+
+def test_a_replacement_does_not_answer_for_what_it_says_nothing_about(api):
+    api.say("Hi! I'm Priya, I'm a nurse at St Mary's and I live in Leeds with my husband Tom")
+    api.finish_jobs()
+    api.remember("We moved to Bristol")
+
+    assert "Tom" in api.found("who is my husband")[0]

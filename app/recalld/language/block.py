@@ -19,7 +19,7 @@ _UNSEEN = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\u202a-\u202e\u2060-\u2069\uf
 _TAG = re.compile(r"[<＜](?=[\W_]{0,4}recalld|[|｜])", re.IGNORECASE)
 _LABEL = re.compile(r"\[(?= ?\d{4}-\d\d-\d\d)")
 _LABEL_MARKS = str.maketrans("[];", "(),")
-_LEFT_OUT = re.compile(r"\n{3,}[\s.,;!]*")
+_LEFT_OUT = re.compile(r"(?:\n{3,}|█+)[\s.,;!]*")
 
 
 def fenced(lines: Sequence[str]) -> str:
@@ -76,4 +76,4 @@ def _grown(text: str, sentences: Sequence[Span], best: int, most_tokens: int) ->
 
 
 def _with_gaps(text: str) -> str:
-    return plain(_LEFT_OUT.sub(f" {GAP} ", text)) if any(map(str.isalnum, text)) or "\n\n\n" not in text else ""
+    return plain(_LEFT_OUT.sub(f" {GAP} ", text)) if any(map(str.isalnum, text)) or not _LEFT_OUT.search(text) else ""

@@ -87,7 +87,9 @@ class Block:
         """The same words from the same person. What was said on two days may have happened twice."""
         record, words = place.record, terms(quote) or [quote]
         day = record.local_time.date() if record.kind == "event" else None
-        days = self._said.setdefault((record.name, record.namespace == "policy", is_negated(quote), *words), set())
+        days = self._said.setdefault(
+            (record.name, record.key, record.namespace == "policy", is_negated(quote), *words), set()
+        )
         repeats = bool(days) and (day is None or not days.isdisjoint({day, None}))
         days.add(day)
         return repeats
@@ -113,6 +115,8 @@ class Block:
         yield _whose_word(place)
         if place.owner.kind == "space":
             yield f"space {place.owner.name}"
+        if about := [each for each in (record.key, *record.keywords) if each and each not in record.text]:
+            yield f"about: {', '.join(about)}"[:_LONGEST_LABEL]
         if record.confidence < _LOW_CONFIDENCE:
             yield "low confidence"
         if place in self._rivals:

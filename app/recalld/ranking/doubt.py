@@ -1,12 +1,13 @@
 """Whether several memories compete to be the one answer."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from recalld.language import asking
 from recalld.language.statements import read_statements
 from recalld.language.terms import terms
+from recalld.ranking.paraphrases import relatives
 from recalld.ranking.places import Place, best_first, mentioned
 from recalld.ranking.weights import log_odds, standing
 
@@ -46,6 +47,17 @@ def rivals(places: Sequence[Place], question: str, asked: Sequence[str]) -> list
     return [first, *found] if found else []
 
 
+def rule_out_other_people(places: Iterable[Place], question: str, floor: float) -> None:
+    """ "My sister's birthday is in May" is worded just like the answer to "When is my mother's birthday?"."""
+    if "my " not in question.lower() or not (asked := relatives(question)):
+        return
+    for place in places:
+        if place.fits and not place.taught and place.record.kind == "memory" and place.record.text[:3].lower() == "my ":
+            named = relatives(place.record.text[:_READ_CHARACTERS])
+            if named and named.isdisjoint(asked):
+                place.refute(place.score * floor, "person")
+
+
 def put_later_first(places: Sequence[Place], asked: Sequence[str]) -> None:
     """Two memories in dispute answer together, unless the question is about what only one of them says."""
     in_dispute = {place.key: place for place in places if place.disputes and not place.taught}
@@ -78,6 +90,8 @@ def _is_singled_out(one: Place, other: Place, asked: Sequence[str]) -> bool:
 def _may_compete(place: Place, first: Place) -> bool:
     """Age orders rivals but does not decide between them. Feedback, confidence and a policy's authority can."""
     if place.record.kind != "memory" or place.ended or not place.fits:
+        return False
+    if place.key == (first.record.owner, first.record.superseded_by):
         return False
     if first.record.namespace == "policy" and place.record.namespace != "policy":
         return False

@@ -8,6 +8,7 @@ from recalld.ranking.weights import log_odds
 _FEW_CHARACTERS = 24
 # In cosine.
 _AS_CLOSE, _AS_CLOSE_WITH_WORDS = 0.04, 0.15
+_SHARE_OF_COSINE = 0.5
 _CLEARLY_BETTER = 1.5
 """In log-odds."""
 
@@ -29,6 +30,14 @@ def fold(places: Mapping[Key, Place], terms: Sequence[str]) -> list[Place]:
                 best.stand_in_for(event, "folded")
             folded.add(event)
     return [place for place in places.values() if place not in folded]
+
+
+def keep_successors_waiting(places: Mapping[Key, Place]) -> None:
+    """A memory that is dated ahead stays below the one that it will replace."""
+    for place in places.values():
+        if not place.ended and (successor := places.get((place.record.owner, place.record.superseded_by or 0))):
+            place.stand_in_for(successor, "current")
+            successor.go_below(place, "current")
 
 
 def most_folded(places: Mapping[Key, Place]) -> int:
@@ -53,6 +62,11 @@ def stale_that_matched(event: Place, terms: Sequence[str], cosines: Mapping[Key,
     return [tie for tie in event.stale if close.get(tie.number, -2) >= least]
 
 
+def still_answers(stale_cosine: float, current_cosine: float) -> bool:
+    """ "I live in Leeds with Tom" says who Tom is, and "We moved to Bristol", which replaced it, does not."""
+    return current_cosine >= _SHARE_OF_COSINE * stale_cosine
+
+
 def hand_over(outdated: Place, current: Sequence[Place], floor: float) -> None:
     """The stale words are what matched, so the current fact is the answer, whatever its own words are."""
     for fact in current:
@@ -68,7 +82,7 @@ def _keeps_its_place(event: Place, best: Place, memories: Sequence[Place], terms
     if event.taught:
         return True
     numbers = {memory.record.number for memory in memories}
-    rest = without(event.record.text, [*event.stale, *(tie for tie in event.stated if tie.number in numbers)])
+    rest = without(event.record.text, (tie for tie in event.stated if tie.number in numbers))
     if mentioned(terms, rest) - mentioned(terms, " ".join(memory.record.text for memory in memories)):
         return event.score > best.score
     return not _is_slight(rest) and log_odds(event.relevance) - log_odds(best.relevance) > _CLEARLY_BETTER

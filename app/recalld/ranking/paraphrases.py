@@ -18,6 +18,7 @@ _MOST_UNSHARED = 7
 
 _WORD = re.compile(r"[^\s.,;:!?'’\"¿？。]+")
 _TOKEN = re.compile(r"(?P<inside>(?<=[\w,] ))?(?P<word>[^\W_]+)")
+_MINE = re.compile(r"\bmy (\w+)")
 # "Spouse" may stand for "wife", where "sister" does not.
 _PARTICULAR_BEINGS = BEINGS - set(terms("spouse partner parent child sibling pet family friend customer client"))
 
@@ -39,6 +40,11 @@ def may_be_the_same(one: str, other: str, cosine: float) -> bool:
 def names_more(question: str, known: str) -> bool:
     """Whether the question has a name, a number or a relative that the known text lacks."""
     return not _scales_beyond(question, known).isdisjoint({"name", "number", "being"})
+
+
+def relatives(text: str) -> set[str]:
+    """The terms of the particular people and animals that a text calls "my"."""
+    return {term_of(word) for word in _MINE.findall(text.lower())} & _PARTICULAR_BEINGS
 
 
 def _scales_beyond(text: str, other: str) -> set[str | int]:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from recalld.records import Owner, Record, Span
 
-TieSort = Literal["states", "source", "dispute", "correction"]
+TieSort = Literal["states", "forgets", "source", "dispute", "correction"]
 Key = tuple[int, int]
 """The numbers of an owner and a record."""
 
@@ -16,8 +16,8 @@ _JUST_BELOW = 0.999
 class Tie(NamedTuple):
     """What joins the record `near` to another, which the fields from `number` on describe.
 
-    An event `states` a memory's fact from `start` to `end`. A memory has a `source` event, or is in a `dispute`.
-    Any record may have a `correction`.
+    An event `states` a memory's fact from `start` to `end`, or `forgets` it. A memory has a `source` event, or is in a
+    `dispute`. Any record may have a `correction`.
     """
 
     near: int
@@ -58,7 +58,7 @@ class Place:
     """It is no answer, however relevant: a lesson calls it wrong, or the words that matched are stale."""
     signals: dict[str, float] | None = None
     ended: bool = False
-    """The whole record is superseded, expired or corrected."""
+    """The whole record is superseded, expired or corrected, or it asks to forget a fact and so repeats it."""
     sources: Sequence[Tie] = ()
     disputes: Sequence[Tie] = ()
     stated: Sequence[Tie] = ()
@@ -109,7 +109,7 @@ class Place:
         self.stated = [tie for tie in ties if tie.sort == "states" and not tie.is_retired(time)]
         self.stale = [tie for tie in ties if tie.sort == "states" and tie.is_retired(time)]
         corrections = [tie for tie in ties if tie.sort == "correction" and tie.occurred_at <= time]
-        self.ended = self.ended or bool(corrections)
+        self.ended = self.ended or bool(corrections) or any(t.sort == "forgets" and t.is_retired(time) for t in ties)
         self.replaced_by = [tie.number for tie in corrections]
 
     def keys_of(self, numbers: Iterable[int]) -> list[Key]:

@@ -23,6 +23,7 @@ _SAFETY = re.compile(
     r"|\d ?mg\b|\btak(?:es?|ing) \w+(?:in|ol|ine|pril)\b",
     re.IGNORECASE,
 )
+_ON_TOPIC = RELEVANCE_FLOOR * 2
 _WORTH_A_LINE = RELEVANCE_FLOOR / 5
 _SHORT_ANSWER_WORDS = 25
 
@@ -47,17 +48,21 @@ def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Conte
 
 
 def _relevant(outcome: Outcome, message: str) -> list[Place]:
-    """Once something fits, less likely records are worth their room too.
-
-    The caller has its own system prompt, and may have stored the very message that it now asks about.
-    """
+    """The caller has its own system prompt, and may have stored the very message that it now asks about."""
+    is_on_topic = any(place.relevance >= _ON_TOPIC for place in outcome.places)
     return [
         place
         for place in outcome.places
-        if outcome.verdict != "none" and place.score >= _WORTH_A_LINE and not place.refuted
+        if place.fits or (is_on_topic and _may_support(place))
         if place.record.role not in ("system", "developer")
         if place.record.kind != "event" or place.record.text != message
     ]
+
+
+def _may_support(place: Place) -> bool:
+    """Chat and documents spread an answer over several records, of which the ranker is less sure."""
+    is_posted = place.record.kind == "memory" and not place.record.captured
+    return place.score >= _WORTH_A_LINE and not (place.refuted or is_posted)
 
 
 def _profile(search: Searching) -> list[Place]:

@@ -1,5 +1,8 @@
 """A correction becomes a memory, which overrules the record that was wrong."""
 
+from recalld.language.statements import read_statements
+from recalld.language.terms import terms
+from recalld.limits import NAME_CHARACTERS
 from recalld.records import Record
 from recalld.services import judging
 from recalld.services.decisions import decide
@@ -38,12 +41,21 @@ def _memory(wrong: Record, text: str, author: str | None, at: float) -> Record:
         metadata=wrong.metadata,
         type=wrong.type,
         key=wrong.key,
-        keywords=wrong.keywords,
+        keywords=[*wrong.keywords, *_topic(wrong, text)],
         expires_at=wrong.expires_at if wrong.expires_at and wrong.expires_at > at else None,
         occurred_at=at,
         created_at=at,
         last_accessed_at=at,
     )
+
+
+def _topic(wrong: Record, text: str) -> list[str]:
+    """What "No, it's the 4th" is about: the wrong record's words without its value."""
+    topic = wrong.heading or ""
+    if len(wrong.text) <= NAME_CHARACTERS and (values := [s.value for s in read_statements(wrong.text) if s.value]):
+        topic = wrong.text.partition(values[-1])[0].strip() if values[-1] in wrong.text else topic
+    wanted = set(terms(topic))
+    return [topic[:NAME_CHARACTERS]] if 2 * len(wanted & set(terms(text))) < len(wanted) else []
 
 
 def _reword(ledger: Ledger, memory: Record, text: str, author: str | None) -> None:

@@ -28,6 +28,7 @@ def ordered(search: Searching, question: Question) -> list[Place]:
         places = _scored(search, hits[:depth])
         if len(hits) > depth and len(places) - folding.most_folded(places) < depth - _SPARE:
             places |= _scored(search, hits[depth:])
+        doubt.rule_out_other_people(places.values(), question.text, RELEVANCE_FLOOR)
         if request.graph and request.method in ("ranker", "exact"):
             hopping.follow(search, question, places)
         found = _arranged(search, question, places)
@@ -55,6 +56,7 @@ def _arranged(search: Searching, question: Question, places: dict[Key, Place]) -
     kept = folding.fold(places, question.terms)
     _weigh_age(search, question, kept)
     doubt.put_later_first(kept, question.terms)
+    folding.keep_successors_waiting(places)
     for outdated, facts in current.items():
         for fact in facts:
             outdated.go_below(fact, "outdated")
@@ -73,7 +75,7 @@ def _current_facts(search: Searching, question: Question, places: dict[Key, Plac
     ends = search.current({key for keys in lines.values() for key in keys})
     for place in lines:
         place.renew(ends)
-    matched = _what_matched(search, question, [place for place in lines if place.outdated])
+    matched = _what_matched(search, question, [place for place in lines if place.outdated], ends)
     heirs = {place: {ends[key] for key in keys if key in ends} for place, keys in matched.items()}
     places |= search.admit(set().union(*heirs.values()) - places.keys())
     for place, keys in heirs.items():
@@ -86,13 +88,20 @@ def _current_facts(search: Searching, question: Question, places: dict[Key, Plac
     }
 
 
-def _what_matched(search: Searching, question: Question, outdated: Sequence[Place]) -> dict[Place, list[Key]]:
+def _what_matched(
+    search: Searching, question: Question, outdated: Sequence[Place], ends: dict[Key, Key]
+) -> dict[Place, list[Key]]:
     """The places whose stale words are what matched, each with the records from which to look for the current fact."""
     partly = [place for place in outdated if not place.ended]
     facts = (key for place in partly for key in place.keys_of(tie.number for tie in (*place.stale, *place.stated)))
-    cosines = _cosines(search, question, {*facts, *(place.key for place in partly)})
+    cosines = _cosines(search, question, {*facts, *(place.key for place in partly), *(ends.values() if partly else ())})
     stale = {place: folding.stale_that_matched(place, question.terms, cosines) for place in partly}
-    matched = {place: place.keys_of(tie.number for tie in ties) for place, ties in stale.items() if ties}
+    starts = {place: place.keys_of(tie.number for tie in ties) for place, ties in stale.items()}
+    matched = {
+        place: answered
+        for place, keys in starts.items()
+        if (answered := [key for key in keys if folding.still_answers(cosines[key], cosines[ends.get(key, key)])])
+    }
     return matched | {place: place.keys_of(place.replaced_by) for place in outdated if place.ended}
 
 

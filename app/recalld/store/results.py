@@ -51,7 +51,7 @@ _OWN_VOTE = select(votes.c.moved).where(
 )
 # The added columns spare most queries every further statement.
 _FOUND = stored.OWNED.where(among(records.c.number, "numbers")).add_columns(
-    or_(*map(_mentions, (spans.c.event, spans.c.memory, rulings.c.record, rulings.c.other))),
+    or_(*map(_mentions, (spans.c.event, spans.c.memory, rulings.c.record, rulings.c.other, rulings.c.event))),
     _OWN_VOTE.scalar_subquery(),
     exists().where(lessons.c.owner == _OWNER),
 )
@@ -73,6 +73,7 @@ _TIES = union_all(
     _ties("source", assertions.c.memory, assertions.c.event),
     _ties("dispute", rulings.c.record, rulings.c.other, rulings.c.relation == "dispute"),
     _ties("dispute", rulings.c.other, rulings.c.record, rulings.c.relation == "dispute"),
+    _ties("forgets", rulings.c.event, rulings.c.record, rulings.c.event.is_not(None), rulings.c.relation == "forget"),
     _ties("correction", rulings.c.record, rulings.c.other, rulings.c.relation == "overrule"),
 )
 
