@@ -26,6 +26,9 @@ CASES = {
         I take 50mg sertraline every morning. | My doctor upped my sertraline to 100mg.
         I'm married to Ivo. | Ivo and I got divorced.
         Balance is -50. | Balance is 50.
+        I'm 52. | I'm 53 years old.
+        My rent is 700 a month. | I pay 750 a month in rent.
+        My aunt lives in Turku. | My aunt's moved to Ghent.
         Parcel 17 has shipped. | Parcel 17 was delivered.
         Ines runs the choir. | Pavel runs the choir.
         I love Ibsen's plays. | I used to like Ibsen's plays.
@@ -46,6 +49,10 @@ CASES = {
         I drink cola. | I don't drink cola after 6pm.
         My wife drinks cola. | I gave up cola.
         My job is tiring. | My job is useful.
+        My name is Ines. | Call me ASAP.
+        I live in Turku. | In my game I live in Dunmoor.
+        My cat is called Ash. | My new cat is called Pip.
+        Postage is $5 for parcels under 2 kg. | Postage is $9 for parcels under 5 kg.
         Ines owes Pavel $9. | Pavel owes Ines $9.
         Maud's brother is Tobin. | Tobin died in the siege.
         Ich wohne in Turku. | Ich wohne jetzt in Gent.

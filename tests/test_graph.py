@@ -49,6 +49,7 @@ def test_a_role_a_first_name_and_a_full_name_are_one_person(api):
     "texts",
     [
         ("Odile Roux lives in Nantes.", "Odile Bauer lives in Graz."),
+        ("My sister is called Odile.", "My colleague Odile Bauer likes golf."),
         ("My sister Odile lives in Nantes.", "My dentist Odile plays golf."),
     ],
 )

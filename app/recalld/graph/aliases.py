@@ -22,6 +22,7 @@ def resolve(aliases: Collection[Alias], not_people: Collection[str], ended: Coll
     """
     full_names = _full_names({each.key for each in aliases if each.key != each.role and not each.part}, not_people)
     named = [each for each in aliases if each.key != each.role and not each.part]
+    full_names |= {key: key for key in _known_otherwise(named, full_names)}
     roles: defaultdict[str, set[str]] = defaultdict(set)
     for each in named:
         if each.role and each not in ended:
@@ -36,6 +37,14 @@ def resolve(aliases: Collection[Alias], not_people: Collection[str], ended: Coll
         if each not in found:
             found[each] = next(iter(holders[each.role])) if len(holders[each.role]) == 1 else each
     return found
+
+
+def _known_otherwise(named: list[Alias], full_names: dict[str, str]) -> set[str]:
+    """ "My sister Maya" is not short for "my colleague Maya Chen"."""
+    roles: defaultdict[str, set[str]] = defaultdict(set)
+    for each in named:
+        roles[each.key] |= {each.role} - {""}
+    return {key for key, full in full_names.items() if roles[key] and roles[full] and not roles[key] & roles[full]}
 
 
 def _person(name: str, role: str, roles: set[str]) -> Alias:

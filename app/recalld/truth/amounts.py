@@ -9,6 +9,7 @@ from recalld.truth.rivals import terms_under
 _DAYS = frozenset({"weekday", "date", "year", "moment"})
 _SCOPES = _DAYS | {"daypart", "ordinal"}
 _TIMES = WHEN | {"ordinal"}
+_LIMITING = frozenset({"for", "under", "over", "above", "below", "in", "on", "if", "when", "with"})
 _FREQUENCY = frozenset({"times", "rate"})
 # Dimensions in which one thing can be measured: always, and when a change is announced.
 _INTERCHANGEABLE = (frozenset({"count", "label"}), _FREQUENCY)
@@ -34,8 +35,15 @@ def new_measure(old: Statement, new: Statement) -> Outcome | None:
         return _new_time(new, differing)
     if "label" in differing and new.verb in VERBS["accumulating"] - VERBS["placing"] - {"have", "need", "wear"}:
         return None
+    if _count_of_changes(old, new, differing - _TIMES - _FREQUENCY) > 1:
+        return None if any(each.role in _LIMITING for each in new.phrases) else Outcome.UNSURE
     is_another_limit = "rate" in differing and not differing <= _FREQUENCY
     return Outcome.UNSURE if is_another_limit else Outcome.NEW_MEASURE
+
+
+def _count_of_changes(old: Statement, new: Statement, dimensions: frozenset[str]) -> int:
+    """With two, one is likely a scope: "$5 for orders under $50" and "$2 for orders under $100"."""
+    return sum(len(set(new.measures[name]) - set(old.measures.get(name, ()))) for name in dimensions)
 
 
 def new_figure(old: Statement, new: Statement) -> Outcome | None:
@@ -51,13 +59,23 @@ def _is_about_the_same(old: Statement, new: Statement) -> bool:
     """The new statement leaves out words that the old one has, or adds some, but speaks of the same thing."""
     is_amount = not old.measures.keys() <= WHEN
     if not new.announced:
-        return is_amount and old.topic == new.topic and _nouns(old) == _nouns(new) and "be" in (old.verb, new.verb)
+        return _is_reworded(old, new, is_amount)
     if not (new.topic - NOUNS["amounts"] or new.topic) <= old.terms or _leaves_out_subject(old, new):
         return False
     if new.terms <= old.terms or (new.topic and _nouns(new) - NOUNS["amounts"] <= old.terms):
         return bool(new.terms) or ("weight" in new.measures and old.attribute == "weight")
     adds_detail = bool(old.terms) and old.terms <= new.terms and old.topic == new.topic
     return is_amount and adds_detail and not terms_under(new.phrases, "for")
+
+
+def _is_reworded(old: Statement, new: Statement, is_amount: bool) -> bool:
+    """ "My rent is 900" and "I pay 950 in rent"; "the report is due" and "the deadline for the report is"."""
+    verbs = {old.verb, new.verb} - {"be"}
+    if len(verbs) != 1 or old.verb == new.verb or "be" not in (old.verb, new.verb):
+        return False
+    is_same_party = old.subject == new.subject or (old.holder is not None and new.holder is not None)
+    has_same_nouns = bool(_nouns(old)) and _nouns(old) ^ _nouns(new) <= NOUNS["amounts"]
+    return is_same_party and has_same_nouns and (is_amount or verbs <= {"due", "start", "begin", "meet", "happen"})
 
 
 def _is_another_dose(old: Statement, new: Statement) -> bool:

@@ -3,7 +3,7 @@
 from recalld.language.statements import LISTENER, Statement
 from recalld.language.statements.frames import BY_NOUN
 from recalld.language.statements.lexicon import NOUNS, VERBS, WORDS, term_of
-from recalld.language.statements.phrases import Phrase
+from recalld.language.statements.phrases import Phrase, phrase_of
 from recalld.truth.outcomes import Outcome
 from recalld.truth.rivals import terms_under
 
@@ -122,6 +122,8 @@ def _has_ceased(held: Statement, gone: frozenset[str]) -> bool:
 
 def _given_up(held: Statement, topic: frozenset[str], things: list[Phrase]) -> Outcome | None:
     thing = things[0]
+    if thing.head in NOUNS["ties"] and thing.head not in held.terms and len(thing.terms) > 1:
+        thing = phrase_of(thing.tokens[:-1])
     covered = topic | thing.terms | terms_under(things[1:], "in", "with", "for", "as")
     if not covered <= held.terms or (held.subject == LISTENER and topic):
         return None

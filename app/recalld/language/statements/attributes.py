@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from recalld.language.statements import frames
 from recalld.language.statements.frames import BY_NOUN, FRAMES, Frame, Match
 from recalld.language.statements.lexicon import BEINGS, COLOUR_SCALE, NOUNS, POLES, VERB_FORMS, WORDS, term_of
+from recalld.language.statements.parts import Parts
 from recalld.language.statements.phrases import Phrase, phrase_of
-from recalld.language.statements.rewording import Parts
 from recalld.language.statements.statement import GROUP, SPEAKER
 from recalld.language.statements.subjects import Subject, label, person
 
@@ -129,7 +129,8 @@ def _description(parts: Parts, value: Phrase) -> Iterator[Reading]:
         and int(tokens[0].term) < 1000
         and (len(tokens) == 1 or tokens[-1].word == "old")
     ):
-        yield _as(parts, FRAMES["age"], replace(phrase_of(tokens[:1]), span=value.span))
+        tokens[0].values = (("count", tokens[0].term),)
+        yield _as(parts, FRAMES["age"], replace(phrase_of(tokens[:1]), span=value.span), value)
     elif parts.subject.name == SPEAKER and _is_own_name(value) and len(parts.phrases) == 1:
         yield _as(parts, FRAMES["name"], value)
     elif value.family == "diet":

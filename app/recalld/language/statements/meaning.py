@@ -4,29 +4,29 @@ from dataclasses import replace
 from typing import cast
 
 from recalld.language.statements.attributes import Reading, read_attributes
-from recalld.language.statements.clauses import Clause
 from recalld.language.statements.frames import is_taste
-from recalld.language.statements.lexicon import NOT_PROGRESSIVE, POLES, RELATIONAL, VERBS, WORDS, term_of
+from recalld.language.statements.implied import implied_predicate, implied_subject
+from recalld.language.statements.lexicon import NOUNS, POLES, VERBS, term_of
 from recalld.language.statements.measures import Measures, mark_measures
+from recalld.language.statements.parts import Parts
 from recalld.language.statements.phrases import Phrase, phrase_of, split_phrases
 from recalld.language.statements.predicates import Predicate, note_adverbs, read_predicate
-from recalld.language.statements.rewording import Parts, reword
+from recalld.language.statements.rewording import reword
+from recalld.language.statements.segments import Clause
 from recalld.language.statements.statement import LISTENER, SPEAKER, Cue, Statement, Tense
-from recalld.language.statements.subjects import Subject, person, read_subject
+from recalld.language.statements.subjects import Subject, read_subject
 from recalld.language.statements.tokens import MODIFIER, Token
 from recalld.records import Span
 
-_ABOUT_ONESELF = frozenset({"occupation", "diet", "religion"})
-_ANSWER_WORDS = frozenset(map(term_of, ("answer", "reply", "response", "explanation", "example")))
+_STAFF = term_of("staff")
 _MODALS = {"must": "must", "should": "must", "ought to": "must", "can": "can", "may": "can"}
-_LASTING = frozenset({"be", "have", "like", "dislike", "live", "work", "know", "prefer", "fear"})
 
 
 def parse(clause: Clause, speaker: str | None, shared: Subject | None, earlier: Subject | None) -> Parts | None:
     """`shared` is the subject of the clause before, which a clause without one takes over."""
     at = clause.verb
     if at is None:
-        predicate = _implied_predicate(clause.tokens)
+        predicate = implied_predicate(clause.tokens)
         if predicate is None:
             return None
         before: list[Token] = []
@@ -44,11 +44,12 @@ def parse(clause: Clause, speaker: str | None, shared: Subject | None, earlier: 
     written = [token for token in before if token.tag not in MODIFIER and token.word != "no"]
     if written:
         subject = read_subject(written, speaker, earlier)
-        predicate.cues |= (
-            {"change"} if any(token.word == "new" and token.tag != "name" for token in written[:2]) else set()
-        )
+        if any(token.word == "new" and token.tag != "name" for token in written[:2]):
+            predicate.cues.add("addition" if written[-1].term in NOUNS["animals"] | NOUNS["relations"] else "change")
     else:
-        subject = _implied_subject(clause, predicate, speaker, shared)
+        subject = implied_subject(clause, predicate, speaker, shared)
+    if subject.is_speaker and clause.lead and clause.lead[0].word == "in" and clause.lead[-1].term in NOUNS["fictions"]:
+        predicate.cues.add("supposition")
     return Parts(subject, predicate, [], speaker)
 
 
@@ -83,72 +84,10 @@ def _own_words(tokens: list[Token]) -> list[Token]:
     return tokens[: next((at for at, token in enumerate(tokens) if at and token.tag == "subordinator"), None)]
 
 
-def _implied_predicate(tokens: list[Token]) -> Predicate | None:
-    """For a note without a verb: "Allergic to nuts", "Vegan", "No more sugar", "Down to 84 kg"."""
-    words = [token for token in tokens if token.tag not in ("adverb", "filler")]
-    if not words:
-        return None
-    first, negated = words[0], words[0].tag == "negation"
-    words = words[negated:]
-    if not words:
-        return None
-    if words[0].word in RELATIONAL - {"good", "bad", "proud"} and len(words) > 2 and words[1].tag == "preposition":
-        return Predicate(words[0].word, words[1:], negated=negated)
-    if words[0].form == "ing" and words[0].verb and words[0].word not in NOT_PROGRESSIVE and len(words) > 1:
-        predicate = read_predicate(words, 0)
-        predicate.negated = negated
-        return predicate
-    if first.word in ("no more", "no longer"):
-        return Predicate("have" if first.word == "no more" else "be", words, negated=True)
-    head = split_phrases(words)[:1]
-    if first.word in ("up to", "down to", "as") or (
-        head and head[0].family in _ABOUT_ONESELF and len(head[0].tokens) < 4 and not head[0].role
-    ):
-        return Predicate("be", words[first.word == "as" :], negated=negated)
-    return None
-
-
 def _negate_object(predicate: Predicate) -> None:
     """ "I eat no meat"."""
     if len(predicate.rest) > 1 and predicate.rest[0].word in ("no", "no more", "no longer"):
         predicate.negated, predicate.rest = not predicate.negated, predicate.rest[1:]
-
-
-def _implied_subject(clause: Clause, predicate: Predicate, speaker: str | None, shared: Subject | None) -> Subject:
-    first = None if clause.verb is None else clause.tokens[clause.verb]
-    is_order = (
-        first is not None
-        and first.form in ("base", "any", "")
-        and first.tag != "modal"
-        and first.word not in ("am", "are")
-    )
-    asked = any(token.word in ("please", "always", "never") for token in clause.tokens[: clause.verb or 0])
-    if shared is not None and shared.name != LISTENER and not asked and not clause.joined_by(("so", ":", ";")):
-        return shared
-    is_note = predicate.verb in _LASTING - {"be"} or predicate.perfect or (first is not None and first.word == "quit")
-    if not is_order or (is_note and not asked):
-        return person(SPEAKER, speaker)
-    stands = any(
-        token.word in WORDS["standing"] or (token.term in _ANSWER_WORDS and token.form == "s")
-        for token in clause.lead + clause.tokens
-    )
-    stands = (
-        stands
-        or predicate.negated
-        or "ended" in predicate.cues
-        or (predicate.verb in VERBS["addressing"] | {"answer", "respond"} and not _points(predicate))
-    )
-    predicate.cues.discard("request")
-    predicate.cues.add(
-        "instruction"
-        if stands and predicate.verb not in ("worry", "forget", "know", "mind", "give up", "think")
-        else "request"
-    )
-    return Subject(LISTENER)
-
-
-def _points(predicate: Predicate) -> bool:
-    return any(token.word in ("this", "these", "following", "that", "it") for token in predicate.rest)
 
 
 def _statement(reading: Reading, parts: Parts, text: str, span: Span, subject_span: Span | None) -> Statement:
@@ -207,7 +146,7 @@ def _tense(predicate: Predicate, reading: Reading, measures: Measures, cues: set
         return "past"
     if (
         predicate.done
-        and reading.verb not in _LASTING
+        and reading.verb not in VERBS["lasting"]
         and not (predicate.perfect and (predicate.passive or "count" in measures))
     ):
         cues.add("happening")
@@ -226,9 +165,10 @@ def _tense(predicate: Predicate, reading: Reading, measures: Measures, cues: set
 
 
 def _note_mood(predicate: Predicate, subject: Subject, cues: set[str]) -> None:
-    if (predicate.modal == "may" and (subject.is_being or predicate.verb == "be")) or (
-        predicate.modal == "should" and subject.name == SPEAKER
-    ):
+    """ "May" gives leave to a class of people, and only guesses about one person."""
+    is_class = subject.phrase is not None and (subject.phrase.tokens[-1].form == "s" or subject.phrase.head == _STAFF)
+    is_guess = predicate.modal == "may" and (predicate.verb == "be" or not is_class)
+    if is_guess or (predicate.modal == "should" and subject.name == SPEAKER):
         cues.add("supposition")
     if subject.name == LISTENER and predicate.modal in ("must", "should"):
         cues.add("instruction")

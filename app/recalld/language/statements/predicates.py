@@ -151,6 +151,9 @@ def _after_be(predicate: Predicate, token: Token, tokens: list[Token], following
             and (beyond is None or beyond.word not in ("to", "by", "as", "from", "with"))
         )
         predicate.passive = not is_state and (bool(after.verb) or (beyond is not None and beyond.tag == "preposition"))
+        if predicate.passive and token.verb == "get" and predicate.done and after.verb in ("marry", "engage"):
+            predicate.tense = "present"
+            predicate.cues.add("change")
         return predicate.passive
     return False
 

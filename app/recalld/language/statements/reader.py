@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from recalld.language.sentences import sentence_spans
-from recalld.language.statements.clauses import Clause, split_clauses
+from recalld.language.statements.clauses import split_clauses
 from recalld.language.statements.lexicon import VERBS, WORDS
 from recalld.language.statements.meaning import fragment, parse, statements_of
 from recalld.language.statements.measures import mark_measures
-from recalld.language.statements.rewording import Parts
+from recalld.language.statements.parts import Parts
+from recalld.language.statements.segments import Clause
 from recalld.language.statements.statement import Statement
 from recalld.language.statements.subjects import Subject
 from recalld.language.statements.tokens import AUXILIARY, MODIFIER, OPEN, Token, tokenize

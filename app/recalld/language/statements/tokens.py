@@ -64,12 +64,21 @@ def tokenize(text: str, span: Span) -> list[Token]:
     for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
         if _is_adverb(before, token, after):
             token.tag = "adverb"
+        elif token.tag == "genitive" and _is_has(tokens, after):
+            token.word, token.tag, token.verb, token.form = "has", "have", "have", "s"
     return _with_phrases(tokens)
+
+
+def _is_has(tokens: list[Token], after: Token) -> bool:
+    """ "Mum's moved to Cork", but "Mum's painted vase is old"."""
+    is_participle = after.word in ("been", "got") or (bool(after.verb) and after.form in ("past", "participle"))
+    return is_participle and not any(each.form == "s" and each.tag in AUXILIARY for each in tokens[:40])
 
 
 def _is_adverb(before: Token, token: Token, after: Token) -> bool:
     """An unlisted one, between a subject and its verb: "I easily forget"."""
     looks_it = token.tag == "word" and not token.verb and (token.word.endswith("ly") or token.word == "first")
+    looks_it = looks_it or (token.word == "since" and before.tag == "have")
     return (
         looks_it and bool(after.verb) and before.tag in ("pronoun", "modal", "have") and token.word not in lexicon.TIMES
     )
