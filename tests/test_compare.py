@@ -26,6 +26,8 @@ CASES = {
         I take 50mg sertraline every morning. | My doctor upped my sertraline to 100mg.
         I'm married to Ivo. | Ivo and I got divorced.
         Balance is -50. | Balance is 50.
+        Our cache is Redis. | We use Valkey as our cache.
+        I work at Fernhill. | I was laid off last week.
         I'm 52. | I'm 53 years old.
         My rent is 700 a month. | I pay 750 a month in rent.
         My aunt lives in Turku. | My aunt's moved to Ghent.
@@ -53,6 +55,7 @@ CASES = {
         I live in Turku. | In my game I live in Dunmoor.
         My cat is called Ash. | My new cat is called Pip.
         Postage is $5 for parcels under 2 kg. | Postage is $9 for parcels under 5 kg.
+        The lane is for sure closed. | I'm not sure.
         Ines owes Pavel $9. | Pavel owes Ines $9.
         Maud's brother is Tobin. | Tobin died in the siege.
         Ich wohne in Turku. | Ich wohne jetzt in Gent.

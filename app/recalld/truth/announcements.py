@@ -28,7 +28,8 @@ def announced_change(old: Statement, new: Statement, similarity: Similarity) -> 
 def new_holder(old: Statement, new: Statement) -> Outcome | None:
     """ "Kofi runs the meeting", then "Mei runs the meeting"."""
     is_same_post = {old.verb, new.verb} <= VERBS["heading"] and new.verb in (old.verb, "take over")
-    if not is_same_post or old.topic & new.topic or not (_is_named(old) and _is_named(new)):
+    is_handed_on = old.verb == new.verb == "have" and new.announced and new.phrases[0].determiner == "the"
+    if not (is_same_post or is_handed_on) or old.topic & new.topic or not (_is_named(old) and _is_named(new)):
         return None
     one, other = old.phrases[0], new.phrases[0]
     is_one_thing = other.determiner == "the" or (other.kind == "name" and not other.family and not other.determiner)

@@ -31,6 +31,8 @@ def _is_ruled_out(old: Statement, new: Statement) -> bool:
         return new.attribute == "marital status" and stated.tokens[0].word in ("divorced", "separated", "single")
     if old.subject != new.subject:
         return False
+    if old.attribute == "employer":
+        return new.attribute == "job" and stated.tokens[0].word in ("retired", "unemployed", "self-employed")
     if old.attribute == "diet":
         return held in ("vegan", "vegetarian") and new.verb == "eat" and stated.family == "meat"
     return _RULED_OUT_BY.get(held) == new.attribute

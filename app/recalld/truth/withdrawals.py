@@ -77,7 +77,7 @@ def _denies_all(held: Statement, denying: Statement) -> bool:
 
 def _reaches(denying: Statement, held: Statement) -> bool:
     """Whether a denial bears on a statement with another verb or subject."""
-    denies_part = denying.verb in ("have", "be") and denying.topic < held.topic
+    denies_part = denying.verb in ("have", "be") and frozenset() < denying.topic < held.topic
     if "ended" not in denying.cues and not denies_part:
         return False
     if held.attribute in ENDURING:

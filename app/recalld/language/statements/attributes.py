@@ -98,6 +98,8 @@ def _copula(parts: Parts) -> Iterator[Reading]:
         and FRAMES["home"].accepts(value)
     ):
         yield replace(_as(parts, FRAMES["home"], value), cues=("implied",))
+    elif subject.is_speaker and value.role == "at" and value.kind == "name" and "change" in parts.predicate.cues:
+        yield replace(_as(parts, FRAMES["employer"], value), cues=("implied",))
     elif subject.is_being and not value.role:
         yield from _description(parts, value)
     elif owned and not subject.is_being and _is_single(owned):
@@ -133,6 +135,8 @@ def _description(parts: Parts, value: Phrase) -> Iterator[Reading]:
         yield _as(parts, FRAMES["age"], replace(phrase_of(tokens[:1]), span=value.span), value)
     elif parts.subject.name == SPEAKER and _is_own_name(value) and len(parts.phrases) == 1:
         yield _as(parts, FRAMES["name"], value)
+    elif value.kind == "measure" and tokens[0].dimension == "weight":
+        yield _as(parts, FRAMES["weight"], value)
     elif value.family == "diet":
         yield _as(parts, FRAMES["diet"], value)
     elif (
@@ -152,7 +156,7 @@ def _description(parts: Parts, value: Phrase) -> Iterator[Reading]:
         yield Reading(subject, "marital status", "be", subject.terms | {"marit", "status"}, [value], single=True)
     elif tokens[0].word == "together" and parts.predicate.negated:
         yield _framed(parts, Match(FRAMES["partner"], "endings", None), [])
-    elif tokens[0].word in ("retired", "unemployed") and len(tokens) == 1:
+    elif tokens[0].word in ("retired", "unemployed", "self-employed", "freelance") and len(tokens) == 1:
         yield _as(parts, FRAMES["job"], value)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from recalld.language.statements import frames
-from recalld.language.statements.lexicon import NOUNS, POLES, VERBS
+from recalld.language.statements.lexicon import NOUNS, POLES, RIVAL_FAMILIES, VERBS
 from recalld.language.statements.parts import Parts
 from recalld.language.statements.phrases import Phrase, phrase_of
 from recalld.language.statements.subjects import Subject
@@ -91,6 +91,10 @@ def state(parts: Parts) -> None:
         parts.phrases = [phrase_of(value.tokens[-1:])]
         parts.speak_of(phrase_of(value.tokens[:-1]))
         parts.become("be", "change")
+    elif predicate.verb in VERBS["adopting"] and (value.family in RIVAL_FAMILIES or parts.find("as")):
+        parts.become("use", "change")
+    elif predicate.verb in ("hit", "reach") and value.tokens[0].dimension == "count":
+        parts.become("have", "change")
     elif predicate.verb == "get" and predicate.perfect:
         parts.become("have")
     elif predicate.verb == "get" and value.determiner in ("a", "an") and value.head in NOUNS["animals"]:
@@ -106,6 +110,8 @@ def ending(parts: Parts) -> None:
     predicate, verb = parts.predicate, parts.predicate.verb
     if predicate.perfect and predicate.negated and verb in VERBS["habits"] and parts.find("since"):
         predicate.cues.add("ended")
+    if verb == "be" and not predicate.negated and predicate.tense == "present":
+        _being_off(parts)
     if verb not in VERBS["ending"] and verb not in VERBS["ceasing"]:
         return
     is_ordered = parts.subject.name == "you" or predicate.modal == "must"
@@ -118,6 +124,24 @@ def ending(parts: Parts) -> None:
     )
     if thing and thing.terms and verb in VERBS["ending"] and not predicate.passive:
         parts.become("have", "ended")
-    elif verb in VERBS["ceasing"] and not parts.subject.is_speaker and not is_routine:
+    elif (
+        verb in VERBS["ceasing"]
+        and not parts.subject.is_speaker
+        and not is_routine
+        and (predicate.passive or not thing)
+    ):
         parts.phrases = []
         parts.become("exist", "ended")
+
+
+def _being_off(parts: Parts) -> None:
+    """ "We're off Trello", "the meeting is off"."""
+    words = [token for token in parts.predicate.rest if token.tag != "adverb"]
+    if not words or words[0].word not in ("off", "over") or any(token.dimension for token in words):
+        return
+    if len(words) == 1 and not parts.subject.is_being:
+        parts.phrases = []
+        parts.become("exist", "ended")
+    elif words[0].word == "off" and words[1:] and words[1].tag in ("name", "possessive"):
+        parts.phrases = [phrase_of(words[1:])]
+        parts.become("have", "ended")

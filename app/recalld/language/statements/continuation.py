@@ -1,5 +1,6 @@
 """Whether the words after a comma or a conjunction go on with a clause, or begin another."""
 
+from recalld.language.statements.frames import has_entry
 from recalld.language.statements.lexicon import NOUNLIKE, RELATIONAL, WORDS
 from recalld.language.statements.segments import GOVERNING, Clause
 from recalld.language.statements.tokens import AUXILIARY, MODIFIER, OPEN, Token
@@ -52,6 +53,8 @@ def _is_second_predicate(clause: Clause, first: Token, segment: Clause) -> bool:
     if first.form == "ing":
         return False
     after = segment.tokens[1].tag if len(segment.tokens) > 1 else ""
+    if after == "preposition" and has_entry(first.verb, segment.tokens[1].word):
+        return True
     main = clause.tokens[clause.verb or 0]
     agrees = first.form == main.form or main.tag in AUXILIARY or first.form in ("past", "any")
     return (

@@ -26,6 +26,8 @@ class Frame:
             return phrase.kind == "when" and self.attribute == "birthday"
         if not self.takes or phrase.family in self.takes:
             return phrase.kind != "measure" or bool(self.takes)
+        if self.attribute == "address" and phrase.role == "to":
+            return phrase.kind == "name" and phrase.tokens[0].tag == "number"
         if self.attribute == "salary":
             return phrase.kind == "measure" and phrase.tokens[0].dimension in ("money", "count")
         if self.attribute == "employer":

@@ -18,7 +18,7 @@ def reword(parts: Parts) -> None:
     )
     if parts.former:
         parts.former = phrase_of(parts.former.tokens)
-    for step in (_noun_as_verb, _naming, exchange, reassignment, state, ending, _agent_first, _name_last):
+    for step in (_noun_as_verb, _naming, exchange, reassignment, state, ending, _used_as, _agent_first, _name_last):
         step(parts)
     if not frames.has_entry(parts.predicate.verb, ""):
         parts.predicate.verb = VERB_SYNONYMS.get(parts.predicate.verb, parts.predicate.verb)
@@ -77,6 +77,15 @@ def _naming(parts: Parts) -> None:
     elif not predicate.passive:
         predicate.verb = {"call": "contact", "name": "mention"}.get(predicate.verb, predicate.verb)
     elif parts.subject.owned and parts.subject.owned.head in BEINGS and parts.find(""):
+        parts.become("be")
+
+
+def _used_as(parts: Parts) -> None:
+    """ "We use Postgres as our database" says what our database is."""
+    value, post = parts.find(""), parts.find("as")
+    if parts.predicate.verb == "use" and value and post and post.definite and post.terms and parts.subject.is_speaker:
+        parts.phrases = [each for each in parts.phrases if each is not post]
+        parts.speak_of(post)
         parts.become("be")
 
 

@@ -178,6 +178,6 @@ def _guessed_form(word: str) -> str:
 
 
 def _family(word: str, capital: bool) -> str:
-    family = FAMILIES.get(word) or (capital and FAMILIES.get(word.capitalize(), FAMILIES.get(word.upper())))
+    family = (capital and FAMILIES.get(word.capitalize(), FAMILIES.get(word.upper()))) or FAMILIES.get(word)
     endings = (name for name, ends in lexicon.FAMILY_ENDINGS.items() if word.endswith(ends))
     return family or next(endings, "ordinal" if word in ORDINALS else "")
