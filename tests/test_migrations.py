@@ -1,3 +1,5 @@
+import json
+import lzma
 import shutil
 import textwrap
 
@@ -10,7 +12,8 @@ from recalld.services.runtime import open_store
 from recalld.store.migrate import MIGRATIONS, known_formats, migrate, stored_format
 from recalld.store.tables import whole_schema
 from recalld.store.tables.base import is_declared
-from tests.service import running
+from tests.formats import FOLDER
+from tests.service import running, succeeded
 
 COPY_THE_PARENT_TABLE = """
     recreate = "always" if op.get_bind().dialect.name == "sqlite" else "auto"
@@ -46,6 +49,27 @@ def test_the_migrations_build_the_declared_tables(service):
     with service.runtime.database.read() as conn:
         context = MigrationContext.configure(conn, opts={"include_name": is_declared})
         assert compare_metadata(context, whole_schema()) == []
+
+
+def assert_holds_the_stored_sample(api, name):
+    """Every line of the sample's export is there. A later release may add fields and lines."""
+    _header, *before = map(json.loads, (FOLDER / f"{name}.jsonl").read_text().splitlines())
+    after = [json.loads(line) for line in api.http.get("/v1/export", params={"all": True}).text.splitlines()]
+    assert [line for line in before if not any(line.items() <= each.items() for each in after)] == []
+    assert api.found("Where do I live?", as_of="2022-01-01") == ["I live in Oslo."]
+    assert "14 days" in api.found("How long do refunds last?", space_ids=["shop"])[0]
+
+
+@pytest.mark.parametrize("name", known_formats())
+def test_a_database_of_each_format_opens_whole(start_service, tmp_path, name, only_sqlite):
+    (tmp_path / "recalld.db").write_bytes(lzma.decompress((FOLDER / f"{name}.db.xz").read_bytes()))
+    assert_holds_the_stored_sample(start_service(data_dir=tmp_path).admin, name)
+
+
+@pytest.mark.parametrize("name", known_formats())
+def test_an_export_from_sqlite_of_each_format_imports_whole(api, name):
+    succeeded(api.http.post("/v1/import", params={"all": True}, content=(FOLDER / f"{name}.jsonl").read_bytes()))
+    assert_holds_the_stored_sample(api, name)
 
 
 def test_a_migration_keeps_a_filled_database_whole_and_removes_its_backup(filled, tmp_path):
