@@ -1,6 +1,8 @@
 """`recalld backup`, `restore`, `doctor` and `reindex`."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from threading import Event
 
 import pytest
 from click.testing import CliRunner
@@ -9,7 +11,7 @@ from sqlalchemy import delete
 from recalld.cli import main
 from recalld.errors import StartupError
 from recalld.inference.embedding import load_embedder
-from recalld.services import runtime
+from recalld.services import runtime, upkeep
 from recalld.services.maintenance import reindexing
 from recalld.store.tables.index import index_parts
 from tests.service import running
@@ -69,6 +71,27 @@ def test_a_backup_mends_a_damaged_database_and_a_damaged_backup_changes_nothing(
         run(target, "restore", file, "--yes")
         with running(target) as service:
             assert service.admin.found("figs") == ["I like figs."]
+
+
+def test_writes_go_on_during_backups_and_upkeep(start_service, tmp_path, only_sqlite):
+    service = start_service()
+    api, settings, finished = service.admin, service.runtime.settings, Event()
+
+    def maintain():
+        while not finished.is_set():
+            run(settings, "backup", tmp_path / "backup.db")
+            upkeep.run(service.runtime)
+
+    with ThreadPoolExecutor(1) as pool:
+        maintaining = pool.submit(maintain)
+        try:
+            written = [api.say(f"Note {number}", capture=False)[0] for number in range(20)]
+        finally:
+            finished.set()
+        maintaining.result()
+    assert [each["id"] for each in api.every("/v1/events", user_id="u")] == [each["id"] for each in written]
+    run(settings, "restore", tmp_path / "backup.db", "--yes")
+    run(settings, "doctor")
 
 
 def test_doctor_creates_nothing_in_a_wrong_folder(new_settings, only_sqlite):

@@ -71,6 +71,7 @@ class SpokenLine(RecordLine):
     session_id: Name | None = None
     author: Name | None = None
     name: Name | None = None
+    captured: bool = False
 
 
 class EventLine(SpokenLine):
@@ -88,7 +89,6 @@ class MemoryLine(SpokenLine):
     keywords: list[str] = []
     confidence: Share = 1.0
     pinned: bool = False
-    captured: bool = False
     candidate: bool = False
     dormant: bool = False
     lapses_at: Time | None = None
