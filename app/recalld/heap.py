@@ -1,6 +1,7 @@
 """Keeps the process small under glibc, whose allocator otherwise holds on to what each thread's largest batch took."""
 
 import ctypes
+import os
 import platform
 from functools import cache
 
@@ -9,7 +10,8 @@ _ARENAS = 2
 
 
 def share_arenas() -> None:
-    """Call before any thread starts."""
+    """Call before any thread starts. It also holds for the processes that this one starts."""
+    os.environ.setdefault("MALLOC_ARENA_MAX", str(_ARENAS))
     if libc := _glibc():
         libc.mallopt(_M_ARENA_MAX, _ARENAS)
 

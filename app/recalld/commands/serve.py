@@ -55,6 +55,9 @@ def _serve(settings: Settings, host: str, port: int, workers: int) -> None:
             # What start-up made lives for good, and walking it in each full collection would stall requests.
             gc.freeze()
             return uvicorn.run(app, **options)
+    # Opening it has migrated, fetched the model and reported any fault, once. Each worker opens its own.
+    del runtime
+    heap.release_free_pages()
     with TemporaryDirectory(prefix="recalld-metrics-") as shared:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = shared
         return uvicorn.run("recalld.main:create_app", factory=True, workers=workers, **options)
