@@ -49,7 +49,9 @@ def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Conte
 
 def _relevant(outcome: Outcome, message: str) -> list[Place]:
     """The caller has its own system prompt, and may have stored the very message that it now asks about."""
-    is_on_topic = any(place.relevance >= _ON_TOPIC for place in outcome.places)
+    relevances = [place.relevance for place in outcome.places] if outcome.verdict != "none" else [0.0]
+    # Many equally good records share their relevance.
+    is_on_topic = max(relevances) >= _ON_TOPIC or sum(relevances) >= 2 * _ON_TOPIC
     return [
         place
         for place in outcome.places
