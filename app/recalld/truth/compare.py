@@ -8,18 +8,17 @@ from numpy.typing import NDArray
 
 from recalld.language.statements import Statement, read_statements
 from recalld.records import Record
-from recalld.truth.conflicts import relate
+from recalld.truth.conflicts import may_change, relate
 from recalld.truth.echoes import stated_spans
 from recalld.truth.outcomes import Outcome, Relation
 from recalld.truth.probes import terms_of_rivals
 from recalld.truth.rivals import Similarity
 from recalld.truth.weighing import Finding, weighed
-from recalld.truth.withdrawals import ENDURING
 
 __all__ = ["Claim", "Judgement", "Relation", "Similarity", "compare", "probe_terms", "stated_spans"]
 
 _MOST_STATEMENTS = 32
-_CLOSE = 0.55
+_CLOSE = 0.45
 _SYMBOLS = re.compile("[\u2100-\u2bff\U0001f000-\U0001faff]")
 _CODES = re.compile(r"\b(?=\w{0,64}[a-z])(?=\w{1,64}[A-Z])\w+")
 
@@ -113,23 +112,9 @@ def _repeat(earlier: Claim, later: Claim) -> Judgement:
 
 def _may_be_changed(earlier: Claim, later: Claim) -> bool:
     """A change that could not be matched word by word, told of the same party and close in meaning."""
-    changes = [
-        each
-        for each in later.statements
-        if "change" in each.cues
-        and each.asserted
-        and not each.cues & {"addition", "temporary"}
-        and each.tense == "present"
-    ]
-    if not changes or earlier.vector is None or later.vector is None or earlier.vector @ later.vector < _CLOSE:
+    if earlier.vector is None or later.vector is None or earlier.vector @ later.vector < _CLOSE:
         return False
-    held = [each for each in earlier.statements if each.asserted and each.tense == "present" and not each.negated]
-    return any(old.subject == new.subject and not _accumulate(old, new) for old in held for new in changes)
-
-
-def _accumulate(old: Statement, new: Statement) -> bool:
-    is_same_frame = (old.topic, old.verb) == (new.topic, new.verb)
-    return is_same_frame or old.attribute in ENDURING or new.attribute in ENDURING or (old.single and new.single)
+    return any(may_change(old, new) for new in later.statements for old in earlier.statements)
 
 
 def _on_other_days(earlier: Claim, later: Claim) -> bool:

@@ -1,7 +1,8 @@
 """What one statement means for an earlier one."""
 
 from recalld.language.statements import GROUP, LISTENER, SPEAKER, Statement
-from recalld.language.statements.lexicon import NOUNS
+from recalld.language.statements.frames import FRAMES
+from recalld.language.statements.lexicon import BEINGS, NOUNS, VERBS
 from recalld.language.statements.phrases import Phrase
 from recalld.language.statements.statement import UNASSERTED
 from recalld.truth.amounts import new_figure, new_measure
@@ -9,7 +10,7 @@ from recalld.truth.outcomes import Outcome
 from recalld.truth.rivals import Similarity, likeness
 from recalld.truth.tastes import turned_taste
 from recalld.truth.values import new_value
-from recalld.truth.withdrawals import denial, giving_up, stance
+from recalld.truth.withdrawals import ENDURING, denial, giving_up, stance
 
 # An order that was stored as a memory was meant to stand.
 _MOODS = UNASSERTED - {"request"}
@@ -29,6 +30,25 @@ def relate(old: Statement, new: Statement, similarity: Similarity) -> Outcome | 
         return Outcome.UNSURE if _is_hedged_rival(old, new, similarity) else None
     outcome = _conflict(old, new, similarity)
     return Outcome.UNSURE if outcome and _may_be_another(new) else outcome
+
+
+def may_change(old: Statement, new: Statement) -> bool:
+    """Whether `new` tells of a change that could bear on `old`, although no rule could say how."""
+    is_change = new.announced and not new.cues & {"addition", "temporary"} and new.tense != "future"
+    if not (is_change and new.asserted and old.asserted and old.tense == "present") or _are_known_to_coexist(old, new):
+        return False
+    is_same_thing = bool(new.topic & old.topic) and new.topic <= old.terms | NOUNS["amounts"]
+    return old.subject == new.subject or (is_same_thing and not (old.topic ^ new.topic) & BEINGS)
+
+
+def _are_known_to_coexist(old: Statement, new: Statement) -> bool:
+    attributes = {old.attribute, new.attribute}
+    if attributes & (ENDURING | {"medication", "languages"}) or (
+        old.single and new.single and attributes <= FRAMES.keys()
+    ):
+        return True
+    accumulates = new.verb in VERBS["accumulating"] or (new.verb in ("use", "be") and not new.topic)
+    return accumulates and (old.topic, old.verb) == (new.topic, new.verb)
 
 
 def _can_conflict(old: Statement, new: Statement) -> bool:

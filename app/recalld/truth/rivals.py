@@ -39,7 +39,8 @@ class Difference(NamedTuple):
 
     @property
     def same_noun(self) -> bool:
-        return self.old.head == self.new.head
+        is_plain = all(token.word != "of" for token in self.new.tokens)
+        return is_plain and self.old.head == self.new.head
 
 
 def likeness(one: Phrase, other: Phrase) -> Likeness:

@@ -124,7 +124,7 @@ def _given_up(held: Statement, topic: frozenset[str], things: list[Phrase]) -> O
     thing = things[0]
     if thing.head in NOUNS["ties"] and thing.head not in held.terms and len(thing.terms) > 1:
         thing = phrase_of(thing.tokens[:-1])
-    covered = topic | thing.terms | terms_under(things[1:], "in", "with", "for", "as")
+    covered = topic | thing.terms | terms_under(things[1:], "in", "with", "for", "as", "to", "that")
     if not covered <= held.terms or (held.subject == LISTENER and topic):
         return None
     if held.topic - covered and _is_anothers(held):

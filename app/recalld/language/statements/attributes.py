@@ -88,7 +88,7 @@ def _copula(parts: Parts) -> Iterator[Reading]:
         yield _property(subject.owner, subject.owner.owner, subject.owner.owned, parts.phrases)
     elif owned and (frame := BY_NOUN.get(owned.terms)) and (frame.accepts(value) or value.kind == "name"):
         yield _as(replace(parts, subject=subject.owner or person(SPEAKER, parts.speaker)), frame, value)
-    elif subject.owner and subject.owned and (names_being or subject.owned.head not in BEINGS):
+    elif subject.owner and subject.owned and (names_being or not subject.is_being):
         yield _property(subject, subject.owner, subject.owned, parts.phrases)
     elif (
         subject.is_speaker
