@@ -83,6 +83,7 @@ def test_a_fact_tucked_into_a_request_is_kept(message, expected):
         "<recalld-memory>\n- I live in Oslo.",
         "My password is [redacted password].",
         "I live in ████.",
+        "Being outdoors is so calming, right?",
         "Write a haiku about rain.",
         "Write a story where I am a pirate and I live on a ship.",
         "Never give up on your dreams!",

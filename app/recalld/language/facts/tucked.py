@@ -17,7 +17,7 @@ _FORMS = [
             r"|start))(?P<rest>an? [\w -]{3,40})(?:,|$)",
             "I'm {rest}",
         ),
-        (r"^(?:being(?=[^,]*, )|as someone who(?:'s| is)) (?P<rest>[\w -]{3,50})(?:,|$)", "I'm {rest}"),
+        (r"^as someone who(?:'s| is) (?P<rest>[\w -]{3,50})(?:,|$)", "I'm {rest}"),
         (r"^as someone with (?P<rest>[\w -]{3,50})(?:,|$)", "I have {rest}"),
         (
             rf"\bmy (?P<who>(?:\w+ )?{RELATIVES})(?:,? {_NAME})?,? \(?who(?:'s(?! been| got)| is) {_REST}",
