@@ -62,6 +62,7 @@ def test_relevance_tells_what_fits_even_among_few_records(api, count):
         ("where does the user live?", "I live in Porto."),
         ("What is the user's job?", "I work as a dental hygienist."),
         ("what's my name?", "I'm Priya."),
+        ("what's my parrot's name?", "Our parrot is called Kiwi."),
     ],
 )
 def test_a_fact_is_found_as_an_agent_asks_for_it_and_by_what_it_is_about(api, question, answer):
@@ -223,3 +224,17 @@ class TestALargeOwner:
         api.delete(f"/v1/events/{event['id']}")
 
         assert event["text"] not in api.found("submarine")
+
+
+def test_a_query_that_is_only_a_date_finds_what_happened_then(api):
+    api.remember("Met Dana about the office move", occurred_at="2026-05-01")
+    api.remember("My wife's birthday is 3 May", occurred_at="2026-09-01")
+
+    assert api.found("what did I do in May 2026?", now="2026-10-01")[0] == "Met Dana about the office move"
+
+
+def test_a_document_that_shares_a_word_does_not_pass_a_personal_fact(api):
+    api.remember("I moved to Lyon.")
+    api.post("/v1/documents", user_id="u", name="lease", text="One dog may live in the flat.")
+
+    assert api.found("Where do I live?")[0] == "I moved to Lyon."

@@ -15,8 +15,6 @@ Features = dict[str, Floats]
 
 # Matches are cosines between word vectors. Beyond these, a closer match says little more.
 _RELATED, _CLOSE = 0.35, 0.5
-# Of an answer and its question. Counting from it keeps a fact level with a passage that answers as well.
-_USUAL_COSINE = 0.4
 
 
 def quick_features(found: Candidates) -> Features:
@@ -30,12 +28,10 @@ def word_features(found: Candidates, matches: Floats) -> Features:
     around = close.take(found.threads.around, axis=1)
     own, before, near = weights @ close, weights @ around[:, : REACH + 1].max(axis=1), weights @ around.max(axis=1)
     return {
-        "words.close": own,
         "words.related": weights @ np.minimum(matches, _RELATED),
         "neighbours.words_before": np.where(found.in_dialogue, before, own),
         "neighbours.words": np.where(found.in_dialogue, near, own),
         "neighbours.words_among_people": np.where(found.among_people, near, own),
-        "session.words": weights @ found.threads.sessions.best(close),
     }
 
 
@@ -45,7 +41,6 @@ def _meaning(found: Candidates) -> Features:
     after_question = found.traits["question"][before] * (before != found.threads.around[REACH])
     return {
         "meaning.own": own,
-        "meaning.of_fact": (own - _USUAL_COSINE) * ~found.in_dialogue * (1 - found.traits["passage"]),
         "neighbours.question": around[REACH - 1] * after_question,
         "neighbours.meaning": np.where(found.in_dialogue, around.max(axis=0), own),
     }
@@ -53,12 +48,15 @@ def _meaning(found: Candidates) -> Features:
 
 def _terms(found: Candidates) -> Features:
     weights, present, question = found.term_weights, found.present, found.question
-    bm25 = found.bm25(weights)
+    bm25, passages = found.bm25(weights), found.traits["passage"]
     return {
         "terms.bm25": bm25 / (bm25.max() + 0.1),
         "terms.of_assistant": (weights @ present) * found.traits["assistant"],
+        # A word that only the assistant has used outweighs the leaning towards the user's own turns.
+        "terms.only_assistant": (weights * (present @ (1 - found.traits["assistant"]) == 0)) @ present,
         "terms.identifier": (weights * question.is_identifier) @ present,
-        "terms.in_passage": bm25 * found.traits["passage"],
+        # Sharing a word does not put a document ahead of what the asker has said about themselves.
+        "terms.in_passage": bm25 * passages * (passages.all() or "personal" not in question.cues),
         "terms.unreadable": bm25 * (weights @ question.is_unreadable),
         "neighbours.terms_before": weights @ present.take(found.threads.around[: REACH + 1], axis=1).max(axis=1),
         "session.terms": weights @ found.threads.sessions.best(present),

@@ -58,10 +58,11 @@ class Question:
         return replace(self, in_date=np.zeros_like(self.in_date), periods=[], past_periods=[])
 
     def term_weights(self, rarity: Floats, is_name: Marks) -> Floats:
-        """They sum to one. A speaker's name says whose turn to look for, and a date when: neither says what."""
+        """Each term's share. A speaker's name says whose turn to look for, and a date when: neither says what."""
         roles = np.where(is_name, _NAME_WEIGHT, np.where(self.in_date, _DATE_WEIGHT, 1))
         weights = rarity * roles * np.sqrt(np.square(self.words).sum(axis=1))
-        return np.asarray(weights / (weights.sum() + 1e-12), np.float32)
+        total = _DATE_WEIGHT if self.in_date.all() else 1
+        return np.asarray(weights * (total / (weights.sum() + 1e-12)), np.float32)
 
     def subject(self, is_name: Marks) -> Floats:
         """The vector without the speakers' names and the dates."""
