@@ -3,6 +3,7 @@
 import re
 
 from recalld.language.dates import find_periods, has_time_expression
+from recalld.language.statements import SPEAKER, read_statements
 from recalld.language.terms import terms
 from recalld.ranking.entries import TRAITS, term_keys
 from recalld.records import Record
@@ -12,6 +13,10 @@ _SECOND_PERSON = re.compile(r"\b(?:you|your)\b", re.IGNORECASE)
 _NUMBER = re.compile(r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twice|dozen|hundred)\b", re.IGNORECASE)
 _QUESTION_MARK = re.compile("[?？؟]")
 _MOST = 255
+_SHORT_FACT = 200
+# Attributes that people ask for in other words than their names. The model does not relate an allergy to a meal.
+_EATING = "food and meals that I can eat"
+_ASKED_AS = {"home": "where I live", "employer": "where I work", "allergy": _EATING, "diet": _EATING}
 
 
 def traits(record: Record) -> tuple[int, ...]:
@@ -39,3 +44,12 @@ def mentioned_period(record: Record) -> tuple[float, float] | None:
     """The first period that the text names, counted from the record's own time and offset."""
     periods = find_periods(record.text, record.local_time)
     return (periods[0].start.timestamp(), periods[0].end.timestamp()) if periods else None
+
+
+def unspoken_subject(record: Record) -> str | None:
+    """What a fact such as "I'm Priya" is about, in the words of a question for it: "my name"."""
+    statements = read_statements(record.text) if record.kind == "memory" and len(record.text) <= _SHORT_FACT else []
+    if len(statements) != 1 or (said := statements[0]).subject != SPEAKER or said.negated:
+        return None
+    subject = _ASKED_AS.get(said.attribute, f"my {said.attribute}" if said.single else "")
+    return None if set(terms(subject)) <= set(terms(record.text)) else subject

@@ -6,16 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from recalld.inference.embedding import Embedder, Window, unit
-from recalld.language.statements import SPEAKER, read_statements
-from recalld.language.terms import located_terms, terms
+from recalld.language.terms import located_terms
 from recalld.ranking.entries import KEYWORDS_PART, Entry, Part, lanes, term_keys
-from recalld.ranking.traits import mentioned_period, speaker_key, traits
+from recalld.ranking.traits import mentioned_period, speaker_key, traits, unspoken_subject
 from recalld.ranking.words import word_vectors
 from recalld.records import Record
 
 __all__ = ["Entry", "prepare"]
-
-_SHORT_FACT = 200
 
 
 def prepare(embedder: Embedder, records: Sequence[Record], narrative: bool = False) -> list[Entry]:
@@ -34,15 +31,7 @@ def _heading(record: Record) -> str:
 
 
 def _keywords(record: Record) -> str:
-    return ", ".join(filter(None, [*record.keywords, record.key, _unspoken_attribute(record)]))
-
-
-def _unspoken_attribute(record: Record) -> str | None:
-    """What "I'm Priya" is about, in the words of a question for it: "my name"."""
-    statements = read_statements(record.text) if record.kind == "memory" and len(record.text) <= _SHORT_FACT else []
-    if len(statements) == 1 and (said := statements[0]).single and said.subject == SPEAKER and not said.negated:
-        return None if set(terms(said.attribute)) <= set(terms(record.text)) else f"my {said.attribute}"
-    return None
+    return ", ".join(filter(None, [*record.keywords, record.key, unspoken_subject(record)]))
 
 
 def _parts(embedder: Embedder, texts: list[str]) -> list[list[Part]]:
