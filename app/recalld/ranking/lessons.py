@@ -1,7 +1,7 @@
 """When a lesson speaks to a new question, and what several lessons add up to."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from recalld.ranking.paraphrases import names_more
 from recalld.ranking.places import Key, Place
 
 LONGEST_QUESTION = 400
+_FALLS_TO = 5
 _READ_CHARACTERS = 2000
 
 _PULLED = 0.12
@@ -72,7 +73,7 @@ def is_overtaken(match: Match, first: Place) -> bool:
     return match.lesson.signal > 0.5 and is_newer and first.fits and first.relevance > match.place.relevance
 
 
-def teach(matches: Iterable[Match], voter: str, floor: float) -> None:
+def teach(matches: Iterable[Match], voter: str, floor: float, ranked: Sequence[Place]) -> None:
     """What is right goes above all else, and what is wrong below all that fits.
 
     The asker's own word decides. Otherwise each voter counts once, with the lesson that is closest to the question.
@@ -81,6 +82,8 @@ def teach(matches: Iterable[Match], voter: str, floor: float) -> None:
     for match in sorted(matches, key=_authority):
         by_place[match.place][match.lesson.voter] = match
     right = []
+    # A question that is only like the lesson's may still need the record, so there it stays within the results.
+    within = ranked[_FALLS_TO].score if len(ranked) > _FALLS_TO else 0.0
     for place, by_voter in by_place.items():
         heard = [by_voter[voter]] if voter in by_voter else list(by_voter.values())
         is_own = voter in by_voter or place.owner.kind == "user"
@@ -89,7 +92,8 @@ def teach(matches: Iterable[Match], voter: str, floor: float) -> None:
             right.append(((is_own, support, max(map(_authority, heard))), place))
         elif support < 0:
             place.taught = True
-            place.refute(place.score * floor * floor, "lesson")
+            least = 0.0 if any(match.closeness == 1 for match in heard) else min(place.score * floor, within)
+            place.refute(max(place.score * floor * floor, least), "lesson")
     for position, (_, place) in enumerate(sorted(right, key=lambda pair: pair[0], reverse=True), start=1):
         place.taught = place.fits = True
         place.rescore(1 + 1 / position, "lesson")

@@ -30,7 +30,8 @@ def apply(search: Searching, question: Question, places: dict[Key, Place]) -> No
     """Mark the places that lessons call right or wrong, and add the right ones that the search missed."""
     asked = kept_form(question.text)
     near = [each for owner in search.with_lessons for each in _near(search, owner, asked, question.vector)]
-    leaders = best_first(places.values())[:2] if near else []
+    ranked = best_first(places.values()) if near else []
+    leaders = ranked[:2]
     if not leaders or not (near := _asking_the_same(search, question, near, leaders[0])):
         return
     taught = dict(_matches(search, near, places))
@@ -44,7 +45,7 @@ def apply(search: Searching, question: Question, places: dict[Key, Place]) -> No
         pull = {key: float(vector @ (question.vector - taught[match])) for key, vector in vectors.items()}
         return match.closeness == 1 or not is_near_miss(match, asked, rival, pull)
 
-    teach(filter(speaks, taught), search.voter, RELEVANCE_FLOOR)
+    teach(filter(speaks, taught), search.voter, RELEVANCE_FLOOR, ranked)
     places |= {match.place.key: match.place for match in taught if match.place.taught and match.place.fits}
 
 
