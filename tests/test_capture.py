@@ -119,6 +119,28 @@ def test_forget_that_takes_its_place_among_the_messages_of_one_request(api):
     assert texts(memories) == ["I live in Lyon."]
 
 
+def test_the_job_does_not_undo_what_a_person_did_after_a_command(api):
+    dog = api.remember("I have a dog.")
+    api.say("Remember that my locker is 77.", "Remember that I live in Oslo.", "Forget that I have a dog.")
+    by_word = {word: each for each in api.memories() for word in ("77", "Oslo") if word in each["text"]}
+    api.patch(f"/v1/memories/{by_word['77']['id']}", text="My locker is 78.")
+    api.delete(f"/v1/memories/{by_word['Oslo']['id']}", keep_sources=True)
+    api.post(f"/v1/memories/{dog['id']}/undo")
+
+    api.finish_jobs()
+
+    assert {(each["text"], each["status"]) for each in api.memories(status="all")} == {
+        ("I have a dog.", "active"),
+        ("My locker is 78.", "active"),
+    }
+
+
+def test_chat_cannot_have_a_policy_or_a_posted_pin_forgotten(api):
+    api.remember("Refunds take 30 days.", namespace="policy")
+    api.remember("The customer is banned for fraud.", pinned=True)
+    assert len(captured(api, "Forget that refunds take 30 days.", "Forget that the customer is banned for fraud.")) == 2
+
+
 def test_a_member_cannot_have_anothers_words_forgotten(api):
     captured(api, "I live in Oslo.", space_id="s", author="ana")
     assert texts(captured(api, "Forget about Oslo.", space_id="s", author="ben")) == ["ana: I live in Oslo."]

@@ -4,12 +4,14 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from recalld.language.facts import PINNED_TYPES, Fact, Turn, extract, is_command, to_forget
 from recalld.records import Owner, Record
+from recalld.services.blanking import is_same_text
 from recalld.services.capture_llm import extract_with_llm
 from recalld.services.forgetting import forget_as_asked
-from recalld.services.ledger import transact
+from recalld.services.ledger import Ledger, transact
 from recalld.services.remembering import Draft, Source, remember
 from recalld.services.runtime import Runtime
 from recalld.store import listings, records
@@ -21,35 +23,57 @@ _EARLIER_TURNS = 16
 _FACTS_PER_COMMIT = 16
 
 
+class _Reading(NamedTuple):
+    event: Record
+    to_forget: Sequence[str]
+    drafts: list[Draft]
+
+
 def capture(runtime: Runtime, owner: Owner, numbers: Collection[int], *, use_llm: bool = True) -> Iterator[None]:
     """Yields between steps, so that the caller can give way. Capturing an event again changes nothing."""
     with runtime.database.read() as conn:
         turns = _turns(conn, owner, numbers)
     use_llm = use_llm and runtime.llm is not None
-    drafts: list[Draft] = []
+    readings: list[_Reading] = []
     for event, turn in turns:
-        if targets := to_forget(turn.text):
-            _commit(runtime, drafts)
-            transact(runtime, partial(forget_as_asked, event=event, targets=targets))
-        facts = extract_with_llm(runtime, owner.number, turn) if use_llm else extract(turn)
-        drafts += [_draft(owner, event, fact) for fact in facts]
-        if use_llm or len(drafts) >= _FACTS_PER_COMMIT:
-            _commit(runtime, drafts)
+        facts = [] if event.captured else extract_with_llm(runtime, owner.number, turn) if use_llm else extract(turn)
+        if (targets := to_forget(turn.text)) or facts:
+            readings.append(_Reading(event, targets, [_draft(owner, event, fact) for fact in facts]))
+        if use_llm or sum(len(reading.drafts) for reading in readings) >= _FACTS_PER_COMMIT:
+            _commit(runtime, readings)
             yield
-    _commit(runtime, drafts)
+    _commit(runtime, readings)
 
 
 def obey_commands(runtime: Runtime, owner: Owner, events: Sequence[Record]) -> None:
-    """Carry out "remember that" and "forget that" now. The job, which follows, does them again in their order."""
+    """Carry out "remember that" and "forget that" now, without waiting for the job."""
     if numbers := [event.number for event in events if event.role == "user" and is_command(event.text)]:
         for _ in capture(runtime, owner, numbers, use_llm=False):
             pass
 
 
-def _commit(runtime: Runtime, drafts: list[Draft]) -> None:
-    if drafts:
-        transact(runtime, partial(remember, drafts=drafts))
-        drafts.clear()
+def _commit(runtime: Runtime, readings: list[_Reading]) -> None:
+    if readings:
+        transact(runtime, partial(_apply, readings=readings))
+        readings.clear()
+
+
+def _apply(ledger: Ledger, readings: Sequence[_Reading]) -> None:
+    """Each event acts once, so that a second reading cannot undo what a person did after the first."""
+    owner = ledger.lock(readings[0].event.owner)
+    stored = records.numbered(ledger.conn, owner.number, [reading.event.number for reading in readings])
+    ledger.entries([draft.record for reading in readings for draft in reading.drafts])
+    for read, targets, drafts in readings:
+        if (event := stored.get(read.number)) and is_same_text(read.text, event.text):
+            if targets:
+                forget_as_asked(ledger, event, targets)
+            if ledger.change(event, captured=True):
+                remember(ledger, [draft for draft in drafts if _still_stated(draft, read, event)])
+
+
+def _still_stated(draft: Draft, read: Record, event: Record) -> bool:
+    """An erasure may have blanked the fact since it was read."""
+    return draft.source is not None and event.text[slice(*draft.source.span)] == read.text[slice(*draft.source.span)]
 
 
 def _turns(conn: Connection, owner: Owner, numbers: Collection[int]) -> list[tuple[Record, Turn]]:
@@ -116,4 +140,4 @@ def _draft(owner: Owner, event: Record, fact: Fact) -> Draft:
         candidate=not (pinned or fact.confirmed),
         lapses_at=fact.lapses_at.timestamp() if fact.lapses_at else None,
     )
-    return Draft(memory, source=Source(event, fact.span))
+    return Draft(memory, source=Source(event.number, fact.span))

@@ -15,10 +15,10 @@ _REASON = "A message asked to forget it."
 
 def forget_as_asked(ledger: Ledger, event: Record, targets: Sequence[str]) -> None:
     owner = ledger.lock(event.owner)
-    stored = records.numbered(ledger.conn, owner.number, [event.number]).get(event.number)
-    if stored is None or stored.text != event.text:
-        return
     meant = {memory.number for target in targets for memory in _matching(ledger, owner, event, target)}
+    if event.captured:
+        # It was obeyed at once. That leaves the facts of earlier messages that have been read since.
+        meant = {number for number in meant if number > event.number}
     asserted = assertions.of(ledger.conn, owner.number, meant)
     earlier = [
         number for number, own in asserted.items() if (own[0].at, own[0].event or 0) < (event.occurred_at, event.number)
@@ -39,7 +39,9 @@ def _matching(ledger: Ledger, owner: Owner, event: Record, target: str) -> list[
 
 
 def _within_reach(owner: Owner, event: Record, memory: Record) -> bool:
-    """Where several people speak, each can take back only their own words."""
+    """Each speaker can take back only their own words, and nobody what the backend has laid down."""
+    if memory.namespace == "policy" or (memory.pinned and not memory.captured):
+        return False
     if owner.kind == "space":
         return memory.captured and (memory.author, memory.name) == (event.author, event.name or event.author)
     return memory.name in (None, event.name)

@@ -11,14 +11,13 @@ from recalld.records import Record, Span
 from recalld.services import judging, validity
 from recalld.services.judging import Finding
 from recalld.services.ledger import Ledger
-from recalld.store import assertions, connections, records, spans
+from recalld.store import assertions, connections, spans
 from recalld.store.spans import Stated
 from recalld.truth.timeline import Assertion
 
 
 class Source(NamedTuple):
-    event: Record
-    """As it was when the fact was read from it."""
+    event: int
     span: Span
 
 
@@ -39,24 +38,8 @@ class Outcome(NamedTuple):
 
 
 def remember(ledger: Ledger, drafts: Sequence[Draft]) -> list[Outcome]:
-    """One outcome for each draft, but for those whose source has been erased or edited since it was read."""
-    drafts = _still_stated(ledger, drafts)
     entries = ledger.entries([draft.record for draft in drafts])
     return [_remember(ledger, draft, entry.vector) for draft, entry in zip(drafts, entries, strict=True)]
-
-
-def _still_stated(ledger: Ledger, drafts: Sequence[Draft]) -> list[Draft]:
-    sources = [draft.source.event for draft in drafts if draft.source]
-    current = {
-        owner: records.numbered(ledger.conn, ledger.lock(owner).number, [e.number for e in sources if e.owner == owner])
-        for owner in {event.owner for event in sources}
-    }
-
-    def stands(source: Source) -> bool:
-        event, part = current[source.event.owner].get(source.event.number), slice(*source.span)
-        return event is not None and event.text[part] == source.event.text[part]
-
-    return [draft for draft in drafts if draft.source is None or stands(draft.source)]
 
 
 def _remember(ledger: Ledger, draft: Draft, vector: Vectors) -> Outcome:
@@ -90,9 +73,7 @@ def _repeated(memory: Record, findings: list[Finding]) -> Record | None:
 
 def _repeat(ledger: Ledger, memory: Record, draft: Draft) -> None:
     new = draft.record
-    if draft.source and memory.number in assertions.memories_from(
-        ledger.conn, memory.owner, [draft.source.event.number]
-    ):
+    if draft.source and memory.number in assertions.memories_from(ledger.conn, memory.owner, [draft.source.event]):
         return
     independent = not (
         new.captured and new.session_id and assertions.any_in_session(ledger.conn, memory, new.session_id)
@@ -132,8 +113,8 @@ def _later(one: float | None, other: float | None) -> float | None:
 
 def _assert(ledger: Ledger, memory: Record, draft: Draft) -> None:
     new, source = draft.record, draft.source
-    event = source.event.number if source else None
+    event = source.event if source else None
     assertion = Assertion(memory.number, new.occurred_at, time.time(), event, new.session_id, new.author)
     assertions.add(ledger.conn, memory.owner, [assertion])
     if source:
-        spans.add(ledger.conn, memory.owner, [Stated(source.event.number, memory.number, *source.span)])
+        spans.add(ledger.conn, memory.owner, [Stated(source.event, memory.number, *source.span)])
