@@ -62,6 +62,23 @@ def test_an_answer_is_read_with_the_question_of_an_earlier_request(api):
     assert "allergic to peanuts" in memory["text"]
 
 
+@pytest.mark.parametrize(
+    ("chat", "pinned"),
+    [
+        (["Hello", "Do you have any food allergies?", "Yes, unfortunately, to sesame."], "I am allergic to sesame."),
+        (
+            ["My niece is staying with us.", "How nice!", "She is allergic to cashews."],
+            "My niece is allergic to cashews.",
+        ),
+    ],
+)
+def test_an_allergy_that_leans_on_an_earlier_turn_is_spelled_out_and_pinned(api, chat, pinned):
+    memories = captured(
+        api, *(said(text, role) for text, role in zip(chat, ["user", "assistant", "user"], strict=True))
+    )
+    assert [memory["text"] for memory in memories if memory["pinned"]] == [pinned]
+
+
 def test_a_captured_change_replaces_and_an_edit_takes_it_back(api):
     assert texts(captured(api, "I live in Oslo.", said("Just moved to Lyon", external_id="m"))) == [
         "Just moved to Lyon."

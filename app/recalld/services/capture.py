@@ -104,15 +104,20 @@ def _said_before(conn: Connection, event: Record) -> list[Record]:
 
 def _turn(owner: Owner, event: Record, before: Sequence[Record]) -> Turn:
     last = before[-1] if before else event
-    answers = (last.role, _speaker(owner, last)) != (event.role, _speaker(owner, event))
+    answers = _voice(owner, last) != _voice(owner, event)
     return Turn(
         text=event.text,
         time=event.local_time,
         speaker=_speaker(owner, event),
         previous=last.text if answers else "",
+        own_last=next((each.text for each in reversed(before) if _voice(owner, each) == _voice(owner, event)), ""),
         earlier=tuple(each.text for each in before),
         narrative=owner.narrative,
     )
+
+
+def _voice(owner: Owner, event: Record) -> tuple[str | None, str | None]:
+    return event.role, _speaker(owner, event)
 
 
 def _speaker(owner: Owner, event: Record) -> str | None:

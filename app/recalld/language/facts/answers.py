@@ -62,6 +62,8 @@ _OPEN = [
     ]
 ]
 _LONGEST_ANSWER = 6
+_ASKS_WHICH = pattern(r"\bany(?:thing)?\b")
+_BEFORE_WHICH = pattern(r"^(?:(?:\w+ly|just|to|a few|some|several|lots|many|of course)\b[,: ]*){1,3}")
 _PERSONS = {
     "you're": "I'm",
     "you are": "I am",
@@ -82,7 +84,10 @@ def confirmed_statement(previous: str, reply: str) -> tuple[str, int] | None:
     yes = _YES.match(reply)
     if not (answer := yes or _NO.match(reply)) or (yes and _TAKEN_BACK.search(reply)):
         return None
-    statement = _as_statement(_last_question(previous), affirmed=bool(yes))
+    question = _last_question(previous)
+    statement = _as_statement(question, affirmed=bool(yes))
+    if statement and yes and (named := _named_after_yes(question, statement, reply[yes.end() :])):
+        return named, len(reply)
     duration = f" {yes['duration']}" if yes and yes["duration"] else ""
     return (statement + duration, answer.end()) if statement else None
 
@@ -97,6 +102,14 @@ def completed_statement(previous: str, reply: str) -> str | None:
         if match := form.fullmatch(question):
             return statement.format(answer=re.sub(r"^An? ", lambda a: a[0].lower(), answer), **match.groupdict())
     return None
+
+
+def _named_after_yes(question: str, statement: str, rest: str) -> str | None:
+    """A question about "any allergies" asks which, and "Yes, shellfish" says so."""
+    which = _BEFORE_WHICH.sub("", rest.strip(".! "))
+    if not (which and _ASKS_WHICH.search(question)) or len(which.split()) > _LONGEST_ANSWER or _NO_ANSWER.search(which):
+        return None
+    return f"I am allergic to {which}" if "allerg" in question.lower() else f"{statement}: {which}"
 
 
 def _last_question(previous: str) -> str:

@@ -49,9 +49,8 @@ def make_fact(turn: Turn, text: str, span: Span, confidence: float, *, confirmed
 
 def _of_remark(turn: Turn, words: str, remark: Remark) -> Iterator[Fact]:
     start, end = remark.span
-    text = (
-        None if remark.asks else self_contained(words[start:end], words[max(start - _REACH, 0) : start], turn.previous)
-    )
+    before = words[max(start - _REACH, 0) : start]
+    text = None if remark.asks else self_contained(words[start:end], before, turn.previous, turn.own_last)
     text = text or (words[start:end] if remark.ordered else "")
     confidence = confidence_in(text, ordered=remark.ordered, narrative=turn.narrative)
     if confidence < KEPT_FROM:

@@ -23,6 +23,8 @@ class Turn:
     speaker: str | None = None
     previous: str = ""
     """What somebody else said just before."""
+    own_last: str = ""
+    """What the same speaker said last in this chat."""
     earlier: tuple[str, ...] = ()
     """The last few messages of the chat, oldest first."""
     narrative: bool = False

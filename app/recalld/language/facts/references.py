@@ -51,11 +51,13 @@ _TITLED = pattern(
 _REACH = 400
 
 
-def self_contained(remark: str, before: str, previous: str) -> str | None:
+def self_contained(remark: str, before: str, previous: str, own_turn: str = "") -> str | None:
     """The remark with "he" or "she" spelled out; None if it points at something that it does not name."""
     person = _PERSONAL.search(remark)
     if person and not _people(remark[: person.start()]):
         people = _people(before[-_REACH:]) or _full_names(previous[-_REACH:])
+        if not people and not _people(previous[-_REACH:]):
+            people = _people(own_turn[-_REACH:])
         if len(people) != 1 or people & _people(remark):
             return None
         remark = remark[: person.start()] + _in_place_of(person, people.pop()) + remark[person.end() :]
