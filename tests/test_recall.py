@@ -238,3 +238,9 @@ def test_a_document_that_shares_a_word_does_not_pass_a_personal_fact(api):
     api.post("/v1/documents", user_id="u", name="lease", text="One dog may live in the flat.")
 
     assert api.found("Where do I live?")[0] == "I moved to Lyon."
+
+
+def test_many_records_that_match_equally_well_all_fit(api):
+    say_all(api, [f"My cello lesson {number} went well." for number in range(30)])
+
+    assert min(relevance for _, relevance in ranking(api, "cello")) > 2 * RELEVANCE_FLOOR

@@ -11,7 +11,7 @@ from recalld.ranking.entries import Floats
 def keyword(found: Candidates) -> Floats:
     """BM25, as a share of the most that a record could get."""
     rarity = found.statistics.rarity * np.where(found.is_name, 1e-3, 1)
-    return (found.bm25(rarity) / ((SATURATION + 1) * rarity.sum() + 1e-9)).astype(np.float32)
+    return np.asarray(found.bm25(rarity) / ((SATURATION + 1) * rarity.sum() + 1e-9), np.float32)
 
 
 def vector(found: Candidates) -> Floats:

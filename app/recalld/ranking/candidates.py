@@ -92,4 +92,5 @@ class Candidates:
 def highest(scores: Floats, count: int) -> Indices:
     """Where the `count` highest scores are, and any that equal the last of them, in no order."""
     cut = max(len(scores) - count, 0)
-    return (scores >= np.partition(scores, cut)[cut]).nonzero()[0]
+    high: Indices = (scores >= np.partition(scores, cut)[cut]).nonzero()[0]
+    return high

@@ -70,7 +70,8 @@ class Question:
         if np.count_nonzero(left_out) in (0, len(left_out)) or self.words.shape[1] != len(self.vector):
             return self.vector
         rest: Floats = self.vector - left_out.astype(np.float32) @ self.words
-        return rest / float(rest @ rest + 1e-9) ** 0.5
+        rest /= float(rest @ rest + 1e-9) ** 0.5
+        return rest
 
 
 def in_first_person(text: str) -> str:

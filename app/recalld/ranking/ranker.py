@@ -47,7 +47,8 @@ class Ranker:
     def relevances(self, scores: Floats, outlook: dict[str, float]) -> Floats:
         """The chance that anything fits the question, times the chance that then each record answers it."""
         odds = self.answers["behind"] * (scores.astype(np.float64) - scores.max()) + _total(self.answers, outlook)
-        return _chance(np.float64(_total(self.anything_fits, outlook))) * _chance(odds)
+        chances: Floats = _chance(np.float64(_total(self.anything_fits, outlook))) * _chance(odds)
+        return chances
 
     def signals(self, features: Features, record: int) -> dict[str, float]:
         """What each signal gave to a record's log-odds."""
@@ -80,7 +81,8 @@ def outlook(found: Candidates, features: Features, scores: Floats) -> dict[str, 
         "identifier": float(features["terms.identifier"][best].max()),
         "unreadable": float(features["terms.unreadable"][best].max()),
         "time": float(features["time.within_days"][best].max()) if question.past_periods else 0.0,
-        "lead": -log(np.exp(scores[rivals] - scores[best[0]]).sum()),
+        # A close field is a sign of guessing, unless the best holds every term.
+        "lead": -log(np.exp(scores[rivals] - scores[best[0]]).sum()) * (1 - all_terms),
         "records": min(log(found.statistics.records), 9) ** 2 / 10,
         "terms": log(1 + min(len(question.terms), 8)),
         "personal": float("personal" in question.cues),

@@ -28,7 +28,8 @@ class Runs:
 
     def best(self, values: Floats) -> Floats:
         """In place of each value, the highest of its run."""
-        return self.combine(np.maximum, values).take(self.of_each, axis=-1)
+        highest: Floats = self.combine(np.maximum, values).take(self.of_each, axis=-1)
+        return highest
 
 
 class Threads:
