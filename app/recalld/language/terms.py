@@ -26,13 +26,14 @@ _UNSPACED = (
 )
 # `\w` leaves out combining marks, which are the accents of decomposed text and the vowels of Indic scripts.
 _MARKS = "".join(mark for mark in map(chr, range(0x300, 0xE00)) if unicodedata.category(mark).startswith("M"))
-_PART = rf"[^\W_{_UNSPACED}](?:[^\W_{_UNSPACED}]|[{_MARKS}\u00ad])*+"
+# Atomic groups, since a possessive repeat of a group matches wrongly before Python 3.11.5.
+_PART = rf"[^\W_{_UNSPACED}](?>(?:[^\W_{_UNSPACED}]|[{_MARKS}\u00ad])*)"
 _TOKEN = re.compile(
-    rf"(?P<word>{_PART}(?:(?:[-.'’@/]|_++|::){_PART})*+(?:(?:\+\+|#)(?![a-zA-Z]))?)"
+    rf"(?P<word>{_PART}(?>(?:(?:[-.'’@/]|_++|::){_PART})*)(?:(?:\+\+|#)(?![a-zA-Z]))?)"
     rf"|(?P<unspaced>[{_UNSPACED}]++)"
     r"|[\u2600-\u27bf\U0001f300-\U0001f3fa\U0001f400-\U0001faff]"
 )
-_PARTS = re.compile(rf"{_PART}(?:['’]{_PART})*+(?:\+\+|#)?")
+_PARTS = re.compile(rf"{_PART}(?>(?:['’]{_PART})*)(?:\+\+|#)?")
 _PLAIN_COMPOUND = re.compile(r"[^\d_.@:]*")
 _CLITIC = re.compile(r"^(?:[cdjlmnst]|qu)'(?=\w{3})|'(?:s|m|d|ll|re|ve)$")
 _ACCENTS = re.compile("[\u0300-\u036f\u00ad]")

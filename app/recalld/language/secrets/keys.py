@@ -38,7 +38,8 @@ RULES = (
         ("private key",),
         re.compile(
             r"(?P<secret>-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-            r"(?:(?:(?!-----).)*+-----END [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----|(?:(?:\s|\\n)++[\w+/=]{16,}+)++))",
+            r"(?:(?>(?:(?!-----).)*)-----END [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+            r"|(?>(?:(?>(?:\s|\\n)+)[\w+/=]{16,}+)+)))",
             re.DOTALL,
         ),
     ),
