@@ -625,3 +625,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("owner", "record", "voter", name=op.f("pk_votes")),
     )
     op.create_index("ix_votes_voter_owner", "votes", ["voter", "owner"])
+    _create_postings()
+
+
+def _create_postings() -> None:
+    """Each dialect keeps the postings of terms in its own way."""
+    if op.get_bind().dialect.name == "sqlite":
+        op.execute("CREATE VIRTUAL TABLE index_postings USING fts5(terms, tokenize=ascii, detail=none, columnsize=0)")
+        return
+    op.execute("CREATE EXTENSION IF NOT EXISTS vector")
+    op.execute(
+        "CREATE TABLE index_postings (owner bigint, term bigint, number bigint, PRIMARY KEY (owner, term, number))"
+    )
+    op.execute("CREATE INDEX ix_index_postings_owner_number ON index_postings (owner, number)")
+    # Bits do not compress, and trying would slow every write.
+    op.execute("ALTER TABLE index_words ALTER words SET STORAGE EXTERNAL")
+    op.execute("ALTER TABLE index_blocks ALTER packed SET STORAGE EXTERNAL")
