@@ -65,27 +65,27 @@ class Owner:
         return self.name if self.kind == "space" else None
 
 
-@dataclass(slots=True, kw_only=True)
+@dataclass(slots=True)
 class Record:
     """An event, a memory or a passage. `owner` and `number` are 0 until it is stored."""
 
+    kind: Kind
+    text: str
+    occurred_at: float
+    created_at: float
+    last_accessed_at: float
     owner: int = 0
     number: int = 0
     id: str = field(default_factory=new_id)
-    kind: Kind
-    text: str
     namespace: str | None = None
     session_id: str | None = None
     author: str | None = None
     name: str | None = None
     """Who said it, where the chat names its speakers."""
     metadata: dict[str, Any] = field(default_factory=dict)
-    occurred_at: float
     utc_offset: int = 0
     """The speaker's offset in seconds, from which "yesterday" is counted."""
-    created_at: float
     weight: float = INITIAL_WEIGHT
-    last_accessed_at: float
     superseded_at: float | None = None
     superseded_by: int | None = None
 

@@ -34,7 +34,7 @@ _DELETE = delete(records).where(records.c.owner == bindparam("owner"), among(rec
 
 
 def load(conn: Connection, query: Executable, parameters: dict[str, Any] | None = None) -> list[Record]:
-    return [Record(**dict(zip(FIELDS, row, strict=True))) for row in conn.execute(query, parameters).all()]
+    return [Record(*row) for row in conn.execute(query, parameters).all()]
 
 
 def add(conn: Connection, tenant: str, new: Sequence[Record]) -> None:

@@ -109,7 +109,7 @@ _PREVIOUS = _IN_CHAT.where(tuple_(*_POSITION) < _HERE).order_by(*(column.desc() 
 
 def found(conn: Connection, owner: int, numbers: Collection[int], voter: str) -> list[Found]:
     rows = conn.execute(_FOUND, {"owner": owner, "numbers": numbers, "voter": voter}).all()
-    return [Found(Record(**dict(zip(stored.FIELDS, row, strict=False))), *row[-3:]) for row in rows]
+    return [Found(Record(*row[:-3]), *row[-3:]) for row in rows]
 
 
 def ties(conn: Connection, owner: int, numbers: Collection[int]) -> list[Tie]:

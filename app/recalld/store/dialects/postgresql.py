@@ -6,6 +6,7 @@ from typing import Any
 from zlib import crc32
 
 import psycopg
+from pydantic_core import from_json
 from sqlalchemy import URL, ColumnElement, Connection, create_engine, func, select
 from sqlalchemy.exc import DBAPIError, OperationalError
 
@@ -36,6 +37,7 @@ class PostgreSQL(Database):
             max_overflow=-1,
             pool_use_lifo=True,
             hide_parameters=True,
+            json_deserializer=from_json,
             use_native_hstore=False,
         )
 

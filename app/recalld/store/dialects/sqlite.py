@@ -10,6 +10,7 @@ from typing import Any
 
 import sqlite_vec
 from filelock import FileLock, ReadWriteLock, Timeout
+from pydantic_core import from_json
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
@@ -38,6 +39,7 @@ class SQLite(Database):
             max_overflow=-1,
             pool_use_lifo=True,
             hide_parameters=True,
+            json_deserializer=from_json,
         )
         event.listen(self.engine, "connect", _configure)
         # SQLite's own waiting polls with sleeps; threads of one process queue here instead.

@@ -18,6 +18,7 @@ from recalld.store.sql import among
 from recalld.store.tables.index import index_parts, index_words
 
 _PARTS, _WORDS = index_parts.c, index_words.c
+_WINDOWS = select(_PARTS.header, _PARTS.vector).where(*conditions(("owner", "numbers")), _PARTS.part >= 0)
 _MOST_POSTINGS = 10_000
 _OF_OWNER = _PARTS.owner == bindparam("owner")
 _EXTENT = select(
@@ -67,9 +68,8 @@ def containing(conn: Connection, owner: int, terms: Iterable[str], filters: Filt
 
 def vectors(conn: Connection, owner: int, numbers: Iterable[int]) -> dict[int, Floats]:
     """Each record's unit vector: the mean of its windows."""
-    statement = select(_PARTS.header, _PARTS.vector).where(*conditions(("owner", "numbers")), _PARTS.part >= 0)
     sums: dict[int, Floats] = {}
-    for packed, vector in conn.execute(statement, {"owner": owner, "numbers": numbers}):
+    for packed, vector in conn.execute(_WINDOWS, {"owner": owner, "numbers": numbers}).all():
         header = np.frombuffer(packed, HEADER)[0]
         weight = header["scale"] * max(int(header["span"][1] - header["span"][0]), 1)
         sums[int(header["number"])] = sums.get(int(header["number"]), 0) + np.frombuffer(vector, np.int8) * weight
