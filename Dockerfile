@@ -1,12 +1,13 @@
 FROM python:3.11-slim-bookworm AS build
 
 ARG SENTENCE_TRANSFORMERS=false
+ARG TORCH_INDEX=
 ARG EMBEDDING_MODEL=all-MiniLM-L6-v2
 ENV PATH=/opt/recalld/bin:$PATH HF_HOME=/opt/models PIP_NO_CACHE_DIR=1
 
 RUN python -m venv /opt/recalld
-# PyPI's torch brings several gigabytes of CUDA libraries, so the CPU build goes in first.
-RUN if [ "$SENTENCE_TRANSFORMERS" = true ]; then pip install torch --index-url https://download.pytorch.org/whl/cpu; fi
+# PyPI's torch brings several gigabytes of CUDA libraries, so a build from another index can go in first.
+RUN if [ -n "$TORCH_INDEX" ]; then pip install torch --index-url "$TORCH_INDEX"; fi
 COPY . /source
 RUN if [ "$SENTENCE_TRANSFORMERS" = true ]; then extra=,sentence-transformers; fi; pip install "/source[mcp,postgresql$extra]"
 RUN python -c "import sys; from recalld.inference.embedding import load_embedder; load_embedder(sys.argv[1])" "$EMBEDDING_MODEL"

@@ -9,6 +9,7 @@ x-recalld: &recalld
     context: .
     args:
       SENTENCE_TRANSFORMERS: ${SENTENCE_TRANSFORMERS:-false}
+      TORCH_INDEX: ${TORCH_INDEX:-}
       EMBEDDING_MODEL: ${RECALLD_EMBEDDING_MODEL:-all-MiniLM-L6-v2}
   env_file:
     - path: .env

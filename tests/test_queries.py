@@ -346,3 +346,9 @@ def test_a_replacement_does_not_answer_for_what_it_says_nothing_about(api):
     api.remember("We moved to Bristol")
 
     assert "Tom" in api.found("who is my husband")[0]
+
+
+def test_the_speakers_own_name_does_not_answer_for_anothers(api):
+    api.remember("I'm Ingrid.")
+    verdicts = [api.ask(f"What's my {whose}name?")["verdict"] for whose in ("", "cat's ", "brother's ")]
+    assert verdicts == ["clear", "none", "none"]

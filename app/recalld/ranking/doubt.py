@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from recalld.language import asking
-from recalld.language.statements import read_statements
+from recalld.language.statements import SPEAKER, read_statements
 from recalld.language.terms import terms
 from recalld.ranking.paraphrases import relatives
 from recalld.ranking.places import Place, best_first, mentioned
@@ -17,6 +17,7 @@ _READ_CHARACTERS = 400
 _CLEAR_LEAD = 2.0
 _CLEAR_STANDING = 0.25
 
+_POSSESSED = re.compile(r"\bmy \w+['’]s ((?:favou?rite )?\w+)", re.IGNORECASE)
 _ADDS = re.compile(r"\b(?:also|too|as well|another|allerg\w+|intoleran\w+)\b", re.IGNORECASE)
 
 
@@ -48,14 +49,23 @@ def rivals(places: Sequence[Place], question: str, asked: Sequence[str]) -> list
 
 
 def rule_out_other_people(places: Iterable[Place], question: str, floor: float) -> None:
-    """ "My sister's birthday is in May" is worded just like the answer to "When is my mother's birthday?"."""
+    """A fact about a sister, or about the speaker, is worded just like the answer to a question about a mother."""
     if "my " not in question.lower() or not (asked := relatives(question)):
         return
     for place in places:
-        if place.fits and not place.taught and place.record.kind == "memory" and place.record.text[:3].lower() == "my ":
-            named = relatives(place.record.text[:_READ_CHARACTERS])
-            if named and named.isdisjoint(asked):
+        if place.fits and not place.taught and place.record.kind == "memory":
+            text = place.record.text[:_READ_CHARACTERS]
+            if named := relatives(text):
+                is_anothers = text[:3].lower() == "my " and named.isdisjoint(asked)
+            else:
+                is_anothers = _asks_anothers_for_the_speakers_own(question, text)
+            if is_anothers:
                 place.refute(place.score * floor, "person")
+
+
+def _asks_anothers_for_the_speakers_own(question: str, text: str) -> bool:
+    asked = {term for phrase in _POSSESSED.findall(question) for term in terms(phrase)}
+    return any(each.subject == SPEAKER and asked.intersection(terms(each.attribute)) for each in read_statements(text))
 
 
 def put_later_first(places: Sequence[Place], asked: Sequence[str]) -> None:
