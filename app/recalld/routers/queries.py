@@ -1,27 +1,34 @@
-from recalld.routers.guard import TheCaller, TheRuntime, api_router, options
+from functools import partial
+
+from recalld.routers.guard import TheCaller, TheRuntime, api_router
 from recalld.schemas.context import Context, ContextRequest
 from recalld.schemas.feedback import Feedback, Rated
-from recalld.schemas.queries import Answer, Query
+from recalld.schemas.queries import Answer, Query, Search
 from recalld.services import context, feedback, queries
+from recalld.services.lanes import Lane, search_lane
 
 router = api_router("queries")
+_FEW_SPACES = 8
 
 
 @router.post("/v1/queries")
-@options(lane="query")
-def query(body: Query, runtime: TheRuntime, caller: TheCaller) -> Answer:
+async def query(body: Query, runtime: TheRuntime, caller: TheCaller) -> Answer:
     """Find the records that answer a text."""
-    return queries.answer(runtime, caller, body)
+    return await runtime.lanes.run(_lane(body, body.text), partial(queries.answer, runtime, caller, body))
 
 
 @router.post("/v1/context")
-@options(lane="query")
-def get_context(body: ContextRequest, runtime: TheRuntime, caller: TheCaller) -> Context:
+async def get_context(body: ContextRequest, runtime: TheRuntime, caller: TheCaller) -> Context:
     """A block for a system prompt: the pinned memories, and what is relevant and current, each line with its source."""
-    return context.assemble(runtime, caller, body)
+    return await runtime.lanes.run(_lane(body, body.text), partial(context.assemble, runtime, caller, body))
 
 
 @router.post("/v1/feedback")
 def give_feedback(body: Feedback, runtime: TheRuntime, caller: TheCaller) -> Rated:
     """Say that a record is right or wrong, or correct it. With `query_id`, that question and its paraphrases learn."""
     return feedback.give(runtime, caller, body)
+
+
+def _lane(search: Search, text: str) -> Lane:
+    thorough = search.rerank or search.method != "ranker" or len(search.space_ids) > _FEW_SPACES
+    return search_lane(text, thorough=thorough)

@@ -11,18 +11,29 @@ from typing import Literal, TypeVar
 
 from recalld.errors import Unavailable
 
-Lane = Literal["key", "query", "read", "write", "bulk"]
+Lane = Literal["key", "query", "long query", "read", "write", "bulk"]
 T = TypeVar("T")
 
-_THREADS: dict[Lane, int] = {"key": 2, "query": min(os.cpu_count() or 2, 8), "read": 4, "write": 4, "bulk": 4}
+_THREADS: dict[Lane, int] = {"key": 2, "query": 4, "long query": 4, "read": 4, "write": 4, "bulk": 4}
+_URGENT: tuple[Lane, ...] = ("query", "long query", "write")
+_QUICK_CHARACTERS = 2000
 _QUIET_SECONDS = 0.05
 _LONGEST_WAIT_SECONDS = 2.0
 
 
+def search_lane(text: str | bytes, *, thorough: bool = False) -> Lane:
+    """The `query` lane is for searches that take milliseconds."""
+    return "long query" if thorough or len(text) > _QUICK_CHARACTERS else "query"
+
+
 class Lanes:
-    def __init__(self, queue_limit: int) -> None:
-        self._queue_limit = queue_limit
-        self._pools = {lane: ThreadPoolExecutor(threads, lane) for lane, threads in _THREADS.items()}
+    def __init__(self, queue_limit: int, *, local_database: bool) -> None:
+        self._queue_limit, self._local_database = queue_limit, local_database
+        threads = dict(_THREADS)
+        if local_database:
+            # Such a query never waits, so more threads than spare cores would only contend for the interpreter.
+            threads["query"] = min(max((os.cpu_count() or 1) - 1, 1), threads["query"])
+        self._pools = {lane: ThreadPoolExecutor(count, lane) for lane, count in threads.items()}
         self._open: Counter[Lane] = Counter()
         self._last_request = 0.0
         self.stopping = threading.Event()
@@ -32,10 +43,13 @@ class Lanes:
             raise Unavailable("The service has more requests than it can queue. Retry shortly.")
         self._open[lane] += 1
         try:
+            if lane == "query" and self._local_database and await self._is_alone():
+                # Handing it to a thread and back would add a sixth to its time.
+                return work()
             return await asyncio.get_running_loop().run_in_executor(self._pools[lane], work)
         finally:
             self._open[lane] -= 1
-            if lane in ("query", "write"):
+            if lane in _URGENT:
                 self._last_request = time.monotonic()
 
     def give_way(self, seconds: float = _LONGEST_WAIT_SECONDS) -> None:
@@ -60,7 +74,9 @@ class Lanes:
         for pool in self._pools.values():
             pool.shutdown()
 
+    async def _is_alone(self) -> bool:
+        await asyncio.sleep(0)  # Requests that arrived at the same moment reach their lanes first.
+        return self._open.total() == 1
+
     def _busy(self) -> bool:
-        return (
-            bool(self._open["query"] or self._open["write"]) or time.monotonic() - self._last_request < _QUIET_SECONDS
-        )
+        return any(self._open[lane] for lane in _URGENT) or time.monotonic() - self._last_request < _QUIET_SECONDS

@@ -79,7 +79,9 @@ def open_runtime(settings: Settings) -> Iterator[Runtime]:
             llm=stack.enter_context(closing(_open_llm(settings))) if settings.llm_base_url else None,
             admin_key=ensure_admin_key(settings, database),
             secret=secret,
-            lanes=stack.enter_context(closing(Lanes(settings.queue_limit))),
+            lanes=stack.enter_context(
+                closing(Lanes(settings.queue_limit, local_database=settings.database_url is None))
+            ),
             phrases=Phrases(embedder),
             rates=Rates(settings.rate_limit),
         )

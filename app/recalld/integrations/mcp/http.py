@@ -15,6 +15,7 @@ from starlette.types import Receive, Scope, Send
 
 from recalld.integrations.mcp import actions
 from recalld.integrations.mcp.tools import build_server
+from recalld.services.lanes import search_lane
 from recalld.services.runtime import Runtime
 
 # A page that rebinds a name to this service has no key, so any Host may pass: a team reaches it under its own name.
@@ -54,5 +55,5 @@ async def _call(context: ServerRequestContext[Any], params: CallToolRequestParam
     runtime: Runtime = request.app.state.runtime
     caller = actions.narrowed(request.scope["caller"], request.headers)
     work = partial(actions.act, runtime, caller, params.name, params.arguments or {})
-    reply = await runtime.lanes.run("query" if params.name == "recall" else "write", work)
+    reply = await runtime.lanes.run(search_lane(str(params.arguments)) if params.name == "recall" else "write", work)
     return CallToolResult(content=[TextContent(text=json.dumps(reply, ensure_ascii=False))], structured_content=reply)

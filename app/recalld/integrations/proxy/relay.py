@@ -16,6 +16,7 @@ from recalld.integrations.proxy.upstream import Upstream, failure, is_stream, pa
 from recalld.schemas.proxy import ProxyError
 from recalld.services import chats
 from recalld.services.access import Caller
+from recalld.services.lanes import search_lane
 from recalld.services.runtime import Runtime
 
 Record = Callable[[str], None]
@@ -26,7 +27,7 @@ _log = logging.getLogger("recalld.proxy")
 async def complete(
     runtime: Runtime, caller: Caller, upstream: Upstream, headers: Mapping[str, str], raw: bytes
 ) -> Response:
-    body, record = await runtime.lanes.run("query", partial(_prepare, runtime, caller, headers, raw))
+    body, record = await runtime.lanes.run(search_lane(raw), partial(_prepare, runtime, caller, headers, raw))
     response = await upstream.send("POST", "chat/completions", body)
     if is_stream(response):
         return _Relayed(response, partial(_keep, runtime, record))

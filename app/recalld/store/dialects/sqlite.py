@@ -1,6 +1,7 @@
 """SQLite in the data folder, with sqlite-vec."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from importlib import import_module
@@ -86,8 +87,12 @@ class SQLite(Database):
         # `secure_delete` leaves copies behind when pages split, so the file is rewritten.
         with self._writer, self.connect() as conn:
             conn.exec_driver_sql("VACUUM")
-            if conn.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-                raise Unavailable("Another program keeps the database open, so the scrub could not finish. Close it.")
+            deadline = time.monotonic() + _BUSY_SECONDS
+            # It waits for readers and writers, but gives up at once while another connection makes a checkpoint.
+            while conn.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                if time.monotonic() > deadline:
+                    raise Unavailable("Another program keeps the database open, so the scrub cannot finish. Close it.")
+                time.sleep(0.05)
 
     def copy_to(self, target: Path) -> None:
         """Write a consistent copy, without the bytes of deleted rows, while writes go on."""
