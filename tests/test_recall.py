@@ -244,3 +244,10 @@ def test_many_records_that_match_equally_well_all_fit(api):
     say_all(api, [f"My cello lesson {number} went well." for number in range(30)])
 
     assert min(relevance for _, relevance in ranking(api, "cello")) > 2 * RELEVANCE_FLOOR
+
+
+def test_a_rare_name_is_found_before_names_that_look_like_it(api):
+    names = [f"Vor{first}{second}ek" for first in ("ta", "mi", "lu", "ske", "bro") for second in "bdkmnrstvz"]
+    forms = ["Did you see {} on Tuesday?", "{} called about the invoice.", "The parcel is for {}."]
+    api.say(*(forms[number % 3].format(name) for number, name in enumerate(names)), session_id="s", capture=False)
+    assert [name for name in names if name not in api.found(name, limit=1)[0]] == []

@@ -49,9 +49,12 @@ def _meaning(found: Candidates) -> Features:
 def _terms(found: Candidates) -> Features:
     weights, present, question = found.term_weights, found.present, found.question
     bm25, passages = found.bm25(weights), found.traits["passage"]
+    held = weights @ present
     return {
+        # To the model, two unknown names are alike. Only the terms tell them apart.
+        "terms.all_and_rare": (held > 0.999) * (weights @ (1 / np.maximum(found.statistics.frequencies, 1))),
         "terms.bm25": bm25 / (bm25.max() + 0.1),
-        "terms.of_assistant": (weights @ present) * found.traits["assistant"],
+        "terms.of_assistant": held * found.traits["assistant"],
         # A word that only the assistant has used outweighs the leaning towards the user's own turns.
         "terms.only_assistant": (weights * (present @ (1 - found.traits["assistant"]) == 0)) @ present,
         "terms.identifier": (weights * question.is_identifier) @ present,
