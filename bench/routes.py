@@ -123,7 +123,7 @@ def commands(service: Service, folder: Path) -> Timings:
         command = [sys.executable, "-m", "recalld", *map(str, arguments)]
         settings = environment(service.data_dir, url=service.url)
         return f"recalld {arguments[0]}", timed(
-            lambda: subprocess.run(command, env=settings, check=True, capture_output=True), 1
+            lambda: subprocess.run(command, env=settings, check=True, stdout=subprocess.DEVNULL), 1
         )
 
     yield run("query", "--user", "u", "Who lives in Oslo?")

@@ -57,6 +57,11 @@ def test_stored_text_cannot_drive_the_terminal(recalld, api):
     assert recalld("list", *owner, "--status", "all", "--json")[0]["text"] == text
 
 
+def test_text_that_looks_like_a_number_is_printed_as_it_is(recalld):
+    recalld("remember", "-u", "u", "10,497")
+    assert "10,497" in recalld("list", "-u", "u")
+
+
 def test_keys_are_created_listed_and_revoked(recalld, service):
     admin = ("--key", service.runtime.admin_key)
     key = recalld("keys", "create", "--tenant", "cli", "-u", "ana", "--read-space", "wiki", *admin).strip()

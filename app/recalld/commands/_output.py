@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import textwrap
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -36,8 +37,9 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     cells = [["" if cell is None else plain(str(cell)) for cell in row] for row in rows]
     taken = sum(max(map(len, column)) + 4 for column in list(zip(headers, *cells, strict=True))[:-1])
     room = max(shutil.get_terminal_size((10**6, 0)).columns - taken, _NARROWEST_TEXT)
-    widths = [*[None] * (len(headers) - 1), room] if cells else None
-    click.echo(tabulate(cells, headers, disable_numparse=True, maxcolwidths=widths))
+    # Tabulate's own wrapping fails on a cell such as "10,497".
+    wrapped = [[*row[:-1], textwrap.fill(row[-1], room)] for row in cells]
+    click.echo(tabulate(wrapped, headers, disable_numparse=True))
 
 
 def print_memories(memories: Sequence["Memory"]) -> None:

@@ -17,8 +17,8 @@ from recalld.store.index import blocks, reading
 from recalld.store.index.filters import Scope, scope_of
 
 SMALL_OWNER_PARTS = 3000
-_FOR_NAMES, _BY_TERMS, _BY_MEANING, _BY_TIME = 100, 600, 300, 150
-_GIVEN_NEIGHBOURS = 200
+_FOR_NAMES, _BY_TERMS, _BY_MEANING, _BY_TIME = 100, 1000, 600, 150
+_GIVEN_NEIGHBOURS = 300
 _TOLD_WITHIN = 7 * DAY
 
 
