@@ -121,12 +121,12 @@ class Record:
 
     @property
     def valid_until(self) -> float | None:
-        return _earliest(self.superseded_at, self.lapses_at)
+        return earliest(self.superseded_at, self.lapses_at)
 
     @property
     def ends_at(self) -> float | None:
         """When the record leaves the results, for whichever reason."""
-        return _earliest(self.superseded_at, self.lapses_at, self.expires_at)
+        return earliest(self.superseded_at, self.lapses_at, self.expires_at)
 
     def status(self, now: float) -> Status:
         if self.superseded_at is not None and self.superseded_at <= now:
@@ -160,5 +160,6 @@ class Filters:
     """Owner and record numbers to leave out."""
 
 
-def _earliest(*times: float | None) -> float | None:
-    return min((time for time in times if time is not None), default=None)
+def earliest(*times: float | None) -> float | None:
+    known = [time for time in times if time is not None]
+    return min(known) if known else None

@@ -2,6 +2,8 @@
 
 import re
 import time
+from dataclasses import asdict
+from itertools import islice
 from secrets import token_hex
 
 from recalld.errors import Invalid, NotFound
@@ -19,8 +21,9 @@ from recalld.schemas.entities import (
 from recalld.services import linking
 from recalld.services.access import Caller, find_owner, reach_owner
 from recalld.services.cursors import cut_page, read_cursor
-from recalld.services.graphs import Graph
+from recalld.services.graphs import Edge, Graph
 from recalld.services.runtime import Runtime
+from recalld.services.views import optional_datetime
 from recalld.store import graph, owners, records
 from recalld.store.database import Connection
 
@@ -40,15 +43,16 @@ def page(runtime: Runtime, caller: Caller, listing: EntityListing) -> EntityPage
     with runtime.database.read() as conn:
         whole, unread = _graph(runtime, conn, owner), graph.count_unread(conn, owner.number, linking.RULES)
     wanted = (listing.search or "").casefold()
-    found = (each for each in map(whole.entity, whole.mentions) if listing.type in (None, each.type))
-    matching = {
-        (each.name.casefold(), each.id): each
-        for each in found
-        if any(wanted in name.casefold() for name in (each.name, *each.aliases))
-    }
-    later = sorted(position for position in matching if list(position) > after)
-    positions, cursor = cut_page(later, listing.limit, list)
-    return EntityPage(items=[matching[position] for position in positions], next_cursor=cursor, unread=unread)
+    positions = sorted([whole.name(each).casefold(), each] for each in whole.mentions)
+    later = (whole.entity(position[1]) for position in positions if position > after)
+    matching = (
+        each
+        for each in later
+        if listing.type in (None, each.type) and any(wanted in name.casefold() for name in (each.name, *each.aliases))
+    )
+    found = list(islice(matching, listing.limit + 1))
+    items, cursor = cut_page(found, listing.limit, lambda each: (each.name.casefold(), each.id))
+    return EntityPage(items=items, next_cursor=cursor, unread=unread)
 
 
 def get(runtime: Runtime, caller: Caller, entity_id: str, reading: EntityReading) -> EntityDetail:
@@ -103,8 +107,8 @@ def _found(whole: Graph, entity_id: str) -> str:
 
 
 def _detail(conn: Connection, owner: Owner, whole: Graph, entity_id: str, reading: EntityReading) -> EntityDetail:
-    reached, distances = _walk(whole.relations(), entity_id, reading.depth)
-    relations = reached[: reading.limit]
+    reached, distances = _walk(whole.edges(), entity_id, reading.depth)
+    relations = [_relation(edge) for edge in reached[: reading.limit]]
     ends = dict.fromkeys(end for each in relations for end in (each.subject_id, each.object_id) if end != entity_id)
     rows = sorted(whole.mentions[entity_id], key=lambda row: (row.occurred_at, row.record))
     names = {row.record: row.name for row in rows}
@@ -119,7 +123,7 @@ def _detail(conn: Connection, owner: Owner, whole: Graph, entity_id: str, readin
     )
 
 
-def _walk(relations: list[Relation], start: str, depth: int) -> tuple[list[Relation], dict[str, int]]:
+def _walk(relations: list[Edge], start: str, depth: int) -> tuple[list[Edge], dict[str, int]]:
     """The relations within `depth` steps, nearest first, and how far each entity is."""
     distances, reached = {start: 0}, []
     for step in range(depth):
@@ -131,9 +135,14 @@ def _walk(relations: list[Relation], start: str, depth: int) -> tuple[list[Relat
     return reached, distances
 
 
+def _relation(edge: Edge) -> Relation:
+    period = {"valid_from": to_datetime(edge.valid_from), "valid_until": optional_datetime(edge.valid_until)}
+    return Relation.model_validate(asdict(edge) | period)
+
+
 def _entry(record: Record, name: str) -> TimelineEntry:
     start = max(min(record.text.find(name) - _EXCERPT // 3, len(record.text) - _EXCERPT), 0)
-    until = None if record.valid_until is None else to_datetime(record.valid_until)
+    until = optional_datetime(record.valid_until)
     text = record.text[start : start + _EXCERPT]
     return TimelineEntry(
         id=record.id, kind=record.kind, text=text, occurred_at=to_datetime(record.occurred_at), valid_until=until

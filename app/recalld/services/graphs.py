@@ -3,13 +3,26 @@
 import hmac
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from recalld.graph.aliases import Alias, resolve
-from recalld.records import Owner, Record, to_datetime
-from recalld.schemas.entities import Entity, Relation
+from recalld.records import Owner
+from recalld.schemas.entities import Entity
 from recalld.store import graph
 from recalld.store.database import Connection
+from recalld.store.graph import Mentioned
+
+
+@dataclass(slots=True)
+class Edge:
+    subject_id: str
+    type: str
+    object_id: str
+    source_ids: list[str]
+    valid_from: float
+    valid_until: float | None
+    current: bool = False
 
 
 class Graph:
@@ -18,10 +31,10 @@ class Graph:
         rows = graph.all_mentions(conn, owner.number, now)
         sure = {row.key for row in rows if row.sure}
         self._rows = [row for row in rows if row.key in sure]
-        self._periods = {row.record: _period(row) for row in self._rows}
+        self._periods = {row.record: row for row in self._rows}
         self._standing = self._resolved()
         self._ids = {alias: self._id_of(alias) for alias in set(self._standing.values())}
-        self.mentions: defaultdict[str, list[Any]] = defaultdict(list)
+        self.mentions: defaultdict[str, list[Mentioned]] = defaultdict(list)
         for row in self._rows:
             self.mentions[self._ids[self._standing[_alias(row)]]].append(row)
 
@@ -36,41 +49,34 @@ class Graph:
         )
         return next((self._ids[entity] for entity in merged), None)
 
+    def name(self, entity_id: str) -> str:
+        return max(self.mentions[entity_id], key=lambda row: (row.key != row.role, len(row.key), row.sure)).name
+
     def entity(self, entity_id: str) -> Entity:
         rows = self.mentions[entity_id]
         names = {row.key: row.name for row in rows}
-        name = max(rows, key=lambda row: (row.key != row.role, len(row.key), row.sure)).name
+        name = self.name(entity_id)
         roles = {row.role for row in rows if row.role and self._holds(row.record)}
         aliases = sorted(each for each in {*names.values(), *roles} if each.casefold() != name.casefold())
         types = Counter(row.type for row in rows if row.type)
         kind: Any = max(types, key=lambda each: (each != "thing", types[each]), default="thing")
         return Entity(id=entity_id, name=name, type=kind, aliases=aliases, mentions=len({row.record for row in rows}))
 
-    def relations(self) -> list[Relation]:
-        """One for each period in which it held, with all its sources. Latest first."""
+    def edges(self) -> list[Edge]:
+        """One for each period in which a relation held, with all its sources. Latest first."""
         at = {(row.record, row.key, row.role): entity for entity, rows in self.mentions.items() for row in rows}
-        merged: dict[tuple[str, str, str, float | None], Relation] = {}
+        merged: dict[tuple[str, str, str, float | None], Edge] = {}
         for row in graph.all_relations(self._conn, self._owner.number):
-            subject, target = (
-                at.get((row.record, row.subject, row.subject_role)),
-                at.get((row.record, row.object, row.object_role)),
-            )
+            subject = at.get((row.record, row.subject, row.subject_role))
+            target = at.get((row.record, row.object, row.object_role))
             if subject and target and subject != target:
                 source = self._periods[row.record]
                 for start, end in _spells(source):
-                    new = Relation(
-                        subject_id=subject,
-                        type=row.type,
-                        object_id=target,
-                        source_ids=[],
-                        valid_from=to_datetime(start),
-                        valid_until=to_datetime(end) if end else None,
-                        current=False,
-                    )
-                    relation = merged.setdefault((subject, row.type, target, end), new)
-                    relation.source_ids += [source.id] * (source.id not in relation.source_ids[-1:])
-                    relation.valid_from = min(relation.valid_from, new.valid_from)
-                    relation.current |= start <= self._moment and (end is None or self._moment < end)
+                    key = subject, row.type, target, end
+                    edge = merged.setdefault(key, Edge(subject, row.type, target, [], start, end))
+                    edge.source_ids += [source.id] * (source.id not in edge.source_ids[-1:])
+                    edge.valid_from = min(edge.valid_from, start)
+                    edge.current |= start <= self._moment and (end is None or self._moment < end)
         return sorted(merged.values(), key=lambda each: (each.current, each.valid_from), reverse=True)
 
     def _resolved(self) -> dict[Alias, Alias]:
@@ -95,16 +101,11 @@ class Graph:
         return f"{self._owner.number}-{digest[:12].hex()}"
 
 
-def _alias(row: Any) -> Alias:
+def _alias(row: Mentioned) -> Alias:
     return Alias(row.key, row.role, row.part)
 
 
-def _period(row: Any) -> Record:
-    times = {name: getattr(row, name) for name in ("occurred_at", "superseded_at", "lapses_at", "expires_at", "gaps")}
-    return Record(id=row.id, kind="memory", text="", created_at=0, last_accessed_at=0, **times)
-
-
-def _spells(record: Record) -> Iterator[tuple[float, float | None]]:
+def _spells(record: Mentioned) -> Iterator[tuple[float, float | None]]:
     start = record.occurred_at
     for gap_start, gap_end in record.gaps:
         yield start, gap_start

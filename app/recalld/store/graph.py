@@ -1,11 +1,11 @@
 """Mentions, relations and splits as rows."""
 
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import Connection, and_, delete, func, insert, or_, select
 
-from recalld.records import Record
+from recalld.records import Record, earliest
 from recalld.store.records import RECORDS, load
 from recalld.store.sql import among, upsert
 from recalld.store.tables.graph import graph_progress, mentions, relations, splits
@@ -19,6 +19,22 @@ class MentionRow(NamedTuple):
     name: str
     type: str | None
     sure: bool
+
+
+class Mentioned(NamedTuple):
+    """A mention with its split and its record's period."""
+
+    record: int
+    key: str
+    role: str
+    name: str
+    type: str | None
+    sure: bool
+    part: str
+    id: str
+    occurred_at: float
+    gaps: list[list[float]]
+    ends_at: float | None
 
 
 class RelationRow(NamedTuple):
@@ -64,10 +80,10 @@ def mark_read(conn: Connection, owner: int, reader: str, number: int) -> None:
     )
 
 
-def all_mentions(conn: Connection, owner: int, now: float) -> Sequence[Any]:
-    """With their split and their record's period. Unpublished and replaced passages are left out."""
+def all_mentions(conn: Connection, owner: int, now: float) -> list[Mentioned]:
+    """Unpublished and replaced passages are left out."""
     split = and_(splits.c.owner == owner, splits.c.record == mentions.c.record, splits.c.key == mentions.c.key)
-    period = (records.c[name] for name in ("id", "occurred_at", "superseded_at", "lapses_at", "expires_at", "gaps"))
+    period = (records.c[name] for name in ("id", "occurred_at", "gaps", "superseded_at", "lapses_at", "expires_at"))
     is_shown = or_(records.c.kind != "passage", records.c.superseded_at.is_(None), records.c.superseded_at > now)
     joined = mentions.join(records, and_(records.c.owner == owner, records.c.number == mentions.c.record)).outerjoin(
         splits, split
@@ -75,14 +91,15 @@ def all_mentions(conn: Connection, owner: int, now: float) -> Sequence[Any]:
     query = select(
         *(mentions.c[name] for name in MentionRow._fields), func.coalesce(splits.c.part, "").label("part"), *period
     )
-    return conn.execute(
+    rows = conn.execute(
         query.select_from(joined).where(mentions.c.owner == owner, is_shown).order_by(mentions.c.record)
-    ).all()
+    )
+    return [Mentioned._make((*row[:-3], earliest(*row[-3:]))) for row in rows.all()]
 
 
 def all_relations(conn: Connection, owner: int) -> list[RelationRow]:
     query = select(*(relations.c[name] for name in RelationRow._fields)).where(relations.c.owner == owner)
-    return [RelationRow(*row) for row in conn.execute(query.order_by(relations.c.record, relations.c.position))]
+    return [*map(RelationRow._make, conn.execute(query.order_by(relations.c.record, relations.c.position)).all())]
 
 
 def split(conn: Connection, owner: int, named: Collection[tuple[int, str]], part: str) -> None:
