@@ -1,5 +1,6 @@
 """The ASGI application."""
 
+import sys
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from functools import cache, partial
@@ -14,12 +15,16 @@ from recalld.scheduler import scheduled
 from recalld.services.runtime import Runtime, open_runtime
 from recalld.settings import load_settings
 
+_SWITCH_SECONDS = 0.0001
+
 
 def create_app(runtime: Runtime | None = None) -> FastAPI:
     """Without a runtime, it opens one from the environment when it starts."""
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        # A query lets go of the interpreter at each statement, and by default waits 5 ms to get it back from a job.
+        sys.setswitchinterval(_SWITCH_SECONDS)
         with nullcontext(runtime) if runtime else open_runtime(load_settings()) as opened, scheduled(opened):
             app.state.runtime = opened
             # For what is opened at its first use, such as the proxy's connections.

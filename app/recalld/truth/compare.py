@@ -18,6 +18,8 @@ from recalld.truth.weighing import Finding, weighed
 __all__ = ["Claim", "Judgement", "Relation", "Similarity", "compare", "probe_terms", "stated_spans"]
 
 _MOST_STATEMENTS = 32
+_LONGEST_FACT = 1000
+"""A longer memory is a note, which no single new fact retires. Reading a dozen for each write would be slow."""
 _CLOSE = 0.45
 _SYMBOLS = re.compile("[\u2100-\u2bff\U0001f000-\U0001faff]")
 _CODES = re.compile(r"\b(?=\w{0,64}[a-z])(?=\w{1,64}[A-Z])\w+")
@@ -49,7 +51,8 @@ class Claim:
     @property
     def statements(self) -> list[Statement]:
         if self._statements is None:
-            self._statements = read_statements(self.record.text, self.speaker)
+            text = self.record.text
+            self._statements = read_statements(text, self.speaker) if len(text) <= _LONGEST_FACT else []
         return self._statements
 
 
