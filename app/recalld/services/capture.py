@@ -20,7 +20,7 @@ from recalld.store.database import Connection
 _NAMESPACE = "profile"
 _EARLIER_TURNS = 16
 # Enough to share the cost of a commit, and few enough that a waiting write is not held up for long.
-_FACTS_PER_COMMIT = 16
+_FACTS_PER_COMMIT = 4
 
 
 class _Reading(NamedTuple):
@@ -36,6 +36,7 @@ def capture(runtime: Runtime, owner: Owner, numbers: Collection[int], *, use_llm
     use_llm = use_llm and runtime.llm is not None
     readings: list[_Reading] = []
     for event, turn in turns:
+        runtime.lanes.let_queries_pass()
         facts = [] if event.captured else extract_with_llm(runtime, owner.number, turn) if use_llm else extract(turn)
         if (targets := to_forget(turn.text)) or facts:
             readings.append(_Reading(event, targets, [_draft(owner, event, fact) for fact in facts]))
@@ -64,6 +65,7 @@ def _apply(ledger: Ledger, readings: Sequence[_Reading]) -> None:
     stored = records.numbered(ledger.conn, owner.number, [reading.event.number for reading in readings])
     ledger.entries([draft.record for reading in readings for draft in reading.drafts])
     for read, targets, drafts in readings:
+        ledger.runtime.lanes.let_queries_pass()
         if (event := stored.get(read.number)) and is_same_text(read.text, event.text):
             if targets:
                 forget_as_asked(ledger, event, targets)

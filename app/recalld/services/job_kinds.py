@@ -21,7 +21,7 @@ def _read_events(runtime: Runtime, owner: Owner, claimed: Sequence[Job]) -> None
         echoes.find_memories(runtime, owner, stored),
         linking.steps(runtime, owner.number),
     )
-    for _ in runtime.lanes.paced(steps):
+    for _ in runtime.lanes.paced(steps, work.share_for(claimed)):
         pass
 
 

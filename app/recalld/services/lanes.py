@@ -13,10 +13,12 @@ from recalld.errors import Unavailable
 
 Lane = Literal["key", "query", "long query", "read", "write", "bulk"]
 T = TypeVar("T")
+USUAL_SHARE = 0.03
 
 _THREADS: dict[Lane, int] = {"key": 2, "query": 4, "long query": 4, "read": 4, "write": 4, "bulk": 4}
 _URGENT: tuple[Lane, ...] = ("query", "long query", "write")
 _QUICK_CHARACTERS = 2000
+_QUERY_SECONDS = 0.008
 _QUIET_SECONDS = 0.05
 _LONGEST_WAIT_SECONDS = 2.0
 
@@ -59,7 +61,13 @@ class Lanes:
             if self.stopping.wait(min(left, _QUIET_SECONDS)):
                 return
 
-    def paced(self, steps: Iterable[T], share: float = 0.03) -> Iterator[T]:
+    def let_queries_pass(self) -> None:
+        """Within a step of background work: pause for about as long as an open query takes."""
+        deadline = time.monotonic() + _QUERY_SECONDS
+        while self._open["query"] and time.monotonic() < deadline:
+            time.sleep(_QUERY_SECONDS / 4)
+
+    def paced(self, steps: Iterable[T], share: float = USUAL_SHARE) -> Iterator[T]:
         """The same steps, at full speed while the service is idle and within `share` of the time while it is busy."""
         started = time.monotonic()
         for step in steps:

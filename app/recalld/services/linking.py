@@ -53,7 +53,7 @@ def steps(runtime: Runtime, owner: int) -> Iterator[None]:
 
 def catch_up(runtime: Runtime, owner: int) -> Iterator[None]:
     while batch := _unread(runtime, owner, RULES):
-        _commit(runtime, owner, RULES, batch[-1].number, [_read(record) for record in batch])
+        _commit(runtime, owner, RULES, batch[-1].number, [_read_politely(runtime, record) for record in batch])
         yield
 
 
@@ -103,6 +103,11 @@ def _grounded(record: Record, name: str, kind: EntityType) -> Mention | None:
 def _unread(runtime: Runtime, owner: int, reader: str) -> list[Record]:
     with runtime.database.read() as conn:
         return graph.unread(conn, owner, reader, _BATCH)
+
+
+def _read_politely(runtime: Runtime, record: Record) -> _Reading:
+    runtime.lanes.let_queries_pass()
+    return _read(record)
 
 
 def _read(record: Record) -> _Reading:

@@ -7,10 +7,14 @@ from math import inf
 from typing import NamedTuple
 
 from recalld.records import Owner
+from recalld.services.lanes import USUAL_SHARE
 from recalld.services.ledger import OwnerErased
 from recalld.services.runtime import Runtime
 from recalld.store import jobs, owners
 from recalld.store.jobs import Job
+
+_OVERDUE_SECONDS = 60
+_BETWEEN_JOBS_SECONDS = 0.002
 
 _log = logging.getLogger(__name__)
 
@@ -27,8 +31,14 @@ def run_due(runtime: Runtime, kind: JobKind) -> None:
         if jobs.next_owner(conn, kind.name, time.time()) is None:
             return
     runtime.lanes.give_way()
-    for owner, claimed in runtime.lanes.paced(_claims(runtime, kind)):
+    for owner, claimed in _claims(runtime, kind):
         _run(runtime, kind, owner, claimed)
+        runtime.lanes.give_way(_BETWEEN_JOBS_SECONDS / share_for(claimed))
+
+
+def share_for(claimed: Sequence[Job]) -> float:
+    """How much of a busy service's time these jobs get. Under lasting load, the usual share would never catch up."""
+    return 0.5 if time.time() - claimed[0].due_at > _OVERDUE_SECONDS else USUAL_SHARE
 
 
 def finish_pending(runtime: Runtime, kind: JobKind, owner: int) -> None:

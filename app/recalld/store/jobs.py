@@ -20,6 +20,7 @@ class Job:
     payload: dict[str, Any]
     attempts: int
     """Including this one."""
+    due_at: float
 
 
 class Backlog(NamedTuple):
@@ -46,7 +47,7 @@ def next_owner(conn: Connection, kind: str, now: float, *, lock: bool = False) -
 def claim(conn: Connection, owner: int, kind: str, worker: str, now: float, limit: int, due_by: float) -> list[Job]:
     """Lease an owner's oldest jobs, unless some are running. The caller holds the owner's lock."""
     conditions = jobs.c.owner == owner, jobs.c.kind == kind, jobs.c.due_at <= due_by, _ALIVE, ~_running(kind, now)
-    query = select(jobs.c.number, jobs.c.owner, jobs.c.payload, jobs.c.attempts + 1).where(*conditions)
+    query = select(jobs.c.number, jobs.c.owner, jobs.c.payload, jobs.c.attempts + 1, jobs.c.due_at).where(*conditions)
     found = [Job(*row) for row in conn.execute(query.order_by(jobs.c.number).limit(limit))]
     # A job that failed before runs alone, so that it cannot take healthy ones down with it.
     claimed = found[:1] if any(job.attempts > 1 for job in found) else found
