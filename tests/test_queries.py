@@ -352,3 +352,16 @@ def test_the_speakers_own_name_does_not_answer_for_anothers(api):
     api.remember("I'm Ingrid.")
     verdicts = [api.ask(f"What's my {whose}name?")["verdict"] for whose in ("", "cat's ", "brother's ")]
     assert verdicts == ["clear", "none", "none"]
+
+
+def test_an_outdated_event_is_found_by_its_own_words_though_it_shares_a_fact_with_a_current_memory(api):
+    for employer in ("Brightwater", "Kestrel", "Lantern"):
+        api.say(f"I work at {employer} as a pilot.")
+        api.finish_jobs()
+    [latest] = api.memories()
+    api.post(f"/v1/memories/{latest['id']}/forget")
+    api.post(f"/v1/memories/{latest['id']}/undo")
+
+    results = api.ask("Brightwater")["results"]
+
+    assert [result["outdated"] for result in results if "Brightwater" in result["text"]] == [True]

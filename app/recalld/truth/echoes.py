@@ -19,8 +19,11 @@ def stated_spans(event_text: str, memory_text: str, speaker: str | None = None, 
     named = speaker if is_labelled and not is_reply else None
     facts = [each for each in read_statements(memory_text, named)[:_MOST_FACTS] if each.terms or each.measures]
     said = read_statements(event_text, named)
-    spans = (each.span for each in said if any(_states(each, fact, is_reply) for fact in facts))
-    return list(dict.fromkeys(spans))
+    matching = [each for each in said if any(_states(each, fact, is_reply) for fact in facts)]
+    # "A pilot at Kestrel" shares the job with "a pilot at Lantern", but is another fact.
+    attributes = {fact.attribute for fact in facts if fact.single}
+    differing = {each.span for each in said if each.single and each.attribute in attributes and each not in matching}
+    return list(dict.fromkeys(each.span for each in matching if each.span not in differing))
 
 
 def _states(said: Statement, fact: Statement, is_reply: bool) -> bool:
