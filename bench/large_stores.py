@@ -13,8 +13,8 @@ from bench.datasets import locomo, msc
 from bench.datasets.common import Chat, Turn
 from recalld.inference.embedding import DEFAULT_MODEL, load_embedder
 from recalld.records import DAY, OwnerName, Record, new_id
-from recalld.services.indexing import Entry, prepare
 from recalld.services.runtime import open_runtime
+from recalld.services.writing.indexing import Entry, prepare
 from recalld.settings import Settings
 from recalld.store import assertions, index, owners, records
 from recalld.store.database import Database

@@ -18,7 +18,7 @@ from bench.report import data_parser, print_table
 from recalld.inference.embedding import DEFAULT_MODEL
 from recalld.ranking.ranker import Ranker
 from recalld.records import Filters
-from recalld.services.recall import RELEVANCE_FLOOR, Hit, recall
+from recalld.services.search.recall import RELEVANCE_FLOOR, Hit, recall
 
 Results = list[tuple[Task, list[Hit]]]
 METHODS = ("ranker", "hybrid", "keyword", "vector")

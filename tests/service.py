@@ -11,7 +11,7 @@ import httpx
 import uvicorn
 
 from recalld.main import create_app
-from recalld.services import job_kinds
+from recalld.services.background import job_kinds
 from recalld.services.runtime import Runtime, open_runtime
 from recalld.store import owners
 

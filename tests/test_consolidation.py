@@ -3,8 +3,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from recalld.records import OwnerName, Record
-from recalld.services import upkeep
-from recalld.services.ledger import transact
+from recalld.services.background import upkeep
+from recalld.services.writing.ledger import transact
 from recalld.store import assertions, owners
 from recalld.truth.timeline import Assertion
 

@@ -1,6 +1,6 @@
 import pytest
 
-from recalld.services import upkeep
+from recalld.services.background import upkeep
 from tests.service import eventually
 from tests.test_memories import days_from_now
 

@@ -11,7 +11,8 @@ from sqlalchemy import delete
 from recalld.cli import main
 from recalld.errors import StartupError
 from recalld.inference.embedding import load_embedder
-from recalld.services import runtime, upkeep
+from recalld.services import runtime
+from recalld.services.background import upkeep
 from recalld.services.maintenance import reindexing
 from recalld.store.tables.index import index_parts
 from tests.service import running

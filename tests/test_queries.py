@@ -3,7 +3,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from recalld.services import decay
+from recalld.services.learning import decay
 
 FOOD = ["I love ramen with a soft egg", "I bake sourdough on Sundays", "My favourite dessert is tiramisu"]
 

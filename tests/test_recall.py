@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from recalld.services.gathering import SMALL_OWNER_PARTS
-from recalld.services.recall import RELEVANCE_FLOOR
+from recalld.services.search.gathering import SMALL_OWNER_PARTS
+from recalld.services.search.recall import RELEVANCE_FLOOR
 
 FACTS = {
     "where do I live?": "I live in Porto.",

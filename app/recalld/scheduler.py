@@ -9,8 +9,11 @@ from apscheduler.schedulers.background import BackgroundScheduler
 
 from recalld import heap
 from recalld.errors import Unavailable
-from recalld.services import decay, importing, job_kinds, scrubbing, upkeep, work
+from recalld.services.background import job_kinds, upkeep, work
+from recalld.services.erasing import scrubbing
+from recalld.services.learning import decay
 from recalld.services.runtime import Runtime
+from recalld.services.transfer import importing
 from recalld.store.jobs import LEASE_SECONDS
 
 Task = Callable[[Runtime], None]

@@ -13,8 +13,8 @@ from bench.fitting.cache import CachedEmbedder
 from recalld.inference.embedding import load_embedder
 from recalld.ranking import question as reading
 from recalld.records import Owner, OwnerName
-from recalld.services.indexing import prepare
-from recalld.services.recall import ask
+from recalld.services.search.recall import ask
+from recalld.services.writing.indexing import prepare
 from recalld.settings import Settings
 from recalld.store import index, owners, records
 from recalld.store.database import open_database

@@ -13,7 +13,7 @@ from recalld.ranking.candidates import Candidates
 from recalld.ranking.features import Features, quick_features
 from recalld.ranking.ranker import Ranker, Weights, outlook, weigh
 from recalld.records import Filters
-from recalld.services.gathering import gather
+from recalld.services.search.gathering import gather
 from recalld.store.database import Connection
 from recalld.store.index.reading import read_words
 

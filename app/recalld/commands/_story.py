@@ -10,9 +10,13 @@ from recalld.schemas.events import NewEvents
 from recalld.schemas.feedback import Feedback
 from recalld.schemas.memories import NewMemory
 from recalld.schemas.queries import Answer, Query
-from recalld.services import consolidation, events, feedback, memories, queries
+from recalld.services.background import consolidation
+from recalld.services.chat import events
+from recalld.services.facts import memories
 from recalld.services.keys import ADMIN_CALLER
+from recalld.services.learning import feedback
 from recalld.services.runtime import Runtime
+from recalld.services.search import queries
 
 _USER = "demo"
 

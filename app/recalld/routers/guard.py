@@ -18,8 +18,8 @@ from recalld import limits
 from recalld.errors import Invalid
 from recalld.services.access import Caller, Retry
 from recalld.services.keys import authenticate
-from recalld.services.lanes import Lane
 from recalld.services.runtime import Runtime
+from recalld.services.runtime.lanes import Lane
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 

@@ -15,7 +15,8 @@ from recalld.schemas.memories import (
     NewMemory,
     Settlement,
 )
-from recalld.services import decisions, erasure, history, memories
+from recalld.services.erasing import erasure
+from recalld.services.facts import decisions, history, memories
 
 router = api_router("memories")
 

@@ -4,8 +4,9 @@ from recalld.routers.guard import TheCaller, TheRuntime, api_router
 from recalld.schemas.context import Context, ContextRequest
 from recalld.schemas.feedback import Feedback, Rated
 from recalld.schemas.queries import Answer, Query, Search
-from recalld.services import context, feedback, queries
-from recalld.services.lanes import Lane, search_lane
+from recalld.services.learning import feedback
+from recalld.services.runtime.lanes import Lane, search_lane
+from recalld.services.search import context, queries
 
 router = api_router("queries")
 _FEW_SPACES = 8

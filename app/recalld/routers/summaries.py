@@ -5,7 +5,7 @@ from fastapi import Query
 from recalld.routers.guard import TheCaller, TheRuntime, api_router, options
 from recalld.schemas.profile import Profile, ProfileRequest
 from recalld.schemas.summaries import Summary, SummaryRequest
-from recalld.services import profile, summaries
+from recalld.services.overviews import profile, summaries
 
 router = api_router("summaries")
 

@@ -12,9 +12,9 @@ from recalld.routers.guard import TheCaller, TheRuntime, api_router, options
 from recalld.routers.problems import describe
 from recalld.schemas.documents import Progress
 from recalld.schemas.transfer import Exporting, Imported, Importing
-from recalld.services import exporting, importing
-from recalld.services.importing.spool import disk_errors
 from recalld.services.runtime import Runtime
+from recalld.services.transfer import exporting, importing
+from recalld.services.transfer.importing.spool import disk_errors
 
 router = api_router("export and import")
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from recalld.inference.llm_errors import LLMError
-from recalld.services.ledger import Ledger, transact
 from recalld.services.runtime import Runtime
+from recalld.services.writing.ledger import Ledger, transact
 from recalld.store import counters
 
 if TYPE_CHECKING:

@@ -1,7 +1,7 @@
 """What the service says of its own state."""
 
-from recalld.services import scrubbing
 from recalld.services.access import Caller
+from recalld.services.erasing import scrubbing
 from recalld.services.runtime import Runtime
 from recalld.store import jobs
 

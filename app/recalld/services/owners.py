@@ -6,13 +6,13 @@ from recalld.records import Owner
 from recalld.schemas.common import Page
 from recalld.schemas.erasure import Erased, OwnerErasing
 from recalld.schemas.owners import OwnerEdit, OwnerListing, OwnerSettings
-from recalld.services import erasure, scrubbing
 from recalld.services.access import Caller, find_owner
-from recalld.services.authorship import erase_authored
 from recalld.services.cursors import cut_page, read_cursor
-from recalld.services.ledger import Ledger
+from recalld.services.erasing import erasure, scrubbing
+from recalld.services.erasing.authorship import erase_authored
+from recalld.services.erasing.tombstones import add_tombstone
 from recalld.services.runtime import Runtime
-from recalld.services.tombstones import add_tombstone
+from recalld.services.writing.ledger import Ledger
 from recalld.store import index, owners, records
 
 

@@ -13,9 +13,11 @@ from recalld.records import OwnerName
 from recalld.schemas.feedback import Feedback
 from recalld.schemas.memories import Memory, NewMemory
 from recalld.schemas.queries import Query, Result
-from recalld.services import decisions, feedback, memories, queries
 from recalld.services.access import Caller
+from recalld.services.facts import decisions, memories
+from recalld.services.learning import feedback
 from recalld.services.runtime import Runtime
+from recalld.services.search import queries
 
 Reply = dict[str, Any]
 

@@ -11,7 +11,7 @@ from recalld.errors import Invalid
 from recalld.integrations.headers import checked_name, read_header, read_spaces
 from recalld.integrations.proxy import front_ends
 from recalld.services.access import Caller
-from recalld.services.chats import Chat, Turn
+from recalld.services.chat.chats import Chat, Turn
 
 Body = dict[str, Any]
 

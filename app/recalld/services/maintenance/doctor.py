@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from recalld.errors import RecalldError
 from recalld.inference.embedding import load_embedder
-from recalld.services import scrubbing
+from recalld.services.erasing import scrubbing
 from recalld.services.maintenance import existing_database
 from recalld.services.runtime import MODEL_STATE
 from recalld.settings import Settings

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from recalld.errors import Conflict
 from recalld.inference.embedding import Embedder, load_embedder
 from recalld.records import Owner, is_searchable
-from recalld.services import indexing
 from recalld.services.maintenance import every_owner, existing_database
 from recalld.services.runtime import MODEL_STATE
+from recalld.services.writing import indexing
 from recalld.settings import Settings
 from recalld.store import checks, index, lessons, state, transfer
 from recalld.store.database import Connection, Database

@@ -1,0 +1,1 @@
+"""Work that no request waits for: jobs and the scheduler's pass."""

@@ -1,0 +1,89 @@
+"""The scheduler's pass over every owner: expiry, retention, consolidation and decay."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from recalld.records import DAY, Owner
+from recalld.services.background import consolidation
+from recalld.services.erasing import erasure
+from recalld.services.learning import decay
+from recalld.services.runtime import Runtime
+from recalld.services.writing import retries
+from recalld.services.writing.ledger import Ledger, OwnerErased, transact
+from recalld.store import exchanges, listings, owners, receipts, state
+
+_LAST_PASS = "last_upkeep"
+_PAGE = 200
+
+
+def run_if_due(runtime: Runtime) -> None:
+    """Every worker calls this, and one of them makes the pass."""
+    with runtime.database.alone("upkeep", wait=False) as held:
+        with runtime.database.read() as conn:
+            last = float(state.get(conn, _LAST_PASS) or 0)
+        if held and (started := time.time()) - last >= runtime.settings.upkeep_seconds:
+            run(runtime)
+            with runtime.database.write() as conn:
+                state.put(conn, _LAST_PASS, str(started))
+
+
+def run(runtime: Runtime) -> None:
+    for _ in runtime.lanes.paced(_steps(runtime)):
+        pass
+
+
+def _steps(runtime: Runtime) -> Iterator[object]:
+    with runtime.database.write() as conn:
+        receipts.remove_before(conn, time.time() - retries.KEPT_SECONDS)
+        exchanges.expire(conn, time.time())
+    yield from _erase_expired(runtime)
+    for owner in _all_owners(runtime):
+        with suppress(OwnerErased):
+            yield from _erase_old_events(runtime, owner)
+            yield from consolidation.steps(runtime, owner)
+            yield from decay.mark_dormant(runtime, owner)
+        yield owner
+
+
+def _all_owners(runtime: Runtime) -> Iterator[Owner]:
+    after = 0
+    while True:
+        with runtime.database.read() as conn:
+            page = owners.of_all_tenants(conn, after, _PAGE)
+        if not page:
+            return
+        yield from page
+        after = page[-1].number
+
+
+def _erase_expired(runtime: Runtime) -> Iterator[object]:
+    cutoff = time.time() - runtime.settings.expiry_grace_days * DAY
+
+    def erase_page(ledger: Ledger) -> bool:
+        for owner in sorted({memory.owner for memory in listings.due_for_erasure(ledger.conn, cutoff, _PAGE)}):
+            ledger.lock(owner)
+        # Read again under the locks, as a caller may just have extended an expiry.
+        due = defaultdict(list)
+        for memory in listings.due_for_erasure(ledger.conn, cutoff, _PAGE):
+            due[memory.owner].append(memory.number)
+        for owner in due.keys() & ledger.owners.keys():
+            erasure.erase(ledger, owner, due[owner])
+        return bool(due)
+
+    yield from iter(partial(transact, runtime, erase_page), False)
+
+
+def _erase_old_events(runtime: Runtime, owner: Owner) -> Iterator[object]:
+    if not (days := owner.retention_days or runtime.settings.event_retention_days):
+        return
+
+    def erase_page(ledger: Ledger) -> bool:
+        ledger.lock(owner.number)
+        old = listings.events_before(ledger.conn, owner.number, ledger.now - days * DAY, _PAGE)
+        erasure.retire_events(ledger, owner.number, old)
+        return bool(old)
+
+    yield from iter(partial(transact, runtime, erase_page), False)

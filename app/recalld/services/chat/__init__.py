@@ -1,0 +1,1 @@
+"""Events, and the memories that are captured from them."""

@@ -1,0 +1,184 @@
+"""Memory for a chat whose client resends its history: what to add to the prompt, and what is new to record."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from hashlib import blake2b, sha256
+from typing import NamedTuple
+
+from recalld import limits
+from recalld.language.secrets import redact
+from recalld.records import BLANK, Owner, OwnerName, to_datetime
+from recalld.schemas.context import ContextRequest
+from recalld.schemas.events import NewEvents
+from recalld.services.access import Caller, find_owner, find_records
+from recalld.services.chat import events, placing
+from recalld.services.chat.placing import Place
+from recalld.services.runtime import Runtime
+from recalld.services.search import context
+from recalld.services.writing.ledger import Ledger, transact
+from recalld.store import exchanges
+from recalld.store.database import Connection
+from recalld.store.exchanges import Exchange
+
+_MOST_UNANSWERED = 100
+_END_CHARACTERS = 1000
+
+
+class Turn(NamedTuple):
+    """`asked` is None for a reply that a cut-off history starts with."""
+
+    asked: str | None
+    replied: str = ""
+    name: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chat:
+    user_id: str
+    space_ids: Sequence[str]
+    session_id: str | None
+    turns: Sequence[Turn]
+    """The last is the one to be answered."""
+    max_tokens: int
+    at: float
+
+    @property
+    def owner(self) -> OwnerName:
+        return OwnerName("user", self.user_id)
+
+
+def recall(runtime: Runtime, caller: Caller, chat: Chat) -> str:
+    """The context block, without the turns that are in the prompt already."""
+    request = ContextRequest(
+        user_id=chat.user_id,
+        space_ids=list(chat.space_ids),
+        text=_ends(chat.turns[-1].asked or ""),
+        exclude_ids=_ids_in_prompt(runtime, caller, chat)[-limits.BATCH :],
+        max_tokens=chat.max_tokens,
+    )
+    return context.assemble(runtime, caller, request).text
+
+
+def record(runtime: Runtime, caller: Caller, chat: Chat, reply: str) -> None:
+    """Store the user's unanswered messages and the reply. Earlier turns are never taken from a client's history."""
+    chat = replace(chat, turns=[*chat.turns[:-1], chat.turns[-1]._replace(replied=reply)])
+    sent, replied_at = _unanswered(runtime, chat), time.time()
+    transact(runtime, lambda ledger: _Recorder(ledger, caller, chat, replied_at).record(sent))
+
+
+def _ends(text: str) -> str:
+    # People ask before or after what they paste, and embedding all of it would delay the first token.
+    ends = _END_CHARACTERS
+    return text if len(text) <= 2 * ends else f"{text[:ends]}\n{text[-ends:]}"
+
+
+def _unanswered(runtime: Runtime, chat: Chat) -> list[Exchange]:
+    turns, first = chat.turns, len(chat.turns) - 1
+    while first > max(0, len(turns) - _MOST_UNANSWERED) and not turns[first - 1].replied:
+        first -= 1
+    key = sha256(runtime.admin_key.encode() + runtime.secret + chat.user_id.encode()).digest()
+    start = max(0, first - placing.TRAIL)
+    digests = [_digests(key, turn) for turn in turns[start:]]
+    return [
+        Exchange(
+            scope=_digest(key, chat.session_id) if chat.session_id else "",
+            depth=start + index,
+            trail=digests[max(0, index - placing.TRAIL) : index],
+            asked=digests[index][0],
+            replied=digests[index][1],
+            at=chat.at,
+        )
+        for index in range(first - start, len(digests))
+    ]
+
+
+def _digests(key: bytes, turn: Turn) -> list[str]:
+    # Taken after redaction, so that a password cannot be guessed from it, and of the ends alone, as that takes time.
+    asked = "" if turn.asked is None else _digest(key, f"{len(turn.asked)} {redact(_ends(turn.asked))[0]}")
+    return [asked, turn.replied and _digest(key, turn.replied)]
+
+
+def _digest(key: bytes, text: str) -> str:
+    return blake2b(text.encode(), key=key, digest_size=8).hexdigest()
+
+
+def _first_new(conn: Connection, owner: int, sent: list[Exchange]) -> tuple[int, Place]:
+    """The last of these messages that is known or follows a known one, or else the first."""
+    for index in reversed(range(len(sent))):
+        found = placing.place(conn, owner, sent[index])
+        if found.resent or found.exchange.parent:
+            break
+    return index, found
+
+
+def _ids_in_prompt(runtime: Runtime, caller: Caller, chat: Chat) -> list[str]:
+    sent = _unanswered(runtime, chat)
+    with runtime.database.read() as conn:
+        if not (owner := find_owner(conn, caller, chat.owner)):
+            return []
+        own = _first_new(conn, owner.number, sent)[1].exchange
+        line = exchanges.events_up_to(conn, owner.number, own.parent, own.depth) if own.parent else []
+    ids = [id for pair in (*line, (own.asked_id, own.reply_id)) for id in pair]
+    starts_with_reply = chat.turns[0].asked is None and line and len(line) == own.depth
+    return [id for id in (ids[1:] if starts_with_reply else ids) if id]
+
+
+class _Recorder:
+    def __init__(self, ledger: Ledger, caller: Caller, chat: Chat, replied_at: float) -> None:
+        self._ledger, self._caller, self._chat, self._replied_at = ledger, caller, chat, replied_at
+        self._owner: Owner = ledger.open(caller, chat.owner)
+
+    def record(self, sent: list[Exchange]) -> None:
+        first, found = _first_new(self._ledger.conn, self._owner.number, sent)
+        exchange = self._keep(found)
+        for following in sent[first + 1 :]:
+            exchange = self._keep(placing.after(exchange, following))
+
+    def _keep(self, found: Place) -> Exchange:
+        exchange = replace(found.exchange)
+        if found.parent:
+            exchange.session_id = self._continue(found.parent, exchange).session_id
+        if not found.resent or self._is_whole(exchange):
+            self._store(exchange, self._chat.turns[exchange.depth], self._replied_at)
+        exchanges.save(self._ledger.conn, self._owner.number, exchange)
+        return exchange
+
+    def _continue(self, parent: Exchange, child: Exchange) -> Exchange:
+        """Of several versions of a turn, the one that the chat goes on from is the one to hold."""
+        others = [each for each in exchanges.versions(self._ledger.conn, self._owner.number, parent) if each != parent]
+        if others and child.trail[-1] == [parent.asked, parent.replied] and self._is_whole(parent):
+            if not (parent.scope or parent.parent or parent.continued) and any(each.continued for each in others):
+                parent = placing.in_new_chat(parent)  # What looked like a regeneration was a second chat.
+            self._store(parent, self._chat.turns[child.depth - 1], self._chat.at)
+        parent.continued = True
+        exchanges.save(self._ledger.conn, self._owner.number, parent)
+        return parent
+
+    def _is_whole(self, exchange: Exchange) -> bool:
+        """Whether its events are as they were stored, with nothing erased or blanked."""
+        ids = [id for id in (exchange.asked_id, exchange.reply_id) if id]
+        found = find_records(self._ledger.conn, [self._owner], ids)
+        return len(found) == len(ids) and not any(BLANK in event.text for event in found)
+
+    def _store(self, exchange: Exchange, turn: Turn, replied_at: float) -> None:
+        sides = {"user": (turn.asked, turn.name, self._chat.at), "assistant": (turn.replied, None, replied_at)}
+        messages = [
+            {
+                "role": role,
+                "content": text[: limits.TEXT_CHARACTERS],
+                "name": name,
+                "external_id": f"{exchange.slot}:{role}",
+                "occurred_at": to_datetime(at),
+            }
+            for role, (text, name, at) in sides.items()
+            if text
+        ]
+        if messages:
+            session_id = self._chat.session_id or exchange.session_id
+            request = NewEvents.model_validate(
+                {"user_id": self._chat.user_id, "session_id": session_id, "messages": messages}
+            )
+            ids = {event.role: event.id for event in events.storing(self._caller, request)(self._ledger).events}
+            exchange.asked_id = ids.get("user", exchange.asked_id)
+            exchange.reply_id = ids.get("assistant", exchange.reply_id)

@@ -1,0 +1,129 @@
+"""Storing and listing events."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from recalld.errors import Forbidden
+from recalld.records import Owner, Record, is_searchable
+from recalld.schemas.common import Page
+from recalld.schemas.events import Event, EventListing, Events, Message, NewEvents
+from recalld.services.access import Caller, find_owner, find_record
+from recalld.services.chat.capture import obey_commands
+from recalld.services.cursors import cut_page, in_time, read_cursor
+from recalld.services.erasing import blanking, erasure
+from recalld.services.facts.memories import stored_fields
+from recalld.services.facts.remembering import Outcome
+from recalld.services.facts.views import show_event
+from recalld.services.runtime import Runtime
+from recalld.services.writing import retries
+from recalld.services.writing.ledger import Ledger, transact
+from recalld.store import jobs, listings, records
+from recalld.store.database import Connection
+
+JOB = "events"
+_EVENTS_PER_JOB = 25
+
+
+def store(runtime: Runtime, caller: Caller, request: NewEvents) -> Events:
+    return transact(runtime, storing(caller, request))
+
+
+def storing(caller: Caller, request: NewEvents) -> Callable[[Ledger], Events]:
+    """The work of `store`, for a transaction that writes more."""
+    now, author = time.time(), caller.author_in(request.owner, request.author)
+    prepared = [_record(message, request.session_id, author, now) for message in request.messages]
+
+    def work(ledger: Ledger) -> Events:
+        owner = ledger.open(caller, request.owner)
+        written: dict[int, Record] = {}
+
+        def write() -> list[Outcome]:
+            events = _write(ledger, owner, request, [replace(record, owner=owner.number) for record, _ in prepared])
+            written.update((event.number, event) for event in events)
+            return [Outcome(owner.number, event.number, created=True) for event in events]
+
+        numbers = [outcome.number for outcome in retries.once(ledger, caller, write)]
+        events = written or records.numbered(ledger.conn, owner.number, numbers)
+        shown = [show_event(owner, events[number]) for number in numbers]
+        for event, (_, redacted) in zip(shown, prepared, strict=True):
+            event.redacted = redacted
+        return Events(events=shown)
+
+    return work
+
+
+def get(runtime: Runtime, caller: Caller, event_id: str) -> Event:
+    with runtime.database.read() as conn:
+        return show_event(*find_record(conn, caller, event_id, "event"))
+
+
+def page(runtime: Runtime, caller: Caller, listing: EventListing) -> Page[Event]:
+    after, newest_first = read_cursor(listing.cursor, float, int), listing.order == "newest"
+    with runtime.database.read() as conn:
+        if not (owner := find_owner(conn, caller, listing.owner)):
+            return Page[Event](items=[])
+        found = listings.page(
+            conn,
+            owner.number,
+            "event",
+            limit=listing.limit + 1,
+            after=after,
+            newest_first=newest_first,
+            session_id=listing.session_id,
+        )
+    events, cursor = cut_page(found, listing.limit, in_time)
+    return Page[Event](items=[show_event(owner, event) for event in events], next_cursor=cursor)
+
+
+def queue_reading(conn: Connection, owner: int, numbers: Sequence[int], capture: bool, now: float) -> None:
+    for start in range(0, len(numbers), _EVENTS_PER_JOB):
+        jobs.add(conn, owner, JOB, {"numbers": numbers[start : start + _EVENTS_PER_JOB], "capture": capture}, now)
+
+
+def _record(message: Message, session_id: str | None, author: str | None, now: float) -> tuple[Record, list[str]]:
+    fields, redacted = stored_fields(
+        {"text": message.text, "metadata": message.metadata, "occurred_at": message.occurred_at}
+    )
+    if fields["occurred_at"] is None:
+        fields["occurred_at"] = now
+    record = Record(
+        kind="event",
+        role=message.role,
+        name=message.name,
+        external_id=message.external_id,
+        session_id=session_id,
+        author=author,
+        created_at=now,
+        last_accessed_at=fields["occurred_at"],
+        **fields,
+    )
+    return record, redacted
+
+
+def _write(ledger: Ledger, owner: Owner, request: NewEvents, sent: list[Record]) -> list[Record]:
+    """The stored event for each message. Of several with one external id, the last counts."""
+    last = {event.external_id: event for event in sent if event.external_id}
+    found = records.with_external_ids(ledger.conn, owner.number, [name for name in last if name])
+    known = {event.external_id: event for event in found if event.session_id == request.session_id}
+    events = [known.get(event.external_id) or last.get(event.external_id or "", event) for event in sent]
+    new = list({event.id: event for event in events if not event.number}.values())
+    ledger.add(new)
+    edited = [event for name, event in known.items() if name and _edit(ledger, event, last[name])]
+    unread = [event for event in (*edited, *new) if is_searchable(event.text)]
+    queue_reading(ledger.conn, owner.number, [event.number for event in unread], request.capture, ledger.now)
+    if request.capture:
+        ledger.afterwards.append(partial(obey_commands, ledger.runtime, owner, unread))
+    return events
+
+
+def _edit(ledger: Ledger, event: Record, sent: Record) -> bool:
+    if sent.author != event.author and sent.author is not None:
+        raise Forbidden("external_id: another author's event has this id, and only its sender may edit it.")
+    if blanking.is_same_text(sent.text, event.text):
+        return False
+    erasure.withdraw(ledger, event.owner, [event.number])
+    metadata = sent.metadata or event.metadata
+    ledger.change(event, text=sent.text, role=sent.role, name=sent.name, metadata=metadata, captured=False)
+    return True

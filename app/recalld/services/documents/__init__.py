@@ -1,0 +1,160 @@
+"""Posting, reading and erasing documents."""
+
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import asdict
+from hashlib import sha256
+
+from recalld.errors import NotFound, TooLarge
+from recalld.formats.documents import read_document
+from recalld.formats.reading import LARGEST_UNPACKED, Format, Reading
+from recalld.language.secrets import redact, redact_json
+from recalld.records import Owner, new_id, to_datetime
+from recalld.schemas import documents as schemas
+from recalld.schemas.common import Page
+from recalld.schemas.erasure import Erased, Erasing
+from recalld.services.access import Caller, find_owner, reach_owner
+from recalld.services.cursors import cut_page, read_cursor
+from recalld.services.documents import publishing
+from recalld.services.erasing import erasure, scrubbing
+from recalld.services.runtime import Runtime
+from recalld.services.writing.ledger import Ledger, transact
+from recalld.store import documents, owners
+from recalld.store.database import Connection
+from recalld.store.documents import Document, Draft, Version
+
+_FAILED = "The job that builds this version failed; the service's log has the cause. Post the document again."
+
+
+def post(
+    runtime: Runtime, caller: Caller, fields: schemas.DocumentFields, content: str | bytes, format: Format
+) -> tuple[schemas.Document, bool]:
+    """The document, and whether the post changed it."""
+    caller.require(fields.owner, write=True)
+    author = caller.author_in(fields.owner, fields.author)
+    reading = read_document(content, format)
+    (name, in_name), (metadata, in_metadata) = redact(fields.name), redact_json(fields.metadata)
+    version = Version(
+        format, _digest(content, reading), len(reading.passages), time.time(), reading.warnings, metadata, author
+    )
+    if len(json.dumps(metadata)) * version.passages > LARGEST_UNPACKED:
+        raise TooLarge("metadata: every passage gets a copy, and there are too many for its size. Shorten it.")
+
+    def work(ledger: Ledger) -> tuple[schemas.Document, bool]:
+        owner = ledger.open(caller, fields.owner)
+        document = documents.named(ledger.conn, owner.number, name) or _create(ledger, owner, name)
+        changed = publishing.submit(ledger, document, version, reading.passages)
+        return _show(ledger.conn, owner, [document])[0], changed
+
+    shown, changed = transact(runtime, work)
+    return shown.model_copy(update={"redacted": sorted({*reading.redacted, *in_name, *in_metadata})}), changed
+
+
+def get(runtime: Runtime, caller: Caller, document_id: str) -> schemas.Document:
+    with runtime.database.read() as conn:
+        owner, document = _find(conn, caller, document_id)
+        return _show(conn, owner, [document])[0]
+
+
+def page(runtime: Runtime, caller: Caller, listing: schemas.DocumentListing) -> Page[schemas.Document]:
+    (after,) = read_cursor(listing.cursor, str) or [None]
+    with runtime.database.read() as conn:
+        if not (owner := find_owner(conn, caller, listing.owner)):
+            return Page[schemas.Document](items=[])
+        found = documents.page(conn, owner.number, prefix=listing.prefix, after=after, limit=listing.limit + 1)
+        shown, cursor = cut_page(found, listing.limit, lambda document: [document.name])
+        return Page[schemas.Document](items=_show(conn, owner, shown), next_cursor=cursor)
+
+
+def passages(
+    runtime: Runtime, caller: Caller, document_id: str, listing: schemas.PassageListing
+) -> Page[schemas.Passage]:
+    """The cursor names the version, so that paging stays in it when the document is replaced."""
+    with runtime.database.read() as conn:
+        _, document = _find(conn, caller, document_id)
+        versions = documents.versions_of(conn, document.owner, [document.number])[document.number]
+        number, skip = read_cursor(listing.cursor, int, int) or (listing.version or len(versions), 0)
+        if not 0 < number <= len(versions):
+            raise NotFound("The document has no such version. Its first may still be processing.")
+        found = documents.passages_at(conn, document, versions[number - 1].created_at, max(skip, 0), listing.limit + 1)
+    shown, cursor = cut_page(found, listing.limit, lambda _: (number, skip + listing.limit))
+    items = [schemas.Passage.model_validate(record, from_attributes=True) for record in shown]
+    return Page[schemas.Passage](items=items, next_cursor=cursor)
+
+
+def erase(runtime: Runtime, caller: Caller, document_id: str, request: Erasing) -> Erased:
+    def work(ledger: Ledger) -> Erased:
+        owner, document = _find(ledger.conn, caller, document_id)
+        caller.require(ledger.lock(owner.number), write=True)
+        documents.remove(ledger.conn, document)
+        scrubbing.request(ledger.conn)
+        return erasure.erase(ledger, owner.number, documents.passage_numbers(ledger.conn, document))
+
+    return erasure.carry_out(runtime, request, work)
+
+
+def erase_authored(ledger: Ledger, tenant: str, author: str) -> Erased:
+    """Erase a user's versions, as if they had never been posted. Those of other members stay."""
+    erased = 0
+    for document in documents.authored(ledger.conn, tenant, author):
+        ledger.lock(document.owner)
+        erased += erasure.erase(ledger, document.owner, publishing.withdraw(ledger, document, author)).passages
+    return Erased(passages=erased)
+
+
+def _digest(content: str | bytes, reading: Reading) -> str | None:
+    return None if reading.redacted else sha256(content.encode() if isinstance(content, str) else content).hexdigest()
+
+
+def _create(ledger: Ledger, owner: Owner, name: str) -> Document:
+    document = Document(owner.number, owners.allocate(ledger.conn, owner.number, 1)[0], new_id(), name, ledger.now)
+    documents.add(ledger.conn, document)
+    return document
+
+
+def _find(conn: Connection, caller: Caller, document_id: str) -> tuple[Owner, Document]:
+    document = documents.identified(conn, caller.tenant, document_id)
+    if document and (owner := reach_owner(conn, caller, document.owner)):
+        return owner, document
+    raise NotFound("No document has this id. It may have been erased.")
+
+
+def _show(conn: Connection, owner: Owner, found: Sequence[Document]) -> list[schemas.Document]:
+    numbers = [document.number for document in found]
+    versions = documents.versions_of(conn, owner.number, numbers)
+    drafts = documents.drafts_of(conn, owner.number, numbers)
+    building = documents.being_built(conn, owner.number, time.time()) if drafts else set()
+    shown = [_described(owner, each, versions[each.number], drafts.get(each.number)) for each in found]
+    for view, document in zip(shown, found, strict=True):
+        if document.number in drafts and document.number in building:
+            view.status, view.progress = "processing", _progress(conn, document, drafts[document.number])
+        elif document.number in drafts:
+            view.status, view.error = "failed", _FAILED
+    return shown
+
+
+def _progress(conn: Connection, document: Document, draft: Draft) -> schemas.Progress:
+    built = len(documents.passage_numbers(conn, document, unpublished=True))
+    return schemas.Progress(done=draft.kept + built, total=draft.version.passages)
+
+
+def _described(owner: Owner, document: Document, versions: list[Version], draft: Draft | None) -> schemas.Document:
+    shown = [_version(number, version) for number, version in enumerate(versions, 1)]
+    latest = _version(0, draft.version) if draft and not shown else shown[-1]
+    return schemas.Document(
+        **latest.model_dump(exclude={"created_at"}),
+        id=document.id,
+        user_id=owner.user_id,
+        space_id=owner.space_id,
+        name=document.name,
+        created_at=to_datetime(document.created_at),
+        updated_at=latest.created_at,
+        versions=shown,
+    )
+
+
+def _version(number: int, version: Version) -> schemas.DocumentVersion:
+    return schemas.DocumentVersion.model_validate(
+        asdict(version) | {"version": number, "created_at": to_datetime(version.created_at)}
+    )

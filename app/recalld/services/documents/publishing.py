@@ -1,0 +1,193 @@
+"""Makes a new version of a document: its new passages are stored unseen, then one transaction swaps the versions."""
+
+from bisect import bisect_left
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from math import inf
+
+from recalld.formats.passages import Passage
+from recalld.records import Owner, Record, to_datetime
+from recalld.services.background.work import JobKind
+from recalld.services.erasing import scrubbing
+from recalld.services.runtime import Runtime
+from recalld.services.writing.ledger import Ledger, transact
+from recalld.store import documents, index, jobs, records
+from recalld.store.documents import JOB, UNPUBLISHED, Document, Draft, Version
+from recalld.store.jobs import Job
+
+NAMESPACE = "kb"
+INLINE_CHARACTERS = 100_000
+"""More new text than this is embedded by a job."""
+_BATCH = 32
+_SHARE_WHILE_BUSY = 0.25
+_PLACEMENT = ("occurred_at", "last_accessed_at", "superseded_at", "page", "offset", "metadata")
+
+
+@dataclass(frozen=True, slots=True)
+class _Comparison:
+    kept: list[tuple[Record, Passage]]
+    missing: list[Passage]
+    dropped: list[Record]
+
+
+def submit(ledger: Ledger, document: Document, version: Version, content: Sequence[Passage]) -> bool:
+    """Publish now or leave it to a job, in place of any draft. False if the document says this already."""
+    _discard_draft(ledger, document)
+    comparison = _compare(documents.current_passages(ledger.conn, document), content)
+    if sum(len(passage.text) for passage in comparison.missing) > INLINE_CHARACTERS:
+        documents.add_draft(ledger.conn, document, Draft(version, len(comparison.kept)), content)
+        jobs.add(ledger.conn, document.owner, JOB, {"document": document.number}, ledger.now)
+        return True
+    return _publish(ledger, document, version, comparison)
+
+
+def withdraw(ledger: Ledger, document: Document, author: str) -> set[int]:
+    """Take back an author's versions and draft. Returns the passages that no other version has, to be erased."""
+    conn, number = ledger.conn, document.number
+    draft = documents.drafts_of(conn, document.owner, [number]).get(number)
+    if draft and draft.version.author == author:
+        _discard_draft(ledger, document)
+        draft = None
+    remaining = [
+        each for each in documents.versions_of(conn, document.owner, [number])[number] if each.author != author
+    ]
+    passages = documents.published_passages(conn, document)
+    if staying := within(passages, remaining):
+        _save(ledger, staying)
+    documents.replace_versions(conn, document, remaining)
+    if not (remaining or draft):
+        documents.remove(conn, document)
+    return {passage.number for passage in passages} - {passage.number for passage in staying}
+
+
+def within(passages: Sequence[Record], versions: Sequence[Version]) -> list[Record]:
+    """The passages of these versions, as they would stand had there been no others."""
+    starts = [version.created_at for version in versions]
+    ends, kept = [*starts, None], []
+    for passage in passages:
+        first, after = bisect_left(starts, passage.occurred_at), bisect_left(starts, passage.superseded_at or inf)
+        if first < after:
+            metadata = versions[after - 1].metadata
+            kept.append(replace(passage, occurred_at=starts[first], superseded_at=ends[after], metadata=metadata))
+    return kept
+
+
+def _build_drafts(runtime: Runtime, owner: Owner, claimed: Sequence[Job]) -> None:
+    with runtime.database.read() as conn:
+        wanted = documents.numbered(conn, owner.number, [job.payload["document"] for job in claimed])
+    for document in wanted.values():
+        _build(runtime, document)
+
+
+DOCUMENTS = JobKind(JOB, _build_drafts, together=1)
+
+
+def _build(runtime: Runtime, document: Document) -> None:
+    """Passages that an earlier attempt stored are not missing, so the job resumes where that stopped."""
+    with runtime.database.read() as conn:
+        if not (draft := documents.drafts_of(conn, document.owner, [document.number]).get(document.number)):
+            return
+        content = documents.draft_content(conn, document)
+        held = documents.current_passages(conn, document) + documents.unpublished_passages(conn, document)
+    missing = _compare(held, content).missing
+    for start in runtime.lanes.paced(range(0, len(missing), _BATCH), _SHARE_WHILE_BUSY):
+        if not transact(runtime, partial(_store_batch, document, draft, missing[start : start + _BATCH])):
+            return
+    transact(runtime, partial(_publish_draft, document, draft, content))
+
+
+def _store_batch(document: Document, draft: Draft, batch: Sequence[Passage], ledger: Ledger) -> bool:
+    return _still_wanted(ledger, document, draft) and bool(_store_unseen(ledger, document, draft.version, batch))
+
+
+def _publish_draft(document: Document, draft: Draft, content: Sequence[Passage], ledger: Ledger) -> None:
+    if _still_wanted(ledger, document, draft):
+        held = documents.current_passages(ledger.conn, document) + documents.unpublished_passages(ledger.conn, document)
+        _publish(ledger, document, draft.version, _compare(held, content))
+        _discard_draft(ledger, document)
+
+
+def _still_wanted(ledger: Ledger, document: Document, draft: Draft) -> bool:
+    """Not if the document was erased or posted again meanwhile."""
+    ledger.lock(document.owner)
+    return documents.drafts_of(ledger.conn, document.owner, [document.number]).get(document.number) == draft
+
+
+def _discard_draft(ledger: Ledger, document: Document) -> None:
+    if not documents.remove_draft(ledger.conn, document):
+        return
+    if unseen := documents.passage_numbers(ledger.conn, document, unpublished=True):
+        ledger.remove(document.owner, unseen)
+        scrubbing.request(ledger.conn)
+
+
+def _compare(held: Sequence[Record], content: Sequence[Passage]) -> _Comparison:
+    unclaimed: defaultdict[tuple[str | None, str], deque[Record]] = defaultdict(deque)
+    for record in held:
+        unclaimed[record.heading, record.text].append(record)
+    kept, missing = [], []
+    for passage in content:
+        if same := unclaimed[passage.heading, passage.text]:
+            kept.append((same.popleft(), passage))
+        else:
+            missing.append(passage)
+    dropped = [record for rest in unclaimed.values() for record in rest if record.superseded_at is None]
+    return _Comparison(kept, missing, dropped)
+
+
+def _store_unseen(ledger: Ledger, document: Document, version: Version, new: Sequence[Passage]) -> list[Record]:
+    unseen = [_record(document, version, passage) for passage in new]
+    ledger.add(unseen)
+    return unseen
+
+
+def _record(document: Document, version: Version, passage: Passage) -> Record:
+    return Record(
+        owner=document.owner,
+        kind="passage",
+        namespace=NAMESPACE,
+        document=document.number,
+        text=passage.text,
+        heading=passage.heading,
+        page=passage.page,
+        offset=passage.offset,
+        metadata=version.metadata,
+        occurred_at=version.created_at,
+        created_at=version.created_at,
+        last_accessed_at=version.created_at,
+        superseded_at=UNPUBLISHED,
+    )
+
+
+def _publish(ledger: Ledger, document: Document, version: Version, comparison: _Comparison) -> bool:
+    earlier = documents.versions_of(ledger.conn, document.owner, [document.number])[document.number]
+    now = _after(earlier, ledger.now)
+    built = zip(_store_unseen(ledger, document, version, comparison.missing), comparison.missing, strict=True)
+    placed = [(record, _placed(record, passage, version, now)) for record, passage in (*comparison.kept, *built)]
+    changed = [new for old, new in placed if new != old]
+    changed += [replace(record, superseded_at=now) for record in comparison.dropped]
+    if not changed and earlier[-1].author == version.author:
+        documents.set_source(ledger.conn, document, len(earlier), version)
+        return False
+    if changed:
+        _save(ledger, changed)
+    documents.add_version(ledger.conn, document, len(earlier) + 1, replace(version, created_at=now))
+    return True
+
+
+def _save(ledger: Ledger, passages: Sequence[Record]) -> None:
+    records.save(ledger.conn, passages, _PLACEMENT)
+    index.refresh(ledger.conn, passages)
+
+
+def _after(earlier: Sequence[Version], now: float) -> float:
+    """A time that the API can show exactly, so that `as_of` with it reaches this version and no other."""
+    return to_datetime(max(now, earlier[-1].created_at + 1e-5) if earlier else now).timestamp()
+
+
+def _placed(record: Record, passage: Passage, version: Version, now: float) -> Record:
+    if record.superseded_at == UNPUBLISHED:
+        record = replace(record, superseded_at=None, occurred_at=now, last_accessed_at=now)
+    return replace(record, page=passage.page, offset=passage.offset, metadata=version.metadata)

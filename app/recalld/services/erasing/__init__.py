@@ -1,0 +1,1 @@
+"""Erasure, from the reply down to the bytes on disk."""

@@ -1,0 +1,1 @@
+"""Memories, and which of them hold."""

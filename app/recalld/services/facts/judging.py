@@ -1,0 +1,114 @@
+"""Finds the memories that one memory may repeat or conflict with, and rules on each pair."""
+
+from collections.abc import Collection, Iterable
+
+from recalld.inference.embedding import Vectors
+from recalld.records import SESSION_NAMESPACE, Filters, Record
+from recalld.services.facts import validity
+from recalld.services.writing.ledger import Ledger
+from recalld.store import index, records, rulings
+from recalld.truth.compare import Claim, Judgement, compare, probe_terms
+from recalld.truth.timeline import AUTHORITY, Ruling
+
+_RIVALS = 12
+
+Finding = tuple[Record, Judgement]
+
+
+def examine(ledger: Ledger, memory: Record, vector: Vectors, also: Collection[int] = ()) -> list[Finding]:
+    """Each rival that is more than an addition, oldest first. Only those that held at its time or later count."""
+    claim = Claim.of(memory, vector)
+    numbers = {*_similar(ledger, claim, vector), *also} - {memory.number}
+    rivals = records.numbered(ledger.conn, memory.owner, numbers)
+    if memory.key is not None:
+        rivals |= {each.number: each for each in records.in_slot(ledger.conn, memory, _session(memory), _RIVALS)}
+        rivals.pop(memory.number, None)
+    if memory.namespace == SESSION_NAMESPACE:
+        rivals = {number: rival for number, rival in rivals.items() if rival.session_id == memory.session_id}
+    if not rivals:
+        return []
+    vectors = index.vectors(ledger.conn, memory.owner, list(rivals))
+    ordered = sorted(rivals.values(), key=_position)
+    found = [(rival, _judge(ledger, claim, Claim.of(rival, vectors.get(rival.number)))) for rival in ordered]
+    return [(rival, judgement) for rival, judgement in found if judgement.relation != "add"]
+
+
+def rule(ledger: Ledger, memory: Record, findings: Iterable[Finding]) -> set[int]:
+    """Store the findings where nothing with more authority stands, and return the rivals concerned."""
+    standing = {
+        each.partner_of(memory.number): each for each in rulings.involving(ledger.conn, memory.owner, [memory.number])
+    }
+    new = {rival.number: _ruling(ledger, memory, rival, judgement) for rival, judgement in findings}
+    for number in new.keys() & standing.keys():
+        if AUTHORITY[standing[number].judge] or (standing[number].relation, new[number].relation) != (
+            "dispute",
+            "replace",
+        ):
+            del new[number]
+    rulings.remove(ledger.conn, memory.owner, [standing[number] for number in new.keys() & standing.keys()])
+    rulings.add(ledger.conn, memory.owner, list(new.values()))
+    for number, ruling in new.items():
+        if ruling.relation == "dispute":
+            ledger.log(memory, "disputed", ruling.reason, other=number)
+    return set(new)
+
+
+def reconsider(ledger: Ledger, owner: int, numbers: Collection[int]) -> list[Record]:
+    """Judge stored memories afresh, after one that stood between them changed or went. Returns those restored."""
+    concerned = set(numbers)
+    vectors = index.vectors(ledger.conn, owner, list(numbers))
+    for memory in records.numbered(ledger.conn, owner, numbers).values():
+        if memory.kind == "memory" and memory.number in vectors:
+            others = numbers if len(numbers) <= _RIVALS * 2 else ()
+            concerned |= rule(ledger, memory, examine(ledger, memory, vectors[memory.number], others))
+    return validity.update(ledger, owner, concerned)
+
+
+def revise(ledger: Ledger, memory: Record) -> None:
+    """What was inferred about an edited memory no longer counts. What people decided does."""
+    inferred = [
+        each for each in rulings.involving(ledger.conn, memory.owner, [memory.number]) if each.judge != "person"
+    ]
+    rulings.remove(ledger.conn, memory.owner, inferred)
+    reconsider(ledger, memory.owner, {memory.number, *(each.partner_of(memory.number) for each in inferred)})
+
+
+def _similar(ledger: Ledger, claim: Claim, vector: Vectors) -> list[int]:
+    memory = claim.record
+    filters = Filters(
+        kinds=("memory",),
+        namespaces=(memory.namespace or "",),
+        session_id=_session(memory),
+        ends_after=memory.occurred_at,
+    )
+    numbers = [number for number, _ in index.nearest(ledger.conn, memory.owner, vector, filters, _RIVALS)]
+    if numbers and (terms := probe_terms(claim)):
+        numbers += index.containing(ledger.conn, memory.owner, terms, filters, _RIVALS)
+    return numbers
+
+
+def _session(memory: Record) -> str | None:
+    return memory.session_id if memory.namespace == SESSION_NAMESPACE else None
+
+
+def _position(memory: Record) -> tuple[float, float]:
+    return memory.occurred_at, memory.number or float("inf")
+
+
+def _judge(ledger: Ledger, one: Claim, other: Claim) -> Judgement:
+    earlier, later = sorted((one, other), key=lambda claim: _position(claim.record))
+    judgement = compare(earlier, later, ledger.similarity)
+    owner = ledger.owners[one.record.owner]
+    if judgement.relation == "replace" and (later.record.key is None or later.record.key != earlier.record.key):
+        if owner.narrative:
+            return Judgement("dispute", f"{judgement.reason} In a narrative, both stay.")
+        if owner.kind == "space" and later.record.captured and not earlier.record.captured:
+            return Judgement("dispute", f"{judgement.reason} In a space, chat cannot replace what was posted.")
+    return judgement
+
+
+def _ruling(ledger: Ledger, memory: Record, rival: Record, judgement: Judgement) -> Ruling:
+    earlier, later = sorted((memory, rival), key=_position)
+    # Two stored memories that say the same keep their ids, and the later one stands for both.
+    relation = "replace" if judgement.relation == "repeat" else judgement.relation
+    return Ruling(earlier.number, later.number, relation, judgement.reason, "inference", ledger.now)

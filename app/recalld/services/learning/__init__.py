@@ -1,0 +1,1 @@
+"""What use teaches: feedback and decay."""

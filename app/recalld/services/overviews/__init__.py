@@ -1,0 +1,1 @@
+"""An owner at a glance: the profile, summaries and counts."""

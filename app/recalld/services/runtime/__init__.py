@@ -1,0 +1,104 @@
+"""What one process holds while it serves. None of it is state that matters."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from secrets import token_hex
+from typing import TYPE_CHECKING
+
+from recalld.admin_key import find_admin_key, make_admin_key
+from recalld.errors import StartupError
+from recalld.inference.embedding import Embedder, load_embedder
+from recalld.records import new_id
+from recalld.services.runtime.accesses import Accesses
+from recalld.services.runtime.lanes import Lanes
+from recalld.services.runtime.phrases import Phrases
+from recalld.services.runtime.rates import Rates
+from recalld.settings import Settings
+from recalld.store import state
+from recalld.store.database import Database, open_database
+from recalld.store.jobs import Job
+from recalld.store.migrate import migrate
+
+if TYPE_CHECKING:
+    from recalld.inference.llm import LLM
+
+MODEL_STATE = "embedding_model"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Runtime:
+    settings: Settings
+    database: Database
+    embedder: Embedder
+    llm: "LLM | None"
+    admin_key: str
+    secret: bytes
+    """Random, and the same for every worker on this database."""
+    lanes: Lanes
+    phrases: Phrases
+    rates: Rates
+    accesses: Accesses = field(default_factory=Accesses)
+    worker: str = field(default_factory=new_id)
+    running_jobs: dict[int, Job] = field(default_factory=dict)
+
+
+@contextmanager
+def open_store(settings: Settings) -> Iterator[Database]:
+    """The database, created if need be and in this release's format."""
+    try:
+        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        database = open_database(settings)
+        migrate(database)
+    except OSError as error:
+        cause = f"The data folder {settings.data_dir} cannot be used: {error.strerror}."
+        raise StartupError(f"{cause} Mend that, or set RECALLD_DATA_DIR to another.") from error
+    with closing(database):
+        yield database
+
+
+def ensure_admin_key(settings: Settings, database: Database) -> str:
+    with database.alone("migration"):
+        return find_admin_key(settings) or make_admin_key(settings)
+
+
+@contextmanager
+def open_runtime(settings: Settings) -> Iterator[Runtime]:
+    with ExitStack() as stack:
+        database = stack.enter_context(open_store(settings))
+        if not stack.enter_context(database.in_use(alone=False)):
+            raise StartupError("`recalld reindex` is working on this database. Start when it has ended.")
+        embedder = load_embedder(settings.embedding_model)
+        with database.write() as conn:
+            _check_model(state.set_default(conn, MODEL_STATE, embedder.name), embedder.name)
+            secret = bytes.fromhex(state.set_default(conn, "secret", token_hex(32)))
+        yield Runtime(
+            settings=settings,
+            database=database,
+            embedder=embedder,
+            llm=stack.enter_context(closing(_open_llm(settings))) if settings.llm_base_url else None,
+            admin_key=ensure_admin_key(settings, database),
+            secret=secret,
+            lanes=stack.enter_context(
+                closing(Lanes(settings.queue_limit, local_database=settings.database_url is None))
+            ),
+            phrases=Phrases(embedder),
+            rates=Rates(settings.rate_limit),
+        )
+
+
+def _check_model(stored: str, configured: str) -> None:
+    if stored != configured:
+        raise StartupError(
+            f"The database holds vectors of {stored}, but RECALLD_EMBEDDING_MODEL is {configured}. "
+            "Set it back, or run `recalld reindex` to move to the new model."
+        )
+
+
+def _open_llm(settings: Settings) -> "LLM":
+    from recalld.inference.llm import LLM
+
+    if not (settings.llm_base_url and settings.llm_model):
+        raise StartupError("RECALLD_LLM_BASE_URL is set, so set RECALLD_LLM_MODEL too.")
+    key = settings.llm_api_key.get_secret_value() if settings.llm_api_key else None
+    return LLM(settings.llm_base_url, settings.llm_model, key, settings.llm_timeout_seconds)

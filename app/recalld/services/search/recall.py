@@ -1,0 +1,91 @@
+"""Find the records that answer a text."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from recalld.inference.embedding import Embedder, unit
+from recalld.language.terms import located_terms
+from recalld.ranking.baselines import BASELINES
+from recalld.ranking.candidates import Candidates
+from recalld.ranking.entries import Floats
+from recalld.ranking.question import Question, Words, in_first_person, read_question
+from recalld.ranking.ranker import FITTED, Ranker, outlook, weigh
+from recalld.ranking.words import word_vectors
+from recalld.records import Filters, Owner, Span
+from recalld.services.search.gathering import gather
+from recalld.store.database import Connection
+from recalld.store.index import reading
+
+__all__ = ["RELEVANCE_FLOOR", "Hit", "Method", "Question", "ask", "recall"]
+
+Method = Literal["ranker", "exact", "hybrid", "keyword", "vector"]
+"""`exact` is the ranker over every record, however many. The last three are plain searches, also over every record."""
+
+RELEVANCE_FLOOR = 0.05
+"""Under this relevance a record does not fit."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    owner: int
+    number: int
+    relevance: float
+    span: Span
+    signals: dict[str, float] | None = None
+
+
+def ask(embedder: Embedder, text: str, now: datetime) -> Question:
+    text = in_first_person(text)
+    vector = np.zeros(embedder.dimensions, np.float32)
+    words: Words = {}
+    for window in sorted(embedder.windows([text], query=True), key=lambda window: window.span):
+        vector += window.vector * max(len(window.tokens), 1)
+        located = list(located_terms(text[slice(*window.span)]))
+        whole = window.tokens.sum(axis=0)
+        shares = word_vectors(located, window.tokens, window.offsets) / np.sqrt(whole @ whole + 1e-9)
+        for (term, start, _), share in zip(located, shares, strict=True):
+            words.setdefault(term, (window.span[0] + start, share))
+    return read_question(text, now, unit(vector), words, embedder.multilingual)
+
+
+def recall(
+    conn: Connection,
+    owners: Sequence[Owner],
+    question: Question,
+    filters: Filters,
+    limit: int,
+    explain: bool = False,
+    method: Method = "ranker",
+    ranker: Ranker = FITTED,
+) -> list[Hit]:
+    """Best first."""
+    if all(owner.narrative for owner in owners):
+        question = question.undated()
+    found = gather(conn, owners, question, filters, exact=method != "ranker")
+    if found is None:
+        return []
+    if method in BASELINES:
+        scores = BASELINES[method](found)
+        return _hits(found, scores, limit, lambda record: {method: float(scores[record])} if explain else None)
+    features = ranker.features(found, partial(reading.read_words, conn))
+    scores = weigh(features, ranker.full)
+    relevances = ranker.relevances(scores, outlook(found, features, scores))
+    return _hits(found, relevances, limit, lambda record: ranker.signals(features, record) if explain else None)
+
+
+def _hits(
+    found: Candidates, relevances: Floats, limit: int, signals: Callable[[int], dict[str, float] | None]
+) -> list[Hit]:
+    best = found.best(relevances, limit)
+    columns = found.owners[best].tolist(), found.headers["number"][best].tolist(), relevances[best].tolist()
+    return [
+        Hit(owner, number, relevance, (start, end), signals(record))
+        for owner, number, relevance, (start, end), record in zip(
+            *columns, found.spans(best), best.tolist(), strict=True
+        )
+    ]

@@ -1,0 +1,189 @@
+"""Export. It reads in short pages, so that it holds up neither writes nor a scrub."""
+
+import json
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from recalld.records import Owner, Record, to_datetime
+from recalld.schemas.lines import RECORD_LINES, ROW_LINES, VERSION, is_time, own_fields
+from recalld.schemas.transfer import Exporting
+from recalld.services.access import Caller, all_owners, find_owners, reach_owner
+from recalld.services.chat import events
+from recalld.services.documents import publishing
+from recalld.services.runtime import Runtime
+from recalld.services.search.searching import voter_of
+from recalld.store import documents, records, transfer
+from recalld.store.database import Connection, Database
+
+Line = dict[str, Any]
+_PAGE = 500
+_FIELDS = {kind: own_fields(shape) for kind, shape in (*RECORD_LINES.items(), *ROW_LINES.items())}
+
+
+def export(runtime: Runtime, caller: Caller, request: Exporting) -> Iterator[bytes]:
+    """Checks the caller at once, and reads as the chunks are taken."""
+    with runtime.database.read() as conn:
+        owners = find_owners(conn, caller, [request.owner]) if request.owner else all_owners(conn, caller)
+        shares = _shares(runtime.database, conn, caller, request.user_id) if request.user_id else []
+        total = sum(transfer.count_records(conn, owner.number) for owner in owners)
+    parts = [*(_OwnerExport(runtime.database, caller, owner).pages() for owner in owners), *shares]
+    return map(_encoded, _framed(parts, total))
+
+
+def _shares(database: Database, conn: Connection, caller: Caller, author: str) -> list[Iterator[list[Line]]]:
+    """What a user wrote in spaces is part of their export."""
+    written, changed = (
+        _by_owner(find(conn, caller.tenant, author)) for find in (transfer.written_by, transfer.changed_by)
+    )
+    posted = _by_owner((each.owner, each.number) for each in documents.authored(conn, caller.tenant, author))
+    owners = [reach_owner(conn, caller, number) for number in sorted({*written, *changed, *posted})]
+    return [
+        _OwnerExport(database, caller, owner, author).share(
+            written[owner.number], changed[owner.number], posted[owner.number]
+        )
+        for owner in owners
+        if owner and owner.kind == "space"
+    ]
+
+
+def _by_owner(pairs: Iterable[tuple[int, int]]) -> defaultdict[int, list[int]]:
+    numbers = defaultdict(list)
+    for owner, number in pairs:
+        numbers[owner].append(number)
+    return numbers
+
+
+def _framed(parts: list[Iterator[list[Line]]], total: int) -> Iterator[list[Line]]:
+    yield [{"kind": "export", "version": VERSION, "exported_at": _time(time.time()), "records": total}]
+    while parts:
+        yield from filter(None, parts.pop(0))
+    yield [{"kind": "end"}]
+
+
+def _encoded(lines: list[Line]) -> bytes:
+    text = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
+    # Many readers split lines at these too.
+    return text.replace("\x85", r"\u0085").replace("\u2028", r"\u2028").replace("\u2029", r"\u2029").encode()
+
+
+class _OwnerExport:
+    """With an `author`, it covers that user's share of a space."""
+
+    def __init__(self, database: Database, caller: Caller, owner: Owner, author: str | None = None) -> None:
+        self._database, self._owner, self._author = database, owner, author
+        is_one_member = owner.kind == "space" and (author or caller.bound_to)
+        self._voter = voter_of(caller, author) if is_one_member else None
+        self._exported: dict[int, str] = {}
+        self._uncaptured: set[int] = set()
+
+    def pages(self) -> Iterator[list[Line]]:
+        yield [self._line("owner", narrative=self._owner.narrative, retention_days=self._owner.retention_days)]
+        with self._database.read() as conn:
+            self._uncaptured = transfer.awaiting_capture(conn, self._owner.number, events.JOB)
+        yield from self._events_and_memories()
+        yield from self._documents()
+        yield from self._rows(sorted(self._exported))
+
+    def share(self, written: Sequence[int], changed: Sequence[int], posted: Sequence[int]) -> Iterator[list[Line]]:
+        for start in range(0, len(written), _PAGE):
+            with self._database.read() as conn:
+                found = records.numbered(conn, self._owner.number, written[start : start + _PAGE])
+                lines = self._records(conn, [found[number] for number in sorted(found)])
+            yield [line | {"author": self._author} for line in lines]
+        for number in posted:
+            with self._database.read() as conn:
+                still_there = documents.numbered(conn, self._owner.number, [number]).values()
+                lines = [line for document in still_there for line in self._document(conn, document)]
+            yield lines
+        yield from self._rows(sorted({*self._exported, *changed}))
+
+    def _events_and_memories(self) -> Iterator[list[Line]]:
+        after = 0
+        while True:
+            with self._database.read() as conn:
+                found = transfer.events_and_memories(conn, self._owner.number, after, _PAGE)
+                lines = self._records(conn, found)
+            yield lines
+            if len(found) < _PAGE:
+                return
+            after = found[-1].number
+
+    def _documents(self) -> Iterator[list[Line]]:
+        """Each is read in one transaction, so that a replacement cannot mix two versions."""
+        after = None
+        while True:
+            with self._database.read() as conn:
+                if not (found := documents.page(conn, self._owner.number, prefix=None, after=after, limit=1)):
+                    return
+                lines = self._document(conn, found[0])
+            yield lines
+            after = found[0].name
+
+    def _document(self, conn: Connection, document: documents.Document) -> list[Line]:
+        versions = documents.versions_of(conn, document.owner, [document.number])[document.number]
+        found = documents.published_passages(conn, document)
+        if self._author:
+            versions = [version for version in versions if version.author == self._author]
+            found = publishing.within(found, versions)
+        if not versions:
+            return []
+        shown = [_with_times(asdict(version)) for version in versions]
+        head = self._line(
+            "document", id=document.id, name=document.name, created_at=document.created_at, versions=shown
+        )
+        passages = self._records(conn, found)
+        return [head, *(line | {"document": document.id} for line in passages)]
+
+    def _records(self, conn: Connection, found: Sequence[Record]) -> list[Line]:
+        self._exported |= {record.number: record.id for record in found}
+        successors = transfer.ids_of(conn, self._owner.number, [r.superseded_by for r in found if r.superseded_by])
+        return [self._record(record, successors.get(record.superseded_by or 0)) for record in found]
+
+    def _record(self, record: Record, successor: str | None) -> Line:
+        fields = {name: getattr(record, name) for name in _FIELDS[record.kind]} | {"superseded_by": successor}
+        line = self._line(record.kind, **fields) | {"occurred_at": record.local_time.isoformat()}
+        if record.gaps:
+            line["gaps"] = [[_time(start), _time(end)] for start, end in record.gaps]
+        return line | {"capture": True} if record.number in self._uncaptured else line
+
+    def _rows(self, numbers: Sequence[int]) -> Iterator[list[Line]]:
+        for start in range(0, len(numbers), _PAGE):
+            with self._database.read() as conn:
+                lines = [
+                    line for kind in ROW_LINES for line in self._rows_of(conn, kind, numbers[start : start + _PAGE])
+                ]
+            yield lines
+
+    def _rows_of(self, conn: Connection, kind: str, numbers: Sequence[int]) -> Iterator[Line]:
+        references = list(ROW_LINES[kind].references)
+        rows = transfer.rows(conn, kind, _FIELDS[kind], self._owner.number, references[0], numbers)
+        outside = {row[name] for row in rows for name in references if row[name] and row[name] not in self._exported}
+        others = transfer.ids_of(conn, self._owner.number, outside) if outside else {}
+        for row in rows:
+            named = {name: row[name] for name in references if row[name]}
+            detached = not outside.isdisjoint(named.values())
+            if self._belongs(row, detached):
+                ids = {name: self._exported.get(number) or others[number] for name, number in named.items()}
+                yield self._line(kind, **row | ids, detached=detached or None)
+
+    def _belongs(self, row: transfer.Row, detached: bool) -> bool:
+        if "voter" in row:  # No member of a space sees another's votes and questions.
+            return self._voter in (None, row["voter"])
+        if self._author is None:
+            return True
+        return bool(row["author"] == self._author if row.get("author") else not detached)
+
+    def _line(self, kind: str, /, **fields: Any) -> Line:
+        given = {name: value for name, value in fields.items() if value is not None}
+        return {"kind": kind, f"{self._owner.kind}_id": self._owner.name, **_with_times(given)}
+
+
+def _with_times(fields: Line) -> Line:
+    return {name: _time(value) if is_time(name) else value for name, value in fields.items()}
+
+
+def _time(seconds: float) -> str:
+    return to_datetime(seconds).isoformat()

@@ -1,0 +1,101 @@
+"""Import. The whole file is checked and embedded before anything is stored, and one transaction makes it visible."""
+
+import time
+from collections import Counter
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from typing import IO
+
+from recalld.errors import Conflict
+from recalld.records import NO_TENANT, Owner, OwnerName, new_id
+from recalld.schemas.documents import Progress
+from recalld.schemas.transfer import Imported, Importing
+from recalld.services.access import Caller
+from recalld.services.background import work
+from recalld.services.erasing import scrubbing
+from recalld.services.erasing.tombstones import read_tombstones, tombstone
+from recalld.services.runtime import Runtime
+from recalld.services.transfer.importing.delivery import Delivery
+from recalld.services.transfer.importing.parcels import read_parcels
+from recalld.services.transfer.importing.settling import SETTLING
+from recalld.services.transfer.importing.spool import Spool
+from recalld.store import index, owners
+
+__all__ = ["SETTLING", "import_file", "sweep"]
+
+SHORT_TRANSACTION = 1000
+"""Records. A larger import builds its new owners unseen, in many transactions."""
+_LOCK = "import"
+_SHARE_WHILE_BUSY = 0.25
+
+
+def import_file(
+    runtime: Runtime, caller: Caller, request: Importing, file: IO[bytes]
+) -> Generator[Progress | Imported, None, None]:
+    """Yields progress once the file has passed its checks, and the result last. Closing it early stores nothing."""
+    started = time.time()
+    with closing(Spool(runtime.settings.data_dir)) as spool:
+        parcels, redacted = read_parcels(caller, request.owner, file, spool)
+        deliveries = [Delivery(runtime, caller, parcel, spool) for parcel in parcels]
+        progress = Progress(done=0, total=sum(len(parcel.kinds) for parcel in parcels))
+        yield progress
+        steps = (size for delivery in deliveries for size in delivery.prepare(embed=not request.dry_run))
+        for size in runtime.lanes.paced(steps, _SHARE_WHILE_BUSY):
+            yield (progress := Progress(done=progress.done + size, total=progress.total))
+        if not request.dry_run:
+            _store(runtime, caller, deliveries, started)
+    counts = sum((delivery.counts for delivery in deliveries), Counter[str]())
+    yield Imported.model_validate({**counts, "redacted": redacted, "dry_run": request.dry_run})
+
+
+def sweep(runtime: Runtime) -> None:
+    """Remove what an import had built when its process died."""
+    with runtime.database.alone(_LOCK, wait=False) as held:
+        if held:
+            _drop_unseen(runtime)
+
+
+def _store(runtime: Runtime, caller: Caller, deliveries: Sequence[Delivery], started: float) -> None:
+    with runtime.database.alone(_LOCK):
+        try:
+            _drop_unseen(runtime)
+            is_large = sum(delivery.counts.total() for delivery in deliveries) > SHORT_TRANSACTION
+            built = {each: _build_unseen(runtime, each) for each in deliveries if is_large and each.is_new_owner}
+            with runtime.database.write() as conn:
+                _refuse_erased(runtime, caller, deliveries, started)
+                stored = [delivery.publish(conn, built.get(delivery)) for delivery in deliveries]
+        finally:
+            _drop_unseen(runtime)
+    for owner in stored:
+        work.finish_pending(runtime, SETTLING, owner.number)
+
+
+def _build_unseen(runtime: Runtime, delivery: Delivery) -> Owner:
+    with runtime.database.write() as conn:
+        owner = owners.lock_or_create(conn, NO_TENANT, OwnerName(delivery.name.kind, new_id()))
+    for step in runtime.lanes.paced(delivery.steps(owner), _SHARE_WHILE_BUSY):
+        with runtime.database.write() as conn:
+            step(conn)
+    return owner
+
+
+def _refuse_erased(runtime: Runtime, caller: Caller, deliveries: Sequence[Delivery], started: float) -> None:
+    erased = read_tombstones(runtime.settings)
+    if any(erased.get(tombstone(caller.tenant, name), 0) >= started for name in _concerned(deliveries)):
+        raise Conflict("An owner in the file was erased while it was imported, so nothing was stored.")
+
+
+def _concerned(deliveries: Sequence[Delivery]) -> Iterator[OwnerName]:
+    for delivery in deliveries:
+        yield delivery.name
+        yield from (OwnerName("user", author) for author in delivery.parcel.authors)
+
+
+def _drop_unseen(runtime: Runtime) -> None:
+    with runtime.database.read() as conn:
+        unseen = owners.page(conn, NO_TENANT, only=None)
+    for owner in unseen:
+        with runtime.database.write() as conn:
+            index.drop_owner(conn, owner.number)
+            owners.remove(conn, owner.number)
+            scrubbing.request(conn)

@@ -1,0 +1,192 @@
+"""The write transaction that every change to records goes through.
+
+Work decides under its owner's lock, so concurrent writes end as if they had come one by one. It may not embed there:
+when it needs a vector that is not at hand, it is rolled back, the vector is made, and it runs again.
+"""
+
+import time
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from recalld.errors import Contended, NotFound, RecalldError, Unavailable
+from recalld.inference.embedding import Vectors
+from recalld.records import Kind, Owner, OwnerName, Record, is_searchable
+from recalld.services.access import Caller, find_record
+from recalld.services.graph import linking
+from recalld.services.runtime import Runtime
+from recalld.services.writing import indexing
+from recalld.services.writing.indexing import Entry
+from recalld.store import changes, index, owners, records
+from recalld.store.changes import Change
+from recalld.store.database import Connection
+
+T = TypeVar("T")
+
+_ATTEMPTS = 12
+_EMBEDDED = frozenset({"text", "keywords", "key", "heading", "name", "role", "occurred_at", "utc_offset"})
+_LINKED = frozenset({"text", "name", "author"})
+_FILTERED = frozenset({"namespace", "session_id", "metadata", "superseded_at", "lapses_at", "expires_at"})
+
+
+class OwnerErased(NotFound):
+    def __init__(self) -> None:
+        super().__init__("The owner was erased meanwhile.")
+
+
+class _NeedsVectors(Exception):
+    pass
+
+
+class _Workbench:
+    """The vectors that are made between attempts."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self.entries: dict[Hashable, Entry] = {}
+        self.phrases: dict[str, Vectors] = {}
+        self.wanted_entries: dict[Hashable, tuple[Record, bool]] = {}
+        self.wanted_phrases: set[str] = set()
+
+    def make_wanted(self) -> None:
+        for narrative in (False, True):
+            wanted = {key: record for key, (record, flag) in self.wanted_entries.items() if flag == narrative}
+            if wanted:
+                made = indexing.prepare(self._runtime.embedder, list(wanted.values()), narrative)
+                self.entries.update(zip(wanted, made, strict=True))
+        self.phrases |= self._runtime.phrases.embed(self.wanted_phrases)
+        self.wanted_entries, self.wanted_phrases = {}, set()
+
+
+class Ledger:
+    def __init__(self, runtime: Runtime, conn: Connection, workbench: _Workbench) -> None:
+        self.runtime = runtime
+        self.conn = conn
+        self.now = time.time()
+        self.owners: dict[int, Owner] = {}
+        self.afterwards: list[Callable[[], None]] = []
+        """Called after the commit, to do at once what a job would otherwise do later."""
+        self._workbench = workbench
+        self._revised: set[int] = set()
+
+    def open(self, caller: Caller, name: OwnerName) -> Owner:
+        """Lock an owner that the caller may write to, creating it if it is new."""
+        caller.require(name, write=True)
+        owner = owners.lock_or_create(self.conn, caller.tenant, name)
+        return self.owners.setdefault(owner.number, owner)
+
+    def lock(self, number: int) -> Owner:
+        """For an owner that has been checked against the caller, or for work that has no caller."""
+        if number not in self.owners:
+            if not (owner := owners.numbered(self.conn, number, lock=True)):
+                raise OwnerErased
+            self.owners[number] = owner
+        return self.owners[number]
+
+    def record(self, caller: Caller, record_id: str, kind: Kind | None = None, *, write: bool = True) -> Record:
+        """Lock a record's owner, and read the record under that lock."""
+        self.lock(find_record(self.conn, caller, record_id, kind, write=write)[0].number)
+        return find_record(self.conn, caller, record_id, kind)[1]
+
+    def entries(self, wanted: Sequence[Record]) -> list[Entry]:
+        found = [self._entry(record) for record in wanted]
+        if any(entry is None for entry in found):
+            raise _NeedsVectors
+        return [entry for entry in found if entry is not None]
+
+    def similarity(self, first: str, second: str) -> float:
+        one, other = self._phrase(first), self._phrase(second)
+        return 0.0 if one is None or other is None else float(one @ other)
+
+    def add(self, new: Sequence[Record]) -> None:
+        """Number, store and index records of one locked owner."""
+        if not new:
+            return
+        owner = self.owners[new[0].owner]
+        searchable = [record for record in new if is_searchable(record.text)]
+        entries = self.entries(searchable)
+        for record, number in zip(new, owners.allocate(self.conn, owner.number, len(new)), strict=True):
+            record.number = number
+        records.add(self.conn, owner.tenant, new)
+        if searchable:
+            index.add(self.conn, searchable, entries)
+        self._revise(new)
+
+    def change(self, record: Record, **values: Any) -> dict[str, Any]:
+        """Set fields, keep the index in step, and return what the changed ones were before."""
+        previous = {name: getattr(record, name) for name, value in values.items() if getattr(record, name) != value}
+        if not previous:
+            return previous
+        for name in previous:
+            setattr(record, name, values[name])
+        records.save(self.conn, [record], previous)
+        if previous.keys() & _LINKED:
+            linking.reread(self.conn, record)
+        if previous.keys() & _EMBEDDED:
+            self._reindex(record)
+        elif previous.keys() & _FILTERED and is_searchable(record.text):
+            index.refresh(self.conn, [record])
+        self._revise([record])
+        return previous
+
+    def remove(self, owner: int, numbers: Collection[int]) -> None:
+        """Delete rows and, by cascade, what was derived from them. `services.erasure` sees to the consequences."""
+        index.remove(self.conn, owner, list(numbers))
+        records.remove(self.conn, owner, numbers)
+        self._revised.add(owner)
+
+    def log(self, record: Record, action: str, reason: str, **details: Any) -> None:
+        changes.add(self.conn, record.owner, [Change(record.number, time.time(), action, reason, **details)])
+        self._revised.add(record.owner)
+
+    def close(self) -> None:
+        if self._workbench.wanted_entries or self._workbench.wanted_phrases:
+            raise _NeedsVectors
+        if self._revised:
+            owners.bump_versions(self.conn, self._revised)
+
+    def _revise(self, changed: Iterable[Record]) -> None:
+        self._revised.update(record.owner for record in changed if record.kind == "memory")
+
+    def _reindex(self, record: Record) -> None:
+        index.remove(self.conn, record.owner, [record.number])
+        if is_searchable(record.text) and (entry := self._entry(record)) is not None:
+            index.add(self.conn, [record], [entry])
+
+    def _entry(self, record: Record) -> Entry | None:
+        narrative = self.lock(record.owner).narrative
+        key = (record.kind, narrative, record.text, *record.keywords, record.key, record.heading, record.name)
+        dated = (key, record.role, record.occurred_at, record.utc_offset)
+        if (entry := self._workbench.entries.get(dated)) is None:
+            self._workbench.wanted_entries[dated] = record, narrative
+        return entry
+
+    def _phrase(self, phrase: str) -> Vectors | None:
+        vector = self._workbench.phrases.get(phrase, self.runtime.phrases.known(phrase))
+        if vector is None:
+            self._workbench.wanted_phrases.add(phrase)
+        else:
+            self._workbench.phrases[phrase] = vector
+        return vector
+
+
+def transact(runtime: Runtime, work: Callable[[Ledger], T]) -> T:
+    """`work` may run more than once: it changes nothing but the database, and the times of new records are fixed."""
+    workbench = _Workbench(runtime)
+    for _ in range(_ATTEMPTS):
+        try:
+            with runtime.database.write() as conn:
+                ledger = Ledger(runtime, conn, workbench)
+                result = work(ledger)
+                ledger.close()
+        except _NeedsVectors:
+            workbench.make_wanted()
+        except Contended:
+            continue
+        else:
+            for step in ledger.afterwards:
+                # The write stands, so the caller must not be told that it failed.
+                with suppress(RecalldError):
+                    step()
+            return result
+    raise Unavailable("The owner kept changing while this write was prepared. Retry it.")

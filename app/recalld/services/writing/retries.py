@@ -1,0 +1,30 @@
+"""Makes a write with an `Idempotency-Key` happen once. The receipt commits with the write."""
+
+from collections.abc import Callable
+
+from recalld.errors import Conflict, Invalid
+from recalld.records import DAY
+from recalld.services.access import Caller
+from recalld.services.facts.remembering import Outcome
+from recalld.services.writing.ledger import Ledger
+from recalld.store import receipts
+from recalld.store.receipts import Receipt
+
+KEPT_SECONDS = DAY
+
+
+def once(ledger: Ledger, caller: Caller, write: Callable[[], list[Outcome]]) -> list[Outcome]:
+    """Call it with the owners locked."""
+    if caller.retry is None:
+        return write()
+    digest, fingerprint = caller.retry
+    if kept := receipts.find(ledger.conn, digest):
+        if kept[0].fingerprint != fingerprint:
+            raise Invalid("Idempotency-Key: it was used for another request. Use a new key for each write.")
+        if len(kept) < kept[0].total:
+            raise Conflict("This request was carried out, and some of its records have been erased since.")
+        return [Outcome(each.owner, each.record, each.created) for each in kept]
+    outcomes = write()
+    new = [Receipt(position, len(outcomes), fingerprint, *outcome) for position, outcome in enumerate(outcomes)]
+    receipts.add(ledger.conn, digest, new, ledger.now)
+    return outcomes
