@@ -108,8 +108,8 @@ def upgrade() -> None:
     )
     op.create_table(
         "jobs",
-        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("owner", sa.BigInteger(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("payload", sa.JSON(), nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
@@ -118,8 +118,8 @@ def upgrade() -> None:
         sa.Column("leased_until", sa.Double(), nullable=False),
         sa.Column("error", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["owner"], ["owners.number"], name=op.f("fk_jobs_owner"), ondelete="CASCADE"),
-        sa.PrimaryKeyConstraint("number", name=op.f("pk_jobs")),
-        sqlite_autoincrement=True,
+        sa.PrimaryKeyConstraint("owner", "number", name=op.f("pk_jobs")),
+        sqlite_with_rowid=False,
     )
     op.create_index("ix_jobs_due_at", "jobs", ["due_at"])
     op.create_index("ix_jobs_owner_kind_leased_until", "jobs", ["owner", "kind", "leased_until"])
@@ -163,7 +163,7 @@ def upgrade() -> None:
         sa.Column("text", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["owner"], ["owners.number"], name=op.f("fk_records_owner"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("owner", "number", name=op.f("pk_records")),
-        sa.UniqueConstraint("tenant", "id", name=op.f("uq_records_tenant_id")),
+        sa.UniqueConstraint("tenant", "id", "owner", name=op.f("uq_records_tenant_id_owner")),
     )
     op.create_index(
         "ix_records_expires_at",
@@ -212,9 +212,9 @@ def upgrade() -> None:
 
     op.create_table(
         "assertions",
-        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("owner", sa.BigInteger(), nullable=False),
         sa.Column("memory", sa.BigInteger(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
         sa.Column("at", sa.Double(), nullable=False),
         sa.Column("recorded_at", sa.Double(), nullable=False),
         sa.Column("event", sa.BigInteger(), nullable=True),
@@ -232,7 +232,8 @@ def upgrade() -> None:
             name=op.f("fk_assertions_owner_memory"),
             ondelete="CASCADE",
         ),
-        sa.PrimaryKeyConstraint("number", name=op.f("pk_assertions")),
+        sa.PrimaryKeyConstraint("owner", "memory", "number", name=op.f("pk_assertions")),
+        sqlite_with_rowid=False,
     )
     op.create_index(
         "ix_assertions_author_owner",
@@ -248,13 +249,19 @@ def upgrade() -> None:
         sqlite_where=sa.text('"event" IS NOT NULL'),
         postgresql_where=sa.text('"event" IS NOT NULL'),
     )
-    op.create_index("ix_assertions_owner_memory_session_id", "assertions", ["owner", "memory", "session_id"])
+    op.create_index(
+        "ix_assertions_owner_memory_session_id",
+        "assertions",
+        ["owner", "memory", "session_id"],
+        sqlite_where=sa.text('"session_id" IS NOT NULL'),
+        postgresql_where=sa.text('"session_id" IS NOT NULL'),
+    )
 
     op.create_table(
         "changes",
-        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("owner", sa.BigInteger(), nullable=False),
         sa.Column("record", sa.BigInteger(), nullable=False),
+        sa.Column("number", sa.BigInteger(), nullable=False),
         sa.Column("at", sa.Double(), nullable=False),
         sa.Column("action", sa.Text(), nullable=False),
         sa.Column("reason", sa.Text(), nullable=False),
@@ -273,7 +280,7 @@ def upgrade() -> None:
             name=op.f("fk_changes_owner_record"),
             ondelete="CASCADE",
         ),
-        sa.PrimaryKeyConstraint("number", name=op.f("pk_changes")),
+        sa.PrimaryKeyConstraint("owner", "record", "number", name=op.f("pk_changes")),
     )
     op.create_index(
         "ix_changes_author_owner",
@@ -289,7 +296,6 @@ def upgrade() -> None:
         sqlite_where=sa.text('"other" IS NOT NULL'),
         postgresql_where=sa.text('"other" IS NOT NULL'),
     )
-    op.create_index("ix_changes_owner_record", "changes", ["owner", "record"])
 
     op.create_table(
         "drafts",
@@ -439,11 +445,11 @@ def upgrade() -> None:
     )
     op.create_table(
         "receipts",
+        sa.Column("owner", sa.BigInteger(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("total", sa.Integer(), nullable=False),
         sa.Column("fingerprint", sa.Text(), nullable=False),
-        sa.Column("owner", sa.BigInteger(), nullable=False),
         sa.Column("record", sa.BigInteger(), nullable=False),
         sa.Column("created", sa.Boolean(), nullable=False),
         sa.Column("at", sa.Double(), nullable=False),
@@ -453,7 +459,7 @@ def upgrade() -> None:
             name=op.f("fk_receipts_owner_record"),
             ondelete="CASCADE",
         ),
-        sa.PrimaryKeyConstraint("digest", "position", name=op.f("pk_receipts")),
+        sa.PrimaryKeyConstraint("owner", "digest", "position", name=op.f("pk_receipts")),
     )
     op.create_index("ix_receipts_at", "receipts", ["at"])
     op.create_index("ix_receipts_owner_record", "receipts", ["owner", "record"])

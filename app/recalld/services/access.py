@@ -94,18 +94,16 @@ def find_record(
         if kind in (None, record.kind) and (owner := reach_owner(conn, caller, record.owner)):
             caller.require(owner, write=write)
             return owner, record
-    raise NotFound(f"No {kind or 'record'} has this id. It may have been erased.")
+    raise no_such_record(kind)
+
+
+def no_such_record(kind: Kind | None) -> NotFound:
+    return NotFound(f"No {kind or 'record'} has this id. It may have been erased.")
 
 
 def find_records(conn: Connection, among: Collection[Owner], ids: Collection[str]) -> list[Record]:
-    """Those of `ids` that belong to these owners, who are of one tenant."""
-    numbers = {owner.number for owner in among}
-    found = records.identified(conn, next(iter(among)).tenant, ids) if among else []
-    return [record for record in found if record.owner in numbers]
+    return records.with_ids(conn, list(among), ids)
 
 
 def find_keys(conn: Connection, among: Collection[Owner], ids: Collection[str]) -> frozenset[tuple[int, int]]:
-    """The owner and number of each record that `find_records` would load."""
-    numbers = {owner.number for owner in among}
-    found = records.keys_of(conn, next(iter(among)).tenant, ids) if among and ids else []
-    return frozenset(key for key in found if key[0] in numbers)
+    return records.keys_of(conn, list(among), ids)

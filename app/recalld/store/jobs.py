@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, insert, select, update
 
 from recalld.store.tables.records import owners
 from recalld.store.tables.service import jobs
@@ -30,6 +30,8 @@ class Backlog(NamedTuple):
 
 _INSERT = insert(jobs)
 _ALIVE = jobs.c.attempts < MAX_ATTEMPTS
+_ONE = jobs.c.owner == bindparam("of_owner"), jobs.c.number == bindparam("of_number")
+_UPDATE, _DELETE = update(jobs).where(*_ONE), delete(jobs).where(*_ONE)
 
 
 def add(conn: Connection, owner: int, kind: str, payload: dict[str, Any], now: float) -> None:
@@ -52,23 +54,24 @@ def claim(conn: Connection, owner: int, kind: str, worker: str, now: float, limi
     # A job that failed before runs alone, so that it cannot take healthy ones down with it.
     claimed = found[:1] if any(job.attempts > 1 for job in found) else found
     lease = {"worker": worker, "leased_until": now + LEASE_SECONDS, "attempts": jobs.c.attempts + 1}
-    conn.execute(update(jobs).where(_these(claimed)).values(lease))
+    if claimed:
+        conn.execute(_UPDATE.values(lease), _keys(claimed))
     return claimed
 
 
 def renew(conn: Connection, running: Collection[Job], worker: str, now: float) -> None:
-    conn.execute(update(jobs).where(_these(running), jobs.c.worker == worker).values(leased_until=now + LEASE_SECONDS))
+    conn.execute(_UPDATE.where(jobs.c.worker == worker).values(leased_until=now + LEASE_SECONDS), _keys(running))
 
 
 def finish(conn: Connection, done: Collection[Job]) -> None:
-    conn.execute(delete(jobs).where(_these(done)))
+    conn.execute(_DELETE, _keys(done))
 
 
 def postpone(conn: Connection, failed: Collection[Job], error: str, until: float, *, count: bool) -> None:
     """Without `count`, the attempt is given back."""
     attempts = jobs.c.attempts if count else jobs.c.attempts - 1
     released = {"worker": None, "leased_until": 0, "due_at": until, "error": error, "attempts": attempts}
-    conn.execute(update(jobs).where(_these(failed)).values(released))
+    conn.execute(_UPDATE.values(released), _keys(failed))
 
 
 def oldest_open(conn: Connection, owner: int, kind: str, now: float) -> int | None:
@@ -91,5 +94,5 @@ def _running(kind: str, now: float) -> ColumnElement[bool]:
     return exists().where(other.c.owner == jobs.c.owner, other.c.kind == kind, other.c.leased_until > now)
 
 
-def _these(some: Collection[Job]) -> ColumnElement[bool]:
-    return jobs.c.number.in_([job.number for job in some])
+def _keys(some: Collection[Job]) -> list[dict[str, int]]:
+    return [{"of_owner": job.owner, "of_number": job.number} for job in some]

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Executable, bindparam, delete, func, insert, or_, select, update
 
-from recalld.records import SESSION_NAMESPACE, Kind, Record
+from recalld.records import SESSION_NAMESPACE, Kind, Owner, Record
 from recalld.store.sql import among
 from recalld.store.tables.records import records
 
@@ -18,7 +18,8 @@ OWNED = RECORDS.where(records.c.owner == bindparam("owner"))
 _INSERT = insert(records)
 _NUMBERED = OWNED.where(among(records.c.number, "numbers"))
 _IDENTIFIED = RECORDS.where(records.c.tenant == bindparam("tenant"), among(records.c.id, "ids"))
-_KEYS = _IDENTIFIED.with_only_columns(records.c.owner, records.c.number)
+_IDENTIFIED_AMONG = _IDENTIFIED.where(among(records.c.owner, "owners"))
+_KEYS = _IDENTIFIED_AMONG.with_only_columns(records.c.owner, records.c.number)
 _EXTERNAL = OWNED.where(among(records.c.external_id, "ids"), records.c.external_id.is_not(None))
 _KEYED = (
     OWNED.where(
@@ -62,8 +63,15 @@ def identified(conn: Connection, tenant: str, ids: Collection[str]) -> list[Reco
     return load(conn, _IDENTIFIED, {"tenant": tenant, "ids": ids}) if ids else []
 
 
-def keys_of(conn: Connection, tenant: str, ids: Collection[str]) -> list[tuple[int, int]]:
-    return [(owner, number) for owner, number in conn.execute(_KEYS, {"tenant": tenant, "ids": ids}).all()]
+def with_ids(conn: Connection, owners: Sequence[Owner], ids: Collection[str]) -> list[Record]:
+    """Those of `ids` that belong to these owners, who are of one tenant."""
+    return load(conn, _IDENTIFIED_AMONG, _among(owners, ids)) if owners and ids else []
+
+
+def keys_of(conn: Connection, owners: Sequence[Owner], ids: Collection[str]) -> frozenset[tuple[int, int]]:
+    """The owner and number of each record that `with_ids` would load."""
+    rows = conn.execute(_KEYS, _among(owners, ids)).all() if owners and ids else []
+    return frozenset((owner, number) for owner, number in rows)
 
 
 def with_external_ids(conn: Connection, owner: int, ids: Collection[str]) -> list[Record]:
@@ -91,3 +99,7 @@ def authored(conn: Connection, tenant: str, author: str) -> list[Record]:
 def count_by_kind(conn: Connection, owner: int) -> dict[Kind, int]:
     query = select(records.c.kind, func.count()).where(records.c.owner == owner).group_by(records.c.kind)
     return dict(conn.execute(query).all())
+
+
+def _among(owners: Sequence[Owner], ids: Collection[str]) -> dict[str, Any]:
+    return {"tenant": owners[0].tenant, "owners": [owner.number for owner in owners], "ids": ids}

@@ -76,7 +76,7 @@ def _claims(runtime: Runtime, kind: JobKind) -> Iterator[tuple[Owner, list[Job]]
 
 
 def _run(runtime: Runtime, kind: JobKind, owner: Owner, claimed: list[Job]) -> None:
-    runtime.running_jobs.update((job.number, job) for job in claimed)
+    runtime.running_jobs.update(((job.owner, job.number), job) for job in claimed)
     try:
         kind.handler(runtime, owner, claimed)
     except OwnerErased:
@@ -88,7 +88,7 @@ def _run(runtime: Runtime, kind: JobKind, owner: Owner, claimed: list[Job]) -> N
             jobs.finish(conn, claimed)
     finally:
         for job in claimed:
-            runtime.running_jobs.pop(job.number, None)
+            runtime.running_jobs.pop((job.owner, job.number), None)
 
 
 def _postpone(runtime: Runtime, kind: JobKind, claimed: list[Job], error: Exception) -> None:

@@ -40,7 +40,7 @@ class Runtime:
     rates: Rates
     accesses: Accesses = field(default_factory=Accesses)
     worker: str = field(default_factory=new_id)
-    running_jobs: dict[int, Job] = field(default_factory=dict)
+    running_jobs: dict[tuple[int, int], Job] = field(default_factory=dict)
 
 
 @contextmanager

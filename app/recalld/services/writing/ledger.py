@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from recalld.errors import Contended, NotFound, RecalldError, Unavailable
 from recalld.inference.embedding import Vectors
 from recalld.records import Kind, Owner, OwnerName, Record, is_searchable
-from recalld.services.access import Caller, find_record
+from recalld.services.access import Caller, find_record, no_such_record
 from recalld.services.graph import linking
 from recalld.services.runtime import Runtime
 from recalld.services.writing import indexing
@@ -85,8 +85,11 @@ class Ledger:
 
     def record(self, caller: Caller, record_id: str, kind: Kind | None = None, *, write: bool = True) -> Record:
         """Lock a record's owner, and read the record under that lock."""
-        self.lock(find_record(self.conn, caller, record_id, kind, write=write)[0].number)
-        return find_record(self.conn, caller, record_id, kind)[1]
+        owner, record = find_record(self.conn, caller, record_id, kind, write=write)
+        self.lock(owner.number)
+        if locked := records.numbered(self.conn, owner.number, [record.number]):
+            return locked[record.number]
+        raise no_such_record(kind)
 
     def entries(self, wanted: Sequence[Record]) -> list[Entry]:
         found = [self._entry(record) for record in wanted]

@@ -18,7 +18,7 @@ def once(ledger: Ledger, caller: Caller, write: Callable[[], list[Outcome]]) -> 
     if caller.retry is None:
         return write()
     digest, fingerprint = caller.retry
-    if kept := receipts.find(ledger.conn, digest):
+    if kept := receipts.find(ledger.conn, ledger.owners, digest):
         if kept[0].fingerprint != fingerprint:
             raise Invalid("Idempotency-Key: it was used for another request. Use a new key for each write.")
         if len(kept) < kept[0].total:

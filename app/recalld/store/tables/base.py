@@ -1,8 +1,10 @@
 """What all tables are built from. Times are seconds since the epoch, as doubles."""
 
+import time
+from threading import Lock
 from typing import Any
 
-from sqlalchemy import BigInteger, Column, ForeignKey, ForeignKeyConstraint, Index, Integer, MetaData, text
+from sqlalchemy import BigInteger, Column, ForeignKey, ForeignKeyConstraint, Index, MetaData, text
 
 metadata = MetaData(
     naming_convention={
@@ -13,15 +15,30 @@ metadata = MetaData(
     }
 )
 
-# SQLite numbers rows by itself only for a key that is spelled INTEGER.
-Serial = BigInteger().with_variant(Integer, "sqlite")
+
+class _Clock:
+    """Nanoseconds that never repeat in one process."""
+
+    def __init__(self) -> None:
+        self._last, self._lock = 0, Lock()
+
+    def tick(self) -> int:
+        with self._lock:
+            self._last = max(self._last + 1, time.time_ns())
+            return self._last
 
 
-def owner_column(*, primary_key: bool = True) -> Column[int]:
+_CLOCK = _Clock()
+
+
+def rising_number() -> Column[int]:
+    """Orders an owner's rows. A sequence would be shared by all owners, and so tie their rows to one server."""
+    return Column("number", BigInteger, primary_key=True, default=_CLOCK.tick)
+
+
+def owner_column() -> Column[int]:
     """For a table whose rows go with their owner."""
-    return Column(
-        "owner", BigInteger, ForeignKey("owners.number", ondelete="CASCADE"), primary_key=primary_key, nullable=False
-    )
+    return Column("owner", BigInteger, ForeignKey("owners.number", ondelete="CASCADE"), primary_key=True)
 
 
 def goes_with_record(column: str) -> ForeignKeyConstraint:

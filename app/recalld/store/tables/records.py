@@ -2,12 +2,13 @@
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, Table, Text, UniqueConstraint
 
-from recalld.store.tables.base import Serial, goes_with_record, metadata, owner_column, sparse_index
+from recalld.store.tables.base import goes_with_record, metadata, owner_column, sparse_index
 
 owners = Table(
     "owners",
     metadata,
-    Column("number", Serial, primary_key=True),
+    # SQLite numbers rows by itself only for a key that is spelled INTEGER.
+    Column("number", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
     Column("tenant", Text, nullable=False),
     Column("kind", Text, nullable=False),
     Column("name", Text, nullable=False),
@@ -59,7 +60,8 @@ records = Table(
     Column("keywords", JSON, nullable=False),
     Column("metadata", JSON, nullable=False),
     Column("text", Text, nullable=False),
-    UniqueConstraint("tenant", "id"),
+    # Ids are random, and an import keeps one only if no other owner in the tenant has it.
+    UniqueConstraint("tenant", "id", "owner"),
     Index(None, "owner", "kind", "pinned", "number"),
     Index(None, "owner", "kind", "occurred_at", "number"),
     sparse_index("owner", "session_id", "kind", "occurred_at", "number", where_set="session_id"),

@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, Table, Text
 
-from recalld.store.tables.base import Serial, goes_with_record, metadata, owner_column
+from recalld.store.tables.base import goes_with_record, metadata, owner_column, rising_number
 
 keys = Table(
     "keys",
@@ -20,8 +20,8 @@ keys = Table(
 jobs = Table(
     "jobs",
     metadata,
-    Column("number", Serial, primary_key=True),
-    owner_column(primary_key=False),
+    owner_column(),
+    rising_number(),
     Column("kind", Text, nullable=False),
     Column("payload", JSON, nullable=False),
     Column("attempts", Integer, nullable=False, default=0),
@@ -31,17 +31,17 @@ jobs = Table(
     Column("error", Text),
     Index(None, "owner", "kind", "leased_until"),
     Index(None, "due_at"),
-    sqlite_autoincrement=True,
+    sqlite_with_rowid=False,
 )
 
 receipts = Table(
     "receipts",
     metadata,
+    Column("owner", BigInteger, primary_key=True),
     Column("digest", Text, primary_key=True),
     Column("position", Integer, primary_key=True),
     Column("total", Integer, nullable=False),
     Column("fingerprint", Text, nullable=False),
-    Column("owner", BigInteger, nullable=False),
     Column("record", BigInteger, nullable=False),
     Column("created", Boolean, nullable=False),
     Column("at", Double, nullable=False, index=True),

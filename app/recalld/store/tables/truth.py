@@ -2,14 +2,14 @@
 
 from sqlalchemy import JSON, BigInteger, Column, Double, Index, Integer, Table, Text
 
-from recalld.store.tables.base import Serial, goes_with_record, metadata, sparse_index
+from recalld.store.tables.base import goes_with_record, metadata, rising_number, sparse_index
 
 assertions = Table(
     "assertions",
     metadata,
-    Column("number", Serial, primary_key=True),
-    Column("owner", BigInteger, nullable=False),
-    Column("memory", BigInteger, nullable=False),
+    Column("owner", BigInteger, primary_key=True),
+    Column("memory", BigInteger, primary_key=True),
+    rising_number(),
     Column("at", Double, nullable=False),
     Column("recorded_at", Double, nullable=False),
     Column("event", BigInteger),
@@ -17,9 +17,10 @@ assertions = Table(
     Column("author", Text),
     goes_with_record("memory"),
     goes_with_record("event"),
-    Index(None, "owner", "memory", "session_id"),
+    sparse_index("owner", "memory", "session_id", where_set="session_id"),
     sparse_index("owner", "event", where_set="event"),
     sparse_index("author", "owner", where_set="author"),
+    sqlite_with_rowid=False,
 )
 
 rulings = Table(
@@ -58,9 +59,9 @@ spans = Table(
 changes = Table(
     "changes",
     metadata,
-    Column("number", Serial, primary_key=True),
-    Column("owner", BigInteger, nullable=False),
-    Column("record", BigInteger, nullable=False),
+    Column("owner", BigInteger, primary_key=True),
+    Column("record", BigInteger, primary_key=True),
+    rising_number(),
     Column("at", Double, nullable=False),
     Column("action", Text, nullable=False),
     Column("reason", Text, nullable=False),
@@ -69,7 +70,6 @@ changes = Table(
     Column("previous", JSON, nullable=False),
     goes_with_record("record"),
     goes_with_record("other"),
-    Index(None, "owner", "record"),
     sparse_index("owner", "other", where_set="other"),
     sparse_index("author", "owner", where_set="author"),
 )
