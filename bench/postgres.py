@@ -28,7 +28,10 @@ SCRATCH = "scratch"
 class Postgres:
     folder: Path
     port: int
-    password: str
+
+    @property
+    def password(self) -> str:
+        return (self.folder / "password").read_text()
 
     @property
     def url(self) -> str:
@@ -39,14 +42,14 @@ class Postgres:
         return int((self.folder / "data" / "postmaster.pid").read_text().split()[0])
 
     def create(self) -> None:
-        (self.folder / "password").write_text(self.password)
+        (self.folder / "password").write_text(secrets.token_hex(8))
         if USER:
             shutil.chown(self.folder, USER)
         self._run("initdb", "-U", "postgres", "--pwfile=password", "--auth=scram-sha-256", "-E", "UTF8", "--no-sync")
 
     def control(self, action: str, mode: str = "fast") -> None:
         """`start`, `stop` or `restart`. The mode `immediate` is a crash."""
-        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder}"
+        options = f"-p {self.port} -h 127.0.0.1 -k ''"
         self._run("pg_ctl", action, "--wait", "--mode", mode, "--log", "log", "-o", options)
 
     def _run(self, program: str, *arguments: str) -> None:
@@ -57,15 +60,26 @@ class Postgres:
 
 
 @contextmanager
-def scratch_postgres() -> Iterator[Postgres]:
-    with tempfile.TemporaryDirectory(prefix="recalld-postgres-") as folder:
-        server = Postgres(Path(folder), free_port(), secrets.token_hex(8))
+def postgres_in(folder: Path, stop: str = "fast") -> Iterator[Postgres]:
+    """A server with PostgreSQL's default settings on the data in this folder, which is made if it is not there."""
+    server = Postgres(folder, free_port())
+    if not (folder / "data").exists():
+        folder.mkdir(parents=True, exist_ok=True)
         server.create()
-        server.control("start")
-        try:
-            yield server
-        finally:
-            server.control("stop", "immediate")
+    server.control("start")
+    try:
+        yield server
+    finally:
+        server.control("stop", stop)
+
+
+@contextmanager
+def scratch_postgres() -> Iterator[Postgres]:
+    with (
+        tempfile.TemporaryDirectory(prefix="recalld-postgres-") as folder,
+        postgres_in(Path(folder), "immediate") as server,
+    ):
+        yield server
 
 
 def add_postgres_option(parser: argparse.ArgumentParser) -> None:

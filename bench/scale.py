@@ -23,7 +23,7 @@ from bench.datasets import locomo
 from bench.datasets.common import Question, Turn
 from bench.facts import made_up_facts
 from bench.large_stores import Filler
-from bench.postgres import scratch_postgres
+from bench.postgres import postgres_in
 from bench.report import data_parser, ms, print_table
 from bench.systems import ours
 from bench.systems.ours import Recalld
@@ -50,13 +50,13 @@ class Stores:
 
     def fill(self, name: str) -> None:
         folder = self.folder(name)
+        if not (is_filled := (folder / "filled").exists()):
+            shutil.rmtree(folder, ignore_errors=True)
         if self._arguments.postgres:
-            self._urls[name] = self._stack.enter_context(scratch_postgres()).url
-        elif (folder / "filled").exists():
-            return
-        shutil.rmtree(folder, ignore_errors=True)
-        self._filler.fill(Settings(data_dir=folder, database_url=self._urls.get(name)), **self.sizes[name])
-        (folder / "filled").touch()
+            self._urls[name] = self._stack.enter_context(postgres_in(folder / "server")).url
+        if not is_filled:
+            self._filler.fill(Settings(data_dir=folder, database_url=self._urls.get(name)), **self.sizes[name])
+            (folder / "filled").touch()
 
     @contextmanager
     def serve(self, name: str, upkeep_seconds: str = NEVER) -> Iterator[Recalld]:
@@ -162,7 +162,7 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--own", type=int, default=100_000)
     parser.add_argument("--others", type=int, default=1_000_000)
-    parser.add_argument("--postgres", action="store_true", help="use scratch PostgreSQL servers, filled anew each run")
+    parser.add_argument("--postgres", action="store_true", help="run a PostgreSQL server for each store")
     parser.add_argument("--fill-only", action="store_true")
     arguments = parser.parse_args()
     with ExitStack() as stack:
