@@ -1,5 +1,7 @@
 """Entities and relations, through the API."""
 
+from string import ascii_lowercase
+
 import pytest
 
 from tests.scripted_llm import ScriptedLLM, says
@@ -150,3 +152,11 @@ def test_an_llm_adds_the_relations_whose_ends_are_in_the_memory(start_service):
         api.remember("Odile: the mind behind Fernhill?")
         api.post("/v1/consolidations", user_id="u")
     assert list(relations(api, "Odile")) == [("Odile", "founded", "Fernhill")]
+
+
+def test_pages_of_entities_hold_each_once_in_the_order_of_names(api):
+    people = [f"{first}{second}" for first in ("Al", "Bo", "Cy", "Di", "Ev", "Fa") for second in ascii_lowercase]
+    api.post("/v1/memories/batch", memories=[{"user_id": "u", "text": f"I met {name}ix today."} for name in people])
+    api.post("/v1/consolidations", user_id="u")
+    listed = [each["name"] for each in api.every("/v1/entities", user_id="u", limit=70, search="ix")]
+    assert listed == [f"{name}ix" for name in people]

@@ -3,6 +3,7 @@
 Times are seconds since the epoch, in UTC.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, timezone
 from secrets import token_hex
@@ -131,15 +132,14 @@ class Record:
     def status(self, now: float) -> Status:
         if self.superseded_at is not None and self.superseded_at <= now:
             return "superseded"
-        if (ends_at := self.ends_at) is not None and ends_at <= now:
+        if has_ended(self.ends_at, now):
             return "expired"
         if self.dormant:
             return "dormant"
         return "candidate" if self.candidate else "active"
 
     def held_at(self, time: float) -> bool:
-        ends_at = self.ends_at
-        in_period = self.occurred_at <= time and (ends_at is None or time < ends_at)
+        in_period = self.occurred_at <= time and not has_ended(self.ends_at, time)
         return in_period and not any(start <= time < end for start, end in self.gaps)
 
 
@@ -158,6 +158,18 @@ class Filters:
     """Only records whose `ends_at` is unset or later than this."""
     excluded: frozenset[tuple[int, int]] = frozenset()
     """Owner and record numbers to leave out."""
+
+
+def has_ended(ends_at: float | None, time: float) -> bool:
+    return ends_at is not None and ends_at <= time
+
+
+def periods(start: float, gaps: list[list[float]], end: float | None) -> Iterator[tuple[float, float | None]]:
+    """The stretches of time in which a record held."""
+    for gap_start, gap_end in gaps:
+        yield start, gap_start
+        start = gap_end
+    yield start, end
 
 
 def earliest(*times: float | None) -> float | None:

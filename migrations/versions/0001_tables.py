@@ -430,6 +430,7 @@ def upgrade() -> None:
         sa.Column("record", sa.BigInteger(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("first_word", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("type", sa.Text(), nullable=True),
         sa.Column("sure", sa.Boolean(), nullable=False),
@@ -443,6 +444,8 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("owner", "record", "key", "role", name=op.f("pk_mentions")),
         sqlite_with_rowid=False,
     )
+    op.create_index("ix_mentions_owner_first_word_role", "mentions", ["owner", "first_word", "role"])
+
     op.create_table(
         "receipts",
         sa.Column("owner", sa.BigInteger(), nullable=False),

@@ -3,6 +3,7 @@
 from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from recalld.records import NO_TENANT, is_searchable
+from recalld.store.records import ends_at
 from recalld.store.tables.documents import documents, versions
 from recalld.store.tables.index import index_parts, index_words
 from recalld.store.tables.records import owners, records
@@ -32,10 +33,7 @@ def unindexed(conn: Connection) -> int:
 
 
 def indexed_with_another_end(conn: Connection) -> int:
-    ends = (records.c.superseded_at, records.c.lapses_at, records.c.expires_at)
-    earliest = func.min if conn.dialect.name == "sqlite" else func.least
-    never = 1e18
-    differs = func.coalesce(index_parts.c.ends_at, never) != earliest(*(func.coalesce(end, never) for end in ends))
+    differs = index_parts.c.ends_at.is_distinct_from(ends_at())
     of_record = index_parts.c.owner == records.c.owner, index_parts.c.number == records.c.number
     return count_records(conn, exists().where(*of_record, differs))
 

@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Column, ColumnElement, Connection, Select, and_, bindparam, delete, literal, or_, select, union
 
+from recalld.store.records import ends_at
 from recalld.store.sql import among, upsert
 from recalld.store.tables.records import links, records
 from recalld.store.tables.truth import assertions, rulings
@@ -17,21 +18,15 @@ class Connected(NamedTuple):
     sort: Sort
     number: int
     id: str
-    superseded_at: float | None
-    lapses_at: float | None
-    expires_at: float | None
-
-    def holds(self, now: float) -> bool:
-        return all(end is None or end > now for end in (self.superseded_at, self.lapses_at, self.expires_at))
+    ends_at: float | None
 
 
 def _branch(
     sort: Sort, near: Column[Any], far: Column[Any], *conditions: ColumnElement[bool]
 ) -> Select[*tuple[Any, ...]]:
     target, source = records.alias(), near.table
-    columns = (target.c[name] for name in Connected._fields[2:])
     return (
-        select(near.label("memory"), literal(sort).label("sort"), *columns)
+        select(near.label("memory"), literal(sort).label("sort"), target.c.number, target.c.id, ends_at(target))
         .select_from(source.join(target, and_(target.c.owner == source.c.owner, target.c.number == far)))
         .where(source.c.owner == bindparam("owner"), among(near, "memories"), *conditions)
     )

@@ -1,11 +1,11 @@
-"""Mentions, relations and splits as rows."""
+"""Writing mentions, relations and splits, and how far the records have been read for them."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, and_, delete, func, insert, or_, select
+from sqlalchemy import Connection, delete, func, insert, select
 
-from recalld.records import Record, earliest
+from recalld.records import Record
 from recalld.store.records import RECORDS, load
 from recalld.store.sql import among, upsert
 from recalld.store.tables.graph import graph_progress, mentions, relations, splits
@@ -16,25 +16,10 @@ class MentionRow(NamedTuple):
     record: int
     key: str
     role: str
+    first_word: str
     name: str
     type: str | None
     sure: bool
-
-
-class Mentioned(NamedTuple):
-    """A mention with its split and its record's period."""
-
-    record: int
-    key: str
-    role: str
-    name: str
-    type: str | None
-    sure: bool
-    part: str
-    id: str
-    occurred_at: float
-    gaps: list[list[float]]
-    ends_at: float | None
 
 
 class RelationRow(NamedTuple):
@@ -78,28 +63,6 @@ def mark_read(conn: Connection, owner: int, reader: str, number: int) -> None:
     conn.execute(
         statement.on_conflict_do_update(index_elements=["owner", "reader"], set_={"last_number": number}, where=onward)
     )
-
-
-def all_mentions(conn: Connection, owner: int, now: float) -> list[Mentioned]:
-    """Unpublished and replaced passages are left out."""
-    split = and_(splits.c.owner == owner, splits.c.record == mentions.c.record, splits.c.key == mentions.c.key)
-    period = (records.c[name] for name in ("id", "occurred_at", "gaps", "superseded_at", "lapses_at", "expires_at"))
-    is_shown = or_(records.c.kind != "passage", records.c.superseded_at.is_(None), records.c.superseded_at > now)
-    joined = mentions.join(records, and_(records.c.owner == owner, records.c.number == mentions.c.record)).outerjoin(
-        splits, split
-    )
-    query = select(
-        *(mentions.c[name] for name in MentionRow._fields), func.coalesce(splits.c.part, "").label("part"), *period
-    )
-    rows = conn.execute(
-        query.select_from(joined).where(mentions.c.owner == owner, is_shown).order_by(mentions.c.record)
-    )
-    return [Mentioned._make((*row[:-3], earliest(*row[-3:]))) for row in rows.all()]
-
-
-def all_relations(conn: Connection, owner: int) -> list[RelationRow]:
-    query = select(*(relations.c[name] for name in RelationRow._fields)).where(relations.c.owner == owner)
-    return [*map(RelationRow._make, conn.execute(query.order_by(relations.c.record, relations.c.position)).all())]
 
 
 def split(conn: Connection, owner: int, named: Collection[tuple[int, str]], part: str) -> None:

@@ -4,10 +4,22 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import Connection, Executable, bindparam, delete, func, insert, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Executable,
+    FromClause,
+    bindparam,
+    delete,
+    func,
+    insert,
+    or_,
+    select,
+    update,
+)
 
 from recalld.records import SESSION_NAMESPACE, Kind, Owner, Record
-from recalld.store.sql import among
+from recalld.store.sql import Earliest, among
 from recalld.store.tables.records import records
 
 FIELDS = tuple(field.name for field in fields(Record))
@@ -32,6 +44,11 @@ _KEYED = (
 )
 _UPDATE = update(records).where(records.c.owner == bindparam("of_owner"), records.c.number == bindparam("of_number"))
 _DELETE = delete(records).where(records.c.owner == bindparam("owner"), among(records.c.number, "numbers"))
+
+
+def ends_at(table: FromClause = records) -> ColumnElement[float | None]:
+    """`Record.ends_at`, for rows that are not loaded whole."""
+    return Earliest(table.c.superseded_at, table.c.lapses_at, table.c.expires_at)
 
 
 def load(conn: Connection, query: Executable, parameters: dict[str, Any] | None = None) -> list[Record]:

@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import Boolean, ColumnElement, Connection, Dialect, Table, bindparam
+from sqlalchemy import Boolean, ColumnElement, Connection, Dialect, Double, Table, bindparam
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
-from sqlalchemy.types import NullType, TypeDecorator
+from sqlalchemy.types import NullType, TypeDecorator, TypeEngine
 
 
 class _Values(TypeDecorator[Iterable[Any]]):
@@ -44,6 +44,25 @@ def _among_on_postgresql(element: _Among, compiler: SQLCompiler, **options: Any)
 def among(column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
     """`column IN (...)` over one parameter of any length, so that the statement is prepared once."""
     return _Among(column, bindparam(parameter, type_=_VALUES)).as_comparison(1, 2)
+
+
+class Earliest(FunctionElement[float | None]):
+    """The least of the times that are set."""
+
+    type: TypeEngine[Any] = Double()
+    inherit_cache = True
+
+
+@compiles(Earliest)
+def _earliest_on_sqlite(element: Earliest, compiler: SQLCompiler, **options: Any) -> str:
+    # SQLite's min() is null if any argument is, and it reads 9e999 as infinity.
+    times = (f"coalesce({compiler.process(clause, **options)}, 9e999)" for clause in element.clauses)
+    return f"nullif(min({', '.join(times)}), 9e999)"
+
+
+@compiles(Earliest, "postgresql")
+def _earliest_on_postgresql(element: Earliest, compiler: SQLCompiler, **options: Any) -> str:
+    return f"least({compiler.process(element.clauses, **options)})"
 
 
 def upsert(conn: Connection, table: Table) -> sqlite.Insert:

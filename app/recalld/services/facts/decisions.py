@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Sequence
+from typing import Literal
 
 from recalld.errors import Conflict
-from recalld.records import Record
+from recalld.records import Record, has_ended
 from recalld.schemas.memories import Memory, Settlement
 from recalld.services.access import Caller
 from recalld.services.facts import judging, validity
@@ -13,6 +14,8 @@ from recalld.services.runtime import Runtime
 from recalld.services.writing.ledger import Ledger, transact
 from recalld.store import assertions, connections, rulings
 from recalld.truth.timeline import AUTHORITY, Assertion, Ruling
+
+_SETTLED = {"add": "A person ruled that both hold.", "overrule": "A person settled the dispute."}
 
 
 def decide(ledger: Ledger, owner: int, decided: Sequence[Ruling]) -> None:
@@ -33,20 +36,16 @@ def settle(runtime: Runtime, caller: Caller, memory_id: str, settlement: Settlem
     def work(ledger: Ledger) -> Memory:
         memory = ledger.record(caller, memory_id, "memory")
         connected = connections.of(ledger.conn, memory.owner, [memory.number])
-        rivals = [each.number for each in connected if each.sort == "dispute" and each.holds(ledger.now)]
-        if not rivals or _has_ended(memory, ledger.now):
+        rivals = [
+            each.number for each in connected if each.sort == "dispute" and not has_ended(each.ends_at, ledger.now)
+        ]
+        if not rivals or has_ended(memory.ends_at, ledger.now):
             raise Conflict("This memory is in no open dispute, so there is nothing to settle.")
-        if settlement.keep_both:
-            decided = [
-                Ruling(r, memory.number, "add", "A person ruled that both hold.", "person", ledger.now) for r in rivals
-            ]
-        else:
-            decided = [
-                Ruling(r, memory.number, "overrule", "A person settled the dispute.", "person", ledger.now)
-                for r in rivals
-            ]
+        relation: Literal["add", "overrule"] = "add" if settlement.keep_both else "overrule"
+        reason = _SETTLED[relation]
+        decided = [Ruling(rival, memory.number, relation, reason, "person", ledger.now) for rival in rivals]
         decide(ledger, memory.owner, decided)
-        ledger.log(memory, "settled", decided[0].reason, author=caller.user_id)
+        ledger.log(memory, "settled", reason, author=caller.user_id)
         return show_memory(ledger, memory.owner, memory.number)
 
     return transact(runtime, work)
@@ -55,13 +54,10 @@ def settle(runtime: Runtime, caller: Caller, memory_id: str, settlement: Settlem
 def forget(runtime: Runtime, caller: Caller, memory_id: str) -> Memory:
     def work(ledger: Ledger) -> Memory:
         memory = ledger.record(caller, memory_id, "memory")
-        if not _has_ended(memory, ledger.now):
+        if not has_ended(memory.ends_at, ledger.now):
             at = max(ledger.now, memory.occurred_at, memory.last_accessed_at)
-            decide(
-                ledger,
-                memory.owner,
-                [Ruling(memory.number, memory.number, "forget", "A person asked to forget it.", "person", at)],
-            )
+            ruling = Ruling(memory.number, memory.number, "forget", "A person asked to forget it.", "person", at)
+            decide(ledger, memory.owner, [ruling])
         return show_memory(ledger, memory.owner, memory.number)
 
     return transact(runtime, work)
@@ -95,10 +91,6 @@ def _bring_back(ledger: Ledger, memory: Record, author: str | None) -> None:
     reason = "A person undid the replacement."
     decide(ledger, memory.owner, [Ruling(number, rival, "add", reason, "person", ledger.now) for rival in later])
     validity.update(ledger, memory.owner, [number])
-
-
-def _has_ended(memory: Record, now: float) -> bool:
-    return memory.ends_at is not None and memory.ends_at <= now
 
 
 def _pair(ruling: Ruling) -> frozenset[int]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from recalld.ranking.weights import fades
-from recalld.records import Record, to_datetime
+from recalld.records import Record, periods, to_datetime
 from recalld.schemas.memories import History, HistoryEntry, Period
 from recalld.services.access import Caller, find_record
 from recalld.services.facts.views import optional_datetime
@@ -23,10 +23,10 @@ def history(runtime: Runtime, caller: Caller, memory_id: str) -> History:
         log = [*(_as_change(each, own[0]) for own in asserted.values() for each in own)]
         log += changes.of(conn, owner.number, asserted.keys())
         known = records.numbered(conn, owner.number, {*line, *(change.other for change in log if change.other)})
-    periods = [period for number in sorted(asserted) for period in _periods(known[number])]
+    held = [period for number in sorted(asserted) for period in _periods(known[number])]
     return History(
         items=_entries(log, known),
-        periods=sorted(periods, key=lambda period: period.valid_from),
+        periods=sorted(held, key=lambda period: period.valid_from),
         half_life_days=runtime.settings.half_life_days if fades(memory, owner) else None,
     )
 
@@ -74,9 +74,7 @@ def _shown(previous: dict[str, Any]) -> dict[str, Any]:
 
 
 def _periods(memory: Record) -> Iterator[Period]:
-    starts = [memory.occurred_at, *(end for _, end in memory.gaps)]
-    ends = [*(start for start, _ in memory.gaps), memory.ends_at]
-    for start, end in zip(starts, ends, strict=True):
+    for start, end in periods(memory.occurred_at, memory.gaps, memory.ends_at):
         yield Period(
             memory_id=memory.id, text=memory.text, valid_from=to_datetime(start), valid_until=optional_datetime(end)
         )

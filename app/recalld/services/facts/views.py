@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from recalld.ranking.weights import strength
-from recalld.records import Owner, Record, to_datetime
+from recalld.records import Owner, Record, has_ended, to_datetime
 from recalld.schemas.events import Event
 from recalld.schemas.memories import Memory
 from recalld.services.writing.ledger import Ledger
@@ -20,7 +20,7 @@ def show_memories(
 ) -> list[Memory]:
     connected: defaultdict[int, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for each in connections.of(conn, owner.number, [memory.number for memory in memories]):
-        if each.sort != "dispute" or each.holds(now):
+        if each.sort != "dispute" or not has_ended(each.ends_at, now):
             connected[each.memory][each.sort].append(each.id)
     return [_memory(memory, owner, connected[memory.number], now, settings) for memory in memories]
 

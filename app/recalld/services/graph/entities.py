@@ -2,13 +2,17 @@
 
 import re
 import time
-from dataclasses import asdict
+from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from secrets import token_hex
 
 from recalld.errors import Invalid, NotFound
+from recalld.graph.aliases import Alias
+from recalld.graph.names import Mention
 from recalld.records import Owner, Record, to_datetime
 from recalld.schemas.entities import (
+    Entity,
     EntityDetail,
     EntityListing,
     EntityPage,
@@ -18,48 +22,42 @@ from recalld.schemas.entities import (
     Split,
     TimelineEntry,
 )
-from recalld.services.access import Caller, find_owner, reach_owner
+from recalld.services.access import Caller, find_keys, find_owner, reach_owner
 from recalld.services.cursors import cut_page, read_cursor
 from recalld.services.facts.views import optional_datetime
 from recalld.services.graph import linking
-from recalld.services.graph.graphs import Edge, Graph
+from recalld.services.graph.naming import Naming, first_word
+from recalld.services.graph.walking import Edge, walk
 from recalld.services.runtime import Runtime
-from recalld.store import graph, owners, records
-from recalld.store.database import Connection
+from recalld.store import graph, names, owners
 
 _ID = re.compile(r"([0-9]{1,18})-[0-9a-f]+")
 _CATCH_UP_SECONDS = 0.5
 _EXCERPT = 300
+_WORDS_AT_ONCE = 128
 _MISSING = "No entity has this id. Its records may have been erased."
 
 
 def page(runtime: Runtime, caller: Caller, listing: EntityListing) -> EntityPage:
-    after = read_cursor(listing.cursor, str, str) or ["", ""]
+    after = read_cursor(listing.cursor, str, str, str) or ["", "", ""]
     with runtime.database.read() as conn:
         owner = find_owner(conn, caller, listing.owner)
     if owner is None:
         return EntityPage(items=[])
     _catch_up(runtime, owner)
     with runtime.database.read() as conn:
-        whole, unread = _graph(runtime, conn, owner), graph.count_unread(conn, owner.number, linking.RULES)
-    wanted = (listing.search or "").casefold()
-    positions = sorted([whole.name(each).casefold(), each] for each in whole.mentions)
-    later = (whole.entity(position[1]) for position in positions if position > after)
-    matching = (
-        each
-        for each in later
-        if listing.type in (None, each.type) and any(wanted in name.casefold() for name in (each.name, *each.aliases))
-    )
-    found = list(islice(matching, listing.limit + 1))
-    items, cursor = cut_page(found, listing.limit, lambda each: (each.name.casefold(), each.id))
-    return EntityPage(items=items, next_cursor=cursor, unread=unread)
+        listed = _in_order(Naming(conn, owner.number, runtime.secret), listing, after)
+        found = list(islice((each for each in listed if _matches(each[1], listing)), listing.limit + 1))
+        unread = graph.count_unread(conn, owner.number, linking.RULES)
+    items, cursor = cut_page(found, listing.limit, lambda each: each[0])
+    return EntityPage(items=[entity for _, entity in items], next_cursor=cursor, unread=unread)
 
 
 def get(runtime: Runtime, caller: Caller, entity_id: str, reading: EntityReading) -> EntityDetail:
     owner = _owner_of(runtime, caller, entity_id)
     with runtime.database.read() as conn:
-        whole = _graph(runtime, conn, owner, reading.as_of.timestamp() if reading.as_of else None)
-        return _detail(conn, owner, whole, _found(whole, entity_id), reading)
+        naming = Naming(conn, owner.number, runtime.secret, reading.as_of.timestamp() if reading.as_of else None)
+        return _detail(naming, _found(naming, entity_id), reading)
 
 
 def split(runtime: Runtime, caller: Caller, entity_id: str, request: Split) -> EntityDetail:
@@ -67,14 +65,16 @@ def split(runtime: Runtime, caller: Caller, entity_id: str, request: Split) -> E
     caller.require(owner, write=True)
     with runtime.database.write() as conn:
         owners.numbered(conn, owner.number, lock=True)
-        whole, wanted, part = _graph(runtime, conn, owner), set(request.source_ids), token_hex(8)
-        rows = [row for row in whole.mentions[_found(whole, entity_id)] if row.id in wanted]
-        if wanted - {row.id for row in rows}:
+        naming, part = Naming(conn, owner.number, runtime.secret), token_hex(8)
+        wanted = {number for _, number in find_keys(conn, [owner], request.source_ids)}
+        own = naming.names[_found(naming, entity_id)]
+        named = {(record, name.key) for name in own for record in wanted.intersection(name.records)}
+        if len({record for record, _ in named}) < len(set(request.source_ids)):
             raise Invalid("source_ids: not all of these records mention this entity. Take the ids from its timeline.")
-        graph.split(conn, owner.number, {(row.record, row.key) for row in rows}, part)
-        whole = _graph(runtime, conn, owner)
-        new = next(each for each, mentions in whole.mentions.items() if mentions[0].part == part)
-        return _detail(conn, owner, whole, new, EntityReading())
+        graph.split(conn, owner.number, named, part)
+        naming = Naming(conn, owner.number, runtime.secret)
+        naming.read(key for _, key in named)
+        return _detail(naming, Alias("", "", part), EntityReading())
 
 
 def _owner_of(runtime: Runtime, caller: Caller, entity_id: str) -> Owner:
@@ -95,49 +95,59 @@ def _catch_up(runtime: Runtime, owner: Owner) -> None:
             return
 
 
-def _graph(runtime: Runtime, conn: Connection, owner: Owner, moment: float | None = None) -> Graph:
-    now = time.time()
-    return Graph(conn, owner, runtime.secret, now, now if moment is None else moment)
+def _in_order(naming: Naming, listing: EntityListing, after: list[str]) -> Iterator[tuple[list[str], Entity]]:
+    """The entities after a position that may match, each with its own position."""
+    texts = {listing.search.casefold(), Mention(listing.search).key} if listing.search else set()
+    wanted = partial(names.words_from, holding=texts, type=None if listing.type == "thing" else listing.type)
+    words, done = [after[0]], None
+    while (words := wanted(naming.conn, naming.owner, words[-1], _WORDS_AT_ONCE)) and words[-1] != done:
+        naming.read(words)
+        by_word: dict[str, list[Alias]] = {word: [] for word in words if word != done}
+        for entity in naming.names:
+            by_word.get(first_word(naming.best_name(entity).key), []).append(entity)
+        for word, entities in by_word.items():
+            placed = [([word, each.name.casefold(), each.id], each) for each in map(naming.show, entities)]
+            yield from sorted(each for each in placed if word != after[0] or each[0] > after)
+        done = words[-1]
 
 
-def _found(whole: Graph, entity_id: str) -> str:
-    if found := whole.find(entity_id):
+def _matches(entity: Entity, listing: EntityListing) -> bool:
+    wanted = (listing.search or "").casefold()
+    is_named = any(wanted in name.casefold() for name in (entity.name, *entity.aliases))
+    return is_named and listing.type in (None, entity.type)
+
+
+def _found(naming: Naming, entity_id: str) -> Alias:
+    if found := naming.find(entity_id):
         return found
     raise NotFound(_MISSING)
 
 
-def _detail(conn: Connection, owner: Owner, whole: Graph, entity_id: str, reading: EntityReading) -> EntityDetail:
-    reached, distances = _walk(whole.edges(), entity_id, reading.depth)
-    relations = [_relation(edge) for edge in reached[: reading.limit]]
-    ends = dict.fromkeys(end for each in relations for end in (each.subject_id, each.object_id) if end != entity_id)
-    rows = sorted(whole.mentions[entity_id], key=lambda row: (row.occurred_at, row.record))
-    names = {row.record: row.name for row in rows}
-    latest = list(names)[-reading.limit :]
-    mentioning = records.numbered(conn, owner.number, latest)
+def _detail(naming: Naming, entity: Alias, reading: EntityReading) -> EntityDetail:
+    reached, distances = walk(naming, entity, reading.depth, reading.limit)
+    edges = reached[: reading.limit]
+    ends = dict.fromkeys(end for edge in edges for end in (edge.subject, edge.object) if end != entity)
+    spelled = naming.records_of(entity)
+    latest = names.latest(naming.conn, naming.owner, spelled, reading.limit)
     return EntityDetail(
-        **dict(whole.entity(entity_id)),
-        relations=relations,
-        neighbours=[Neighbour(**dict(whole.entity(end)), distance=distances[end]) for end in ends],
-        timeline=[_entry(mentioning[number], names[number]) for number in latest],
-        truncated=max(len(reached), len(names)) > reading.limit,
+        **dict(naming.show(entity)),
+        relations=[_relation(naming, edge) for edge in edges],
+        neighbours=[Neighbour(**dict(naming.show(end)), distance=distances[end]) for end in ends],
+        timeline=[_entry(record, spelled[record.number]) for record in latest],
+        truncated=max(len(reached), len(spelled)) > reading.limit,
     )
 
 
-def _walk(relations: list[Edge], start: str, depth: int) -> tuple[list[Edge], dict[str, int]]:
-    """The relations within `depth` steps, nearest first, and how far each entity is."""
-    distances, reached = {start: 0}, []
-    for step in range(depth):
-        here = {entity for entity, distance in distances.items() if distance == step}
-        touching = [each for each in relations if each.subject_id in here or each.object_id in here]
-        relations = [each for each in relations if each.subject_id not in here and each.object_id not in here]
-        reached += touching
-        distances = {end: step + 1 for each in touching for end in (each.subject_id, each.object_id)} | distances
-    return reached, distances
-
-
-def _relation(edge: Edge) -> Relation:
-    period = {"valid_from": to_datetime(edge.valid_from), "valid_until": optional_datetime(edge.valid_until)}
-    return Relation.model_validate(asdict(edge) | period)
+def _relation(naming: Naming, edge: Edge) -> Relation:
+    return Relation(
+        subject_id=naming.id_of(edge.subject),
+        type=edge.type,
+        object_id=naming.id_of(edge.object),
+        source_ids=edge.source_ids,
+        valid_from=to_datetime(edge.valid_from),
+        valid_until=optional_datetime(edge.valid_until),
+        current=edge.holds_at(naming.moment),
+    )
 
 
 def _entry(record: Record, name: str) -> TimelineEntry:

@@ -10,6 +10,7 @@ from recalld.graph.names import LONGEST_NAME, EntityType, Mention, mentions_in
 from recalld.graph.relations import SELF, Relation, relations_in
 from recalld.inference.llm_errors import LLMError
 from recalld.records import Record
+from recalld.services.graph.naming import first_word
 from recalld.services.runtime import Runtime
 from recalld.store import graph, owners, records
 from recalld.store.database import Connection
@@ -133,7 +134,7 @@ def _commit(runtime: Runtime, owner: int, reader: str, last: int, readings: list
 def _store(conn: Connection, owner: int, readings: list[_Reading]) -> None:
     named = {
         (record.number, each.key, each.role): MentionRow(
-            record.number, each.key, each.role, each.name, each.type, each.sure
+            record.number, each.key, each.role, first_word(each.key), each.name, each.type, each.sure
         )
         for record, mentions, _ in readings
         for each in sorted(mentions, key=lambda mention: (mention.sure, mention.type is not None))

@@ -1,6 +1,6 @@
 """The graph. An entity has no row: it is the mentions that resolve to it, so it goes with the last of them."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Integer, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, Table, Text
 
 from recalld.store.tables.base import goes_with_record, metadata, owner_column
 
@@ -11,10 +11,12 @@ mentions = Table(
     Column("record", BigInteger, primary_key=True),
     Column("key", Text, primary_key=True),
     Column("role", Text, primary_key=True),
+    Column("first_word", Text, nullable=False),
     Column("name", Text, nullable=False),
     Column("type", Text),
     Column("sure", Boolean, nullable=False),
     goes_with_record("record"),
+    Index(None, "owner", "first_word", "role"),
     sqlite_with_rowid=False,
 )
 
