@@ -1,4 +1,4 @@
-"""What distributing the tables by owner needs."""
+"""Rows are found by their owner, so that cost follows the request and the tables can be distributed."""
 
 import re
 import threading
@@ -48,6 +48,13 @@ def test_writes_jobs_and_queries_name_their_owner_in_every_table(api, service):
     read = [(name, statement) for statement in statements for name in tables_searched_by(statement)]
     assert {"records", "index_parts", "jobs", "receipts", "assertions"} <= {name for name, _ in read}
     assert [each for each in read if not re.search(rf"\b{each[0]}(_\d+)?\.owner (=|IN) ", each[1])] == []
+
+
+def test_erasing_a_record_finds_what_goes_with_it_without_scanning_its_owner(service, only_sqlite):
+    with service.runtime.database.read() as conn:
+        plan = conn.exec_driver_sql("EXPLAIN QUERY PLAN DELETE FROM records WHERE owner = 1 AND number = 1").all()
+    assert any("assertions" in step.detail for step in plan)
+    assert [step.detail for step in plan if "(owner=? AND " not in step.detail] == []
 
 
 def tables_searched_by(statement):

@@ -233,7 +233,6 @@ def upgrade() -> None:
             ondelete="CASCADE",
         ),
         sa.PrimaryKeyConstraint("owner", "memory", "number", name=op.f("pk_assertions")),
-        sqlite_with_rowid=False,
     )
     op.create_index(
         "ix_assertions_author_owner",

@@ -3,13 +3,11 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import Literal
 
 from recalld.errors import TooLarge
 from recalld.formats.passages import Passage
 from recalld.language.secrets import redact
-
-Format = Literal["text", "markdown", "html", "pdf", "docx"]
+from recalld.records import Format
 
 LARGEST_FILE = 50 * 2**20
 LARGEST_UNPACKED = 100 * 2**20

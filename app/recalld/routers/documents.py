@@ -9,7 +9,8 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 
 from recalld.errors import Invalid
-from recalld.formats.reading import LARGEST_FILE, MEDIA_TYPES, SUFFIXES, Format, format_of
+from recalld.formats.reading import LARGEST_FILE, MEDIA_TYPES, SUFFIXES, format_of
+from recalld.records import Format
 from recalld.routers.guard import TheCaller, TheRuntime, api_router, options
 from recalld.schemas.common import Page
 from recalld.schemas.documents import Document, DocumentFields, DocumentListing, NewDocument, Passage, PassageListing

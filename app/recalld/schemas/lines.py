@@ -9,8 +9,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 from pydantic import Field, model_validator
 
 from recalld import limits
-from recalld.formats.reading import Format
-from recalld.records import INITIAL_WEIGHT, Kind
+from recalld.records import INITIAL_WEIGHT, Format, Kind
 from recalld.schemas.common import Name, Owned, Request, Share, Text, Time
 from recalld.schemas.documents import DocumentName
 from recalld.schemas.events import Role

@@ -8,9 +8,9 @@ from hashlib import sha256
 
 from recalld.errors import NotFound, TooLarge
 from recalld.formats.documents import read_document
-from recalld.formats.reading import LARGEST_UNPACKED, Format, Reading
+from recalld.formats.reading import LARGEST_UNPACKED, Reading
 from recalld.language.secrets import redact, redact_json
-from recalld.records import Owner, new_id, to_datetime
+from recalld.records import Format, Owner, new_id, to_datetime
 from recalld.schemas import documents as schemas
 from recalld.schemas.common import Page
 from recalld.schemas.erasure import Erased, Erasing

@@ -20,7 +20,6 @@ assertions = Table(
     sparse_index("owner", "memory", "session_id", where_set="session_id"),
     sparse_index("owner", "event", where_set="event"),
     sparse_index("author", "owner", where_set="author"),
-    sqlite_with_rowid=False,
 )
 
 rulings = Table(
