@@ -41,6 +41,10 @@ def to_datetime(time: float) -> datetime:
     return _EPOCH + timedelta(seconds=time)
 
 
+def optional_datetime(time: float | None) -> datetime | None:
+    return None if time is None else to_datetime(time)
+
+
 @dataclass(frozen=True, slots=True)
 class OwnerName:
     kind: OwnerKind

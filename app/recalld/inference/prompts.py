@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, Field
 
+from recalld.graph.names import EntityType
 from recalld.language.facts.fact import FactType
 
 if TYPE_CHECKING:
@@ -38,11 +39,29 @@ _SUMMARISE = """\
 Summarise "memories" for a chatbot in at most "max_words" words, as whole sentences in the memories' own language and \
 words. The most important come first. Keep names, numbers and dates as they are, and add nothing."""
 
+_RELATE = """\
+List the relations that the memory states between two entities.
+Copy each entity's name exactly from the memory, and write "I" for the speaker.
+Name each relation in a word or two, such as "employer", "sister" or "depends on".
+State nothing that the memory does not."""
+
 
 class ExtractedFact(BaseModel):
     type: FactType
     content: str
     expires_at: str | None = None
+
+
+class Related(BaseModel):
+    subject: str
+    subject_type: EntityType
+    relation: str
+    object: str
+    object_type: EntityType
+
+
+class _Relations(BaseModel):
+    relations: list[Related]
 
 
 class _Extraction(BaseModel):
@@ -69,3 +88,7 @@ def settle(llm: "LLM", earlier: str, later: str) -> Verdict:
 def summarise(llm: "LLM", memories: list[str], max_tokens: int) -> str:
     material = {"max_words": max_tokens // 2, "memories": memories}
     return llm.ask(_SUMMARISE, material, _Summary, max_tokens=max_tokens + 512).summary.strip()
+
+
+def relate(llm: "LLM", memory: str) -> list[Related]:
+    return llm.ask(_RELATE, {"memory": memory}, _Relations).relations

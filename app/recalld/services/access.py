@@ -1,15 +1,16 @@
 """Who is calling, and the one way from a caller to an owner or a record."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from recalld.errors import Forbidden, NotFound
 from recalld.records import Kind, Owner, OwnerName, Record
 from recalld.store import owners, records
-from recalld.store.database import Connection
+from recalld.store.database import Connection, Database
 
 ADMIN = "admin"
+_PAGE = 500
 
 
 class Retry(NamedTuple):
@@ -78,6 +79,17 @@ def find_owners(conn: Connection, caller: Caller, names: Sequence[OwnerName]) ->
 
 def all_owners(conn: Connection, caller: Caller) -> list[Owner]:
     return owners.page(conn, caller.tenant, only=caller.bound_to)
+
+
+def every_owner(database: Database, after: int = 0) -> Iterator[Owner]:
+    """Of all tenants, for work that has no caller. Each page is a short read of its own."""
+    while True:
+        with database.read() as conn:
+            page = owners.of_all_tenants(conn, after, _PAGE)
+        if not page:
+            return
+        yield from page
+        after = page[-1].number
 
 
 def reach_owner(conn: Connection, caller: Caller, number: int) -> Owner | None:

@@ -7,13 +7,14 @@ from contextlib import suppress
 from functools import partial
 
 from recalld.records import DAY, Owner
+from recalld.services.access import every_owner
 from recalld.services.background import consolidation
 from recalld.services.erasing import erasure
 from recalld.services.learning import decay
 from recalld.services.runtime import Runtime
 from recalld.services.writing import retries
 from recalld.services.writing.ledger import Ledger, OwnerErased, transact
-from recalld.store import exchanges, listings, owners, receipts, state
+from recalld.store import exchanges, listings, receipts, state
 
 _LAST_PASS = "last_upkeep"
 _PAGE = 200
@@ -40,23 +41,12 @@ def _steps(runtime: Runtime) -> Iterator[object]:
         receipts.remove_before(conn, time.time() - retries.KEPT_SECONDS)
         exchanges.expire(conn, time.time())
     yield from _erase_expired(runtime)
-    for owner in _all_owners(runtime):
+    for owner in every_owner(runtime.database):
         with suppress(OwnerErased):
             yield from _erase_old_events(runtime, owner)
             yield from consolidation.steps(runtime, owner)
             yield from decay.mark_dormant(runtime, owner)
         yield owner
-
-
-def _all_owners(runtime: Runtime) -> Iterator[Owner]:
-    after = 0
-    while True:
-        with runtime.database.read() as conn:
-            page = owners.of_all_tenants(conn, after, _PAGE)
-        if not page:
-            return
-        yield from page
-        after = page[-1].number
 
 
 def _erase_expired(runtime: Runtime) -> Iterator[object]:

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from recalld.ranking.weights import fades
-from recalld.records import Record, periods, to_datetime
+from recalld.records import Record, optional_datetime, periods, to_datetime
 from recalld.schemas.memories import History, HistoryEntry, Period
 from recalld.services.access import Caller, find_record
-from recalld.services.facts.views import optional_datetime
 from recalld.services.runtime import Runtime
 from recalld.store import assertions, changes, records, rulings
 from recalld.store.changes import Change

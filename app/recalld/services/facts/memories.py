@@ -3,7 +3,6 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
 from typing import Any
 
 from recalld.errors import Invalid
@@ -18,7 +17,7 @@ from recalld.services.facts.views import show_memories, show_memory
 from recalld.services.runtime import Runtime
 from recalld.services.writing import retries
 from recalld.services.writing.ledger import Ledger, transact
-from recalld.services.writing.redaction import without_secrets
+from recalld.services.writing.redaction import stored_fields
 from recalld.store import assertions, connections, listings, records
 from recalld.truth.timeline import Assertion
 
@@ -93,14 +92,6 @@ def edit(runtime: Runtime, caller: Caller, memory_id: str, request: MemoryEdit) 
         return show_memory(ledger, owner.number, memory.number).model_copy(update={"redacted": redacted})
 
     return transact(runtime, work)
-
-
-def stored_fields(given: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    """A request's fields as a `Record` holds them, and the kinds of secret that were taken out."""
-    fields = {name: value.timestamp() if isinstance(value, datetime) else value for name, value in given.items()}
-    if (occurred_at := given.get("occurred_at")) and (offset := occurred_at.utcoffset()) is not None:
-        fields["utc_offset"] = int(offset.total_seconds())
-    return without_secrets(fields)
 
 
 def _record(caller: Caller, request: NewMemory, now: float) -> tuple[Record, list[str]]:

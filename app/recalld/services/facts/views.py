@@ -2,10 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime
 
 from recalld.ranking.weights import strength
-from recalld.records import Owner, Record, has_ended, to_datetime
+from recalld.records import Owner, Record, has_ended, optional_datetime, to_datetime
 from recalld.schemas.events import Event
 from recalld.schemas.memories import Memory
 from recalld.services.writing.ledger import Ledger
@@ -47,10 +46,6 @@ def show_event(owner: Owner, event: Record) -> Event:
         occurred_at=to_datetime(event.occurred_at),
         created_at=to_datetime(event.created_at),
     )
-
-
-def optional_datetime(time: float | None) -> datetime | None:
-    return None if time is None else to_datetime(time)
 
 
 def _memory(

@@ -10,7 +10,7 @@ from secrets import token_hex
 from recalld.errors import Invalid, NotFound
 from recalld.graph.aliases import Alias
 from recalld.graph.names import Mention
-from recalld.records import Owner, Record, to_datetime
+from recalld.records import Owner, Record, optional_datetime, to_datetime
 from recalld.schemas.entities import (
     Entity,
     EntityDetail,
@@ -24,7 +24,6 @@ from recalld.schemas.entities import (
 )
 from recalld.services.access import Caller, find_keys, find_owner, reach_owner
 from recalld.services.cursors import cut_page, read_cursor
-from recalld.services.facts.views import optional_datetime
 from recalld.services.graph import linking
 from recalld.services.graph.naming import Naming, first_word
 from recalld.services.graph.walking import Edge, walk

@@ -10,8 +10,6 @@ from recalld.store import owners
 from recalld.store.database import Database, open_database
 from recalld.store.dialects.sqlite import SQLite
 
-_PAGE = 500
-
 
 @contextmanager
 def existing_database(settings: Settings) -> Iterator[Database]:
@@ -20,13 +18,3 @@ def existing_database(settings: Settings) -> Iterator[Database]:
         if isinstance(database, SQLite) and not database.path.is_file():
             raise StartupError(f"{settings.data_dir} holds no database. Set RECALLD_DATA_DIR to the service's folder.")
         yield database
-
-
-def every_owner(database: Database, after: int = 0) -> Iterator[Owner]:
-    while True:
-        with database.read() as conn:
-            page = owners.of_all_tenants(conn, after, _PAGE)
-        if not page:
-            return
-        yield from page
-        after = page[-1].number

@@ -11,10 +11,10 @@ from recalld.errors import Conflict, Invalid, StartupError, Unavailable
 from recalld.records import OwnerName
 from recalld.schemas.erasure import OwnerErasing
 from recalld.services import owners as owner_service
-from recalld.services.access import ADMIN, Caller
+from recalld.services.access import ADMIN, Caller, every_owner
 from recalld.services.erasing import scrubbing
 from recalld.services.erasing.tombstones import read_tombstones, tombstone
-from recalld.services.maintenance import every_owner, existing_database
+from recalld.services.maintenance import existing_database
 from recalld.services.runtime import MODEL_STATE, Runtime, open_runtime
 from recalld.settings import Settings
 from recalld.store import backups, checks, state

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from recalld.errors import Conflict
 from recalld.inference.embedding import Embedder, load_embedder
 from recalld.records import Owner, is_searchable
-from recalld.services.maintenance import every_owner, existing_database
+from recalld.services.access import every_owner
+from recalld.services.maintenance import existing_database
 from recalld.services.runtime import MODEL_STATE
 from recalld.services.writing import indexing
 from recalld.settings import Settings

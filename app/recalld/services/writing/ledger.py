@@ -13,7 +13,7 @@ from recalld.errors import Contended, NotFound, RecalldError, Unavailable
 from recalld.inference.embedding import Vectors
 from recalld.records import Kind, Owner, OwnerName, Record, is_searchable
 from recalld.services.access import Caller, find_record, no_such_record
-from recalld.services.graph import linking
+from recalld.services.graph import mentioning
 from recalld.services.runtime import Runtime
 from recalld.services.writing import indexing
 from recalld.services.writing.indexing import Entry
@@ -124,7 +124,7 @@ class Ledger:
             setattr(record, name, values[name])
         records.save(self.conn, [record], previous)
         if previous.keys() & _LINKED:
-            linking.reread(self.conn, record)
+            mentioning.reread(self.conn, record)
         if previous.keys() & _EMBEDDED:
             self._reindex(record)
         elif previous.keys() & _FILTERED and is_searchable(record.text):

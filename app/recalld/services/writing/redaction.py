@@ -1,10 +1,19 @@
 """Takes secrets out of a write before anything is stored."""
 
+from datetime import datetime
 from typing import Any
 
 from recalld.language.secrets import redact_json
 
 FREE_TEXT = ("text", "keywords", "metadata")
+
+
+def stored_fields(given: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """A request's fields as a `Record` holds them, and the kinds of secret that were taken out."""
+    fields = {name: value.timestamp() if isinstance(value, datetime) else value for name, value in given.items()}
+    if (occurred_at := given.get("occurred_at")) and (offset := occurred_at.utcoffset()) is not None:
+        fields["utc_offset"] = int(offset.total_seconds())
+    return without_secrets(fields)
 
 
 def without_secrets(fields: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:

@@ -1,0 +1,36 @@
+"""The relations that an LLM adds to a memory's own, held to the names that stand in it."""
+
+from functools import partial
+
+from recalld.graph.names import LONGEST_NAME, EntityType, Mention
+from recalld.graph.relations import SELF, Relation
+from recalld.inference import prompts
+from recalld.records import Record
+from recalld.services.consulting import consult
+from recalld.services.graph.mentioning import Reading, read
+from recalld.services.runtime import Runtime
+
+_MOST_RELATIONS = 16
+
+
+def read_with_llm(runtime: Runtime, memory: Record) -> Reading:
+    """Adds the relations whose ends are both in the text and are not joined yet, and takes the LLM's types."""
+    reading = read(memory)
+    known = {mention.key: mention for mention in reading.mentions}
+    joined = {frozenset((each.subject.key, each.object.key)) for each in reading.relations}
+    found = consult(runtime, memory.owner, partial(prompts.relate, memory=memory.text)) or []
+    for each in found[:_MOST_RELATIONS]:
+        subject = _grounded(memory, each.subject, each.subject_type)
+        target = _grounded(memory, each.object, each.object_type)
+        if subject and target and each.relation.strip() and each.relation.isprintable():
+            subject, target = (end._replace(role=known.get(end.key, end).role) for end in (subject, target))
+            reading.mentions.extend((subject, target))
+            if frozenset((subject.key, target.key)) not in joined:
+                reading.relations.append(Relation(subject, each.relation.lower()[:LONGEST_NAME], target))
+    return reading
+
+
+def _grounded(record: Record, name: str, kind: EntityType) -> Mention | None:
+    if name == "I":
+        return Mention(speaker, "person") if (speaker := record.name or record.author) else SELF
+    return Mention(name, kind) if name.strip() and len(name) <= LONGEST_NAME and name in record.text else None
