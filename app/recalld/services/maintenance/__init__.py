@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from recalld.errors import StartupError
-from recalld.records import Owner
 from recalld.settings import Settings
-from recalld.store import owners
 from recalld.store.database import Database, open_database
 from recalld.store.dialects.sqlite import SQLite
 
