@@ -26,7 +26,7 @@ x-replica: &replica
     RECALLD_DATA_DIR: /data
     RECALLD_DATABASE_URL: postgresql://recalld@postgresql/recalld
     PGPASSWORD: ${POSTGRES_PASSWORD:-}
-  # The replicas share this folder for the admin key alone.
+  # The replicas share this folder for the admin key and the log of erased owners.
   volumes:
     - replica-data:/data
   depends_on:

@@ -18,7 +18,7 @@ from bench.systems.base import family
 from bench.workload import Worker, faults_of, totals
 
 SPACE = "shared"
-SAMPLES = 5
+SAMPLES = 10
 BUSY_SCHEDULER = {"upkeep_seconds": "20", "scrub_seconds": "30"}
 
 
@@ -82,7 +82,7 @@ def main() -> None:
     ):
         workers, megabytes = run(service, arguments.clients, arguments.seconds, arguments.pause)
         twice, logged = duplicates(service.client), service.logged_errors()
-    memory = {"MB at each fifth": ", ".join(f"{sample:.0f}" for sample in megabytes)}
+    memory = {"MB at each tenth": ", ".join(f"{sample:.0f}" for sample in megabytes)}
     title = f"{arguments.clients} clients for {arguments.seconds:.0f} s, {arguments.workers} workers"
     print_table(title, [totals(workers) | {"duplicates": len(twice), "errors logged": len(logged)} | memory])
     exit_with_faults(faults_of(workers) + twice + logged)
