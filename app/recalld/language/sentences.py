@@ -1,5 +1,6 @@
 """Where the sentences of a text begin and end."""
 
+import re
 from collections.abc import Iterator
 
 import sentencex
@@ -7,6 +8,10 @@ import sentencex
 from recalld.records import Span
 
 _SLICE = 8000
+# sentencex lists these as abbreviations. In chat they are words, but for "No. 5" and "Art. 12".
+_WORD_AND_STOP = re.compile(r"\b(me|no|ok|btw|plz|art|may|miss|fed)\.(?=\s+[^\d\s])", re.IGNORECASE)
+# Nor does it end a sentence at "!!" before a small letter.
+_MARK_BEFORE_LAST = re.compile(r"[!?](?=[!?]{1,9}\s)")
 
 
 def sentence_spans(text: str) -> list[Span]:
@@ -20,12 +25,16 @@ def _untrimmed(text: str) -> Iterator[Span]:
     done = 0
     while done < len(text):
         # The English rules also know the full stops of other scripts.
-        found = sentencex.get_sentence_boundaries("en", text[done : done + _SLICE])
+        found = sentencex.get_sentence_boundaries("en", _with_plain_endings(text[done : done + _SLICE]))
         spans = [(done + sentence["start_index"], done + sentence["end_index"]) for sentence in found]
         done, start = done + _SLICE, done
         if done < len(text) and spans and spans[-1][0] > start + _SLICE // 4:
             done = spans.pop()[0]  # The slice may have cut its last sentence.
         yield from spans
+
+
+def _with_plain_endings(text: str) -> str:
+    return _MARK_BEFORE_LAST.sub("_", _WORD_AND_STOP.sub(r"\1!", text))
 
 
 def trimmed(text: str, span: Span) -> Span:
