@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, case, func, or_, select, true
 
@@ -23,6 +24,16 @@ class Scope:
     without_types: tuple[str, ...] = ()
 
 
+class Brief(NamedTuple):
+    """As much of a memory as a summary shows."""
+
+    id: str
+    text: str
+    key: str | None
+    occurred_at: float
+    topic: int
+
+
 def strongest(conn: Connection, scope: Scope, half_life_days: float, limit: int) -> list[Record]:
     """The pinned ones, then those of about the greatest strength. The caller orders them exactly."""
     # The logarithm of the strength. SQLite may lack ln(), so a rational function stands in for that of the weight.
@@ -42,12 +53,12 @@ def among_numbers(conn: Connection, scope: Scope, numbers: list[int]) -> list[Re
     return stored.load(conn, stored.RECORDS.where(*_within(scope), records.c.number.in_(numbers)))
 
 
-def by_topic(conn: Connection, scope: Scope) -> list[tuple[str, str, int]]:
-    """The id, text and topic of every one: pinned ones first, then topic by topic in the order of time."""
+def by_topic(conn: Connection, scope: Scope) -> list[Brief]:
+    """Every one: pinned ones first, then topic by topic in the order of time."""
     topic = case((records.c.pinned, 0), else_=func.coalesce(topics.c.topic, records.c.number))
-    query = select(records.c.id, records.c.text, topic).select_from(records.outerjoin(topics, OF_RECORD))
-    rows = conn.execute(query.where(*_within(scope)).order_by(topic, records.c.occurred_at, records.c.number))
-    return [(record_id, text, number) for record_id, text, number in rows]
+    query = select(records.c.id, records.c.text, records.c.key, records.c.occurred_at, topic)
+    query = query.select_from(records.outerjoin(topics, OF_RECORD)).where(*_within(scope))
+    return [Brief(*row) for row in conn.execute(query.order_by(topic, records.c.occurred_at, records.c.number))]
 
 
 def _within(scope: Scope) -> list[ColumnElement[bool]]:

@@ -1,15 +1,15 @@
 """An owner's current facts as keys and values."""
 
 import time
-from collections.abc import Iterator
-from datetime import UTC, datetime
 
+from recalld.language.dates import find_periods
 from recalld.language.statements import SPEAKER, Statement, read_statements
 from recalld.language.terms import terms
 from recalld.ranking.weights import strength
-from recalld.records import Filters, Owner, Record
+from recalld.records import Filters, Owner, Record, to_datetime
 from recalld.schemas.profile import Profile, ProfileItem, ProfileRequest
 from recalld.services.access import Caller, find_owner
+from recalld.services.overviews.wording import as_line, lies_ahead
 from recalld.services.runtime import Runtime
 from recalld.store import current, index
 from recalld.store.current import Scope
@@ -18,6 +18,8 @@ from recalld.store.database import Connection
 _IDENTITY = frozenset({"name", "home", "job", "employer"})
 _IDENTITY_TERMS = terms("name called live moved based work job")
 _IDENTITY_CANDIDATES = 40
+_KEPT_WHOLE = frozenset({"instruction", "goal", "plan", "decision"})
+_TASTES = frozenset({"likes", "dislikes", "preference", "fears"})
 _READ_CHARACTERS = 500
 
 
@@ -29,7 +31,7 @@ def get(runtime: Runtime, caller: Caller, request: ProfileRequest) -> Profile:
         memories = strongest(conn, scope_of(owner, now, request.namespace), half_life, request.limit + 1)
     profile = Profile(truncated=len(memories) > request.limit)
     for memory in memories[: request.limit]:
-        for key, value in _keys_and_values(memory):
+        for key, value in _keys_and_values(memory, now):
             profile.items.append(_item(memory, key, value, strength(memory, owner, now, half_life), now))
             profile.facts[key] = list(dict.fromkeys([*profile.facts.get(key, ()), value]))
     return profile
@@ -74,19 +76,39 @@ def _statements(memory: Record) -> list[Statement]:
     return read_statements(memory.text, memory.name) if len(memory.text) <= _READ_CHARACTERS else []
 
 
-def _keys_and_values(memory: Record) -> Iterator[tuple[str, str]]:
-    """A memory that does not read as plain facts goes whole under its type."""
+def _keys_and_values(memory: Record, now: float) -> list[tuple[str, str]]:
+    """What does not read as a named attribute with its value goes whole under the memory's type."""
     statements = _statements(memory)
-    plain = [
-        each for each in statements if each.asserted and each.value and each.attribute and "ended" not in each.cues
-    ]
-    if memory.key or memory.type in ("instruction", "goal", "plan", "decision") or not plain:
-        if memory.key or not any("ended" in each.cues for each in statements):
-            yield memory.key or memory.type or "note", memory.text
-        return
-    for each in plain:
-        attribute = f"not {each.attribute}" if each.negated else each.attribute
-        yield attribute if each.subject == SPEAKER else f"{each.subject}: {attribute}", each.value
+    if lies_ahead(memory, now) or (not memory.key and any(_starts_later(memory, each, now) for each in statements)):
+        return [("plan", as_line(memory, now))]
+    if memory.key or memory.type in _KEPT_WHOLE:
+        return [(memory.key or str(memory.type), memory.text)]
+    holding = [each for each in statements if "ended" not in each.cues]
+    found = [(key, each.value) for each in holding if (key := _key_of(each))]
+    is_covered = bool(statements) and len(found) == len(holding)
+    return found if is_covered else [*found, (memory.type or "note", memory.text)]
+
+
+def _starts_later(memory: Record, statement: Statement, now: float) -> bool:
+    """As in "I start at Acme in March". In "the deadline is in March", the date is the value."""
+    text = memory.text[slice(*statement.span)]
+    dates = (each for each in find_periods(text, memory.local_time) if each.start.timestamp() > now)
+    is_value = any(phrase.kind == "when" for phrase in statement.phrases[:1])
+    return statement.single and not is_value and any(text[slice(*each.span)] not in statement.value for each in dates)
+
+
+def _key_of(statement: Statement) -> str:
+    """Empty unless a noun names the attribute. A verb makes a poor key: "take", "have", "switch"."""
+    attribute = statement.attribute
+    if not (statement.asserted and statement.value and statement.tense == "present"):
+        return ""
+    if statement.negated:
+        attribute = "dislikes" if attribute == "likes" else ""
+    if attribute == "is":
+        return statement.subject if statement.single and statement.subject != SPEAKER else ""
+    if not attribute or not (statement.verb == "be" or attribute in _TASTES):
+        return ""
+    return attribute if statement.subject == SPEAKER else f"{statement.subject}: {attribute}"
 
 
 def _item(memory: Record, key: str, value: str, strength_now: float, now: float) -> ProfileItem:
@@ -98,5 +120,5 @@ def _item(memory: Record, key: str, value: str, strength_now: float, now: float)
         status=memory.status(now),
         pinned=memory.pinned,
         strength=strength_now,
-        occurred_at=datetime.fromtimestamp(memory.occurred_at, UTC),
+        occurred_at=to_datetime(memory.occurred_at),
     )

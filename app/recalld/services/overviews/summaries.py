@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter
 
 from recalld.language.terms import terms
 from recalld.language.tokens import count_tokens
@@ -15,9 +15,10 @@ from recalld.schemas.summaries import Summary, SummaryRequest
 from recalld.services.access import Caller, find_owner
 from recalld.services.overviews import profile
 from recalld.services.overviews.summaries_llm import written_summary
+from recalld.services.overviews.wording import as_line
 from recalld.services.runtime import Runtime
 from recalld.store import current, topics
-from recalld.store.current import Scope
+from recalld.store.current import Brief, Scope
 from recalld.store.database import Connection
 
 _SHORTEST_LINE_TOKENS = 3
@@ -36,35 +37,31 @@ def get(runtime: Runtime, caller: Caller, request: SummaryRequest) -> Summary:
             return Summary(level=request.level)
         scope = Scope(owner, time.time(), request.namespace, request.session_id)
         if request.level == "l2":
-            return _everything(current.by_topic(conn, scope))
+            return _everything(current.by_topic(conn, scope), scope.now)
         memories, lines = _candidates(conn, scope, settings.half_life_days, budget)
     summary = partial(_summary, request)
     if runtime.llm and (material := [memories[at] for at in choose(lines, _MATERIAL_PER_BUDGET * budget)]):
-        text, sources = written_summary(runtime, material, budget)
+        text, sources = written_summary(runtime, material, budget, scope.now)
         if text:
             return summary(text, sources).model_copy(update={"written_by": "llm"})
     chosen = _by_topic(choose(lines, budget), lines)
-    return summary("\n".join(_one_line(memories[at].text) for at in chosen), [memories[at] for at in chosen])
+    return summary("\n".join(as_line(memories[at], scope.now) for at in chosen), [memories[at] for at in chosen])
 
 
 def _candidates(conn: Connection, scope: Scope, half_life_days: float, budget: int) -> tuple[list[Record], list[Line]]:
     memories = profile.strongest(conn, scope, half_life_days, max(_LEAST_CANDIDATES, budget // _SHORTEST_LINE_TOKENS))
     topic_of = topics.of(conn, scope.owner.number, [memory.number for memory in memories])
-    return memories, [
-        _line(
-            memory, strength(memory, scope.owner, scope.now, half_life_days), topic_of.get(memory.number, memory.number)
-        )
-        for memory in memories
-    ]
+    return memories, [_line(each, scope, half_life_days, topic_of.get(each.number, each.number)) for each in memories]
 
 
-def _line(memory: Record, strength_now: float, topic: int) -> Line:
-    worth = memory.weight * _IDENTITY_BOOST if profile.states_identity(memory) else strength_now
-    worth *= (_CANDIDATE_DISCOUNT if memory.candidate else 1) * (
-        _HAPPENING_DISCOUNT if memory.type == "happening" else 1
+def _line(memory: Record, scope: Scope, half_life_days: float, topic: int) -> Line:
+    is_identity, text = profile.states_identity(memory), as_line(memory, scope.now)
+    worth = memory.weight * _IDENTITY_BOOST if is_identity else strength(memory, scope.owner, scope.now, half_life_days)
+    worth *= _CANDIDATE_DISCOUNT if memory.candidate else 1
+    worth *= _HAPPENING_DISCOUNT if memory.type == "happening" else 1
+    return Line(
+        frozenset(terms(text)), count_tokens(f"{text}\n"), worth * memory.confidence, topic, first=memory.pinned
     )
-    tokens = count_tokens(f"{_one_line(memory.text)}\n")
-    return Line(frozenset(terms(memory.text)), tokens, worth * memory.confidence, topic, first=memory.pinned)
 
 
 def _by_topic(chosen: list[int], lines: Sequence[Line]) -> list[int]:
@@ -73,15 +70,12 @@ def _by_topic(chosen: list[int], lines: Sequence[Line]) -> list[int]:
     return sorted(chosen, key=lambda at: (not lines[at].first, place[lines[at].topic]))
 
 
-def _everything(rows: list[tuple[str, str, int]]) -> Summary:
+def _everything(memories: list[Brief], now: float) -> Summary:
     """A blank line parts the topics."""
-    text = "\n\n".join("\n".join(_one_line(row[1]) for row in topic) for _, topic in groupby(rows, itemgetter(2)))
-    return Summary(text=text, tokens=count_tokens(text), source_ids=[row[0] for row in rows], level="l2")
+    grouped = groupby(memories, attrgetter("topic"))
+    text = "\n\n".join("\n".join(as_line(memory, now) for memory in topic) for _, topic in grouped)
+    return Summary(text=text, tokens=count_tokens(text), source_ids=[memory.id for memory in memories], level="l2")
 
 
 def _summary(request: SummaryRequest, text: str, sources: Sequence[Record]) -> Summary:
     return Summary(text=text, tokens=count_tokens(text), source_ids=[each.id for each in sources], level=request.level)
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())

@@ -1,6 +1,5 @@
 """Summaries that the LLM writes, held to the memories that it was shown."""
 
-from collections.abc import Sequence
 from functools import lru_cache, partial
 from itertools import accumulate
 from typing import TYPE_CHECKING
@@ -12,18 +11,19 @@ from recalld.language.sentences import sentence_spans
 from recalld.language.tokens import count_tokens
 from recalld.records import Record
 from recalld.services.consulting import consult
+from recalld.services.overviews.wording import as_line
 from recalld.services.runtime import Runtime
 
 if TYPE_CHECKING:
     from recalld.inference.llm import LLM
 
 
-def written_summary(runtime: Runtime, memories: Sequence[Record], budget: int) -> tuple[str, Sequence[Record]]:
+def written_summary(runtime: Runtime, memories: list[Record], budget: int, now: float) -> tuple[str, list[Record]]:
     """The text, which is empty if the LLM failed, and the memories that it was written from."""
-    totals = accumulate(count_tokens(memory.text) for memory in memories)
-    shown = [memory for memory, total in zip(memories, totals, strict=True) if total <= prompts.MOST_MATERIAL_TOKENS]
-    ask = partial(_write, texts=tuple(memory.text for memory in shown), budget=budget)
-    return (consult(runtime, shown[0].owner, ask) if shown else None) or "", shown
+    lines = [as_line(memory, now) for memory in memories]
+    fitting = sum(total <= prompts.MOST_MATERIAL_TOKENS for total in accumulate(map(count_tokens, lines)))
+    ask = partial(_write, texts=tuple(lines[:fitting]), budget=budget)
+    return (consult(runtime, memories[0].owner, ask) if fitting else None) or "", memories[:fitting]
 
 
 # The key is the material itself, so a change to any memory that a summary rests on is a miss.
