@@ -18,6 +18,7 @@ from bench.report import data_parser, print_table
 from bench.service import serve
 
 SAMPLE = {"Memora": 50, "LongMemEval": 50, "LoCoMo": 50, "MSC": 50}
+SEED = "3"
 QUALITIES = ("stands_alone", "faithful", "right_person")
 
 
@@ -101,7 +102,7 @@ def coverage(name: str, reads: Sequence[Read]) -> dict[str, Any]:
 
 def sample(name: str, reads: Sequence[Read]) -> dict[str, tuple[str, Read]]:
     """By digest, so that a change to capture leaves most of the sample as it was."""
-    found = {digest(f"{read.turn.text}\n{text}"): (text, read) for read in reads for text in read.memories}
+    found = {digest(f"{SEED}\n{read.turn.text}\n{text}"): (text, read) for read in reads for text in read.memories}
     return {key: found[key] for key in sorted(found)[-SAMPLE[name] :]}
 
 

@@ -9,7 +9,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
@@ -24,6 +24,7 @@ from recalld.inference.embedding import DEFAULT_MODEL, load_embedder
 from recalld.language.facts import worth
 from recalld.language.facts.own_words import own_words
 from recalld.language.facts.remarks import remarks
+from recalld.language.facts.wording import written_out
 from recalld.language.terms import terms
 
 LABELS = Path(__file__).with_name("labelled")
@@ -33,8 +34,9 @@ LEAST_FEATURE_COUNT = 2
 LEAST_LEANING = 0.4
 VECTOR_SCALE = 3.5
 PENALTY = 1.2
-TURN_LABEL_WEIGHT = 0.15
+TURN_LABEL_WEIGHT = 0.3
 WRITTEN_WEIGHT = 2.0
+LOWER_CASE_SHARE = 0.3
 FOLDS = 5
 
 
@@ -64,22 +66,44 @@ def examples(data: Path) -> list[Example]:
         "Memora": [turn for session in sessions for turn in session.turns],
     }
     found = [
-        Example("written", row["text"], row["keep"] == "1", WRITTEN_WEIGHT) for row in read_labels("worth_written.tsv")
+        Example("written", written_out(row["text"]), row["keep"] == "1", WRITTEN_WEIGHT)
+        for row in read_labels("worth_written.tsv")
     ]
     for source, turns in sources.items():
         found += [Example(source, text, labels.pop(key)) for key, text in _remarks(turns) if key in labels]
     small_talk = dict(_remarks(turn for session in sessions if session.type == "no_memory" for turn in session.turns))
-    marked = [list(_remarks([turn])) for turn in sources["Memora"] if turn.states_fact]
-    shared = dict(only[0] for only in marked if len(only) == 1)
     found += [Example("Memora", text, False, TURN_LABEL_WEIGHT) for text in small_talk.values()]
-    return found + [Example("Memora", text, True, TURN_LABEL_WEIGHT) for text in shared.values()]
+    return found
+
+
+def marked_turns(data: Path) -> list[list[str]]:
+    """The remarks of each turn that Memora marks. It does not say which of them holds the fact."""
+    turns = (turn for persona in memora.load(data, "fit") for session in persona.sessions for turn in session.turns)
+    return [texts for turn in turns if turn.states_fact and (texts := [text for _, text in _remarks([turn])])]
+
+
+def with_marked(labelled: list[Example], marked: list[list[str]], vectors: dict[str, np.ndarray]) -> list[Example]:
+    """Adds the remark of each marked turn that a first model likes best."""
+    first = fit(labelled, vectors)
+    best = {max(texts, key=first.log_odds) for texts in marked}
+    return labelled + [Example("Memora", text, True, TURN_LABEL_WEIGHT) for text in sorted(best)]
 
 
 def _remarks(turns: Iterable[Turn]) -> Iterator[tuple[str, str]]:
     for text in (own_words(turn.text) for turn in turns if turn.role == "user"):
         for remark in remarks(text):
             if not remark.asks:
-                yield digest(text[slice(*remark.head)]), text[slice(*remark.span)]
+                yield digest(text[slice(*remark.head)]), written_out(text[slice(*remark.span)])
+
+
+def _also_in_lower_case(train: list[Example]) -> list[Example]:
+    """Many people type no capitals, and the model must not need them to see a name."""
+    lowered = [
+        replace(each, text=written_out(each.text.lower()), weight=each.weight * LOWER_CASE_SHARE) for each in train
+    ]
+    return train + [
+        low for each, low in zip(train, lowered, strict=True) if each.weight >= 1 and low.text[1:] != each.text[1:]
+    ]
 
 
 def term_vectors(texts: Iterable[str]) -> dict[str, np.ndarray]:
@@ -98,6 +122,7 @@ def term_vectors(texts: Iterable[str]) -> dict[str, np.ndarray]:
 def fit(train: list[Example], vectors: dict[str, np.ndarray]) -> worth.Model:
     counts = Counter(word.lower() for each in train if each.weight >= 1 for word in set(worth.words(each.text)))
     vocabulary = {word for word, count in counts.items() if count >= LEAST_WORD_COUNT and word[-1].isalpha()}
+    train = _also_in_lower_case(train)
     rows = [worth.features(each.text, vocabulary) for each in train]
     seen = Counter(feature for row in rows for feature in row)
     names = sorted(feature for feature, count in seen.items() if count >= LEAST_FEATURE_COUNT)
@@ -159,8 +184,10 @@ def save(model: worth.Model) -> None:
 
 
 def main() -> None:
-    everything = examples(data_parser(__doc__).parse_args().data)
-    vectors = term_vectors(each.text for each in everything)
+    data = data_parser(__doc__).parse_args().data
+    labelled = examples(data)
+    vectors = term_vectors(each.text for each in labelled)
+    everything = with_marked(labelled, marked_turns(data), vectors)
     save(fit(everything, vectors))
     sources = ("LongMemEval", "LoCoMo", "Memora", "written")
     print_table("Remarks kept at even odds, %", [validate(source, everything, vectors) for source in sources])

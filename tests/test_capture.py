@@ -81,7 +81,7 @@ def test_an_allergy_that_leans_on_an_earlier_turn_is_spelled_out_and_pinned(api,
 
 def test_a_captured_change_replaces_and_an_edit_takes_it_back(api):
     assert texts(captured(api, "I live in Oslo.", said("Just moved to Lyon", external_id="m"))) == [
-        "Just moved to Lyon."
+        "I just moved to Lyon."
     ]
     assert texts(captured(api, said("I play the oboe.", external_id="m"))) == ["I live in Oslo.", "I play the oboe."]
 
@@ -171,12 +171,17 @@ def llm_service(new_settings):
 
 @pytest.fixture
 def with_llm(llm_service):
-    def scripted(*script):
+    def scripted(answer):
         llm, service = llm_service
-        llm.script, llm.requests = list(script), []
+        llm.script, llm.requests = [apart_from_the_graph(answer)], []
         return llm, service.tenant()
 
     return scripted
+
+
+def apart_from_the_graph(answer):
+    """The graph asks the same LLM about each memory, and its failures would be counted too."""
+    return lambda request: says({"relations": []}) if '{"memory":' in request["messages"][1]["content"] else answer
 
 
 def extracts(*contents, kind="fact", expires_at=None):
@@ -234,7 +239,7 @@ def test_when_the_llm_times_out_nothing_is_lost(start_service):
     with ScriptedLLM(Answer(hang=True)) as llm:
         api = start_service(llm_base_url=llm.base_url, llm_model="tiny", llm_timeout_seconds=0.05).tenant()
         assert len(captured(api, "I live in Oslo.", "I play the oboe.")) == 2
-    assert failures(api) == {"timeout": 2}
+    assert failures(api) == {"timeout": 4}  # Capture and the graph, for each of two memories.
 
 
 def test_the_llm_can_neither_drop_a_safety_fact_nor_pin_another(with_llm):

@@ -230,3 +230,81 @@ def test_any_message_gives_facts_that_point_into_it(message, previous):
     for fact in facts(message, previous=previous):
         assert 0 <= fact.span[0] < fact.span[1] <= len(message)
         assert 0.45 <= fact.confidence <= 1
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("im kit btw, 31, live in tulsa", ["I'm kit.", "I'm 31.", "I live in tulsa."]),
+        ("moved to reno lol", ["I moved to reno."]),
+        ("been learning welsh for a year", ["I've been learning welsh for a year."]),
+        ("adopted a kitten!! her name is fig", ["I adopted a kitten.", "My kitten's name is fig."]),
+        ("Pottery is everything to me. I live in Bath.", ["I live in Bath."]),
+    ],
+)
+def test_casual_typing_is_written_out(message, expected):
+    assert texts(message)[-len(expected) :] == expected
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "My brother finally sold it.",
+        "My parents got married there in 1980.",
+        "We caught nine trout that day.",
+        "I watched twenty videos from that channel.",
+        "I bought a used one in April.",
+        "My aunt Vera and our neighbour.",
+    ],
+)
+def test_no_fact_points_outside_itself(message):
+    assert [text for text in texts(message) if not text.startswith("I have an aunt")] == []
+
+
+@pytest.mark.parametrize(
+    ("message", "last"),
+    [
+        ("I live with my husband and our daughter. She's allergic to eggs.", "Our daughter is allergic to eggs."),
+        ("I have a viva on 2 May. It's with Dr. Ito.", "I have a viva on 2 May. It's with Dr. Ito."),
+        ("I took a pottery course. I paid $90 for the course.", "I paid $90 for the pottery course."),
+        ("My phone number has changed. It's now 555 0199.", "My phone number is now 555 0199."),
+        ("I bought a canoe and I keep it in Leith.", "I bought a canoe and I keep it in Leith."),
+    ],
+)
+def test_a_reference_is_resolved_or_kept_with_what_it_points_to(message, last):
+    assert texts(message)[-1] == last
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "expected"),
+    [
+        ("Which phone do you run the app on?", "A Pixel 7", ["I run the app on a Pixel 7."]),
+        ("How do you get to work?", "by tram, it's quick", ["I get to work by tram."]),
+        ("What's your favourite film?", "Probably Alien", ["My favourite film is Alien."]),
+        ("What is your new postcode?", "it's now EH6 4BB, thanks", ["My new postcode is now EH6 4BB."]),
+        (
+            "What put you off Tenet?",
+            "The muddy sound and the cold characters.",
+            ['The muddy sound and the cold characters (asked "What put you off Tenet?").'],
+        ),
+        ("What put you off Tenet?", "I'm not sure, good question really.", []),
+        ("What put you off that film?", "The muddy sound and the cold characters.", []),
+        ("How can I help you with Excel?", "The usual boring weekly stuff.", []),
+    ],
+)
+def test_an_answer_takes_its_topic_from_the_question(question, answer, expected):
+    assert texts(answer, previous=question) == expected
+
+
+@pytest.mark.parametrize("cause", ["Mondays", "small talk", "deadlines", "commitment"])
+def test_a_figure_of_speech_is_no_allergy(cause):
+    assert texts(f"I'm allergic to {cause}.") == []
+
+
+@pytest.mark.parametrize("cause", ["lupin", "cefalexin", "hornets", "the cold", "meetings and mango"])
+def test_any_tangible_or_unknown_cause_is_an_allergy(cause):
+    assert [fact.type for fact in facts(f"I'm allergic to {cause}.")] == ["safety"]
+
+
+def test_a_bare_secret_is_not_joined_to_the_question_that_labels_it():
+    assert texts("kT9vLm2q", previous="What is your wifi password?") == []

@@ -119,3 +119,42 @@ def test_stats_count_what_the_key_reaches(api):
     assert stats["rates"] == {"expiry": 0.25, "promotion": 0.5, "feedback": 0.5, "positive_feedback": 1}
     assert stats["jobs"] == {"pending": 0, "failed": 0}
     assert api.with_key(user_id="v").get("/v1/stats")["kinds"]["memory"]["count"] == 1
+
+
+@pytest.mark.parametrize("level", ["l0", "l2"])
+def test_a_summary_gives_a_key_that_the_text_does_not(api, level):
+    api.remember("42", key="shoe_size")
+    api.remember("My seat is 9C.", key="seat")
+    assert sorted(summary(api, level=level)["text"].split("\n\n" if level == "l2" else "\n")) == [
+        "My seat is 9C.",
+        "shoe size: 42",
+    ]
+
+
+def test_what_has_not_begun_is_a_plan(api):
+    api.remember("I live in Oslo.")
+    api.remember("I live in Rome.", occurred_at="2099-03-01")
+    api.remember("I'm starting a job at Acme in March 2099.")
+    api.remember("My deadline is 4 May 2099.")
+    facts = profile(api)["facts"]
+    assert sorted(facts.pop("plan")) == [
+        "From 2099-03-01: I live in Rome.",
+        "I'm starting a job at Acme in March 2099.",
+    ]
+    assert facts == {"home": ["Oslo"], "deadline": ["4 May 2099"]}
+    assert "From 2099-03-01: I live in Rome." in summary(api)["text"]
+
+
+def test_a_fact_without_a_named_attribute_stays_whole_in_the_profile(api):
+    api.remember("I take the bus when it rains.", type="fact")
+    api.remember("I can't stand olives.")
+    assert profile(api)["facts"] == {"fact": ["I take the bus when it rains."], "dislikes": ["olives"]}
+
+
+def test_a_new_delivery_address_replaces_the_old(api):
+    api.say("ship it to 3 Quay Road", session_id="a")
+    api.finish_jobs()
+    assert "3 Quay Road" in summary(api)["text"]
+    api.say("I have a parcel coming. it's now 80 Pine Street", session_id="b")
+    api.finish_jobs()
+    assert profile(api)["facts"]["delivery address"] == ["80 Pine Street"]

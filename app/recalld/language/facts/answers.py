@@ -3,12 +3,8 @@
 import re
 
 from recalld.language.facts.fact import pattern
-from recalld.language.sentences import sentence_spans
+from recalld.language.facts.references import stands_alone
 
-_QUESTION_REACH = 400
-_LEAD_IN = pattern(
-    r"(?:(?:and|so|but|also|ok|okay|now|first|by the way|just to (?:confirm|check|be sure))[,: ]{1,3}){0,3}"
-)
 _YES = pattern(
     r"(?:oh,? )?(?:yes|yeah|yep|yup|correct|exactly|that's (?:right|correct)|I am|I do|I have)"
     r"(?:,? I (?:am|do|have))?(?:,? (?P<duration>(?:since|for (?=.{0,20}(?:year|month|week)))[^,.!?]{1,60}))?(?:[,.!]"
@@ -21,7 +17,7 @@ _NO_ANSWER = pattern(
     r"|thanks"
     r"|thank|ok|okay|sure|hi|hello|hey|skip|pass|never|sorry|please|hmm+|lol|good|fine|great|bye|stop|help|is|are|was"
     r"|tell"
-    r"|show)\b|[?:]"
+    r"|show|them|same)\b|[?:]"
 )
 # An offer or a check on the talk itself, to which a yes says nothing about the speaker.
 _ABOUT_THE_TALK = pattern(
@@ -33,6 +29,9 @@ _DENIED = {"are": "I am not", "do": "I don't", "have": "I haven't", "were": "I w
 _YES_OR_NO = pattern(r"(?P<verb>are|do|have|were|can) you (?P<rest>[^,]{3,80})\?")
 _IS_YOUR = pattern(r"is your (?P<noun>(?:favou?rite )?\w+) (?P<rest>[^,]{2,60})\?")
 _CHECK = pattern(r"(?P<rest>your?\b[^,]{3,80})(?:, (?:right|correct|is that (?:right|correct)|\w+n't you))?\?")
+_WHICH = r"(?:what|which|who)(?: \w+){0,3}"
+_VERB = r"(?:(?:usually|normally|mostly|currently) )?(?!do\b|think|mean|want|need|feel)\w+"
+_PREPOSITION = r"(?:to|for|with|in|into|at|on)"
 _OPEN = [
     (pattern(question + r"\?"), statement)
     for question, statement in [
@@ -50,17 +49,19 @@ _OPEN = [
         (r"how old are you", "My age is {answer}"),
         (r"what do you do(?: for (?:a living|work))?", "I work as {answer}"),
         (r"how many (?P<noun>\w+) do you have", "I have {answer} {noun}"),
-        (
-            r"(?:what|which|who)(?: \w+){0,3} do you (?P<verb>(?!do|think|mean|want|need)\w+(?: (?:to|for|with|in"
-            r"|at))?)",
-            "I {verb} {answer}",
-        ),
-        (
-            r"(?:what|which|who)(?: \w+){0,3} are you (?P<verb>\w+ to|on|taking|using|learning|studying)",
-            "I am {verb} {answer}",
-        ),
+        (r"where (?:should|shall|do) (?:I|we) (?:ship|deliver)(?: \w+){1,3}", "The delivery address is {answer}"),
+        (r"(?:what|which) (?P<noun>\w+ of (?:the|your) \w+)(?: are you on| do you have)?", "The {noun} is {answer}"),
+        (rf"{_WHICH} do you (?P<verb>{_VERB}(?: [\w ]{{1,30}})? {_PREPOSITION})", "I {verb} {answer}"),
+        (rf"{_WHICH} do you (?P<verb>{_VERB})(?P<rest> [\w ]{{1,40}})?", "I {verb} {answer} {rest}"),
+        (rf"{_WHICH} are you (?P<verb>(?:\w+ )?{_PREPOSITION}|(?!doing)\w+ing)", "I am {verb} {answer}"),
+        (rf"(?:where|when|how|how often) do you (?P<verb>{_VERB}(?: [\w ]{{1,40}})?)", "I {verb} {place}{answer}"),
     ]
 ]
+_SHORT_ANSWER = pattern(
+    r"(?:(?:it's|its|(?:it|this) (?:is|will be)|probably|mostly|mainly|usually|definitely|just|oh|um+|hmm+),? ){0,2}"
+    r"(?P<place>(?:in|at) )?(?P<answer>.{1,80}?)(?=[.! ]*$|, (?:it|but|and I|I|thanks|please)\b)"
+)
+_OPENS_PHRASE = re.compile(r"^(?:An? |(?:The|By|With|My|Some|About) (?=[a-z0-9]))")
 _LONGEST_ANSWER = 6
 _ASKS_WHICH = pattern(r"\bany(?:thing)?\b")
 _BEFORE_WHICH = pattern(r"^(?:(?:\w+ly|just|to|a few|some|several|lots|many|of course)\b[,: ]*){1,3}")
@@ -79,12 +80,11 @@ def is_yes_or_no(reply: str) -> bool:
     return bool(_YES.match(reply) or _NO.match(reply))
 
 
-def confirmed_statement(previous: str, reply: str) -> tuple[str, int] | None:
+def confirmed_statement(question: str, reply: str) -> tuple[str, int] | None:
     """What a yes or a no at the start of `reply` says about the speaker, and where that yes or no ends."""
     yes = _YES.match(reply)
     if not (answer := yes or _NO.match(reply)) or (yes and _TAKEN_BACK.search(reply)):
         return None
-    question = _last_question(previous)
     statement = _as_statement(question, affirmed=bool(yes))
     if statement and yes and (named := _named_after_yes(question, statement, reply[yes.end() :])):
         return named, len(reply)
@@ -92,15 +92,17 @@ def confirmed_statement(previous: str, reply: str) -> tuple[str, int] | None:
     return (statement + duration, answer.end()) if statement else None
 
 
-def completed_statement(previous: str, reply: str) -> str | None:
-    """The whole of an answer that is only a name or a short phrase."""
-    answer = re.sub(r"(?i)^(?:it['’]s|(?:it|this) (?:is|will be)|in|at) ", "", reply.rstrip(".! "))
-    if not answer or len(answer.split()) > _LONGEST_ANSWER or _NO_ANSWER.search(answer):
+def completed_statement(question: str, reply: str) -> tuple[str, int] | None:
+    """The whole of an answer that is only a name or a short phrase, and where that ends in `reply`."""
+    said = _SHORT_ANSWER.match(reply)
+    if said is None or len(said["answer"].split()) > _LONGEST_ANSWER or _NO_ANSWER.search(said["answer"]):
         return None
-    question = _last_question(previous)
+    answer = _OPENS_PHRASE.sub(lambda word: word[0].lower(), said["answer"])
     for form, statement in _OPEN:
-        if match := form.fullmatch(question):
-            return statement.format(answer=re.sub(r"^An? ", lambda a: a[0].lower(), answer), **match.groupdict())
+        if (match := form.fullmatch(question)) and all(map(stands_alone, filter(None, match.groups()))):
+            asked = {name: _first_person(words or "", starts_clause=False) for name, words in match.groupdict().items()}
+            place = (said["place"] or "").lower()
+            return " ".join(statement.format(answer=answer, place=place, **asked).split()), said.end()
     return None
 
 
@@ -110,13 +112,6 @@ def _named_after_yes(question: str, statement: str, rest: str) -> str | None:
     if not (which and _ASKS_WHICH.search(question)) or len(which.split()) > _LONGEST_ANSWER or _NO_ANSWER.search(which):
         return None
     return f"I am allergic to {which}" if "allerg" in question.lower() else f"{statement}: {which}"
-
-
-def _last_question(previous: str) -> str:
-    """Empty unless the turn ends on its only question, since a short answer to two could mean either."""
-    ending = previous[-_QUESTION_REACH:]
-    questions = [ending[start:end] for start, end in sentence_spans(ending) if ending[end - 1] == "?"]
-    return _LEAD_IN.sub("", questions[0], count=1) if len(questions) == 1 else ""
 
 
 def _as_statement(question: str, *, affirmed: bool) -> str | None:

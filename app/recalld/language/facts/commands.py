@@ -15,7 +15,7 @@ _REMEMBER = pattern(
     r"(?P<verb>remember|memori[sz]e|(?:keep|bear) in mind|(?:don't|do not|never) forget|make a note"
     r"|for future reference)"
     r"(?:,? that (?!(?:time|day|night|one|thing)\b)|(?: this| that)? ?[:–—-] ?|,? (?=(?:I|my|we|our)\b)"
-    r"|(?P<reminder>(?= to (?!.{0,200}\byour)\w)))"
+    r"|(?P<reminder>(?= to (?!.{0,200}\byou)\w)))"
 )
 _FORGET = pattern(
     rf"{_OPENING}{_ASKING}(?:forget|stop remembering) "

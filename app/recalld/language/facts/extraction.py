@@ -1,82 +1,122 @@
 """The built-in way from a message to its facts."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 
-from recalld.language.facts import answers
-from recalld.language.facts.fact import PINNED_TYPES, Fact, Turn
+from recalld.language.facts import answers, questions, things, works
+from recalld.language.facts.fact import PINNED_TYPES, REACH, Fact, Turn
 from recalld.language.facts.own_words import own_words
-from recalld.language.facts.references import self_contained, with_work_named
-from recalld.language.facts.remarks import Remark, remarks
-from recalld.language.facts.selection import KEPT_FROM, confidence_in
+from recalld.language.facts.people import with_person_named
+from recalld.language.facts.references import stands_alone
+from recalld.language.facts.remarks import Remark, has_name_or_number, remarks
+from recalld.language.facts.selection import KEPT_FROM, confidence_in, is_an_answer
 from recalld.language.facts.separating import separate
 from recalld.language.facts.tucked import tucked_statements
-from recalld.language.facts.wording import as_sentence, dated, lapse_of, type_of
+from recalld.language.facts.wording import make_fact, written_out
+from recalld.language.secrets import redact
 from recalld.language.sentences import sentence_spans
-from recalld.language.statements import read_statements
 from recalld.records import Span
 
 MOST_FACTS = 30
 _MOST_REMARKS = 500
-_REACH = 400
 _IMPLIED_CONFIDENCE = 0.8
+_ANSWER_CONFIDENCE = 0.5
 
 
 def extract(turn: Turn) -> list[Fact]:
-    words = own_words(turn.text)
-    found = (fact for remark in remarks(words)[:_MOST_REMARKS] for fact in _of_remark(turn, words, remark))
-    stated = list(islice(found, MOST_FACTS))
-    if answer := _of_answer(turn, words):
-        stated = _with_answer(answer, stated)
     unique: dict[str, Fact] = {}
-    for fact in stated:
-        unique.setdefault(fact.text.casefold(), fact)
+    for fact in _Message(turn).facts():
+        # Joining an answer to its question can put a label beside a secret that had none in the message.
+        if not redact(fact.text)[1]:
+            unique.setdefault(fact.text.casefold(), fact)
     return list(unique.values())
 
 
-def make_fact(turn: Turn, text: str, span: Span, confidence: float, *, confirmed: bool = False) -> Fact:
-    statements = read_statements(text)
-    lapses_at = lapse_of(text, statements, turn)
-    return Fact(
-        text=as_sentence(dated(text, turn), turn.speaker),
-        span=span,
-        type=type_of(text, statements, lapses=lapses_at is not None),
-        confidence=round(confidence, 2),
-        lapses_at=lapses_at,
-        confirmed=confirmed,
-    )
+class _Message:
+    def __init__(self, turn: Turn) -> None:
+        self._turn, self._words = turn, own_words(turn.text)
+        self._remarks = remarks(self._words)[:_MOST_REMARKS]
+        self._question = questions.last_question(turn.previous)
 
+    def facts(self) -> list[Fact]:
+        stated = list(islice((fact for remark in self._remarks for fact in self._of_remark(remark)), MOST_FACTS))
+        if answer := self._short_answer():
+            return _with_answer(answer, stated)
+        return stated or list(islice(self._long_answers(), 1))
 
-def _of_remark(turn: Turn, words: str, remark: Remark) -> Iterator[Fact]:
-    start, end = remark.span
-    before = words[max(start - _REACH, 0) : start]
-    text = None if remark.asks else self_contained(words[start:end], before, turn.previous, turn.own_last)
-    text = text or (words[start:end] if remark.ordered else "")
-    confidence = confidence_in(text, ordered=remark.ordered, narrative=turn.narrative)
-    if confidence < KEPT_FROM:
-        yield from (make_fact(turn, *found, _IMPLIED_CONFIDENCE) for found in tucked_statements(words, remark.span))
-        return
-    parts = separate(text) if len(text) == end - start else [(text, (0, end - start))]
-    for part, (first, last) in parts:
-        worded = with_work_named(part, turn.earlier)
-        yield make_fact(turn, worded, (start + first, start + last), confidence, confirmed=remark.ordered)
+    def _of_remark(self, remark: Remark) -> list[Fact]:
+        """The whole remark, or else its first piece, or else what it mentions in passing."""
+        spans = [] if remark.asks else dict.fromkeys([remark.span, remark.span if remark.turns else remark.head])
+        for span in spans:
+            if facts := self._stated(span, ordered=remark.ordered):
+                return facts
+        return [self._fact(*each, _IMPLIED_CONFIDENCE) for each in tucked_statements(self._words, remark.span)]
 
+    def _stated(self, span: Span, *, ordered: bool) -> list[Fact]:
+        said, text = self._words[slice(*span)], self._spelled_out(span)
+        if not (text and (stands_alone(text) or self._work_behind(text))):
+            text = said if ordered else ""
+        confidence = confidence_in(written_out(text), ordered=ordered, narrative=self._turn.narrative)
+        if confidence < KEPT_FROM:
+            return []
+        return [
+            self._fact(part, (span[0] + start, span[0] + end) if text == said else span, confidence, confirmed=ordered)
+            for part, (start, end) in separate(text)
+        ]
 
-def _of_answer(turn: Turn, words: str) -> Fact | None:
-    if "?" not in turn.previous or not (sentences := sentence_spans(words[:_REACH])):
-        return None
-    question, reply = own_words(turn.previous[-10 * _REACH :]), words[slice(*sentences[0])]
-    if confirmed := answers.confirmed_statement(question, reply):
-        text, span = confirmed[0], (sentences[0][0], sentences[0][0] + confirmed[1])
-    else:
-        text, span = with_work_named(answers.completed_statement(question, reply) or "", turn.earlier), sentences[0]
-    if confidence_in(text) < KEPT_FROM:
-        return None
-    return make_fact(turn, text, span, _IMPLIED_CONFIDENCE, confirmed=confirmed is not None)
+    def _short_answer(self) -> Fact | None:
+        if not self._question or not (sentences := sentence_spans(self._words[:REACH])):
+            return None
+        start, reply = sentences[0][0], self._words[slice(*sentences[0])]
+        confirmed = answers.confirmed_statement(self._question, reply)
+        text, length = confirmed or answers.completed_statement(self._question, reply) or ("", 0)
+        if confidence_in(text) < KEPT_FROM or not stands_alone(text):
+            return None
+        return self._fact(text, (start, start + length), _IMPLIED_CONFIDENCE, confirmed=confirmed is not None)
+
+    def _long_answers(self) -> Iterator[Fact]:
+        """An answer that leans on its question is kept with it."""
+        if not self._is_asked:
+            return
+        question = with_person_named(self._question, "", self._turn.previous[-REACH:], self._turn.own_last[-REACH:])
+        if not question or not (self._work or questions.names_its_topic(question)):
+            return
+        specific = bool(self._work) or has_name_or_number(question)
+        for remark in self._remarks:
+            if not remark.asks and is_an_answer(text := self._words[slice(*remark.span)], specific=specific):
+                yield self._fact(text, remark.span, _ANSWER_CONFIDENCE, question=question)
+
+    def _spelled_out(self, span: Span) -> str:
+        """With "she" and "it" replaced where the chat leaves no doubt; empty if a person stays unnamed."""
+        before = self._words[max(span[0] - REACH, 0) : span[0]]
+        previous, own_last = self._turn.previous[-REACH:], self._turn.own_last[-REACH:]
+        text = with_person_named(self._words[slice(*span)], before, previous, own_last) or ""
+        text = things.with_things_described(text, f"{own_last}\n{before}")
+        return things.with_property_named(text, before, self._question, self._turn.earlier)
+
+    def _fact(self, text: str, span: Span, confidence: float, *, confirmed: bool = False, question: str = "") -> Fact:
+        asked = 'asked "{}"'.format(question.replace('"', "'")) if question else ""
+        note = ", ".join(filter(None, [self._work if question else self._work_behind(text), asked]))
+        return make_fact(self._turn, text, span, confidence, confirmed=confirmed, note=note)
+
+    def _work_behind(self, text: str) -> str:
+        """The document or meeting of which the text gives a part without naming it."""
+        answers_for_work = self._is_asked and not questions.is_personal(self._question) and not text.startswith("My ")
+        is_part = answers_for_work or works.is_part_of_work(text)
+        return self._work if is_part and not works.names_work(text, self._work) else ""
+
+    @cached_property
+    def _work(self) -> str:
+        return works.work_at_hand(self._turn.earlier)
+
+    @cached_property
+    def _is_asked(self) -> bool:
+        return questions.is_open(self._question) and (questions.is_personal(self._question) or bool(self._work))
 
 
 def _with_answer(answer: Fact, stated: list[Fact]) -> list[Fact]:
     """The answer takes the place of what was read in it. "Yes, I have two cats" needs no "I have pets" beside it."""
     later = [fact for fact in stated if fact.span[1] > answer.span[1]]
-    spelled_out = any(fact.span[0] <= answer.span[1] + 1 for fact in later) and answer.type not in PINNED_TYPES
-    return later if spelled_out else [answer, *later]
+    follows = any(fact.span[0] <= answer.span[1] + 1 for fact in later)
+    return later if follows and answer.confirmed and answer.type not in PINNED_TYPES else [answer, *later]

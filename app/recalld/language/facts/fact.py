@@ -1,16 +1,19 @@
-"""What extraction takes and gives."""
+"""What extraction takes and gives, and what all its steps share."""
 
 import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from recalld.language.statements import GROUP, SPEAKER, Statement
 from recalld.records import Span
 
 FactType = Literal[
     "fact", "preference", "relationship", "goal", "decision", "convention", "plan", "happening", "instruction", "safety"
 ]
 PINNED_TYPES: frozenset[FactType] = frozenset({"instruction", "safety"})
+REACH = 400
+"""How many characters of an earlier text are searched for what a remark refers to."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,3 +49,11 @@ class Fact:
 def pattern(expression: str) -> re.Pattern[str]:
     """Ignores case, and takes a typographic apostrophe for a plain one."""
     return re.compile(expression.replace("'", "(?:\x27|’)"), re.IGNORECASE)
+
+
+FIRST_PERSON = pattern(r"\b(?:I|im|ive|me|my|we|us|our)\b")
+
+
+def is_own(statement: Statement) -> bool:
+    """About the speaker, or somebody or something of theirs."""
+    return statement.subject in (SPEAKER, GROUP) or statement.subject.startswith(("my ", "our "))

@@ -10,48 +10,45 @@ from recalld.records import Span
 
 _INTERJECTION = (
     r"oh|ah|well|so|okay|ok|yes|yeah|yep|yup|no|nope|nah|hi|hey|hello|wow|haha|lol|hmm+|um+|ugh|sure|right|great|cool"
-    r"|nice"
-    r"|thanks|thank you|sorry|absolutely|definitely|exactly|totally|indeed|of course|for sure|you know|I mean|look|wait"
-    r"|first|second|finally|lastly|however|(?:al)?though|again|overall|basically|personally|unfortunately|luckily|sadly"
-    r"|besides"
-    r"|in fact|for (?:example|instance|context|reference)|to be (?:honest|clear|fair)|(?:good|big|bad|great) news"
-    r"|update"
-    r"|additionally|specifically|alright|like|meanwhile|on (?:another|a different|a side) note|as for me"
-    r"|guess what|fun fact|correction|note|ps|p\.s\.|heads up|like I said|as I (?:said|mentioned)(?: \w+)?"
-    r"|one more thing"
+    r"|nice|thanks|thank you|sorry|absolutely|definitely|exactly|totally|indeed|of course|for sure|you know|I mean"
+    r"|look|wait|first|second|finally|lastly|however|(?:al)?though|again|overall|basically|personally|unfortunately"
+    r"|luckily|sadly|besides|in fact|for (?:example|instance|context|reference)|to be (?:honest|clear|fair)"
+    r"|(?:good|big|bad|great|crazy|exciting) news|update|additionally|specifically|alright|like|meanwhile|as for me"
+    r"|on (?:another|a different|a side) note|guess what|fun fact|correction|note|ps|p\.s\.|heads up|one more thing"
+    r"|like I said|as I (?:said|mentioned)(?: \w+)?"
     r"|(?:hi|hey|hello|thanks|yeah|wow|woah|good (?:morning|evening|afternoon)),? (?!im?\b|my\b|we\b)\w+"
 )
 _LEAD_IN = pattern(
     rf"(?:{_INTERJECTION})(?:[,:!]| [-–—]) *"
-    r"|(?:oh|yes|yeah|well|hi|hey|ok|okay|lol|so) (?=(?:I|im|my|we|our)\b)"
-    r"|(?:and|but|also|plus|actually|honestly|anyways?|by the way|btw|fyi|just so you know"
-    r"|for the record)\b[,:]? +(?:- )?"
+    r"|(?:oh|yes|yeah|well|hi|hey|ok|okay|lol|so|ugh|omg|yo|nah|no) (?=(?:I|im|my|we|our)\b)"
+    r"|(?:and|but|also|plus|actually|honestly|anyways?|by the way|btw|fyi|just so you know|for the record)\b"
+    r"[,:]? +(?:- )?"
     r"|speaking of [^,;]{1,80}[,;] +(?:like [^,]{1,40}, +)?"
     r"|(?:that|this|it|which) (?:\w+ )?reminds me(?:,| that| -) +"
-    r"|[^,;]{0,60}(?:(?:makes|made|got|reminds) me (?:think(?:ing)? )?(?:of|about)|thinking about|like) "
-    r"(?:how|why)(?: much)? (?=(?:I|my)\b)|(?:that|it)'s why (?=I\b)"
-    r"|I(?:'ve| have)? (?:\w+ly |just |also )?(?:reali[sz]ed|(?:should|forgot to|wanted to) (?:mention|add|say)"
-    r"|have to (?:say|admit)"
-    r"|must (?:say|admit))(?:,| that| (?=I\b|my\b)) *"
-    r"|(?:did I mention|I (?:already |just )?(?:told you|said)|you should know|just (?:wanted )?to let you know"
-    r"|note)(?:,| that"
-    r"| (?=I\b|my\b)) *"
+    r"|[^,;]{0,60}(?:(?:makes|made|got|reminds) me (?:think(?:ing)? )?(?:of|about)|thinking about|like) (?:how|why) "
+    r"(?=(?:I|my)\b)"
+    r"|[^,;]{0,50}\b(?:think(?:ing)? (?:about|of)|remember(?:ed)?|reali[sz]ed?|reminds me(?: of)?)\b[^;]{0,50}?"
+    r"\bhow much (?=I (?:\w+ly )?(?:like|love|enjoy|dislike|hate)\b)"
+    r"|(?:that|it)'s why (?=I\b)"
+    r"|I(?:'ve| have)? (?:\w+ly |just |also )?"
+    r"(?:reali[sz]ed|(?:should|forgot to|wanted to) (?:mention|add|say)|(?:have to|must) (?:say|admit))"
+    r"(?:,| that| (?=I\b|my\b)) *"
+    r"|(?:did I mention|I (?:already |just )?(?:told you|said)|you should know|just (?:wanted )?to let you know|note)"
+    r"(?:,| that| (?=I\b|my\b)) *"
     r"|(?:[-*•–—]|\d{1,2}[.)]) +|[,;:]+ *"
 )
 _SUBJECT = (
-    r"(?:(?:I|im|ive|we|he|she|they|you)\b|(?:it|that|there)(?:'s|'ll| is| was| has| \w+ed| got| really| reminds| just"
-    r"| will| would"
-    r"| makes?| made)\b"
-    r"|(?:my|our|his|her|their) (?:[\w'-]{1,25} ){0,3}?[\w-]{1,25}(?:'s (?:a|an|been|\w+ing)|(?: is| are| was| were"
-    r"| has| have| will|"
-    r" lives| works| loves| likes))\b)"
+    r"(?:(?:I|im|ive|we|hes?|shes?|they|you)\b|(?:its|thats) (?:so|an?|really|super|pretty|not|the|just)\b"
+    r"|(?:it|that|there)(?:'s|'ll| is| was| has| \w+ed| got| really| reminds| just| will| would| makes?| made)\b"
+    r"|(?:my|our|his|her|their) (?:[\w'-]{1,25} ){0,3}?[\w-]{1,25}"
+    r"(?:'s (?:a|an|been|\w+ing)| (?:is|are|was|were|has|have|will|lives|works|loves|likes))\b"
+    r"|(?<=but )(?:tryna|wanna|trying to|hoping to)\b)"
 )
 _ASKING = (
-    r"(?:(?:can|could|would|will|do|did|have|are|should) (?:you|I|we)\b|(?:is|are) there\b|(?:what|how|which|where)"
-    r"(?:'s| (?:\w+ ){0,2}(?:is|are|do|does|should|can|would|could))\b|any (?:\w+ )?(?:tips|ideas|advice|suggestions"
-    r"|recommendations)"
-    r"|please\b|(?:give|tell|show|help|find) me\b|(?:suggest|recommend|keep that|remember that)\b|was wondering"
-    r"|wondering\b)"
+    r"(?:(?:can|could|would|will|do|did|have|are|should) (?:you|I|we)\b|(?:is|are) there\b"
+    r"|(?:what|how|which|where)(?:'s| (?:\w+ ){0,2}(?:is|are|do|does|should|can|would|could))\b"
+    r"|any (?:\w+ )?(?:tips|ideas|advice|suggestions|recommendations)|(?:give|tell|show|help|find|remind|send) me\b"
+    r"|(?:please|suggest|recommend|keep that|remember that|was wondering|wondering)\b)"
 )
 _ASIDE = r"(?:(?:also|now|then|honestly|actually|lately|currently|by the way),? )?"
 _SEAM = pattern(
@@ -64,7 +61,7 @@ _QUOTED = re.compile(r"\"[^\"]{1,300}\"|“[^“”]{1,300}”|(?<!\w)'[^']{1,30
 _HAS_CLAUSE = pattern(
     r"\b(?:I|im|ive|we|he|she|they|it|you|is|are|was|were|has|have|had|sounds?|seems?|looks?|thanks?|makes?|please"
     r"|me)\b"
-    r"|\w's\b"
+    r"|\w's\b|^(?:my|our) \w+ \w+ \w"
 )
 _REASON = pattern(
     r"(?:since|because|as(?! I(?:'ve| was| \w+ed))|given that|now that|seeing as|even though) (?=(?:I|we|my|our)\b)"
@@ -109,7 +106,9 @@ def _parts(left: str, seam: re.Match[str]) -> bool:
     """Whether the text on each side is a clause that does not need the other."""
     if seam["asking"]:
         return bool(left)
-    if not (_HAS_CLAUSE.search(left) or _ASKS.match(left)) or _LEANS_FORWARD.match(left.rpartition(", ")[2]):
+    if not (_HAS_CLAUSE.search(left) or _ASKS.match(left) or seam["joint"] == "but ") or _LEANS_FORWARD.match(
+        left.rpartition(", ")[2]
+    ):
         return False
     joint = (seam["joint"] or "").strip(", ").lower()
     if seam["comment"]:

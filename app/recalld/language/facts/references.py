@@ -1,107 +1,125 @@
-"""Makes a remark readable without the chat around it, or finds that it cannot be."""
+"""Finds the words by which a remark points outside itself: "it", "them", "that place", "went there", "a new one"."""
 
-import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from recalld.language.facts.fact import pattern
-from recalld.language.terms import STOP_WORDS
+from recalld.language.statements.lexicon import BEINGS, TIMES
+from recalld.language.statements.tokens import AUXILIARY, OPEN, Token, tokenize
 
-RELATIVES = (
-    r"(?:wife|husband|spouse|partner|(?:girl|boy)friend|fianc[eé]e?|son|daughter|kid|child|baby|(?:grand)?(?:mother"
-    r"|father)"
-    r"|mom|mum|dad|grandma|grandpa|sister|brother|aunt|uncle|cousin|niece|nephew|friend|boss|manager|colleague"
-    r"|co-?worker"
-    r"|roommate|neighbou?r|doctor|therapist|dog|cat|pup(?:py)?|kitten)"
+_SINGULAR = frozenset({"it", "its"})
+_PLURAL = frozenset({"they", "them", "their", "em"})
+_DEMONSTRATIVES = frozenset({"this", "that", "these", "those"})
+_OBJECTS = frozenset({"it", "them", "em", "this", "that", "there"})
+_OPENS_PHRASE = ("determiner", "possessive", "number")
+_RELATIVE = frozenset({"that", "who", "which", "where"})
+_PLACES = frozenset({"there", "here"})
+# Each stands for a noun when none follows it.
+_QUANTIFIERS = frozenset({"one", "ones", "some", "any", "both", "a few", "another", "either", "several"})
+_COMPARES = frozenset({"same", "former", "latter"})
+_TIMES = frozenset({"day", "days", "week", "month", "year", "semester", "season", "quarter", "time", "past", "coming"})
+_PARTS_CLAUSES = frozenset({"punctuation", "coordinator", "subordinator", "question", "pronoun"})
+_WHEN = frozenset({"today", "yesterday", "tomorrow", "last", "next"})
+_GROUPS = frozenset({"people", "children", "family", "team", "company", "band"})
+_POINTS_NOWHERE = pattern(
+    r"\b(?:ma[dk](?:e|es|ing) it (?:to|a (?:point|habit|goal|priority))|it (?:when|if) you|take it easy"
+    r"|find it \w+ to|(?:when|if) it (?:rains|snows|comes to)|(?:is|was) it about|(?:one|some|any|both|several) of"
+    r"|loved ones|one day|no one|out there|at the same time|same(?= \w+ as)|t?here(?= (?:in|at) (?-i:[A-Z]))"
+    r"|keep it (?:short|brief|simple|casual|formal)|it(?:'s| is) my(?= birthday)|it t(?:akes|ook) (?:me|us))\b"
 )
-FIRST_PERSON = pattern(r"\b(?:I|im|ive|me|my|we|us|our)\b")
-_PERSONAL = pattern(r"\b(?:he|she|him|his|her)\b")
-_IMPERSONAL = pattern(
-    r"^(?:which|that|there)\b|^this(?:'s| is| was| has| will)\b|\b(?:this|that) one\b"
-    r"|\b(?:from|of|in|on|for|about|with|into|at|like) that\b|\bthe one\b|"
-    r"\b(?:it(?! (?:when|if) you)|its|them|they|their|'em)\b|\b(?:these|those|the (?:former|latter|same|other one))\b"
-    r"|\b(?:that|this|there|here|one|some|more|any|both|a few)"
-    r"(?=$|,| (?:too|a lot|now|anymore|again|for|with|in|on|out|up|last|next|as|to|at|recently|yesterday|before|from"
-    r"|and)\b)"
+_IS_CUT_OUT = pattern(
+    r"^(?:which|that|who|where|and|or|then)\b|\b(?:since|back|until|by) then\b|\b(?:and|or|but|the|my|mrs?|ms|dr|st)$"
 )
-# The last is a sentence that was cut at an abbreviation.
-_POINTS_ELSEWHERE = pattern(
-    r"\b(?:that (?:time|age|day|night|place)|this (?:topic|subject|pic|photo|picture)|like that|in one$|(?:mr|mrs|ms"
-    r"|dr|st)$)(?!\w)"
-)
-_NAMES_SOMETHING = re.compile(r"(?i:\b(?:an?|the|my|our|and|but|because) |[,;\"“])|\s(?!I\b)[A-Z0-9]")
-_SEVERAL = re.compile(r"\w{2}[^\W'’is]s\b|\w{3}ies\b|\b(?:people|children|family|team)\b|\s(?!I\b)[A-Z]")
-_NAME = r"[A-Z][^\W\d_]+(?:[ -][A-Z][^\W\d_]+){0,2}"
-_PERSON = re.compile(
-    rf"\b(?i:my (?:\w+ )?{RELATIVES})\b(?:(?:,|(?:['’]s name)? is(?: called| named)?)? {_NAME})?"
-    rf"|(?P<place>\b(?i:in|at|on|to|from|the|near|visited) |[\"“'*])?{_NAME}"
-)
-_RELATIVE = pattern(rf"my (?:\w+ )??{RELATIVES}\b")
-_NO_NOUN_FOLLOWS = pattern(r"(?:yesterday|today|last|next|lately|recently|anymore|every|\w+ \w+ ago)\b|\W|$")
-WORK = r"(?:meeting notes|(?:project )?proposal|project|meeting|e-?mail|(?:blog )?post|report|presentation)"
-_WORK_AT_HAND = pattern(rf"\b(?:the|this|that|an?|my|our|your) (?:new |social media )?(?P<work>{WORK})\b")
-_ANY_WORK = pattern(rf"\b{WORK}\b")
-_PART_OF_WORK = pattern(
-    r"^(?:the|(?:(?:please|also|let's|I(?: also)? (?:need|want|'d like) to|I'd like to) )*"
-    rf"(?:add|remove|update|change|include|revert) (?!my ))\b|^(?:please |also )*(?:add|remove) |\bthis {WORK}\b"
-)
-_TITLED = pattern(
-    rf"\b(?P<work>{WORK}),? (?:(?:is |was )?(?:titled|called|named)|for|title is|is),?:? "
-    r"(?:[\"“]|')(?P<title>[^\"“”\n]{3,240}?)(?:[\"”]|')(?!\w)"
-)
-_REACH = 400
 
 
-def self_contained(remark: str, before: str, previous: str, own_turn: str = "") -> str | None:
-    """The remark with "he" or "she" spelled out; None if it points at something that it does not name."""
-    person = _PERSONAL.search(remark)
-    if person and not _people(remark[: person.start()]):
-        people = _people(before[-_REACH:]) or _full_names(previous[-_REACH:])
-        if not people and not _people(previous[-_REACH:]):
-            people = _people(own_turn[-_REACH:])
-        if len(people) != 1 or people & _people(remark):
-            return None
-        remark = remark[: person.start()] + _in_place_of(person, people.pop()) + remark[person.end() :]
-    thing = _IMPERSONAL.search(remark)
-    antecedent = _SEVERAL if thing and thing[0].lower() in ("they", "them", "their") else _NAMES_SOMETHING
-    dangling = thing and not antecedent.search(remark[: thing.start()])
-    return None if dangling or _POINTS_ELSEWHERE.search(remark) else remark
-
-
-def with_work_named(remark: str, earlier: Sequence[str]) -> str:
-    """A budget or an agenda says of what only when the document or meeting under discussion is added."""
-    if not _PART_OF_WORK.search(remark) or _TITLED.search(remark):
-        return remark
-    recent = [text[-_REACH:] for text in reversed(earlier)]
-    if titled := next(filter(None, map(_TITLED.search, recent)), None):
-        return f'{remark} ({titled["work"].lower()} "{titled["title"].rstrip(".,")}")'
-    work = None if _ANY_WORK.search(remark) else next(filter(None, map(_WORK_AT_HAND.search, recent)), None)
-    return f"{remark} ({work['work'].lower()})" if work else remark
-
-
-def _people(text: str) -> set[str]:
-    found = set()
-    for match in _PERSON.finditer(text):
-        if relative := _RELATIVE.match(match[0]):
-            found.add(relative[0].lower())
-        elif not match["place"] and _is_surely_a_name(match):
-            found.add(match[0])
-    return {name for name in found if not any(name != other and name in other.split() for other in found)}
-
-
-def _full_names(text: str) -> set[str]:
-    """In another speaker's turn, "my sister" is not this speaker's, and a first name is mostly the listener's."""
-    return {person for person in _people(text) if " " in person and person[0].isupper()}
-
-
-def _is_surely_a_name(match: re.Match[str]) -> bool:
-    """A capital says nothing at the start of a sentence, and a name after a comma is mostly the listener's."""
-    lead = match.string[: match.start()].rstrip()
-    if match[0].split()[0].lower() in STOP_WORDS or re.match(r"(?:Hey|Hi|Thanks|Yeah|Wow|Oh)\b", match[0]):
+def stands_alone(remark: str) -> bool:
+    if _IS_CUT_OUT.search(remark):
         return False
-    return " " in match[0] or (lead != "" and lead[-1] not in ".!?:,")
+    tokens = _tokens(remark)
+    return all(_is_named(tokens, at) for at in range(len(tokens)) if _points(tokens, at))
 
 
-def _in_place_of(pronoun: re.Match[str], person: str) -> str:
-    rest = pronoun.string[pronoun.end() :].lstrip()
-    before_noun = not _NO_NOUN_FOLLOWS.match(rest) and rest.split()[0].lower() not in STOP_WORDS
-    return f"{person}'s" if pronoun[0].lower() == "his" or (pronoun[0].lower() == "her" and before_noun) else person
+def _tokens(text: str) -> list[Token]:
+    """With a word that neither points nor names in place of each idiom."""
+    plain = _POINTS_NOWHERE.sub("of", text)
+    return tokenize(plain, (0, len(plain)))
+
+
+def _points(tokens: Sequence[Token], at: int) -> bool:
+    token, before = tokens[at], tokens[at - 1] if at else None
+    after = tokens[at + 1] if at + 1 < len(tokens) else None
+    if token.tag == "name":
+        return False
+    if token.word in _QUANTIFIERS:
+        return after is None or after.tag not in (*OPEN, *_OPENS_PHRASE) or after.word in _WHEN
+    if token.word in _PLACES:
+        return after is None or after.tag not in AUXILIARY or token.word == "here"
+    if token.word == "that":
+        return not _opens_clause(before, after)
+    if token.word in _DEMONSTRATIVES:
+        return after is None or not _is_time(after)
+    return token.word in _SINGULAR or token.word in _PLURAL or token.word in _COMPARES
+
+
+def _opens_clause(before: Token | None, after: Token | None) -> bool:
+    """As "that" does in "a dog that barks" and "I found that I like tea"."""
+    if before is None or after is None or _is_time(after) or after.tag in ("punctuation", "preposition", "coordinator"):
+        return False
+    if after.tag in (*_OPENS_PHRASE, "pronoun", "name"):
+        return True
+    if before.tag not in (*OPEN, "object", "number", "be", "adverb"):
+        return False
+    return not before.verb or before.form == "s" or _is_finite(after) or after.form == "ing"
+
+
+def _is_finite(token: Token) -> bool:
+    return token.tag in AUXILIARY or (bool(token.verb) and token.form in ("s", "past"))
+
+
+def _is_named(tokens: Sequence[Token], at: int) -> bool:
+    """Whether the remark holds a noun that the word can stand for."""
+    word, following = tokens[at].word, tokens[at + 1 : at + 7]
+    noun = list(takewhile(lambda token: token.tag in OPEN and not _is_finite(token), following))
+    if word in _DEMONSTRATIVES and noun:
+        return _is_brought_in(word, noun, following) or any(each.term == noun[-1].term for each in tokens[:at])
+    return word != "here" and any(
+        _is_noun(tokens, place) and _agrees(word, tokens[place]) and _is_apart(tokens, place, at) for place in range(at)
+    )
+
+
+def _agrees(word: str, noun: Token) -> bool:
+    if word in _PLURAL:
+        return noun.word.endswith("s") or noun.word in _GROUPS or noun.tag == "name"
+    return word in _QUANTIFIERS or noun.term not in BEINGS
+
+
+def _is_brought_in(word: str, noun: Sequence[Token], following: Sequence[Token]) -> bool:
+    """As in "this lovely little cafe" and "that class I took", but not in "that cafe"."""
+    after = following[len(noun)] if len(following) > len(noun) else None
+    if any(token.tag == "name" for token in noun) or (after and (after.tag == "pronoun" or after.word in _RELATIVE)):
+        return True
+    return word == "this" and (len(noun) > 1 or (after is not None and after.word in ("near", "by", "to", "called")))
+
+
+def _is_noun(tokens: Sequence[Token], at: int) -> bool:
+    token, before = tokens[at], tokens[at - 1].tag if at else ""
+    if token.tag not in OPEN or _is_time(token):
+        return False
+    if token.tag == "name" or before in (*_OPENS_PHRASE, "genitive"):
+        return True
+    could_be_noun = not token.verb or token.form in ("s", "base" if before in OPEN else "ing")
+    return could_be_noun and before in (*OPEN, "preposition", "")
+
+
+def _is_apart(tokens: Sequence[Token], noun: int, pointer: int) -> bool:
+    """An object cannot stand for a noun of its own clause: "it" is not the case in "the case protects it"."""
+    between = tokens[noun + 1 : pointer]
+    if tokens[pointer].word in _QUANTIFIERS:
+        return any(each.tag not in OPEN for each in between)
+    if tokens[pointer].word not in _OBJECTS or any(each.tag in _PARTS_CLAUSES for each in between):
+        return True
+    return any(each.verb for each in between) and any(each.tag == "pronoun" for each in tokens[:noun])
+
+
+def _is_time(token: Token) -> bool:
+    return token.word in TIMES or token.word in _TIMES

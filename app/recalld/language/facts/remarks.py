@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from recalld.language.facts.commands import asks_to_forget, remembered_from
 from recalld.language.facts.fact import pattern
 from recalld.language.facts.pieces import GIVES_REASON, Piece, pieces
+from recalld.language.facts.references import stands_alone
 from recalld.language.sentences import sentence_spans
 from recalld.records import Span
 
@@ -14,18 +15,21 @@ _OPENS_WITH_PRONOUN = pattern(
     r"(?:(?:lately|now|then),? )?(?:(?:it|its|he|she|they|his|her|their|which|that|these|those)\b"
     r"|this(?:'s| is| was| has| will| one)\b)"
 )
-_PRONOUN = pattern(
-    r"\b(?:it|its|them|they|their|he|him|his|she|her)\b"
-    r"|\b(?:that|this|these|those|there|one)(?=$|,| (?:too|a lot|now|anymore|again|for|with|in|on|out|up|last|next)\b)"
-)
+_SOMEBODY = pattern(r"\b(?:he|him|his|she|her)\b")
 _NAME_OR_NUMBER = re.compile(r"\d|(?<=\w )(?!I\b)[A-Z]")
 _ATTITUDE = pattern(
     r"\bI\b.{0,25}\b(?:lov|lik|hat|dislik|enjoy|prefer|can't stand|quit|stopp|sold|gave)|anymore|no longer|not my\b"
     r"|favou?rite"
 )
+_TAKES_BACK = pattern(r"n't\b|\b(?:not|never|no longer|quit|stopped|sold|gave)\b")
 _ELLIPTIC = pattern(
     r"(?:now )?I (?:\w+ly )?(?:quit|stopped|gave up|(?:do|did|have|ca)n't|do|did|am|have)(?:$| (?:in \d|last|anymore"
     r"|now|yet))"
+)
+_GIVES_PARTICULAR = pattern(
+    r"(?:it|they)(?:'s|'re| is| are| was| were) (?:called|named|with|at|on|in|from|by|due)\b"
+    r"|it (?!was|has|sounds|seems|looks|feels)\w{2,}s\b"
+    r"|I(?:'ve)? (?:\w+ ){1,2}(?:it|them) (?:for|since|at|on|in|from)\b"
 )
 _PERSON = pattern(r"(?:s?he|his|her)\b")
 _QUESTION = pattern(
@@ -42,6 +46,8 @@ class Remark:
     span: Span
     head: Span
     """The first piece."""
+    turns: bool = False
+    """A later piece may take some of the first back."""
     asks: bool = False
     ordered: bool = False
     """It follows "remember that"."""
@@ -50,18 +56,25 @@ class Remark:
 def remarks(text: str) -> list[Remark]:
     found: list[Remark] = []
     for sentence in sentence_spans(text):
-        found += _in_sentence(text, sentence)
+        new = _in_sentence(text, sentence)
+        if found and new and _goes_on(text, found[-1], new[0]):
+            found[-1] = replace(found[-1], span=(found[-1].span[0], new.pop(0).span[1]))
+        found += new
     return found
 
 
-def leans_back(remark: str) -> bool:
+def _goes_on(text: str, last: Remark, following: Remark) -> bool:
+    """Whether the next sentence gives a particular of the thing just named: "I have an exam. It's in room 4"."""
+    words, gap = text[slice(*following.span)], text[last.span[1] : following.span[0]]
+    if last.asks or following.asks or gap.strip(" ") not in (".", "!") or last.span != last.head:
+        return False
+    fits = following.span[1] - last.span[0] <= _LONGEST_REMARK and not _leans_back(text[slice(*last.span)])
+    return fits and _GIVES_PARTICULAR.match(words) is not None and has_name_or_number(words)
+
+
+def _leans_back(remark: str) -> bool:
     """Whether it opens with a pronoun for something said before."""
     return _OPENS_WITH_PRONOUN.match(remark) is not None
-
-
-def pronoun_at(remark: str) -> int | None:
-    match = _PRONOUN.search(remark)
-    return match.start() if match else None
 
 
 def has_name_or_number(remark: str) -> bool:
@@ -75,10 +88,12 @@ def _in_sentence(text: str, sentence: Span) -> list[Remark]:
         words = text[piece.span[0] : piece.span[1]]
         if open_to_more and not remark.asks and _completes(words, piece.joint):
             open_to_more = piece.span[1] - found[-1].span[0] <= _LONGEST_REMARK or remark.ordered
-            found[-1] = replace(found[-1], span=(found[-1].span[0], piece.span[1])) if open_to_more else found[-1]
+            if open_to_more:
+                turns = found[-1].turns or piece.joint == "but" or _TAKES_BACK.search(words) is not None
+                found[-1] = replace(found[-1], span=(found[-1].span[0], piece.span[1]), turns=turns)
         else:
             found.append(remark)
-            open_to_more = not remark.asks and not leans_back(words)
+            open_to_more = not remark.asks and not _leans_back(words)
     return found
 
 
@@ -102,6 +117,8 @@ def _classified(text: str, sentence: Span) -> Iterator[tuple[Piece, Remark]]:
 
 def _completes(piece: str, joint: str) -> bool:
     """Whether it refers to the piece before and adds to it or takes some of it back, rather than commenting."""
-    refers = leans_back(piece) or (pronoun_at(piece) is not None and not has_name_or_number(piece))
+    refers = (
+        _leans_back(piece) or not stands_alone(piece) or (_SOMEBODY.search(piece) and not has_name_or_number(piece))
+    )
     adds = joint == "but" or has_name_or_number(piece) or _ATTITUDE.search(piece) or _PERSON.match(piece)
     return bool(refers and adds) or _ELLIPTIC.match(piece) is not None

@@ -4,15 +4,20 @@ import math
 import re
 
 from recalld.language.dates import has_time_expression
-from recalld.language.facts.fact import pattern
-from recalld.language.facts.references import FIRST_PERSON, WORK
+from recalld.language.facts.fact import FIRST_PERSON, is_own, pattern
 from recalld.language.facts.remarks import has_name_or_number
-from recalld.language.facts.wording import guards_safety, is_instruction, is_own
+from recalld.language.facts.safety import guards_safety, is_figure_of_speech
+from recalld.language.facts.wording import is_instruction
+from recalld.language.facts.works import WORK
 from recalld.language.facts.worth import worth
 from recalld.language.statements import GROUP, LISTENER, SPEAKER, Statement, read_statements
+from recalld.language.statements.tokens import tokenize
+from recalld.language.terms import terms
 
 KEPT_FROM = 0.45
+_ANSWER_KEPT_FROM = 0.2
 _SURE = 0.9
+_LEAST_ANSWER_TERMS = 3
 _SUREST_ESTIMATE = 0.99
 _PROFILE = frozenset(
     {"name", "age", "birthday", "birthplace", "home", "hometown", "job", "employer", "school", "diet", "condition"}
@@ -22,6 +27,10 @@ _QUOTES_SOMEBODY = pattern(r"\b(?:said|says|wrote|writes|texted|asked|told \w+),
 _NO_PLAIN_STATEMENT = pattern(
     r"(?:as an?|as someone|being) [^,]*$|(?:is|are|does|did) |I(?: think| bet| guess|(?:'m| am) sure)\b|we (?:can"
     r"|could) "
+)
+_DODGES = pattern(
+    r"\b(?:not sure|don't know|no idea|rather not|question|thanks?|interesting|this one|I'll (?:try|keep))\b"
+    r"|^(?:that|let's|let me)\b"
 )
 _DECIDED = pattern(
     r"\b(?:decided|agreed|chose|picked|settled|switched|moved|migrated|dropped|stopped|bought|adopted|got)\b"
@@ -55,6 +64,17 @@ def confidence_in(text: str, *, ordered: bool = False, narrative: bool = False) 
     return max(_estimate(text, first), _SURE if sure else 0.0)
 
 
+def is_an_answer(text: str, *, specific: bool) -> bool:
+    """Whether a reply to an open question says something, be it an opinion or an order.
+
+    A `specific` question, on something with a name, is seldom small talk: its answer need not look like a fact.
+    """
+    if _WITHHELD.search(text) or _ADDRESSES_LISTENER.search(text) or _DODGES.search(text):
+        return False
+    doubtful = any("supposition" in each.cues and "hedge" not in each.cues for each in read_statements(text)[:1])
+    return not doubtful and len(terms(text)) >= _LEAST_ANSWER_TERMS and (specific or worth(text) >= _ANSWER_KEPT_FROM)
+
+
 def _is_put_forward(text: str, first: Statement) -> bool:
     doubtful = first.cues & {"supposition", "question", "reported"}
     return not (doubtful or _QUOTES_SOMEBODY.search(text) or _NO_PLAIN_STATEMENT.match(text))
@@ -63,13 +83,17 @@ def _is_put_forward(text: str, first: Statement) -> bool:
 def _estimate(text: str, first: Statement) -> float:
     if _ADDRESSES_LISTENER.search(text) or (first.subject == LISTENER and not _CHANGES_A_RECORD.match(text)):
         return 0.0
-    if _is_anecdote(text, first):
+    if _lacks_a_verb(text, first) or _is_anecdote(text, first) or is_figure_of_speech(first, text):
         return 0.0
     estimate = min(worth(text), _SUREST_ESTIMATE)
     if _ABOUT_WORK.search(text) and not text.startswith("I"):
         return math.sqrt(estimate)
     # What is tied neither to the speaker nor to their work is mostly general knowledge, and needs better odds.
     return estimate if FIRST_PERSON.search(text) or first.single else estimate**2
+
+
+def _lacks_a_verb(text: str, first: Statement) -> bool:
+    return "fragment" in first.cues and not any(token.verb for token in tokenize(text, (0, len(text))))
 
 
 def _is_anecdote(text: str, first: Statement) -> bool:

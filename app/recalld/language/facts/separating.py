@@ -4,7 +4,8 @@ import re
 from itertools import pairwise
 
 from recalld.language.facts.fact import pattern
-from recalld.language.statements import Statement, read_statements
+from recalld.language.facts.wording import written_out
+from recalld.language.statements import SPEAKER, Statement, read_statements
 from recalld.records import Span
 
 Part = tuple[str, Span]
@@ -34,19 +35,27 @@ def _traits(text: str) -> list[Part]:
         return []
     breaks = [(0, be.end()), *(match.span() for match in _LIST_BREAK.finditer(text)), (len(text), 0)]
     spans = [(before[1], after[0]) for before, after in pairwise(breaks)]
-    if len(spans) < 2 or not all(_TRAIT.match(text, start) for start, _ in spans):
+    is_one_word = len(written_out(text[slice(*spans[0])]).split()) == 1
+    if len(spans) < 2 or not all(_TRAIT.match(text, start) for start, _ in spans[is_one_word:]):
         return []
     return [(be[0] + text[start:end], (start if start > be.end() else 0, end)) for start, end in spans]
 
 
 def _predicates(text: str) -> list[Part]:
     statements = list({each.span: each for each in read_statements(text)}.values())
-    if len(statements) < 2 or statements[0].subject_span is None or not _are_separable(text, statements):
+    if len(statements) < 2 or not _are_separable(text, statements) or not (subject := _subject(text, statements[0])):
         return []
-    subject, end = text[slice(*statements[0].subject_span)], statements[0].span[1]
-    if not text.startswith(subject) or statements[0].subject.lower() != subject.lower():
-        return []
-    return [(text[:end], (0, end)), *((f"{subject} {text[slice(*each.span)]}", each.span) for each in statements[1:])]
+    first = text[: statements[0].span[1]]
+    later = [(f"{subject} {text[slice(*each.span)]}", each.span) for each in statements[1:]]
+    return [*(_traits(first) or [(first, (0, len(first)))]), *later]
+
+
+def _subject(text: str, first: Statement) -> str:
+    """As it can be put before another verb; empty where it is not plainly the opening words."""
+    written = text[slice(*first.subject_span)] if first.subject_span else ""
+    if first.subject == SPEAKER and written.lower() in ("", "i", "im", "ive") and text.startswith(written):
+        return SPEAKER
+    return written if text.startswith(written) and first.subject.lower() == written.lower() else ""
 
 
 def _are_separable(text: str, statements: list[Statement]) -> bool:

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 
 from recalld.language.facts.fact import pattern
-from recalld.language.facts.references import RELATIVES
+from recalld.language.facts.people import RELATIVES
+from recalld.language.facts.things import STREET
 from recalld.records import Span
 
 _NAME = r"(?-i:[A-Z][^\W\dA-Z_]+)"
 _REST = r"(?P<rest>[^,.?!;()]{3,80})(?=[,.?!;)]|$)"
+_PAID_FOR = r"(?P<rest>(?:on|for) (?:an? |the |my )?\w+(?: this \w+| today| yesterday)?)"
 _FORMS = [
     (pattern(form), statement)
     for form, statement in [
@@ -28,8 +30,22 @@ _FORMS = [
             "My {who} {rest}",
         ),
         (rf"\bmy (?P<age>\d{{1,2}})[- ]year[- ]old (?P<who>{RELATIVES})\b", "My {who} is {age} years old"),
-        (rf"\bmy (?P<who>{RELATIVES}),? (?P<name>{_NAME})\b(?![ -]{_NAME})", "I have a {who} named {name}"),
+        (
+            rf"\b(?:my|our) (?P<who>{RELATIVES}),? (?P<name>{_NAME})\b(?![ -]{_NAME}| and I\b)",
+            "I have a {who} named {name}",
+        ),
         (r"\bmy (?P<what>(?!own |seasonal )[a-z]{3,20}) allergy\b", "I have a {what} allergy"),
+        (
+            r"\bmy (?P<what>(?:[a-z]+ ){0,2}[a-z]+), (?P<rest>an? (?=[^,.?!]{0,30}(?-i:[A-Z\d]))[\w/' -]{3,50})"
+            r"(?=$|[.?!]|, (?:which|that|but|so)\b)",
+            "My {what} is {rest}",
+        ),
+        (
+            rf"\b(?:ship|send|deliver|mail|post)\w* (?:\w+ ){{0,3}}to (?P<place>{STREET}(?:,? (?:apt|flat|unit) \w+)?"
+            rf"(?:, {_NAME}(?: {_NAME})?)?)",
+            "The delivery address is {place}",
+        ),
+        (rf"\bthe (?P<sum>[$€£][\d.,]+) I (?:just )?(?P<verb>spent|paid) {_PAID_FOR}", "I {verb} {sum} {rest}"),
     ]
 ]
 

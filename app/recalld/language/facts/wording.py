@@ -5,17 +5,22 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from recalld.language.dates import find_periods, with_absolute_dates
-from recalld.language.facts.fact import FactType, Turn, pattern
-from recalld.language.facts.references import FIRST_PERSON, RELATIVES
-from recalld.language.statements import GROUP, LISTENER, SPEAKER, Statement
+from recalld.language.facts.fact import Fact, FactType, Turn, pattern
+from recalld.language.facts.people import RELATIVES
+from recalld.language.facts.safety import guards_safety
+from recalld.language.statements import GROUP, LISTENER, SPEAKER, Statement, read_statements
+from recalld.language.statements.tokens import MODIFIER, tokenize
+from recalld.records import Span
 
-_FILLER = pattern(r"(?<=\w) (?:actually|honestly|definitely)\b(?= \w)|,? (?:by the way|btw|you know|lol|haha|thanks)$")
-_POLITENESS = pattern(r"^(?:please|pls),? (?:also )?")
-_SAFETY_ATTRIBUTES = frozenset({"allergy", "medication"})
-_SAFETY = pattern(
-    r"\b(?:allergic to|(?:have|has|got) (?:[\w-]+ ){1,4}allerg(?:y|ies)|anaphyla\w+|epi-?pen|c(?:o)?eliac"
-    r"|intoleran(?:t|ce))\b"
+_FILLER = pattern(
+    r"(?<=\w) (?:actually|honestly|definitely)\b(?= \w)"
+    r"|,? (?:by the way|btw|you know|lol|lmao|haha+|thanks|tho|though|tbh|[:;]-?[()DP])(?=$|,)"
 )
+_SHORTHAND = {"i": "I", "im": "I'm", "ive": "I've", "cant": "can't", "dont": "don't", "w": "with", "w/": "with"}
+_SHORTHAND |= {"gf": "girlfriend", "bf": "boyfriend", "shes": "she's", "hes": "he's", "tryna": "trying to"}
+_IN_SHORTHAND = re.compile(rf"(?<!\S)(?:{'|'.join(_SHORTHAND)}|Im|Ive)(?=['’ ])")
+_LACKS_HAVE = pattern(r"(?:just |never |always )?been (?:to|\w+ing)\b")
+_POLITENESS = pattern(r"^(?:please|pls),? (?:also )?")
 _STANDS = pattern(
     r"(?:^|please |you (?:should|must|to) |, )(?:always|never|(?:don't|do not) ever)\b"
     r"|\b(?:from (?:now|here) on|(?:going|moving) forward|in (?:the )?future(?=,| please| always)|henceforth|by default"
@@ -53,7 +58,41 @@ _OUTLASTS_ITS_DATE = pattern(
 )
 
 
-def type_of(text: str, statements: Sequence[Statement], *, lapses: bool) -> FactType:
+def make_fact(turn: Turn, text: str, span: Span, confidence: float, *, confirmed: bool = False, note: str = "") -> Fact:
+    """The `note` says what the text is about, and goes after it in brackets."""
+    text = written_out(text)
+    statements = read_statements(text)
+    lapses_at = _lapse_of(text, statements, turn)
+    return Fact(
+        text=_as_sentence(dated(text, turn), note, turn.speaker),
+        span=span,
+        type=_type_of(text, statements, lapses=lapses_at is not None),
+        confidence=round(confidence, 2),
+        lapses_at=lapses_at,
+        confirmed=confirmed,
+    )
+
+
+def written_out(text: str) -> str:
+    """Casual typing in full: without fillers and shorthand, and with the "I" that it leaves out."""
+    text = _IN_SHORTHAND.sub(lambda word: _SHORTHAND[word[0].lower()], _FILLER.sub("", " ".join(text.split())))
+    if not _leaves_out_speaker(text):
+        return text
+    return ("I've " if _LACKS_HAVE.match(text) else "I ") + text[0].lower() + text[1:]
+
+
+def _leaves_out_speaker(text: str) -> bool:
+    """As "moved to Ghent" and "live in Ghent" do. "Have fun" has the same form, and does not."""
+    first = next(iter(read_statements(text)), None)
+    if first is None or first.subject != SPEAKER or first.subject_span or not first.asserted:
+        return False
+    verb = next((token for token in tokenize(text, (0, len(text))) if token.tag not in MODIFIER), None)
+    if verb is None or verb.tag == "be":
+        return bool(_LACKS_HAVE.match(text))
+    return bool(verb.verb) and (verb.form == "past" or (verb.form == "base" and (first.single or first.negated)))
+
+
+def _type_of(text: str, statements: Sequence[Statement], *, lapses: bool) -> FactType:
     if is_instruction(text, statements):
         return "instruction"
     if any(guards_safety(each, text) for each in statements):
@@ -70,7 +109,7 @@ def type_of(text: str, statements: Sequence[Statement], *, lapses: bool) -> Fact
     return _type_by_subject(text, statements[0]) if statements else "fact"
 
 
-def lapse_of(text: str, statements: Sequence[Statement], turn: Turn) -> datetime | None:
+def _lapse_of(text: str, statements: Sequence[Statement], turn: Turn) -> datetime | None:
     """The end of the last day that a passing fact names."""
     if turn.narrative or _OUTLASTS_ITS_DATE.search(text) or any(map(_stays_true, statements[:1])):
         return None
@@ -85,8 +124,8 @@ def dated(text: str, turn: Turn) -> str:
     return text if turn.narrative else with_absolute_dates(text, turn.time)
 
 
-def as_sentence(text: str, speaker: str | None) -> str:
-    text = _POLITENESS.sub("", _FILLER.sub("", " ".join(text.split())))
+def _as_sentence(text: str, note: str, speaker: str | None) -> str:
+    text = _POLITENESS.sub("", text) + (f" ({note})" if note else "")
     first = text.partition(" ")[0]
     text = text[0].upper() + text[1:] if first.replace("'", "").replace("’", "").isalpha() and first.islower() else text
     text = text if text.rstrip("\"'”").endswith((".", "!", "?", "。")) else f"{text}."
@@ -98,18 +137,6 @@ def is_instruction(text: str, statements: Sequence[Statement]) -> bool:
     orders = any(each.subject == LISTENER and each.cues & {"instruction", "request"} for each in statements[:2])
     orders = orders or _ASKS_OF_LISTENER.match(text) is not None
     return orders and bool(_STANDS.search(text) or _SETS_STYLE.search(text)) and not _NO_INSTRUCTION.search(text)
-
-
-def guards_safety(statement: Statement, text: str) -> bool:
-    named = statement.attribute in _SAFETY_ATTRIBUTES or _SAFETY.search(text[slice(*statement.span)])
-    holds = statement.asserted and not statement.negated and bool(statement.value) and "happening" not in statement.cues
-    personal = FIRST_PERSON.search(text) or _SAFETY.match(text)
-    return bool(named and personal) and is_own(statement) and holds
-
-
-def is_own(statement: Statement) -> bool:
-    """About the speaker, or somebody or something of theirs."""
-    return statement.subject in (SPEAKER, GROUP) or statement.subject.startswith(("my ", "our "))
 
 
 def _stays_true(statement: Statement) -> bool:

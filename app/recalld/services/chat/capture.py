@@ -18,7 +18,7 @@ from recalld.store import listings, records
 from recalld.store.database import Connection
 
 _NAMESPACE = "profile"
-_EARLIER_TURNS = 16
+_EARLIER_TURNS = 24
 # Enough to share the cost of a commit, and few enough that a waiting write is not held up for long.
 _FACTS_PER_COMMIT = 4
 

@@ -9,10 +9,9 @@ from recalld.inference.llm_errors import LLMError
 from recalld.inference.prompts import ExtractedFact
 from recalld.language.dates import has_time_expression
 from recalld.language.facts import PINNED_TYPES, Fact, Turn, extract, is_command
-from recalld.language.facts.extraction import make_fact
 from recalld.language.facts.grounding import is_grounded, source_span
 from recalld.language.facts.own_words import own_words
-from recalld.language.facts.wording import dated
+from recalld.language.facts.wording import dated, make_fact
 from recalld.language.statements import read_statements
 from recalld.language.tokens import count_tokens
 from recalld.services.consulting import consult, report

@@ -1,0 +1,44 @@
+"""The question that a turn answers."""
+
+from recalld.language.facts.fact import REACH, pattern
+from recalld.language.facts.own_words import own_words
+from recalld.language.facts.references import stands_alone
+from recalld.language.facts.remarks import has_name_or_number
+from recalld.language.sentences import sentence_spans
+from recalld.language.terms import terms
+
+_LEAD_IN = pattern(
+    r"(?:(?:and|so|but|also|ok|okay|now|first|finally|next|great|by the way|just to (?:confirm|check|be sure))"
+    r"[,: ]{1,3}){0,3}"
+)
+_OPEN = pattern(r"(?:(?:can|could) you (?:\w+ ){1,6}?)?(?P<word>what|which|who|where|when|why|how)\b")
+_OF_THE_LISTENER = pattern(r"\byour?\b")
+_ABOUT_THE_TALK = pattern(
+    r"\b(?:I|me|my|pass(?:word|phrase|code)|pin|secret|else|help|assist|think|thoughts|imagine|would|like to|curious|how are you|how's|how have you"
+    r"|how about|what about you|today|up to)\b"
+)
+_LONGEST = 160
+_LEAST_TERMS = 3
+
+
+def last_question(previous: str) -> str:
+    """Empty unless the turn holds only one, since a short answer to two could mean either."""
+    ending = own_words(previous[-10 * REACH :])[-REACH:] if "?" in previous else ""
+    questions = [ending[start:end] for start, end in sentence_spans(ending) if ending[end - 1] == "?"]
+    return _LEAD_IN.sub("", questions[0], count=1) if len(questions) == 1 else ""
+
+
+def is_open(question: str) -> bool:
+    """Whether it asks for a fact, and not for a yes, an opinion or the next task."""
+    opening = _OPEN.match(question)
+    return bool(opening and len(question) <= _LONGEST and not _ABOUT_THE_TALK.search(question, opening.start("word")))
+
+
+def is_personal(question: str) -> bool:
+    opening = _OPEN.match(question)
+    return bool(opening and _OF_THE_LISTENER.search(question, opening.end()))
+
+
+def names_its_topic(question: str) -> bool:
+    named = has_name_or_number(question) or len(terms(question)) >= _LEAST_TERMS
+    return named and is_open(question) and stands_alone(question.partition(" ")[2])
