@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recalld import Client, errors
+from recalld import Client, errors, limits
 
 pytest.importorskip("langchain", reason="It needs the langchain extra.")
 from langchain.agents import create_agent
@@ -153,3 +153,11 @@ def test_the_store_agrees_with_langgraphs_own(service, writes):
         filled = {item.namespace for item in theirs.search(())}
         assert ours.list_namespaces(suffix=("*", "x")) == sorted(filled & {("a", "x"), ("b", "x")})
         assert ours.list_namespaces(max_depth=1) == sorted({namespace[:1] for namespace in filled})
+
+
+def test_a_pasted_nul_or_a_very_long_message_still_gets_a_reply(api, client, monkeypatch):
+    monkeypatch.setattr(limits, "TEXT_CHARACTERS", 12)
+    agent = create_agent(Model(), middleware=[RecalldMemory(client, user_id="u")])
+    assert agent.invoke({"messages": "From\x00 a PDF. And more."})["messages"][-1].text == "OK."
+    assert said(api) == [(None, "From a PDF."), (None, "OK.")]
+    assert RecalldRetriever(client=client, user_id="u").invoke(" \x00") == []

@@ -82,3 +82,8 @@ def test_an_agent_gets_the_context_and_a_history_handed_in_is_not_recorded(api, 
     asyncio.run(run())
     assert "peanuts" in prompts[-1][0].content
     assert said(api) == ["What am I allergic to?", "OK."]
+
+
+def test_a_pasted_nul_still_gets_a_reply(api, client, llm):
+    SimpleChatEngine.from_defaults(llm=llm, memory=RecalldMemory(client=client, user_id="u")).chat("From\x00 a PDF.")
+    assert said(api) == ["From a PDF.", "OK."]

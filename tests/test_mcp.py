@@ -122,3 +122,10 @@ async def test_stdio_lists_its_tools_and_says_so_while_the_service_is_down():
     async with over_stdio(f"http://127.0.0.1:{free_port()}", "key", "--user", "u") as editor:
         assert len((await editor.client.list_tools()).tools) == 4
         assert "recalld serve" in await editor.refusal("recall", query="anything")
+
+
+async def test_an_empty_argument_counts_as_not_given(api):
+    async with over_http(api, User="u") as editor:
+        memory = await editor.call("remember", text="I prefer tabs.", key="", scope=None)
+        await editor.call("feedback", id=memory["id"], right=True, correction="", query_id="")
+    assert [(each["key"], each["weight"]) for each in api.memories()] == [(None, 0.525)]

@@ -142,11 +142,11 @@ def test_the_user_is_the_keys_then_the_headers_then_the_bodys(proxy):
     assert first_texts == {"webui": ["One"], "zoë": ["Two"], "bound": ["Three"], "u": []}
 
 
-@pytest.mark.parametrize("headers", [{}, {"X-Recalld-User": "{{LIBRECHAT_USER_ID}}"}])
-def test_a_request_without_an_owner_is_refused_before_the_upstream(proxy, headers):
+@pytest.mark.parametrize("user", ["", "{{LIBRECHAT_USER_ID}}", "webui-{{USER_ID}}", "${env:USER}"])
+def test_a_request_without_an_owner_is_refused_before_the_upstream(proxy, user):
     before = len(proxy.upstream.received)
     with pytest.raises(openai.UnprocessableEntityError) as refusal:
-        proxy.send("Hi", user=openai.omit, headers=headers)
+        proxy.send("Hi", user=openai.omit, headers={"X-Recalld-User": user})
     assert "Set `user`" in refusal.value.body["message"]
     assert len(proxy.upstream.received) == before
 

@@ -10,13 +10,14 @@ from recalld.schemas.common import Name, check_storable
 from recalld.services.access import Caller
 
 _NAME: TypeAdapter[str] = TypeAdapter(Name)
+_PLACEHOLDER_MARKS = ("{{", "${", "{env:")
 
 
 def read_header(headers: Mapping[str, str], *names: str) -> str | None:
-    """The first that is set. A front end's placeholder that was left unfilled would be the same for everybody."""
+    """The first that is set. A placeholder that a front end or editor left unfilled would be the same for everybody."""
     for name in names:
         value = headers.get(name, "").strip()
-        if value and not value.startswith("{{"):
+        if value and not any(mark in value for mark in _PLACEHOLDER_MARKS):
             try:
                 return value.encode("latin-1").decode()
             except UnicodeDecodeError:

@@ -18,6 +18,7 @@ from recalld import limits
 from recalld.client import Client
 from recalld.errors import Invalid
 from recalld.integrations.retrieving import retrieve
+from recalld.integrations.texts import storable
 
 
 class RecalldRetriever(BaseRetriever):
@@ -75,7 +76,9 @@ class RecalldMemory(AgentMiddleware[AgentState[Any], Any]):
         if asked and isinstance(last, AIMessage):
             turn.append(("assistant", last.text, _reply_id(asked[-1])))
         messages = [
-            {"role": role, "content": text, "external_id": session_id and id} for role, text, id in turn if text
+            {"role": role, "content": storable(text), "external_id": session_id and id}
+            for role, text, id in turn
+            if text
         ]
         if messages:
             self._client.store_events(user_id=self._user(runtime), session_id=session_id, messages=messages)
@@ -88,7 +91,7 @@ class RecalldMemory(AgentMiddleware[AgentState[Any], Any]):
         block = self._client.context(
             user_id=user_id,
             space_ids=self._space_ids,
-            text="\n".join(message.text for message in _last_asked(request.messages)),
+            text=storable("\n".join(message.text for message in _last_asked(request.messages))),
             exclude_ids=self._in_prompt(user_id, request.messages),
             max_tokens=self._max_tokens,
         ).text

@@ -13,6 +13,7 @@ from pydantic import ConfigDict, Field, PrivateAttr
 from recalld import limits
 from recalld.client import Client
 from recalld.integrations.retrieving import retrieve
+from recalld.integrations.texts import storable
 from recalld.language.tokens import count_tokens
 from recalld.records import new_id
 
@@ -81,7 +82,7 @@ class RecalldMemory(BaseMemory):
     def put(self, message: ChatMessage) -> None:
         role, text = said = _said(message)
         if text and message.role in (MessageRole.USER, MessageRole.ASSISTANT):
-            messages = [{"role": role, "content": text}]
+            messages = [{"role": role, "content": storable(text)}]
             stored = self.client.store_events(user_id=self.user_id, session_id=self.session_id, messages=messages)
             self._event_ids.setdefault(said, []).append(stored.events[0].id)
         self.messages.append(message)
@@ -111,7 +112,7 @@ class RecalldMemory(BaseMemory):
         return self.client.context(
             user_id=self.user_id,
             space_ids=self.space_ids,
-            text=input or asked or "",
+            text=storable(input or asked or ""),
             exclude_ids=in_prompt[-limits.BATCH :],
             max_tokens=self.max_tokens,
         ).text

@@ -5,6 +5,7 @@ from typing import Any
 
 from recalld import limits
 from recalld.client import Client
+from recalld.integrations.texts import storable
 from recalld.schemas.queries import Result
 
 
@@ -12,6 +13,8 @@ def retrieve(
     client: Client, text: str, user_id: str | None, space_ids: Sequence[str], limit: int, search: Mapping[str, Any]
 ) -> list[tuple[Result, dict[str, Any]]]:
     """Each result with its metadata. A framework shows a model only the text, so what is outdated is left out."""
+    if not (text := storable(text)).strip():
+        return []
     fields = {"user_id": user_id, "space_ids": list(space_ids), "limit": min(2 * limit, limits.RESULTS), **search}
     answer = client.query(text=text, **fields)
     current = [result for result in answer.results if search.get("include_ended") or not result.outdated]

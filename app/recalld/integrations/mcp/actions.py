@@ -44,8 +44,10 @@ def narrowed(caller: Caller, headers: Mapping[str, str]) -> Caller:
 def act(runtime: Runtime, caller: Caller, name: str, arguments: Mapping[str, Any]) -> Reply:
     if name not in tools.TOOLS:
         raise Invalid(f"There is no such tool. There are: {', '.join(tools.TOOLS)}.")
+    # Models often fill an argument that they do not need with an empty one.
+    given = {field: value for field, value in arguments.items() if value not in ("", None)}
     try:
-        return _ACTIONS[name](runtime, caller, tools.TOOLS[name].model_validate(arguments))
+        return _ACTIONS[name](runtime, caller, tools.TOOLS[name].model_validate(given))
     except ValidationError as error:
         faults = (f"{'.'.join(map(ascii, fault['loc']))}: {fault['msg']}" for fault in error.errors())
         raise Invalid("; ".join(faults)) from None

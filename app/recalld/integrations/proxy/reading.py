@@ -10,6 +10,7 @@ from recalld import limits
 from recalld.errors import Invalid
 from recalld.integrations.headers import checked_name, read_header, read_spaces
 from recalld.integrations.proxy import front_ends
+from recalld.integrations.texts import storable
 from recalld.services.access import Caller
 from recalld.services.chat.chats import Chat, Turn
 
@@ -76,7 +77,7 @@ def text_of(message: Mapping[str, Any]) -> str:
 
 def spoken(reply: str) -> str:
     """A reply without the reasoning that some servers put before it, which clients drop from their history."""
-    return _storable(_THINKING.sub("", reply).strip())
+    return storable(_THINKING.sub("", reply).strip())
 
 
 def _turns(messages: list[Body]) -> list[Turn]:
@@ -84,20 +85,15 @@ def _turns(messages: list[Body]) -> list[Turn]:
     for message in messages:
         role, text = message.get("role"), text_of(message)
         if role == "user" and not front_ends.is_relayed(text):
-            turns.append(Turn(_storable(front_ends.own_words(text)), name=_name(message)))
+            turns.append(Turn(storable(front_ends.own_words(text)), name=_name(message)))
         elif role == "assistant" and (reply := spoken(text)):
             turns[-1:] = [turns[-1]._replace(replied=reply) if turns else Turn(None, reply)]
     return turns
 
 
-def _storable(text: str) -> str:
-    """A NUL or half an emoji must not cost the user a reply."""
-    return text.encode(errors="replace").decode().replace("\x00", "")
-
-
 def _name(message: Body) -> str | None:
     name = message.get("name")
-    return _storable(name[: limits.NAME_CHARACTERS]) if name and isinstance(name, str) else None
+    return storable(name[: limits.NAME_CHARACTERS]) if name and isinstance(name, str) else None
 
 
 def _user(body: Body, headers: Mapping[str, str]) -> str:
