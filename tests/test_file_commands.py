@@ -56,6 +56,22 @@ def test_prune_erases_only_this_folders_documents_whose_file_is_gone(api, run, h
     assert sorted(names(api)) == ["handbook-old/a.md", "handbook/a.md"]
 
 
+def test_ingest_says_what_it_passes_over(run, handbook):
+    (handbook / "linked").symlink_to(handbook / "hr")
+    output = run("ingest", handbook, "--space", "team")
+    assert "handbook: passed over 1 .png." in output
+    assert "handbook/linked: passed over" in output
+
+
+def test_a_file_ingested_alone_replaces_the_document_that_came_with_its_folder(api, run, handbook):
+    run("ingest", handbook, "--space", "team")
+    (handbook / "hr/b.TXT").write_text("Be brief.")
+    (handbook / "hr/new.md").write_text("Be early.")
+    assert "2 stored" in run("ingest", handbook / "hr/b.TXT", handbook / "hr/new.md", "--space", "team")
+    assert names(api) == ["handbook/a.md", "handbook/hr/b.TXT", "hr/new.md"]
+    assert "Be kind." not in api.found("Be kind.", space_ids=["team"])
+
+
 def test_an_export_moves_to_another_tenant(api, run, tmp_path):
     memory, other, file = api.remember("I like figs.\u2028And dates."), api.service.tenant(), tmp_path / "out.json"
     assert "Exported 1 records" in run("export", file, "--user", "u")
@@ -70,13 +86,17 @@ def node(parent, role, *parts, time=None, **fields):
     return {"parent": parent, "message": {"author": {"role": role}, "content": content, "create_time": time, **fields}}
 
 
+REPLY = (
+    '\ue203Try \ue200entity\ue202["city","Lyon","France"]\ue201\ue204 by \ue200url\ue202train\ue202turn0search2\ue201.'
+    "\ue200cite\ue202turn0search1\ue201"
+)
 CONVERSATION = {
     "id": "chat",
     "title": None,
     "create_time": 1700000000.5,
     "current_node": "answer",
     "mapping": {
-        "answer": node("tool", "assistant", "Try Lyon.\ue200cite\ue202turn0search1\ue201", time=1700000060),
+        "answer": node("tool", "assistant", REPLY, time=1700000060),
         "root": {"parent": None, "message": None},
         "rules": node("root", "user", "Hidden", metadata={"is_visually_hidden_from_conversation": True}),
         "edited": node("rules", "user", "I live in Bergen.", time=1700000010),
@@ -87,16 +107,20 @@ CONVERSATION = {
 }
 
 
-@pytest.mark.parametrize("name", ["conversations.json", "export.zip"])
+@pytest.mark.parametrize("name", ["conversations.json", "export.zip", "unpacked"])
 def test_chatgpts_export_gives_the_branch_that_the_user_saw(api, run, tmp_path, name):
     file = tmp_path / name
     if name.endswith(".zip"):
         with zipfile.ZipFile(file, "w") as archive:
             archive.writestr("shared_conversations.json", "{")
             archive.writestr("conversations-000.json", json.dumps([CONVERSATION | {"current_node": None}]))
+    elif name == "unpacked":
+        file.mkdir()
+        (file / "conversations-000.json").write_text("[]")
+        (file / "conversations-001.json").write_text(json.dumps([CONVERSATION]))
     else:
         file.write_text(json.dumps([CONVERSATION], indent=1), encoding="utf-16")
-    assert "--user" in run("import", file, status=2)
+    assert "--user" in run("import", file, status=1)
     assert "Would import 2 events" in run("import", file, "--user", "u", "--dry-run")
     assert "Imported 2 events" in run("import", file, "--user", "u")
     assert "Imported 0 events" in run("import", file, "--user", "u")
@@ -105,7 +129,7 @@ def test_chatgpts_export_gives_the_branch_that_the_user_saw(api, run, tmp_path, 
         for each in api.every("/v1/events", user_id="u", session_id="chat")
     ] == [
         ("user", "I live in Oslo.", "2023-11-14T22:13:20.500000Z"),
-        ("assistant", "Try Lyon.", "2023-11-14T22:14:20Z"),
+        ("assistant", "Try Lyon by train.", "2023-11-14T22:14:20Z"),
     ]
 
 
@@ -125,3 +149,15 @@ def test_mem0s_export_keeps_users_apart_and_maps_agent_run_and_times(api, run, t
     assert figs["occurred_at"] == figs["created_at"] == "2024-07-20T08:30:36.275141Z"
     assert (holiday["valid_until"], holiday["expires_at"]) == ("2024-08-02T00:00:00Z", None)
     assert len(api.memories(space_id="agents")) == 1
+
+
+def test_import_names_what_is_amiss_with_a_file(run, tmp_path):
+    file = tmp_path / "data.json"
+    file.write_text(json.dumps({"next": "?page=2", "results": [{"id": "1", "memory": "Likes figs"}]}))
+    assert "one page of several" in run("import", file, "--user", "u")
+    file.write_text(json.dumps([{"kind": "memory", "id": "1", "text": "Likes figs"}]))
+    assert "one object on each line" in run("import", file, "--user", "u", status=1)
+    assert "holds no conversations.json" in run("import", tmp_path, "--user", "u", status=1)
+    with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
+        archive.writestr("activity/chats.zip", "")
+    assert "further zips" in run("import", tmp_path / "all.zip", "--user", "u", status=1)

@@ -1,8 +1,7 @@
 import json
 import sys
-import zipfile
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -12,62 +11,46 @@ import click
 
 from recalld.commands._connection import connected, json_option, owned
 from recalld.commands._output import print_json
-from recalld.errors import Invalid, TooLarge
 
 if TYPE_CHECKING:
     from recalld import Client
 
 
 @click.command("import")
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path))
+@click.argument("file", type=click.Path(exists=True, allow_dash=True, path_type=Path))
 @click.option("--dry-run", is_flag=True, help="Check the file and count what is new, but store nothing.")
 @json_option
 @owned(required=False)
 @connected
 def command(client: "Client", owner: dict[str, str], file: Path, dry_run: bool, as_json: bool) -> None:
-    """Import recalld's export, ChatGPT's (the zip or conversations.json) or mem0's.
+    """Import recalld's export, ChatGPT's (the zip, its folder or conversations.json) or mem0's.
 
     FILE is stored whole or not at all, and importing it again changes nothing. `-` reads recalld's export from
     standard input.
     """
+    with _opened(file, owner) as (lines, new_owner):
+        result = _send(client, lines, new_owner, dry_run)
+    (print_json if as_json else _summarise)(result)
+
+
+@contextmanager
+def _opened(file: Path, owner: dict[str, str]) -> Iterator[tuple[IO[bytes], dict[str, str]]]:
+    """Lines in recalld's form, and the owner that the service is still to put in them."""
+    from recalld.formats import exports
+
     if str(file) == "-":
-        result = _send(client, sys.stdin.buffer, owner, dry_run)
-    elif _is_our_own(file):
+        yield sys.stdin.buffer, owner
+    elif exports.is_our_own(file):
         with file.open("rb") as lines:
-            result = _send(client, lines, owner, dry_run)
+            yield lines, owner
     else:
         with TemporaryFile() as lines:
-            lines.writelines(f"{json.dumps(line)}\n".encode() for line in _converted(file, owner))
+            converted = exports.converted(file, owner, warn=partial(click.echo, err=True))
+            lines.writelines(f"{json.dumps(line)}\n".encode() for line in converted)
             if not lines.tell():
                 raise click.ClickException(f"{file} holds no messages or memories.")
             lines.seek(0)
-            result = _send(client, lines, {}, dry_run)
-    print_json(result) if as_json else _summarise(result)
-
-
-def _is_our_own(file: Path) -> bool:
-    from recalld.formats.json_lines import numbered_objects
-
-    if file.suffix.lower() in {".jsonl", ".ndjson"} or not file.is_file():
-        return True
-    with suppress(Invalid, TooLarge), file.open("rb") as content, closing(numbered_objects(content)) as objects:
-        return "kind" in next(objects, (0, {}))[1]
-    return False
-
-
-def _converted(file: Path, owner: dict[str, str]) -> Iterator[dict[str, Any]]:
-    from recalld.formats import chatgpt, mem0
-    from recalld.formats.foreign import parse_json
-
-    is_archive = file.suffix.lower() == ".zip" or zipfile.is_zipfile(file)
-    content = None if is_archive else parse_json(file.read_bytes(), file.name)
-    if not (is_archive or chatgpt.is_chatgpt(content)):
-        yield from mem0.memory_lines(content, owner)
-        return
-    if not owner:
-        raise click.UsageError("ChatGPT's export names no owner. Give --user or --space.")
-    for part in chatgpt.archived_parts(file) if is_archive else [content]:
-        yield from chatgpt.event_lines(part, owner)
+            yield lines, {}
 
 
 def _send(client: "Client", lines: IO[bytes], owner: dict[str, str], dry_run: bool) -> dict[str, Any]:

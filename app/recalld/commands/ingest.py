@@ -3,14 +3,15 @@ import os
 import sys
 import time
 from collections import Counter
-from collections.abc import Iterator
 from hashlib import file_digest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from recalld import limits
 from recalld.commands._connection import connected, owned
+from recalld.commands._folders import is_gone, named_files
 from recalld.commands._output import plain
 from recalld.errors import Invalid, TooLarge
 
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 @owned()
 @connected
 def command(
-    client: "Client", owner: dict[str, str], paths: tuple[Path, ...], prune: bool, metadata: str | None
+    client: "Client", owner: dict[str, Any], paths: tuple[Path, ...], prune: bool, metadata: str | None
 ) -> None:
     """Store files and folders as documents: text, Markdown, HTML, PDF and DOCX.
 
@@ -38,12 +39,8 @@ def command(
 
     # Not `resolve`: a link goes by its own name.
     roots = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100
-    files = _named_files(roots)
-    stored = {
-        document.name: document
-        for document in client.list_documents(user_id=owner.get("user_id"), space_id=owner.get("space_id"))
-    }
-    with tqdm(files.items(), unit=" files", disable=None, leave=False) as bar:
+    stored = {document.name: document for document in client.list_documents(**owner, limit=limits.PAGE)}
+    with tqdm(named_files(roots, stored).items(), unit=" files", disable=None, leave=False) as bar:
         run = _Run(client, owner, _parsed(metadata), bar)
         for name, file in bar:
             run.ingest(name, file, stored.get(name))
@@ -79,8 +76,7 @@ class _Run:
     def prune(self, folders: list[Path], stored: dict[str, "Document"]) -> None:
         self.outcomes["erased"] = 0
         for name in sorted(stored.keys() - self._posted):
-            places = [folder.parent / name for folder in folders if name.startswith(f"{folder.name}/")]
-            if places and not any(map(_may_exist, places)):
+            if is_gone(name, folders):
                 self._client.erase_document(stored[name].id)
                 self._note(name, "erased, as its file is gone.")
                 self.outcomes["erased"] += 1
@@ -113,44 +109,6 @@ class _Run:
 
     def _note(self, name: str, message: str) -> None:
         self._bar.write(plain(f"{name}: {message}"), file=sys.stderr)
-
-
-def _named_files(roots: list[Path]) -> dict[str, Path]:
-    named: dict[str, Path] = {}
-    for root in roots:
-        folder = root if root.is_dir() else root.parent
-        for file in _documents_in(root) if root.is_dir() else [root]:
-            name = os.fsencode(file.relative_to(folder.parent).as_posix()).decode(errors="replace")
-            if named.setdefault(name, file) != file:
-                raise click.UsageError(
-                    f"{named[name]} and {file} would both be named {name}. Ingest a folder above them."
-                )
-    return named
-
-
-def _documents_in(folder: Path) -> list[Path]:
-    from recalld.formats.reading import SUFFIXES, format_of
-
-    files = sorted(file for file in _visible_files(folder) if format_of(file.name))
-    # An unmounted drive looks like this too, and --prune would erase all of its documents.
-    if not files:
-        raise click.UsageError(f"{folder} holds no file that ends in {', '.join(SUFFIXES)}.")
-    return files
-
-
-def _visible_files(folder: Path) -> Iterator[Path]:
-    """Leaves out hidden files and folders, and the lock files that Word puts beside open ones."""
-    for parent, folders, names in os.walk(folder, onerror=lambda error: click.echo(plain(str(error)), err=True)):
-        folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
-        yield from (Path(parent, name) for name in names if not name.startswith((".", "~$")))
-
-
-def _may_exist(file: Path) -> bool:
-    try:
-        file.lstat()
-    except OSError as error:
-        return not isinstance(error, FileNotFoundError | NotADirectoryError)
-    return True
 
 
 def _digest(file: Path) -> str:

@@ -1,20 +1,19 @@
 """ChatGPT's data export. Each conversation is a tree of edits and retries, of which the user saw one branch."""
 
+import json
 import re
-import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
-from pathlib import Path, PurePosixPath
 from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field
 
-from recalld.errors import Invalid, TooLarge
-from recalld.formats.foreign import Line, parse_json, shaped, stable_id
+from recalld.errors import Invalid
+from recalld.formats.foreign import Line, shaped, stable_id
+from recalld.formats.reading import UNSTORABLE
 
-LARGEST_PART = 2**30
-_PART = re.compile(r"conversations(-\d+)?\.json")
-_CITATION = re.compile("\ue200[^\ue200\ue201]*\ue201|【\\d+(?::\\d+)?†[^【】]*】")
+_MARKUP = re.compile("\ue200([^\ue200\ue201]*)\ue201|[\ue203-\ue206]|【\\d+(?::\\d+)?†[^【】]*】")
 
 
 class _Author(BaseModel):
@@ -42,7 +41,7 @@ class _Message(BaseModel):
         if is_hidden or self.author.role not in {"user", "assistant"} or not self.content:
             return ""
         parts = (part.get("text") if isinstance(part, dict) else part for part in self.content.parts or ())
-        return _CITATION.sub("", "\n".join(part for part in parts if isinstance(part, str) and part))
+        return _MARKUP.sub(_shown_words, "\n".join(part for part in parts if isinstance(part, str) and part))
 
 
 class _Node(BaseModel):
@@ -63,23 +62,10 @@ def is_chatgpt(content: Any) -> bool:
     return isinstance(content, list) and any(isinstance(each, dict) and "mapping" in each for each in content)
 
 
-def archived_parts(path: Path) -> Iterator[Any]:
-    """A large export has its conversations in several numbered files."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            parts = [member for member in archive.infolist() if _PART.fullmatch(PurePosixPath(member.filename).name)]
-            if not parts:
-                raise Invalid(f"{path.name} holds no conversations.json, so it is not ChatGPT's export.")
-            for part in sorted(parts, key=lambda member: member.filename):
-                if part.file_size > LARGEST_PART:
-                    raise TooLarge(f"{part.filename} unpacks to over {LARGEST_PART // 2**20} MB.")
-                yield parse_json(archive.read(part), part.filename)
-    except zipfile.BadZipFile as error:
-        raise Invalid(f"{path.name} is damaged ({error}). Download it again.") from None
-
-
 def event_lines(content: Any, owner: dict[str, str]) -> Iterator[Line]:
     """Oldest conversation first, so that facts are captured in the order in which they were said."""
+    if not owner:
+        raise Invalid("ChatGPT's export names no owner. Give --user or --space.")
     if not isinstance(content, list):
         raise Invalid("conversations.json must hold a list of conversations.")
     conversations = [shaped(_Conversation, each, f"conversation {n}") for n, each in enumerate(content, 1)]
@@ -124,3 +110,16 @@ def _newest_leaf(conversation: _Conversation) -> str | None:
         if node_id not in parents
     }
     return max(times, key=times.__getitem__, default=None)
+
+
+def _shown_words(markup: re.Match[str]) -> str:
+    """A name or a link stands in its sentence. Citations and widgets do not."""
+    kind, _, rest = (markup[1] or "").partition("\ue202")
+    words = rest.partition("\ue202")[0]
+    if not kind.endswith("entity"):
+        return words if kind in {"url", "link_title"} else ""
+    with suppress(ValueError, RecursionError):
+        match json.loads(words):
+            case [_, str(name), *_]:
+                return UNSTORABLE.sub("", name)
+    return words

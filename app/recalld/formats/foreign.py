@@ -25,7 +25,8 @@ def shaped(shape: type[Shape], value: Any, where: str) -> Shape:
         return shape.model_validate(value)
     except ValidationError as error:
         fault = error.errors()[0]
-        raise Invalid(f"{where}: {'.'.join(map(str, fault['loc'])) or 'entry'}: {fault['msg']}.") from None
+        cause = fault["msg"].removeprefix("Value error, ")
+        raise Invalid(f"{where}: {'.'.join(map(str, fault['loc'])) or 'entry'}: {cause}.") from None
 
 
 def stable_id(*parts: str) -> str:

@@ -40,9 +40,12 @@ def memory_lines(content: Any, owner: dict[str, str]) -> Iterator[Line]:
 
 def _entries(content: Any) -> list[Any]:
     entries = content.get("results") if isinstance(content, dict) else content
-    if not isinstance(entries, list):
-        raise Invalid("The file is neither recalld's export, ChatGPT's conversations nor the result of mem0's get_all.")
-    return entries
+    if isinstance(entries, list) and (not entries or any(isinstance(e, dict) and "memory" in e for e in entries)):
+        return entries
+    raise Invalid(
+        "The file is neither recalld's export, which has one object on each line, nor ChatGPT's list of conversations, "
+        "nor the result of mem0's get_all."
+    )
 
 
 def _line(memory: _Memory, owner: dict[str, str]) -> Line:
