@@ -72,6 +72,18 @@ def test_keys_are_created_listed_and_revoked(recalld, service):
     assert "revoked" in recalld("list", "-u", "ana", "--key", key, status=1)
 
 
+def test_a_leaked_key_is_revoked_without_knowing_its_id(recalld, api, service):
+    leaked = api.with_key(user_id="ana").key
+    recalld("keys", "revoke", leaked, "--key", service.runtime.admin_key)
+    assert "revoked" in recalld("list", "-u", "ana", "--key", leaked, status=1)
+
+
+def test_output_in_a_legacy_encoding_escapes_what_that_lacks(api):
+    api.remember("Café in 東京")
+    result = CliRunner(charset="cp1252").invoke(main, ["list", "-u", "u", "--url", api.url, "--key", api.key])
+    assert "Café in \\u6771\\u4eac" in result.stdout
+
+
 def test_keys_show_prints_the_admin_key_alone_without_a_service(recalld, service, tmp_path):
     alone = {"RECALLD_URL": f"http://127.0.0.1:{free_port()}", "RECALLD_API_KEY": None}
     shown = recalld("keys", "show", **alone, RECALLD_DATA_DIR=str(service.runtime.settings.data_dir))
@@ -84,6 +96,8 @@ def test_mistakes_are_named(recalld):
     assert "--user, --space or both" in recalld("query", "Hi", status=2)
     assert "RFC 3339" in recalld("remember", "-u", "u", "--at", "soon", "Hi", status=1)
     assert "UTF-8" in recalld("remember", "-u", "u", "-", input="café".encode("cp1252"), status=1)
+    assert "UTF-8" in recalld("list", "-u", "zo\udceb", status=1)
+    assert "has passed" in recalld("remember", "-u", "u", "--expires", "2020-01-01", "Hi")
     assert "must look like" in recalld("stats", "--url", "127.0.0.1:1", status=1)
     assert "recalld serve" in recalld("stats", "--url", f"http://127.0.0.1:{free_port()}", status=1)
 

@@ -72,7 +72,10 @@ def _build(http: httpx.Client | httpx.AsyncClient, method: str, path: str, parts
         parts["content"], headers["Content-Type"] = _as_json(parts.pop("json")), "application/json"
     if given := parts.pop("params", None):
         parts["params"] = {name: _as_parameter(value) for name, value in given.items() if value is not None}
-    return http.build_request(method, path, headers=headers, **parts)
+    try:
+        return http.build_request(method, path, headers=headers, **parts)
+    except UnicodeEncodeError:
+        raise Invalid("A name holds bytes that are no text. Give it in UTF-8.") from None
 
 
 def _as_json(body: Any) -> bytes:

@@ -24,13 +24,13 @@ def connected(command: Command) -> Command:
     @key_option
     @wraps(command)
     def run(url: str | None, key: str | None, **arguments: Any) -> Any:
-        with connect(url, key) as client:
+        with _connect(url, key) as client:
             return command(client=client, **arguments)
 
     return run
 
 
-def connect(url: str | None, key: str | None) -> "Client":
+def _connect(url: str | None, key: str | None) -> "Client":
     # Most of a command's time goes into imports. What they make lives to the end, so the collector need not walk it.
     gc.disable()
     try:
@@ -43,6 +43,11 @@ def connect(url: str | None, key: str | None) -> "Client":
         gc.enable()
 
 
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    """The options that were set, so that the service's defaults apply to the others."""
+    return {name: value for name, value in options.items() if value not in (None, ())}
+
+
 def owned(*, required: bool = True) -> Callable[[Command], Command]:
     """Adds --user and --space, and passes `owner`: `{"user_id": ...}`, `{"space_id": ...}` or, if allowed, `{}`."""
 
@@ -51,7 +56,7 @@ def owned(*, required: bool = True) -> Callable[[Command], Command]:
         @click.option("--space", "-s", "space_id", metavar="ID", help="The space that owns it.")
         @wraps(command)
         def run(user_id: str | None, space_id: str | None, **arguments: Any) -> Any:
-            owner = {name: id for name, id in (("user_id", user_id), ("space_id", space_id)) if id is not None}
+            owner = given({"user_id": user_id, "space_id": space_id})
             if len(owner) > 1 or (required and not owner):
                 raise click.UsageError("Name one owner, with either --user or --space.")
             return command(owner=owner, **arguments)

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from recalld.commands._connection import connected, json_option
+from recalld.commands._connection import connected, given, json_option
 from recalld.commands._output import print_json, print_table
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def show() -> None:
 @connected
 def create(client: "Client", as_json: bool, **grant: Any) -> None:
     """Print a new key. Without a user or a space, it reaches its whole tenant."""
-    issued = client.issue_key(**{name: value for name, value in grant.items() if value not in (None, ())})
+    issued = client.issue_key(**given(grant))
     if as_json:
         return print_json(issued)
     click.echo(issued.key)
@@ -57,10 +57,12 @@ def list_keys(client: "Client", as_json: bool) -> None:
 
 
 @command.command("revoke")
-@click.argument("id")
+@click.argument("id", metavar="ID_OR_KEY")
 @connected
 def revoke(client: "Client", id: str) -> None:
-    """Revoke a key at once, by the ID that `keys list` shows."""
+    """Revoke a key at once, by the id that `keys list` shows or by the key itself."""
+    if id.startswith("rk_"):
+        id = client.request("GET", "/v1/keys/current", headers={"Authorization": f"Bearer {id.strip()}"}).json()["id"]
     client.revoke_key(id)
     click.echo("Revoked.")
 

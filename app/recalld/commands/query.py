@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from recalld.commands._connection import connected, json_option
+from recalld.commands._connection import connected, given, json_option
 from recalld.commands._output import print_answer, print_json
 
 if TYPE_CHECKING:
@@ -23,6 +23,5 @@ def command(client: "Client", text: tuple[str, ...], as_json: bool, **options: A
     """Find what answers a question. It counts as no access."""
     if options["user_id"] is None and not options["space_ids"]:
         raise click.UsageError("Name whose memory to search, with --user, --space or both.")
-    fields = {name: value for name, value in options.items() if value not in (None, ())}
-    answer = client.query(text=" ".join(text), touch=False, **fields)
+    answer = client.query(text=" ".join(text), touch=False, **given(options))
     (print_json if as_json else print_answer)(answer)

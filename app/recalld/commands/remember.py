@@ -3,11 +3,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from recalld.commands._connection import connected, json_option, owned
+from recalld.commands._connection import connected, given, json_option, owned
 from recalld.commands._output import plain, print_json
 
 if TYPE_CHECKING:
     from recalld import Client
+    from recalld.schemas.memories import Memory
 
 
 @click.command("remember")
@@ -23,10 +24,11 @@ if TYPE_CHECKING:
 def command(client: "Client", owner: dict[str, Any], text: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Store a fact. With - as TEXT, it is read from standard input."""
     options["key"] = options.pop("slot")
-    fields = {name: value for name, value in options.items() if value is not None}
-    memory = client.store(text=_standard_input() if text == ("-",) else " ".join(text), **owner, **fields)
-    if as_json:
-        return print_json(memory)
+    memory = client.store(text=_standard_input() if text == ("-",) else " ".join(text), **owner, **given(options))
+    (print_json if as_json else _print_stored)(memory)
+
+
+def _print_stored(memory: "Memory") -> None:
     click.echo(f"Remembered {memory.id}: {plain(memory.text)}")
     if memory.redacted:
         click.echo(f"Taken out as secret: {', '.join(memory.redacted)}")
@@ -34,7 +36,8 @@ def command(client: "Client", owner: dict[str, Any], text: tuple[str, ...], as_j
         click.echo(f"A later memory, {memory.superseded_by}, holds in its place.")
     if memory.disputed_with:
         click.echo(f"It is disputed with {', '.join(memory.disputed_with)}.")
-    return None
+    if memory.status == "expired":
+        click.echo("Its time has passed, so queries leave it out.")
 
 
 def _standard_input() -> str:
