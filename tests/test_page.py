@@ -3,6 +3,7 @@
 import re
 import shutil
 from datetime import UTC, datetime, timedelta
+from itertools import combinations
 from urllib.parse import quote
 
 import pytest
@@ -214,6 +215,24 @@ def test_the_graph_is_browsed_as_a_picture(page, api):
     titles(page).click()
     link(page, "→ Tromsø").click()
     expect(panel(page).locator(".statement")).to_have_text("Maya lives in Tromsø.")
+
+
+def test_names_in_a_crowded_graph_do_not_cover_each_other(page, api):
+    for role, name in [("sister", "Maya"), ("brother", "Tom"), ("manager", "Priya")]:
+        for text in (
+            f"My {role} is called {name}.",
+            f"{name} lives in {name}ville.",
+            f"{name} works at {name}tronics.",
+        ):
+            api.remember(text)
+    for thing in ("peanuts", "pollen", "cats", "dust", "latex", "shellfish", "penicillin"):
+        api.remember(f"I am allergic to {thing}.")
+    api.post("/v1/consolidations", user_id="u")
+    enter(page, api, "graph?user=u")
+    expect(page.locator(".graph .node")).to_have_count(17)
+    boxes = page.locator(".graph .node").evaluate_all("all => all.map(each => each.getBoundingClientRect().toJSON())")
+    for one, other in combinations(boxes, 2):
+        assert any(a["right"] < b["left"] or a["bottom"] < b["top"] for a, b in [(one, other), (other, one)])
 
 
 def test_documents_are_uploaded_read_and_erased(page, api):

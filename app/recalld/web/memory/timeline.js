@@ -12,7 +12,7 @@ const STEPS = 48;
 export function timeline(memory, { periods, half_life_days: halfLife }) {
   const shown = periodsAround(memory, periods);
   const axis = axisOver([...shown.map((period) => period.valid_from), memory.last_accessed_at], halfLife);
-  const today = h("span.today", { "aria-hidden": "true" }, "Today");
+  const today = h("span.today");
   const ends = h("div.ends", { "aria-hidden": "true" }, h("span", day(axis.start)), h("span", day(axis.end)));
   return h(
     "figure.timeline",
@@ -68,7 +68,7 @@ function curve(memory, halfLife, axis) {
       svg("polyline.past", { points: past.join(" ") }),
       holds(memory) && svg("polyline.ahead", { points: line(axis.now, axis.end).join(" ") }),
     ),
-    h("span.mark", { vars: { y: y / 100 }, "aria-hidden": "true" }, h("span", decimal(memory.strength))),
+    h("span.mark", { vars: { y: y / 100 }, "aria-hidden": "true" }, h("span", `${decimal(memory.strength)} today`)),
   ];
 }
 

@@ -32,7 +32,9 @@ export function graphPicture(centre) {
   ];
 }
 
-/** The most mentioned neighbours, each with the entities that are drawn behind it. */
+const isNamed = (entity) => entity.type !== "thing";
+
+/** The most mentioned neighbours, people and places before things, each with the entities that are drawn behind it. */
 function branchesOf(centre, most, mostBehind) {
   const waiting = new Map(centre.neighbours.map((each) => [each.id, each]));
   const take = (from, distance, limit) => {
@@ -42,7 +44,7 @@ function branchesOf(centre, most, mostBehind) {
     const found = [...new Set(touching.flat())]
       .map((id) => waiting.get(id))
       .filter((each) => each?.distance === distance);
-    found.sort((first, second) => second.mentions - first.mentions);
+    found.sort((first, second) => isNamed(second) - isNamed(first) || second.mentions - first.mentions);
     return found.slice(0, limit).filter((each) => waiting.delete(each.id));
   };
   return take(centre, 1, most).map((entity) => ({ entity, behind: take(entity, 2, mostBehind) }));
@@ -56,19 +58,27 @@ function layOut(centre, branches) {
     places.set(entity.id, { entity, x: 50 + radius * 0.88 * Math.cos(angle), y: 50 + radius * Math.sin(angle) });
   };
   put(centre, 0, 0);
-  branches.forEach(({ entity, behind }, place) => {
-    const turn = (place + 0.25) / branches.length;
-    put(entity, behind.length ? 24 : 43, turn);
-    behind.forEach((each, rank) => put(each, 46, turn + (rank - (behind.length - 1) / 2) * 0.075));
-  });
+  // Each entity on the rim gets an equal share of it, so that no two branches meet.
+  const widthOf = ({ behind }) => Math.max(behind.length, 1);
+  const share = 1 / branches.reduce((sum, branch) => sum + widthOf(branch), 0);
+  let taken = 0;
+  for (const branch of branches) {
+    const { entity, behind } = branch;
+    const turn = (taken + widthOf(branch) / 2) * share - 0.2;
+    put(entity, behind.length ? 25 : 43, turn);
+    behind.forEach((each, rank) => put(each, 47, turn + (rank - (behind.length - 1) / 2) * Math.min(share, 0.1)));
+    taken += widthOf(branch);
+  }
   return places;
 }
 
 function edgeOf(relations, places) {
   const current = relations.filter((each) => each.current);
-  const words = new Set((current.length ? current : relations).map(relationWords));
+  const kinds = [...new Set((current.length ? current : relations).map(relationWords))];
+  // A line has room for one. The list below the picture has them all.
+  const [shortest, ...others] = kinds.sort((first, second) => first.length - second.length);
   const [from, to] = [relations[0].subject_id, relations[0].object_id].map((id) => places.get(id));
-  return { from, to, ended: !current.length, words: [...words].join(", ") };
+  return { from, to, ended: !current.length, words: others.length ? `${shortest} +${others.length}` : shortest };
 }
 
 const line = ({ from, to, ended }) =>
