@@ -1,4 +1,4 @@
-"""The examples, and the snippets in the README and the integration pages, run against a real service."""
+"""The examples, and the snippets in the README and the docs, run against a real service."""
 
 import os
 import re
@@ -11,9 +11,11 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.proxied import proxying
+from tests.sample_files import pdf_file
 
 ROOT = Path(__file__).parents[1]
 INTERPRETERS = {"python": [sys.executable, "-c"], "sh": ["bash", "-e", "-o", "pipefail", "-c"]}
+PAGES = ["integrations", "proxy", "documents", "data"]
 NOT_RUN = "<!-- not run -->"
 
 
@@ -59,14 +61,19 @@ def test_an_example_shows_what_it_is_about(run, name, expected):
     assert [text for text in expected if text not in output] == [], output
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/integrations.md", "docs/proxy.md"])
-def test_a_pages_snippets_run(api, run, page):
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in PAGES)])
+def test_a_pages_snippets_run(api, run, page, tmp_path):
+    (tmp_path / "handbook").mkdir()
+    (tmp_path / "handbook" / "leave.md").write_text("You get 25 days of leave.")
+    (tmp_path / "terms.pdf").write_bytes(pdf_file(["We refund for 30 days."]))
+    api.remember("I live in Oslo.", user_id="u1")
     found = snippets(page)
+    assert found
     for module in re.findall(r"^from (recalld\.integrations\.\w+)", "\n".join(code for _, code in found), re.MULTILINE):
         pytest.importorskip(module, reason="It needs the langchain and llamaindex extras.")
     for language, code in found:
-        run(*INTERPRETERS[language], re.sub(r"(127\.0\.0\.1|localhost):8420", api.url.removeprefix("http://"), code))
-    assert api.get("/v1/owners")["items"], "No snippet stored anything."
+        output = run(*INTERPRETERS[language], code.replace("http://127.0.0.1:8420", api.url))
+        assert '"detail"' not in output, "A request was refused."
 
 
 @pytest.mark.skipif(not shutil.which("npm"), reason="It needs Node.js.")
