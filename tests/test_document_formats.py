@@ -45,6 +45,15 @@ def test_html_gives_its_content_without_scripts_and_navigation():
     assert sections("<p># of days matters<p>Count them.", "html") == [(None, "# of days matters\n\nCount them.")]
 
 
+def test_tables_that_lay_out_a_page_or_merge_cells_are_read_as_text():
+    page = """<table><tr><td><h1>Leave<a href="#leave">#</a></h1><hr><h2><a href="#c">C#</a></h2><p>By country:</p>
+    <table><tr><th colspan=2 class=wide>Days</tr><tr><td><p>France</p><p>Spain</p><td>30</table>
+    <table><caption>Other</caption><tr><th>Kind<th>Days<tr><td colspan=1 rowspan=1>Sick<td>10</table></table>"""
+    assert sections(page, "html") == [
+        ("Leave > C#", "By country:\n\nDays\nFrance Spain | 30\n\nOther\nKind | Days\nSick | 10")
+    ]
+
+
 def test_docx_headings_come_from_its_styles():
     lines = [line.rpartition("# ") for line in POLICY.split("\n") if line]
     paragraphs = [(f"Heading{len(marks) + 1}" if mark else "Normal", text) for marks, mark, text in lines]

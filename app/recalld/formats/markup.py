@@ -6,34 +6,17 @@ import zipfile
 from collections.abc import Callable
 from itertools import accumulate, pairwise
 
-import turbohtml
 from markdown_it import MarkdownIt
-from turbohtml import Markdown
 from turbohtml.detect import detect
 
 from recalld.errors import Invalid, TooLarge
 from recalld.formats.passages import LONGEST_HEADING, Heading, Splitter
+from recalld.formats.prose import HEADING_MARK, as_prose
 from recalld.formats.reading import LARGEST_UNPACKED, Reading
 
 _BLOCKS = MarkdownIt("commonmark").disable("inline")
 _FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n\w[\w -]*:.*?\n---[ \t]*\n", re.DOTALL)
-_NOT_CONTENT = "nav, script, style, noscript, template, svg, [hidden], del"
-# Prose is rendered without escapes, so this tells a real heading from a paragraph that starts with "#".
-_HEADING_MARK = "\x1f"
-_MARKED_HEADING = re.compile(rf"^(#{{1,6}}){_HEADING_MARK}(.*)", re.MULTILINE)
-_AS_PROSE = Markdown(
-    converters={
-        f"h{level}": lambda heading, title: (
-            "#" * int(heading.tag[1]) + _HEADING_MARK + " ".join(title.split()).removesuffix("¶")
-        )
-        for level in range(1, 7)
-    },
-    inline=Markdown.Inline(ignore_emphasis=True),
-    links=Markdown.Links(ignore=True),
-    images=Markdown.Images(mode="alt"),
-    tables=Markdown.Tables(cell_blocks="text"),
-    escaping=Markdown.Escaping(mode="none", asterisks=False, underscores=False),
-)
+_MARKED_HEADING = re.compile(rf"^(#{{1,6}}){HEADING_MARK}(.*)", re.MULTILINE)
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 
 
@@ -53,10 +36,7 @@ def read_markdown(content: str | bytes) -> Reading:
 
 
 def read_html(content: str | bytes) -> Reading:
-    page = turbohtml.parse(decoded(content), positions=False)
-    for element in page.select(_NOT_CONTENT):
-        element.extract()
-    return _split(page.to_markdown(_AS_PROSE), _marked_headings)
+    return _split(as_prose(decoded(content)), _marked_headings)
 
 
 def read_docx(content: bytes) -> Reading:
@@ -85,7 +65,7 @@ def _split(text: str, find_headings: Callable[[str], list[Heading]]) -> Reading:
     reading, splitter = Reading(), Splitter()
     text = reading.admit(text)
     headings = [heading for heading in find_headings(text) if len(heading.title) <= LONGEST_HEADING]
-    splitter.add(text.replace(_HEADING_MARK, " "), headings)
+    splitter.add(text.replace(HEADING_MARK, " "), headings)
     reading.passages = splitter.passages
     return reading
 
