@@ -254,6 +254,8 @@ def test_casual_typing_is_written_out(message, expected):
         "We caught nine trout that day.",
         "I watched twenty videos from that channel.",
         "I bought a used one in April.",
+        "I started when I was six.",
+        "My favourite is green.",
         "My aunt Vera and our neighbour.",
     ],
 )
@@ -287,6 +289,7 @@ def test_a_reference_is_resolved_or_kept_with_what_it_points_to(message, last):
             "The muddy sound and the cold characters.",
             ['The muddy sound and the cold characters (asked "What put you off Tenet?").'],
         ),
+        ("Do you ski?", "I've done it for 9 years.", ['I\'ve done it for 9 years (asked "Do you ski?").']),
         ("What put you off Tenet?", "I'm not sure, good question really.", []),
         ("What put you off that film?", "The muddy sound and the cold characters.", []),
         ("How can I help you with Excel?", "The usual boring weekly stuff.", []),

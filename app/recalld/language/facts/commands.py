@@ -42,6 +42,11 @@ def remembered_from(sentence: str) -> int | None:
     return match.end() if match["reminder"] is None else match.start("verb")
 
 
+def is_reminder(sentence: str) -> bool:
+    match = _REMEMBER.match(sentence)
+    return match is not None and match["reminder"] is not None
+
+
 def to_forget(text: str) -> list[str]:
     """What the message asks to have forgotten: a statement ("I live in Oslo") or a subject ("my address")."""
     if not _TRIGGER.search(text):

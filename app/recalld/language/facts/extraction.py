@@ -5,10 +5,11 @@ from functools import cached_property
 from itertools import islice
 
 from recalld.language.facts import answers, questions, things, works
+from recalld.language.facts.commands import is_reminder
 from recalld.language.facts.fact import PINNED_TYPES, REACH, Fact, Turn
 from recalld.language.facts.own_words import own_words
 from recalld.language.facts.people import with_person_named
-from recalld.language.facts.references import stands_alone
+from recalld.language.facts.references import is_elliptic, points_at_hand, stands_alone
 from recalld.language.facts.remarks import Remark, has_name_or_number, remarks
 from recalld.language.facts.selection import KEPT_FROM, confidence_in, is_an_answer
 from recalld.language.facts.separating import separate
@@ -20,6 +21,7 @@ from recalld.records import Span
 
 MOST_FACTS = 30
 _MOST_REMARKS = 500
+_ANSWER_REMARKS = 3
 _IMPLIED_CONFIDENCE = 0.8
 _ANSWER_CONFIDENCE = 0.5
 
@@ -48,14 +50,16 @@ class _Message:
     def _of_remark(self, remark: Remark) -> list[Fact]:
         """The whole remark, or else its first piece, or else what it mentions in passing."""
         spans = [] if remark.asks else dict.fromkeys([remark.span, remark.span if remark.turns else remark.head])
+        # Among named people, "remember to rest" is advice to one of them.
+        advises = self._turn.speaker is not None and is_reminder(self._words[slice(*remark.span)])
         for span in spans:
-            if facts := self._stated(span, ordered=remark.ordered):
+            if facts := self._stated(span, ordered=remark.ordered and not advises):
                 return facts
         return [self._fact(*each, _IMPLIED_CONFIDENCE) for each in tucked_statements(self._words, remark.span)]
 
     def _stated(self, span: Span, *, ordered: bool) -> list[Fact]:
         said, text = self._words[slice(*span)], self._spelled_out(span)
-        if not (text and (stands_alone(text) or self._work_behind(text))):
+        if not (text and ((stands_alone(text) and not is_elliptic(text)) or self._work_behind(text))):
             text = said if ordered else ""
         confidence = confidence_in(written_out(text), ordered=ordered, narrative=self._turn.narrative)
         if confidence < KEPT_FROM:
@@ -77,15 +81,21 @@ class _Message:
 
     def _long_answers(self) -> Iterator[Fact]:
         """An answer that leans on its question is kept with it."""
-        if not self._is_asked:
-            return
         question = with_person_named(self._question, "", self._turn.previous[-REACH:], self._turn.own_last[-REACH:])
-        if not question or not (self._work or questions.names_its_topic(question)):
+        if not question or not (questions.names_its_topic(question) or (self._is_asked and self._work)):
             return
-        specific = bool(self._work) or has_name_or_number(question)
-        for remark in self._remarks:
-            if not remark.asks and is_an_answer(text := self._words[slice(*remark.span)], specific=specific):
+        for remark in self._remarks[:_ANSWER_REMARKS]:
+            if not remark.asks and self._answers(text := written_out(self._words[slice(*remark.span)]), question):
                 yield self._fact(text, remark.span, _ANSWER_CONFIDENCE, question=question)
+
+    def _answers(self, text: str, question: str) -> bool:
+        """With a fact that lacked only its topic or, to an open and detailed question, with anything of substance."""
+        if points_at_hand(text):
+            return False
+        if confidence_in(text) >= KEPT_FROM:
+            return True
+        is_detailed = self._is_asked and (bool(self._work) or questions.is_detailed(question))
+        return is_detailed and is_an_answer(text, specific=bool(self._work) or has_name_or_number(question))
 
     def _spelled_out(self, span: Span) -> str:
         """With "she" and "it" replaced where the chat leaves no doubt; empty if a person stays unnamed."""
@@ -108,7 +118,7 @@ class _Message:
 
     @cached_property
     def _work(self) -> str:
-        return works.work_at_hand(self._turn.earlier)
+        return works.work_at_hand((*self._turn.earlier, self._words[:REACH]))
 
     @cached_property
     def _is_asked(self) -> bool:

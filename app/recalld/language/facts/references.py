@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from recalld.language.facts.fact import pattern
-from recalld.language.statements.lexicon import BEINGS, TIMES
+from recalld.language.statements import GROUP, SPEAKER, read_statements
+from recalld.language.statements.lexicon import BEINGS, TIMES, entries
 from recalld.language.statements.tokens import AUXILIARY, OPEN, Token, tokenize
 
 _SINGULAR = frozenset({"it", "its"})
@@ -17,7 +18,7 @@ _PLACES = frozenset({"there", "here"})
 # Each stands for a noun when none follows it.
 _QUANTIFIERS = frozenset({"one", "ones", "some", "any", "both", "a few", "another", "either", "several"})
 _COMPARES = frozenset({"same", "former", "latter"})
-_TIMES = frozenset({"day", "days", "week", "month", "year", "semester", "season", "quarter", "time", "past", "coming"})
+_TIMES = frozenset(entries("day days week month year years semester season quarter time past coming ages hours"))
 _PARTS_CLAUSES = frozenset({"punctuation", "coordinator", "subordinator", "question", "pronoun"})
 _WHEN = frozenset({"today", "yesterday", "tomorrow", "last", "next"})
 _GROUPS = frozenset({"people", "children", "family", "team", "company", "band"})
@@ -27,8 +28,12 @@ _POINTS_NOWHERE = pattern(
     r"|loved ones|one day|no one|out there|at the same time|same(?= \w+ as)|t?here(?= (?:in|at) (?-i:[A-Z]))"
     r"|keep it (?:short|brief|simple|casual|formal)|it(?:'s| is) my(?= birthday)|it t(?:akes|ook) (?:me|us))\b"
 )
+_NEEDS_OBJECT = frozenset({"start", "begin", "finish", "go", "play", "try", "manage", "watch", "practise", "win"})
+_AT_HAND = pattern(r"^(?:this|here)\b|\b(?:this one|(?:this|that) (?:pic|picture|photo))\b")
+_LACKS_NOUN = pattern(r"^(?:my (?:\w+ )?(?:favou?rites?|faves?)|mine) (?:is|are|was|has to)\b|\bever since$")
 _IS_CUT_OUT = pattern(
-    r"^(?:which|that|who|where|and|or|then)\b|\b(?:since|back|until|by) then\b|\b(?:and|or|but|the|my|mrs?|ms|dr|st)$"
+    r"^(?:which|that|who|where|and|or|then|like th\w+)\b"
+    r"|\b(?:since|back|until|by) then\b|\b(?:and|or|but|the|my|mrs?|ms|dr|st)$"
 )
 
 
@@ -37,6 +42,20 @@ def stands_alone(remark: str) -> bool:
         return False
     tokens = _tokens(remark)
     return all(_is_named(tokens, at) for at in range(len(tokens)) if _points(tokens, at))
+
+
+def points_at_hand(remark: str) -> bool:
+    """Whether it points at something shown, such as a picture, which no question before it names."""
+    return _AT_HAND.search(remark) is not None
+
+
+def is_elliptic(remark: str) -> bool:
+    """Whether it leaves out what it is about: "I started in May", "my favourite is blue"."""
+    first = next(iter(read_statements(remark)), None)
+    if first is None or _LACKS_NOUN.search(remark):
+        return first is not None
+    says_only_when = all(phrase.kind in ("when", "measure", "clause") for phrase in first.phrases)
+    return first.subject in (SPEAKER, GROUP) and first.verb in _NEEDS_OBJECT and says_only_when
 
 
 def _tokens(text: str) -> list[Token]:

@@ -29,7 +29,7 @@ _NO_PLAIN_STATEMENT = pattern(
     r"|could) "
 )
 _DODGES = pattern(
-    r"\b(?:not sure|don't know|no idea|rather not|question|thanks?|interesting|this one|I'll (?:try|keep))\b"
+    r"\b(?:not sure|don't know|no idea|rather not|question|thanks?|interesting|I'll (?:try|keep))\b"
     r"|^(?:that|let's|let me)\b"
 )
 _DECIDED = pattern(

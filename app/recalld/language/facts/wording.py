@@ -20,6 +20,7 @@ _SHORTHAND = {"i": "I", "im": "I'm", "ive": "I've", "cant": "can't", "dont": "do
 _SHORTHAND |= {"gf": "girlfriend", "bf": "boyfriend", "shes": "she's", "hes": "he's", "tryna": "trying to"}
 _IN_SHORTHAND = re.compile(rf"(?<!\S)(?:{'|'.join(_SHORTHAND)}|Im|Ive)(?=['’ ])")
 _LACKS_HAVE = pattern(r"(?:just |never |always )?been (?:to|\w+ing)\b")
+_PLAIN_WORD = re.compile(r"[^\W\dA-Z_]+(?:['’][a-z]+)?[,:]?")
 _POLITENESS = pattern(r"^(?:please|pls),? (?:also )?")
 _STANDS = pattern(
     r"(?:^|please |you (?:should|must|to) |, )(?:always|never|(?:don't|do not) ever)\b"
@@ -87,7 +88,7 @@ def _leaves_out_speaker(text: str) -> bool:
     if first is None or first.subject != SPEAKER or first.subject_span or not first.asserted:
         return False
     verb = next((token for token in tokenize(text, (0, len(text))) if token.tag not in MODIFIER), None)
-    if verb is None or verb.tag == "be":
+    if verb is None or verb.tag == "be" or first.tense == "future":
         return bool(_LACKS_HAVE.match(text))
     return bool(verb.verb) and (verb.form == "past" or (verb.form == "base" and (first.single or first.negated)))
 
@@ -127,7 +128,7 @@ def dated(text: str, turn: Turn) -> str:
 def _as_sentence(text: str, note: str, speaker: str | None) -> str:
     text = _POLITENESS.sub("", text) + (f" ({note})" if note else "")
     first = text.partition(" ")[0]
-    text = text[0].upper() + text[1:] if first.replace("'", "").replace("’", "").isalpha() and first.islower() else text
+    text = text[0].upper() + text[1:] if _PLAIN_WORD.fullmatch(first) else text
     text = text if text.rstrip("\"'”").endswith((".", "!", "?", "。")) else f"{text}."
     return f"{speaker}: {text}" if speaker else text
 

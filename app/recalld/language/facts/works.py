@@ -8,7 +8,8 @@ from recalld.language.facts.fact import REACH, pattern
 WORK = r"(?:meeting notes|(?:project )?proposal|project|meeting|e-?mail|(?:blog )?post|report|presentation)"
 
 _IN_THE_MAKING = pattern(
-    r"\b(?:draft|writ|creat|updat|prepar|organi[sz]|structur|captur|record|edit|add)\w* (?:[\w']+ ){0,5}?"
+    r"\b(?:draft|writ|creat|updat|prepar|organi[sz]|structur|captur|record|edit|add|help|modif|sav|log)\w* "
+    r"(?:[\w']+ ){0,5}?"
     rf"(?:the|this|that|an?|my|our|your) (?:new |social media )?(?P<work>{WORK})\b"
 )
 _PART_OF_WORK = pattern(
@@ -21,8 +22,8 @@ _TITLED = pattern(
 )
 _ASKS_NAME = pattern(r"\b(?:title|purpose|subject|topic|is about|was about)\b[^?]*\?$")
 _GIVES_NAME = pattern(
-    rf"(?:[^.]{{0,50}}?(?:\b(?:is|was|be|an? {WORK})|'s):? )?(?:\w+ly )?(?:(?:titled|called):? )?"
-    r"(?P<name>[^,.\n]{6,100})(?<!\bthe)(?<!\band)(?<!\bfor)(?<=\w{3})\b(?![-'])"
+    rf"(?![^.]*(?:\byour?\b|\?))(?:[^.]{{0,50}}?(?:\b(?:is|was|be|an? {WORK})|'s):? )?(?:\w+ly )?(?:(?:titled|called):? )?"
+    r"[\"“]?(?P<name>[^,.\"”\n]{6,100})(?<=\w{4})(?<!their)(?<!with)\b(?![-'])"
 )
 
 
