@@ -1,7 +1,7 @@
 """Fits the model that decides which remarks are worth keeping, and writes its weights into the package.
 
 It learns from the fit halves of LongMemEval, LoCoMo and Memora: from model-labelled remarks, which labelled/worth.tsv
-names by digest, from Memora's own marks, and from the sentences in labelled/worth_written.tsv.
+names by digest, from Memora's and LongMemEval's own marks, and from the sentences in labelled/worth_written.tsv.
 """
 
 import csv
@@ -34,7 +34,7 @@ LEAST_FEATURE_COUNT = 2
 LEAST_LEANING = 0.4
 VECTOR_SCALE = 3.5
 PENALTY = 1.2
-TURN_LABEL_WEIGHT = 0.3
+MARK_WEIGHTS = {"Memora": 0.3, "LongMemEval": 0.9}
 WRITTEN_WEIGHT = 2.0
 LOWER_CASE_SHARE = 0.3
 FOLDS = 5
@@ -72,21 +72,27 @@ def examples(data: Path) -> list[Example]:
     for source, turns in sources.items():
         found += [Example(source, text, labels.pop(key)) for key, text in _remarks(turns) if key in labels]
     small_talk = dict(_remarks(turn for session in sessions if session.type == "no_memory" for turn in session.turns))
-    found += [Example("Memora", text, False, TURN_LABEL_WEIGHT) for text in small_talk.values()]
+    found += [Example("Memora", text, False, MARK_WEIGHTS["Memora"]) for text in small_talk.values()]
     return found
 
 
-def marked_turns(data: Path) -> list[list[str]]:
-    """The remarks of each turn that Memora marks. It does not say which of them holds the fact."""
-    turns = (turn for persona in memora.load(data, "fit") for session in persona.sessions for turn in session.turns)
-    return [texts for turn in turns if turn.states_fact and (texts := [text for _, text in _remarks([turn])])]
+def marked_turns(data: Path) -> list[tuple[str, list[str]]]:
+    """The source and the remarks of each turn that is marked as holding a fact. No mark says which remark holds it."""
+    sessions = (session for persona in memora.load(data, "fit") for session in persona.sessions)
+    turns = [("Memora", turn) for session in sessions for turn in session.turns if turn.states_fact]
+    for chat in longmemeval.load(data, "fit"):
+        evidence = {turn for question in chat.questions for turn in question.evidence}
+        turns += [("LongMemEval", turn) for turn in chat.turns if turn.id in evidence]
+    return [(source, texts) for source, turn in turns if (texts := [text for _, text in _remarks([turn])])]
 
 
-def with_marked(labelled: list[Example], marked: list[list[str]], vectors: dict[str, np.ndarray]) -> list[Example]:
+def with_marked(
+    labelled: list[Example], marked: list[tuple[str, list[str]]], vectors: dict[str, np.ndarray]
+) -> list[Example]:
     """Adds the remark of each marked turn that a first model likes best."""
     first = fit(labelled, vectors)
-    best = {max(texts, key=first.log_odds) for texts in marked}
-    return labelled + [Example("Memora", text, True, TURN_LABEL_WEIGHT) for text in sorted(best)]
+    best = {(source, max(texts, key=first.log_odds)) for source, texts in marked}
+    return labelled + [Example(source, text, True, MARK_WEIGHTS[source]) for source, text in sorted(best)]
 
 
 def _remarks(turns: Iterable[Turn]) -> Iterator[tuple[str, str]]:

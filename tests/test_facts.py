@@ -270,6 +270,10 @@ def test_no_fact_points_outside_itself(message):
         ("I have a viva on 2 May. It's with Dr. Ito.", "I have a viva on 2 May. It's with Dr. Ito."),
         ("I took a pottery course. I paid $90 for the course.", "I paid $90 for the pottery course."),
         ("My phone number has changed. It's now 555 0199.", "My phone number is now 555 0199."),
+        (
+            "Any tips on tuning a banjo? I bought a used one in April.",
+            'I bought a used one in April (after "Any tips on tuning a banjo?").',
+        ),
         ("I bought a canoe and I keep it in Leith.", "I bought a canoe and I keep it in Leith."),
     ],
 )

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 from recalld.language.facts import answers, questions, things, works
 from recalld.language.facts.commands import is_reminder
-from recalld.language.facts.fact import PINNED_TYPES, REACH, Fact, Turn
+from recalld.language.facts.fact import FIRST_PERSON, PINNED_TYPES, REACH, Fact, Turn
 from recalld.language.facts.own_words import own_words
 from recalld.language.facts.people import with_person_named
-from recalld.language.facts.references import is_elliptic, points_at_hand, stands_alone
+from recalld.language.facts.references import is_elliptic, names_what_is_meant, points_at_hand, stands_alone
 from recalld.language.facts.remarks import Remark, has_name_or_number, remarks
 from recalld.language.facts.selection import KEPT_FROM, confidence_in, is_an_answer
 from recalld.language.facts.separating import separate
@@ -21,9 +21,9 @@ from recalld.records import Span
 
 MOST_FACTS = 30
 _MOST_REMARKS = 500
-_ANSWER_REMARKS = 3
+_NEAR_REMARKS = 3
 _IMPLIED_CONFIDENCE = 0.8
-_ANSWER_CONFIDENCE = 0.5
+_LEANING_CONFIDENCE = 0.5
 
 
 def extract(turn: Turn) -> list[Fact]:
@@ -45,7 +45,7 @@ class _Message:
         stated = list(islice((fact for remark in self._remarks for fact in self._of_remark(remark)), MOST_FACTS))
         if answer := self._short_answer():
             return _with_answer(answer, stated)
-        return stated or list(islice(self._long_answers(), 1))
+        return stated or list(islice(chain(self._long_answers(), self._follow_ups()), 1))
 
     def _of_remark(self, remark: Remark) -> list[Fact]:
         """The whole remark, or else its first piece, or else what it mentions in passing."""
@@ -84,9 +84,9 @@ class _Message:
         question = with_person_named(self._question, "", self._turn.previous[-REACH:], self._turn.own_last[-REACH:])
         if not question or not (questions.names_its_topic(question) or (self._is_asked and self._work)):
             return
-        for remark in self._remarks[:_ANSWER_REMARKS]:
+        for remark in self._remarks[:_NEAR_REMARKS]:
             if not remark.asks and self._answers(text := written_out(self._words[slice(*remark.span)]), question):
-                yield self._fact(text, remark.span, _ANSWER_CONFIDENCE, question=question)
+                yield self._fact(text, remark.span, _LEANING_CONFIDENCE, quote=_quoted("asked", question))
 
     def _answers(self, text: str, question: str) -> bool:
         """With a fact that lacked only its topic or, to an open and detailed question, with anything of substance."""
@@ -97,6 +97,18 @@ class _Message:
         is_detailed = self._is_asked and (bool(self._work) or questions.is_detailed(question))
         return is_detailed and is_an_answer(text, specific=bool(self._work) or has_name_or_number(question))
 
+    def _follow_ups(self) -> Iterator[Fact]:
+        """A fact that points back into the message is kept with the remark that it points to."""
+        said = [self._words[slice(*remark.span)] for remark in self._remarks]
+        for at, remark in enumerate(self._remarks[1:], 1):
+            text = "" if remark.asks else self._spelled_out(remark.span)
+            leans_back = FIRST_PERSON.match(text) and not (stands_alone(text) or points_at_hand(text))
+            if not leans_back or confidence_in(written_out(text)) < KEPT_FROM:
+                continue
+            for before in reversed(said[max(at - _NEAR_REMARKS, 0) : at]):
+                if names_what_is_meant(before, text):
+                    yield self._fact(text, remark.span, _LEANING_CONFIDENCE, quote=_quoted("after", before))
+
     def _spelled_out(self, span: Span) -> str:
         """With "she" and "it" replaced where the chat leaves no doubt; empty if a person stays unnamed."""
         before = self._words[max(span[0] - REACH, 0) : span[0]]
@@ -105,9 +117,8 @@ class _Message:
         text = things.with_things_described(text, f"{own_last}\n{before}")
         return things.with_property_named(text, before, self._question, self._turn.earlier)
 
-    def _fact(self, text: str, span: Span, confidence: float, *, confirmed: bool = False, question: str = "") -> Fact:
-        asked = 'asked "{}"'.format(question.replace('"', "'")) if question else ""
-        note = ", ".join(filter(None, [self._work if question else self._work_behind(text), asked]))
+    def _fact(self, text: str, span: Span, confidence: float, *, confirmed: bool = False, quote: str = "") -> Fact:
+        note = ", ".join(filter(None, [self._work if quote else self._work_behind(text), quote]))
         return make_fact(self._turn, text, span, confidence, confirmed=confirmed, note=note)
 
     def _work_behind(self, text: str) -> str:
@@ -123,6 +134,10 @@ class _Message:
     @cached_property
     def _is_asked(self) -> bool:
         return questions.is_open(self._question) and (questions.is_personal(self._question) or bool(self._work))
+
+
+def _quoted(label: str, text: str) -> str:
+    return '{} "{}"'.format(label, " ".join(text.replace('"', "'").split()))
 
 
 def _with_answer(answer: Fact, stated: list[Fact]) -> list[Fact]:

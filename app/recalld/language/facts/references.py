@@ -7,6 +7,7 @@ from recalld.language.facts.fact import pattern
 from recalld.language.statements import GROUP, SPEAKER, read_statements
 from recalld.language.statements.lexicon import BEINGS, TIMES, entries
 from recalld.language.statements.tokens import AUXILIARY, OPEN, Token, tokenize
+from recalld.language.terms import terms
 
 _SINGULAR = frozenset({"it", "its"})
 _PLURAL = frozenset({"they", "them", "their", "em"})
@@ -29,6 +30,7 @@ _POINTS_NOWHERE = pattern(
     r"|keep it (?:short|brief|simple|casual|formal)|it(?:'s| is) my(?= birthday)|it t(?:akes|ook) (?:me|us))\b"
 )
 _NEEDS_OBJECT = frozenset({"start", "begin", "finish", "go", "play", "try", "manage", "watch", "practise", "win"})
+_LEAST_TERMS, _LONGEST_QUOTE = 3, 200
 _AT_HAND = pattern(r"^(?:this|here)\b|\b(?:this one|(?:this|that) (?:pic|picture|photo))\b")
 _LACKS_NOUN = pattern(r"^(?:my (?:\w+ )?(?:favou?rites?|faves?)|mine) (?:is|are|was|has to)\b|\bever since$")
 _IS_CUT_OUT = pattern(
@@ -42,6 +44,12 @@ def stands_alone(remark: str) -> bool:
         return False
     tokens = _tokens(remark)
     return all(_is_named(tokens, at) for at in range(len(tokens)) if _points(tokens, at))
+
+
+def names_what_is_meant(before: str, remark: str) -> bool:
+    """Whether the remark stands alone once it follows `before`, which must be more than a word of chatter."""
+    is_weighty = len(terms(before)) >= _LEAST_TERMS and len(before) <= _LONGEST_QUOTE
+    return is_weighty and not _IS_CUT_OUT.search(remark) and stands_alone(f"{before.rstrip('?')}; {remark}")
 
 
 def points_at_hand(remark: str) -> bool:

@@ -22,7 +22,8 @@ _TITLED = pattern(
 )
 _ASKS_NAME = pattern(r"\b(?:title|purpose|subject|topic|is about|was about)\b[^?]*\?$")
 _GIVES_NAME = pattern(
-    rf"(?![^.]*(?:\byour?\b|\?))(?:[^.]{{0,50}}?(?:\b(?:is|was|be|an? {WORK})|'s):? )?(?:\w+ly )?(?:(?:titled|called):? )?"
+    rf"(?![^.]*(?:\byour?\b|\?))"
+    rf"(?:[^.]{{0,50}}?(?:\b(?:is|was|be|an? {WORK})|'s):? )?(?:\w+ly )?(?:(?:titled|called):? )?"
     r"[\"“]?(?P<name>[^,.\"”\n]{6,100})(?<=\w{4})(?<!their)(?<!with)\b(?![-'])"
 )
 
