@@ -22,9 +22,9 @@ from bench.datasets.common import Turn
 from bench.report import data_parser, print_table
 from recalld.inference.embedding import DEFAULT_MODEL, load_embedder
 from recalld.language.facts import worth
+from recalld.language.facts.casual import written_out
 from recalld.language.facts.own_words import own_words
 from recalld.language.facts.remarks import remarks
-from recalld.language.facts.wording import written_out
 from recalld.language.terms import terms
 
 LABELS = Path(__file__).with_name("labelled")

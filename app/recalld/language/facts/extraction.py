@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import chain, islice
 
 from recalld.language.facts import answers, questions, things, works
+from recalld.language.facts.casual import written_out
 from recalld.language.facts.commands import is_reminder
 from recalld.language.facts.fact import FIRST_PERSON, PINNED_TYPES, REACH, Fact, Turn
 from recalld.language.facts.own_words import own_words
@@ -14,7 +15,7 @@ from recalld.language.facts.remarks import Remark, has_name_or_number, remarks
 from recalld.language.facts.selection import KEPT_FROM, confidence_in, is_an_answer
 from recalld.language.facts.separating import separate
 from recalld.language.facts.tucked import tucked_statements
-from recalld.language.facts.wording import make_fact, written_out
+from recalld.language.facts.wording import make_fact
 from recalld.language.secrets import redact
 from recalld.language.sentences import sentence_spans
 from recalld.records import Span
@@ -75,7 +76,7 @@ class _Message:
         start, reply = sentences[0][0], self._words[slice(*sentences[0])]
         confirmed = answers.confirmed_statement(self._question, reply)
         text, length = confirmed or answers.completed_statement(self._question, reply) or ("", 0)
-        if confidence_in(text) < KEPT_FROM or not stands_alone(text):
+        if confidence_in(written_out(text)) < KEPT_FROM or not stands_alone(text):
             return None
         return self._fact(text, (start, start + length), _IMPLIED_CONFIDENCE, confirmed=confirmed is not None)
 

@@ -3,8 +3,8 @@
 import re
 from itertools import pairwise
 
+from recalld.language.facts.casual import written_out
 from recalld.language.facts.fact import pattern
-from recalld.language.facts.wording import written_out
 from recalld.language.statements import SPEAKER, Statement, read_statements
 from recalld.records import Span
 

@@ -20,7 +20,6 @@ from recalld.language.terms import STOP_WORDS, terms
 
 _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|[$€£]?\d[\d,.:]*|[\"“]|(?<!\w)'")
 _SPELLED_OUT = {"m": "am", "ve": "have", "ll": "will", "d": "would", "re": "are", "s": "'s"}
-_WITHOUT_APOSTROPHE = {"im": "i'm", "ive": "i've", "dont": "don't", "cant": "can't"}
 _FILLERS = frozenset({"actually", "really", "also", "definitely", "absolutely", "totally", "honestly", "currently"})
 _ENDINGS = ("ing", "ed", "ly", "s")
 
@@ -52,7 +51,7 @@ def features(remark: str, vocabulary: Container[str]) -> set[str]:
 def words(remark: str) -> list[str]:
     found = []
     for word in _WORD.findall(remark.replace("’", "'")):
-        stem, _, clitic = _WITHOUT_APOSTROPHE.get(word.lower(), word).partition("'")
+        stem, _, clitic = word.partition("'")
         found += (
             [stem, _SPELLED_OUT[clitic]] if clitic in _SPELLED_OUT else [f"{stem}'t" if clitic == "t" else stem or word]
         )
