@@ -5,8 +5,11 @@ from contextlib import ExitStack, suppress
 from itertools import count
 
 import httpx
+import psycopg
 import pytest
 
+from recalld.errors import RecalldError
+from recalld.services.runtime import open_store
 from tests.processes import is_up, serving
 from tests.service import eventually, succeeded
 
@@ -101,3 +104,20 @@ def test_one_task_is_held_by_one_process_at_a_time(start_service, tmp_path):
         assert not held
     with second.alone("some-task", wait=False) as held:
         assert held
+
+
+@pytest.mark.parametrize(
+    ("set_up", "cause"),
+    [
+        (["ALTER DATABASE {name} SET default_transaction_read_only = on"], "read-only"),
+        (["ALTER DATABASE {name} SET role = pg_monitor"], "the database's owner"),
+        (["CREATE SCHEMA aside", "CREATE EXTENSION vector SCHEMA aside"], "lacks pgvector"),
+    ],
+)
+def test_a_postgresql_that_is_not_set_up_stops_the_start_with_the_cause(only_postgresql, new_settings, set_up, cause):
+    settings = new_settings()
+    with psycopg.connect(settings.database_url.get_secret_value(), autocommit=True) as conn:
+        for statement in set_up:
+            conn.execute(statement.format(name=conn.info.dbname))
+    with pytest.raises(RecalldError, match=cause), open_store(settings):
+        pass

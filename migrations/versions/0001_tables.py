@@ -642,6 +642,8 @@ def _create_postings() -> None:
         op.execute("CREATE VIRTUAL TABLE index_postings USING fts5(terms, tokenize=ascii, detail=none, columnsize=0)")
         return
     op.execute("CREATE EXTENSION IF NOT EXISTS vector")
+    # An old pgvector fails here, and not at the first query.
+    op.execute("SELECT hamming_distance(B'0', B'1')")
     op.execute(
         "CREATE TABLE index_postings (owner bigint, term bigint, number bigint, PRIMARY KEY (owner, term, number))"
     )

@@ -26,6 +26,7 @@ class Start(Request):
     version: int
     exported_at: Time | None = None
     records: Count | None = None
+    """About how many follow, for a progress bar."""
 
 
 class End(Request):

@@ -46,6 +46,8 @@ class Caller:
         return owner.name in self.space_ids or (not write and owner.name in self.read_space_ids)
 
     def require(self, owner: Owner | OwnerName, *, write: bool = False) -> None:
+        if write and self.read_only:
+            raise Forbidden("This key is read-only. Use one that may write.")
         if not self.may(owner, write=write):
             verb = "write to" if write else "read"
             raise Forbidden(f"This key may not {verb} that {owner.kind}. Use a key that names it.")

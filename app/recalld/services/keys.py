@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import Any
 
 from recalld.admin_key import new_key
-from recalld.errors import NotFound, Unauthorized
+from recalld.errors import Conflict, NotFound, Unauthorized
 from recalld.records import to_datetime
 from recalld.schemas.common import Page, Paged
 from recalld.schemas.keys import DEFAULT_TENANT, IssuedKey, Key, NewKey
@@ -46,6 +46,10 @@ def page(runtime: Runtime, caller: Caller, listing: Paged) -> Page[Key]:
 
 def revoke(runtime: Runtime, caller: Caller, key_id: str) -> None:
     caller.require_admin()
+    if key_id == ADMIN:
+        raise Conflict(
+            "The admin key cannot be revoked. Set another RECALLD_API_KEY, or delete admin.key, and restart."
+        )
     with runtime.database.write() as conn:
         if not keys.remove(conn, key_id):
             raise NotFound("No key has this id. It may have been revoked.")
@@ -64,10 +68,8 @@ def _key_for_retry(runtime: Runtime, caller: Caller) -> str | None:
     """Only a key's hash is stored, so a retry can give the same key only by deriving it."""
     if caller.retry is None:
         return None
-    return (
-        "rk_"
-        + hmac.new(runtime.admin_key.encode() + runtime.secret, "".join(caller.retry).encode(), sha256).hexdigest()[:48]
-    )
+    digest = hmac.digest(runtime.admin_key.encode() + runtime.secret, "".join(caller.retry).encode(), sha256)
+    return f"rk_{digest[:24].hex()}"
 
 
 def _digest(key: str) -> str:

@@ -46,14 +46,14 @@ class Runtime:
 @contextmanager
 def open_store(settings: Settings) -> Iterator[Database]:
     """The database, created if need be and in this release's format."""
-    try:
-        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        database = open_database(settings)
-        migrate(database)
-    except OSError as error:
-        cause = f"The data folder {settings.data_dir} cannot be used: {error.strerror}."
-        raise StartupError(f"{cause} Mend that, or set RECALLD_DATA_DIR to another.") from error
-    with closing(database):
+    with ExitStack() as stack:
+        try:
+            settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            database = stack.enter_context(closing(open_database(settings)))
+            migrate(database)
+        except OSError as error:
+            cause = f"The data folder {settings.data_dir} cannot be used: {error.strerror}."
+            raise StartupError(f"{cause} Mend that, or set RECALLD_DATA_DIR to another.") from error
         yield database
 
 

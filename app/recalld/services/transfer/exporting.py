@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NamedTuple
 
 from recalld.records import Owner, Record, to_datetime
 from recalld.schemas.lines import RECORD_LINES, ROW_LINES, VERSION, is_time, own_fields
@@ -23,30 +23,33 @@ _PAGE = 500
 _FIELDS = {kind: own_fields(shape) for kind, shape in (*RECORD_LINES.items(), *ROW_LINES.items())}
 
 
+class _Share(NamedTuple):
+    """What a user did in a space, which is part of their export. The lists hold numbers."""
+
+    space: Owner
+    written: list[int]
+    changed: list[int]
+    posted: list[int]
+
+
 def export(runtime: Runtime, caller: Caller, request: Exporting) -> Iterator[bytes]:
     """Checks the caller at once, and reads as the chunks are taken."""
     with runtime.database.read() as conn:
         owners = find_owners(conn, caller, [request.owner]) if request.owner else all_owners(conn, caller)
-        shares = _shares(runtime.database, conn, caller, request.user_id) if request.user_id else []
+        shares = _shares(conn, caller, request.user_id) if request.user_id else []
         total = sum(transfer.count_records(conn, owner.number) for owner in owners)
-    parts = [*(_OwnerExport(runtime.database, caller, owner).pages() for owner in owners), *shares]
-    return map(_encoded, _framed(parts, total))
+    parts = [_OwnerExport(runtime.database, caller, owner).pages() for owner in owners]
+    parts += [_OwnerExport(runtime.database, caller, each.space, request.user_id).share(each) for each in shares]
+    return map(_encoded, _framed(parts, total + sum(len(each.written) for each in shares)))
 
 
-def _shares(database: Database, conn: Connection, caller: Caller, author: str) -> list[Iterator[list[Line]]]:
-    """What a user wrote in spaces is part of their export."""
-    written, changed = (
-        _by_owner(find(conn, caller.tenant, author)) for find in (transfer.written_by, transfer.changed_by)
-    )
+def _shares(conn: Connection, caller: Caller, author: str) -> list[_Share]:
+    written = _by_owner(transfer.written_by(conn, caller.tenant, author))
+    changed = _by_owner(transfer.changed_by(conn, caller.tenant, author))
     posted = _by_owner((each.owner, each.number) for each in documents.authored(conn, caller.tenant, author))
     owners = [reach_owner(conn, caller, number) for number in sorted({*written, *changed, *posted})]
-    return [
-        _OwnerExport(database, caller, owner, author).share(
-            written[owner.number], changed[owner.number], posted[owner.number]
-        )
-        for owner in owners
-        if owner and owner.kind == "space"
-    ]
+    spaces = [owner for owner in owners if owner and owner.kind == "space"]
+    return [_Share(space, written[space.number], changed[space.number], posted[space.number]) for space in spaces]
 
 
 def _by_owner(pairs: Iterable[tuple[int, int]]) -> defaultdict[int, list[int]]:
@@ -87,7 +90,8 @@ class _OwnerExport:
         yield from self._documents()
         yield from self._rows(sorted(self._exported))
 
-    def share(self, written: Sequence[int], changed: Sequence[int], posted: Sequence[int]) -> Iterator[list[Line]]:
+    def share(self, share: _Share) -> Iterator[list[Line]]:
+        _, written, changed, posted = share
         for start in range(0, len(written), _PAGE):
             with self._database.read() as conn:
                 found = records.numbered(conn, self._owner.number, written[start : start + _PAGE])

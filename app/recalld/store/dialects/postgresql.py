@@ -1,5 +1,6 @@
 """PostgreSQL with pgvector, which any number of replicas can share."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
@@ -10,11 +11,13 @@ from pydantic_core import from_json
 from sqlalchemy import URL, ColumnElement, Connection, create_engine, func, select
 from sqlalchemy.exc import DBAPIError, OperationalError
 
-from recalld.errors import Contended, RecalldError, StorageFull, Unavailable
+from recalld.errors import Contended, RecalldError, StartupError, StorageFull, Unavailable
 from recalld.store.database import Database
 
 _LOCK_SPACE = crc32(b"recalld") >> 1
 _RETRIED = (psycopg.errors.DeadlockDetected, psycopg.errors.SerializationFailure, psycopg.errors.UniqueViolation)
+# Before PostgreSQL 15, a missing extension is an undefined file.
+_NO_PGVECTOR = (psycopg.errors.FeatureNotSupported, psycopg.errors.UndefinedFile, psycopg.errors.UndefinedFunction)
 _CONNECTION_DEFAULTS = {
     "connect_timeout": "10",
     "application_name": "recalld",
@@ -67,6 +70,13 @@ class PostgreSQL(Database):
             return Contended("Another write got in the way of this one. Retry it.")
         if isinstance(cause, psycopg.errors.DiskFull):
             return StorageFull("PostgreSQL's disk is full, so nothing was stored. Free space and retry.")
+        if isinstance(cause, _NO_PGVECTOR) and re.search("EXTENSION|hamming_distance", error.statement or ""):
+            return StartupError("PostgreSQL lacks pgvector 0.7 or later on its search path. Install or update it.")
+        if isinstance(cause, psycopg.errors.InsufficientPrivilege):
+            advice = "Make the role the database's owner, and have a superuser run `CREATE EXTENSION vector` in it."
+            return StartupError(f"PostgreSQL refused: {cause.diag.message_primary}. {advice}")
+        if isinstance(cause, psycopg.errors.ReadOnlySqlTransaction):
+            return Unavailable("PostgreSQL is read-only, as a standby is. Point RECALLD_DATABASE_URL at the primary.")
         if error.connection_invalidated or (isinstance(cause, psycopg.OperationalError) and error.statement is None):
             reason = str(cause).partition("\n")[0]
             return Unavailable(f"PostgreSQL cannot be reached ({reason}). Check it and RECALLD_DATABASE_URL.")
