@@ -158,3 +158,16 @@ def test_a_new_delivery_address_replaces_the_old(api):
     api.say("I have a parcel coming. it's now 80 Pine Street", session_id="b")
     api.finish_jobs()
     assert profile(api)["facts"]["delivery address"] == ["80 Pine Street"]
+
+
+def test_an_old_allergy_stays_in_the_profile(api):
+    api.remember("I am allergic to peanuts.", occurred_at=LONG_AGO)
+    api.remember("I like jazz.", occurred_at=LONG_AGO)
+    assert api.post("/v1/consolidations", user_id="u")["dormant"] == 1
+    assert profile(api)["facts"] == {"allergy": ["peanuts"]}
+
+
+def test_the_profile_keeps_a_names_capitals_and_no_happening(api):
+    api.remember("Priya Nair lives in Rome.")
+    api.remember("I had lunch with Tom yesterday.")
+    assert profile(api)["facts"] == {"Priya Nair: home": ["Rome"]}

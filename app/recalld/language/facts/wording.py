@@ -6,7 +6,7 @@ from datetime import datetime
 
 from recalld.language.dates import find_periods, with_absolute_dates
 from recalld.language.facts.casual import written_out
-from recalld.language.facts.fact import Fact, FactType, Turn, pattern
+from recalld.language.facts.fact import Fact, FactType, Turn, is_happening, pattern
 from recalld.language.facts.people import RELATIVES
 from recalld.language.facts.safety import guards_safety
 from recalld.language.statements import GROUP, LISTENER, SPEAKER, Statement, read_statements
@@ -122,7 +122,7 @@ def _stays_true(statement: Statement) -> bool:
 
 
 def _type_by_subject(text: str, statement: Statement) -> FactType:
-    if "happening" in statement.cues and "change" not in statement.cues:
+    if is_happening(statement):
         return "happening"
     if _RELATIONSHIP.search(text):
         return "relationship"

@@ -7,7 +7,7 @@ from functools import partial
 
 from recalld.ranking.weights import DORMANT_BELOW, fades, strength
 from recalld.records import DAY, Owner, Record
-from recalld.services.overviews.profile import states_identity
+from recalld.services.overviews.profile import is_essential
 from recalld.services.runtime import Runtime
 from recalld.services.runtime.accesses import Gathered
 from recalld.services.writing.ledger import Ledger, OwnerErased, transact
@@ -47,7 +47,7 @@ def _has_faded(settings: Settings, owner: Owner, memory: Record) -> bool:
         return False
     unsupported = memory.candidate and now - memory.last_accessed_at > settings.candidate_days * DAY
     weak = strength(memory, owner, now, settings.half_life_days) < DORMANT_BELOW
-    return (unsupported or weak) and not states_identity(memory)
+    return (unsupported or weak) and not is_essential(memory)
 
 
 def _put_to_sleep(ledger: Ledger, faded: list[Record]) -> None:

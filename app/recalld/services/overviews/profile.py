@@ -1,8 +1,11 @@
 """An owner's current facts as keys and values."""
 
+import re
 import time
 
 from recalld.language.dates import find_periods
+from recalld.language.facts.fact import is_happening
+from recalld.language.facts.safety import guards_safety
 from recalld.language.statements import SPEAKER, Statement, read_statements
 from recalld.language.terms import terms
 from recalld.ranking.weights import strength
@@ -16,10 +19,11 @@ from recalld.store.current import Scope
 from recalld.store.database import Connection
 
 _IDENTITY = frozenset({"name", "home", "job", "employer"})
-_IDENTITY_TERMS = terms("name called live moved based work job")
-_IDENTITY_CANDIDATES = 40
+_ESSENTIAL_TERMS = terms("name called live moved based work job allergic allergy intolerant medication mg")
+_ESSENTIAL_CANDIDATES = 60
 _KEPT_WHOLE = frozenset({"instruction", "goal", "plan", "decision"})
 _TASTES = frozenset({"likes", "dislikes", "preference", "fears"})
+_WORD = re.compile(r"\w+")
 _READ_CHARACTERS = 500
 
 
@@ -43,15 +47,15 @@ def scope_of(owner: Owner, now: float, namespace: str | None = None) -> Scope:
 
 
 def strongest(conn: Connection, scope: Scope, half_life_days: float, limit: int) -> list[Record]:
-    """Pinned memories, then the name, home and job, then the others by strength."""
+    """Pinned memories, then the essential ones, then the others by strength."""
     found = current.strongest(conn, scope, half_life_days, limit)
     if len(found) == limit:
-        found = list({memory.number: memory for memory in (*found, *_maybe_identity(conn, scope))}.values())
+        found = list({memory.number: memory for memory in (*found, *_maybe_essential(conn, scope))}.values())
 
     def rank(memory: Record) -> tuple[bool, bool, float, int]:
         return (
             memory.pinned,
-            states_identity(memory),
+            is_essential(memory),
             strength(memory, scope.owner, scope.now, half_life_days),
             memory.number,
         )
@@ -59,16 +63,19 @@ def strongest(conn: Connection, scope: Scope, half_life_days: float, limit: int)
     return sorted(found, key=rank, reverse=True)[:limit]
 
 
-def states_identity(memory: Record) -> bool:
-    return any(
-        each.subject == SPEAKER and each.attribute in _IDENTITY and not each.negated for each in _statements(memory)
+def is_essential(memory: Record) -> bool:
+    """A name, home or job, or a fact that safety hangs on: it matters however long it has gone unused."""
+    return memory.type == "safety" or any(
+        (each.subject == SPEAKER and each.attribute in _IDENTITY and not each.negated)
+        or guards_safety(each, memory.text)
+        for each in _statements(memory)
     )
 
 
-def _maybe_identity(conn: Connection, scope: Scope) -> list[Record]:
-    """An old name or home is weak, and so is looked for by its words."""
+def _maybe_essential(conn: Connection, scope: Scope) -> list[Record]:
+    """An old name or allergy is weak, and so is looked for by its words."""
     filters = Filters(kinds=("memory",), ends_after=scope.now)
-    numbers = index.containing(conn, scope.owner.number, _IDENTITY_TERMS, filters, _IDENTITY_CANDIDATES)
+    numbers = index.containing(conn, scope.owner.number, _ESSENTIAL_TERMS, filters, _ESSENTIAL_CANDIDATES)
     return current.among_numbers(conn, scope, numbers)
 
 
@@ -83,8 +90,8 @@ def _keys_and_values(memory: Record, now: float) -> list[tuple[str, str]]:
         return [("plan", as_line(memory, now))]
     if memory.key or memory.type in _KEPT_WHOLE:
         return [(memory.key or str(memory.type), memory.text)]
-    holding = [each for each in statements if "ended" not in each.cues]
-    found = [(key, each.value) for each in holding if (key := _key_of(each))]
+    holding = [each for each in statements if not ("ended" in each.cues or is_happening(each))]
+    found = [(key, each.value) for each in holding if (key := _key_of(each, memory))]
     is_covered = bool(statements) and len(found) == len(holding)
     return found if is_covered else [*found, (memory.type or "note", memory.text)]
 
@@ -97,18 +104,26 @@ def _starts_later(memory: Record, statement: Statement, now: float) -> bool:
     return statement.single and not is_value and any(text[slice(*each.span)] not in statement.value for each in dates)
 
 
-def _key_of(statement: Statement) -> str:
+def _key_of(statement: Statement, memory: Record) -> str:
     """Empty unless a noun names the attribute. A verb makes a poor key: "take", "have", "switch"."""
-    attribute = statement.attribute
+    attribute, subject = statement.attribute, _with_capitals(statement, memory)
     if not (statement.asserted and statement.value and statement.tense == "present"):
         return ""
     if statement.negated:
         attribute = "dislikes" if attribute == "likes" else ""
     if attribute == "is":
-        return statement.subject if statement.single and statement.subject != SPEAKER else ""
+        return subject if statement.single and statement.subject != SPEAKER else ""
     if not attribute or not (statement.verb == "be" or attribute in _TASTES):
         return ""
-    return attribute if statement.subject == SPEAKER else f"{statement.subject}: {attribute}"
+    return attribute if statement.subject == SPEAKER else f"{subject}: {attribute}"
+
+
+def _with_capitals(statement: Statement, memory: Record) -> str:
+    """The subject, with the names in it as they were written."""
+    holder = statement.holder
+    named = memory.text[slice(*holder.span)] if holder and holder.kind == "name" else ""
+    written = {word.lower(): word for word in _WORD.findall(f"{named} {memory.name or ''}") if terms(word)}
+    return _WORD.sub(lambda word: written.get(word[0], word[0]), statement.subject)
 
 
 def _item(memory: Record, key: str, value: str, strength_now: float, now: float) -> ProfileItem:

@@ -24,7 +24,7 @@ from recalld.store.database import Connection
 _SHORTEST_LINE_TOKENS = 3
 _LEAST_CANDIDATES = 100
 _MATERIAL_PER_BUDGET = 3
-_IDENTITY_BOOST = 3.0
+_ESSENTIAL_BOOST = 3.0
 _CANDIDATE_DISCOUNT = 0.8
 _HAPPENING_DISCOUNT = 0.6
 
@@ -55,8 +55,8 @@ def _candidates(conn: Connection, scope: Scope, half_life_days: float, budget: i
 
 
 def _line(memory: Record, scope: Scope, half_life_days: float, topic: int) -> Line:
-    is_identity, text = profile.states_identity(memory), as_line(memory, scope.now)
-    worth = memory.weight * _IDENTITY_BOOST if is_identity else strength(memory, scope.owner, scope.now, half_life_days)
+    lasts, text = profile.is_essential(memory), as_line(memory, scope.now)
+    worth = memory.weight * _ESSENTIAL_BOOST if lasts else strength(memory, scope.owner, scope.now, half_life_days)
     worth *= _CANDIDATE_DISCOUNT if memory.candidate else 1
     worth *= _HAPPENING_DISCOUNT if memory.type == "happening" else 1
     return Line(
