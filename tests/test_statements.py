@@ -27,6 +27,12 @@ def facts(text, speaker=None):
         ("im vegan and allergic to kiwi", [("I", "diet", "vegan"), ("I", "allergy", "kiwi")]),
         ("I'm a welder at Fernhill.", [("I", "job", "a welder"), ("I", "employer", "Fernhill")]),
         ("Odile is 31. She lives in Graz.", [("odile", "age", "31"), ("odile", "home", "Graz")]),
+        ("i like figs , how about you ?", [("I", "likes", "figs")]),
+        ("i love goats do you have any ?", [("I", "likes", "goats")]),
+        ("i am from ghent where are you from ?", [("I", "hometown", "ghent")]),
+        ("me too ! i love to knit", [("I", "likes", "knit")]),
+        ("i ' m vegan and i m allergic to kiwi", [("I", "diet", "vegan"), ("I", "allergy", "kiwi")]),
+        ("I live in Ghent?", []),
         ("Upload limit: 20 MB", [("upload limit", "is", "20 MB")]),
         ("By the way, I love figs, have you tried them?", [("I", "likes", "figs")]),
         ("As a nurse, what should I pack?", [("I", "job", "a nurse")]),
@@ -63,6 +69,22 @@ def test_a_named_speaker_is_the_subject_in_either_person():
 def test_spans_hold_the_clauses_without_their_joints():
     text = "Well, I row on Sundays, but I hate running."
     assert [text[slice(*each.span)] for each in read_statements(text)] == ["I row on Sundays", "I hate running"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I swim every morning.", {("Me", "pastime", "swim")}),
+        ("I swam yesterday.", set()),
+        ("My son plays chess.", {("my son", "play", "chess"), ("Me", "son", "my son")}),
+        ("I used to play chess.", {("Me", "no longer play", "chess")}),
+        ("I don t eat pork", {("Me", "not eat", "pork")}),
+        ("I'd love to visit Ghent some day.", {("Me", "wish: visit", "Ghent")}),
+        ("I might visit Ghent.", set()),
+    ],
+)
+def test_relations_keep_the_mood_of_their_statement(text, expected):
+    assert {(each.subject.name, each.type, each.object.name) for each in relations_in(text)} == expected
 
 
 WORDS = [

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from recalld.language.sentences import sentence_spans
-from recalld.language.statements.lexicon import BEINGS, NOUNS, RIVAL_FAMILIES, SYNONYMS, TIMES
+from recalld.language.statements.lexicon import BEINGS, NOUNS, RIVAL_FAMILIES, SYNONYMS, TIMES, term_of
 from recalld.language.statements.tokens import AUXILIARY, Token, tokenize
 
 EntityType = Literal["person", "place", "organisation", "project", "thing"]
@@ -66,6 +66,10 @@ def role_of(whose: str, noun: str) -> str:
     return f"{whose} {SYNONYMS.get(noun, noun)}"
 
 
+def type_of_being(term: str) -> EntityType:
+    return "thing" if term in NOUNS["animals"] else "person"
+
+
 def _is_name(tokens: list[Token], at: int) -> bool:
     token = tokens[at]
     if token.tag == "name":
@@ -87,7 +91,7 @@ def _is_name(tokens: list[Token], at: int) -> bool:
 
 def _type(run: list[Token], role: str) -> EntityType | None:
     if role:
-        return "thing" if role.rpartition(" ")[2] in NOUNS["animals"] else "person"
+        return type_of_being(term_of(role.rpartition(" ")[2]))
     if run[0].word in _TITLES and len(run) > 1:
         return "person"
     if "project" in (run[0].word, run[-1].word):

@@ -1,13 +1,16 @@
 """The relations that a memory states."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
-from recalld.graph.names import LONGEST_NAME, EntityType, Mention, named, role_of
+from recalld.graph.names import LONGEST_NAME, EntityType, Mention, named, role_of, type_of_being
 from recalld.language.statements import GROUP, LISTENER, SPEAKER, Statement, read_statements
 from recalld.language.statements.frames import FRAMES
-from recalld.language.statements.lexicon import BEINGS, NOUNS, term_of
+from recalld.language.statements.lexicon import BEINGS, VERBS, term_of
 from recalld.language.statements.phrases import Phrase
+from recalld.language.statements.statement import UNASSERTED
+from recalld.language.statements.tokens import Token
 
 SELF = Mention("Me", "person")
 _US = Mention("We", "organisation")
@@ -33,6 +36,7 @@ _OF_PEOPLE = frozenset(
     }
 )
 _MOST_STATEMENTS = 32
+_MOST_PHRASES = 4
 
 
 class Relation(NamedTuple):
@@ -47,24 +51,52 @@ def relations_in(text: str, speaker: str | None = None) -> list[Relation]:
 
 
 def _relations(text: str, statement: Statement, speaker: str | None) -> Iterator[Relation]:
-    is_meant = statement.asserted or statement.cues <= {"wish", "change"}
-    if not is_meant or "ended" in statement.cues or not (subject := _subject(text, statement, speaker)):
+    if not _is_meant(statement) or not (subject := _subject(text, statement, speaker)):
         return
-    me = Mention(speaker, "person") if speaker else SELF
-    ends = [subject]
-    for position, phrase in enumerate(statement.phrases[:4]):
-        for each in _objects(text, statement, phrase, position):
-            ends.append(each)
-            yield Relation(subject, _type(statement, phrase, position), each)
-    for each in ends:
-        if each.role.startswith("my ") and each.name != each.role and each.role != f"my {statement.attribute}":
-            yield Relation(me, each.role.removeprefix("my "), each)
+    stated = [
+        Relation(subject, _type(statement, phrase, position), each)
+        for position, phrase in enumerate(statement.phrases[:_MOST_PHRASES])
+        for each in _objects(text, statement, phrase, position)
+    ]
+    yield from stated
+    if _is_pastime(statement):
+        yield Relation(subject, " ".join([*_mood(statement), "pastime"]), Mention(statement.verb, "thing"))
+    for each in (subject, *_companion(statement), *(relation.object for relation in stated)):
+        if each.role.startswith("my ") and each.role != f"my {statement.attribute}":
+            yield Relation(_me(speaker), each.role.removeprefix("my "), each)
+
+
+def _is_meant(statement: Statement) -> bool:
+    """A wish counts, however remote. A guess, a question and hearsay do not."""
+    return statement.cues & UNASSERTED <= ({"wish", "supposition"} if "wish" in statement.cues else set())
+
+
+def _is_pastime(statement: Statement) -> bool:
+    """ "I knit", "we go fishing at the lake"."""
+    has_object = any(each.terms and not each.role for each in statement.phrases)
+    is_habit = statement.tense == "present" and not statement.modal and "temporary" not in statement.cues
+    return statement.verb in VERBS["pastimes"] and statement.subject in (SPEAKER, GROUP) and is_habit and not has_object
+
+
+def _companion(statement: Statement) -> list[Mention]:
+    """The other one of "my wife and I"."""
+    tokens = statement.holder.tokens if statement.holder and statement.subject == GROUP else []
+    return [_relative(noun) for whose, noun in pairwise(tokens) if whose.word == "my" and noun.term in BEINGS]
+
+
+def _relative(noun: Token) -> Mention:
+    role = role_of("my", noun.word)
+    return Mention(role, type_of_being(noun.term), role)
+
+
+def _me(speaker: str | None) -> Mention:
+    return Mention(speaker, "person") if speaker else SELF
 
 
 def _subject(text: str, statement: Statement, speaker: str | None) -> Mention | None:
     subject, holder = statement.subject, statement.holder
     if subject == SPEAKER or (speaker and subject == speaker.lower()):
-        return Mention(speaker, "person") if speaker else SELF
+        return _me(speaker)
     if subject in (GROUP, LISTENER):
         return _US if subject == GROUP else None
     if holder is None or not holder.terms or len(subject) > LONGEST_NAME:
@@ -75,7 +107,7 @@ def _subject(text: str, statement: Statement, speaker: str | None) -> Mention | 
     whose, _, noun = subject.rpartition(" ")
     if holder.head in BEINGS and whose and term_of(noun) == holder.head:
         role = role_of("my" if whose.split()[0] in ("my", "our") else whose, noun)
-        return Mention(role, _type_of_being(holder.head), role)
+        return Mention(role, type_of_being(holder.head), role)
     start = text.lower().find(subject, holder.span[0], holder.span[1] + 1)
     names = [each for each in named(text, holder.tokens) if each.name.lower() in subject]
     if names and subject.endswith(names[-1].name.lower()):
@@ -85,7 +117,7 @@ def _subject(text: str, statement: Statement, speaker: str | None) -> Mention | 
             else ""
         )
         return names[-1]._replace(
-            type=_type_of_being(term_of(role.split()[1])) if role else names[-1].type or kind, role=role
+            type=type_of_being(term_of(role.split()[1])) if role else names[-1].type or kind, role=role
         )
     return Mention(text[start : start + len(subject)] if start >= 0 else subject, kind)
 
@@ -96,17 +128,14 @@ def _objects(text: str, statement: Statement, phrase: Phrase, position: int) -> 
     kind = _OBJECT_TYPES.get(statement.attribute) if position == 0 else None
     names = list(named(text, phrase.tokens)) if phrase.kind == "name" else []
     noun = statement.attribute.rpartition(" ")[2]
-    if (position == 0 and term_of(noun) in BEINGS and statement.verb == "be") or (
-        position == 0 and noun in ("partner", "manager")
-    ):
+    if position == 0 and term_of(noun) in BEINGS and statement.verb == "be":
         whose = "my" if statement.subject in (SPEAKER, GROUP) else f"{statement.subject}'s"
         names = names or [Mention(statement.value[:LONGEST_NAME])]
-        return [each._replace(type=_type_of_being(term_of(noun)), role=role_of(whose, noun)) for each in names]
+        return [each._replace(type=type_of_being(term_of(noun)), role=role_of(whose, noun)) for each in names]
     if names:
         return [each._replace(type=kind or each.type) for each in names]
     if phrase.head in BEINGS and phrase.determiner in ("my", "our") and not phrase.plural:
-        role = role_of("my", phrase.tokens[-1].word)
-        return [Mention(role, _type_of_being(phrase.head), role)]
+        return [_relative(phrase.tokens[-1])]
     return [Mention(item, kind or "thing") for item in _items(text, phrase) if len(item) <= LONGEST_NAME]
 
 
@@ -117,7 +146,9 @@ def _items(text: str, phrase: Phrase) -> Iterator[str]:
         if token.word in (",", "and", "or") and start is not None:
             yield text[start:end]
             start = None
-        elif token.tag in ("word", "name") or (token.tag == "number" and start is not None):
+        elif (token.tag in ("word", "name") and (start is not None or token.word not in ("go", "named", "called"))) or (
+            token.tag == "number" and start is not None
+        ):
             start, end = token.start if start is None else start, token.end
     if start is not None:
         yield text[start:end]
@@ -128,12 +159,16 @@ def _type(statement: Statement, phrase: Phrase, position: int) -> str:
         position == 0 and (statement.attribute in FRAMES or statement.attribute != statement.verb) and not phrase.role
     )
     words = [statement.attribute if is_named or statement.verb == "be" else statement.verb, phrase.role]
-    mood = ["wish:"] * ("wish" in statement.cues) + ["not"] * statement.negated
-    mood += ["past"] * (statement.tense == "past" and "happening" not in statement.cues) + ["future"] * (
-        statement.tense == "future"
-    )
-    return " ".join(filter(None, mood + words))[:LONGEST_NAME]
+    return " ".join(filter(None, _mood(statement) + words))[:LONGEST_NAME]
 
 
-def _type_of_being(term: str) -> EntityType:
-    return "thing" if term in NOUNS["animals"] else "person"
+def _mood(statement: Statement) -> list[str]:
+    has_ended = "ended" in statement.cues
+    moods = {
+        "wish:": "wish" in statement.cues,
+        "no longer": has_ended,
+        "not": statement.negated and not has_ended,
+        "past": statement.tense == "past" and "happening" not in statement.cues,
+        "future": statement.tense == "future",
+    }
+    return [word for word, holds in moods.items() if holds]

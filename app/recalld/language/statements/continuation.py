@@ -1,14 +1,18 @@
 """Whether the words after a comma or a conjunction go on with a clause, or begin another."""
 
 from recalld.language.statements.frames import has_entry
-from recalld.language.statements.lexicon import NOUNLIKE, RELATIONAL, WORDS
+from recalld.language.statements.lexicon import NOUNLIKE, RELATIONAL, TIMES, WORDS
 from recalld.language.statements.segments import GOVERNING, Clause
 from recalld.language.statements.tokens import AUXILIARY, MODIFIER, OPEN, Token
+
+_TIMELY = frozenset({*TIMES, "last", "this", "every", "all"})
 
 
 def continues(clause: Clause, segment: Clause) -> bool:
     """Whether a segment belongs to the clause before it: a list, an apposition, a condition, a relative clause."""
     first, last = segment.tokens[0], clause.tokens[-1]
+    if _asks_back(segment):
+        return False
     if segment.verb is None:
         return first.word == "not" or not (segment.joined_by((";", "but", "so")) or _is_own_note(clause, segment))
     if not segment.joint:
@@ -19,6 +23,14 @@ def continues(clause: Clause, segment: Clause) -> bool:
     if first.word in ("who", "which", "where", "whose") and segment.joined_by((",",)):
         return last.tag in OPEN and first.word != "where"
     return segment.verb == 0 and not _is_second_predicate(clause, first, segment)
+
+
+def _asks_back(segment: Clause) -> bool:
+    """ ", you?", ", how about you?", "where are you from?"."""
+    words = [token for token in segment.tokens if token.tag != "question" and token.word != "about"][:2]
+    is_inverted = len(words) == 2 and words[0].tag in AUXILIARY and words[1].word in ("you", "your", "yours")
+    is_bare = len(words) == 1 and words[0].word in ("you", "yours", "yourself")
+    return is_inverted or (is_bare and not (segment.joined_by(("and", "or")) and len(segment.joint) == 1))
 
 
 def _is_own_note(clause: Clause, segment: Clause) -> bool:
@@ -39,12 +51,10 @@ def _introduces(clause: Clause) -> bool:
 
 def _is_run_on(clause: Clause, segment: Clause) -> bool:
     """A relative clause lacks its object ("the book I read"); a new sentence without its stop has one."""
-    verb = segment.verb or 0
-    return (
-        segment.tokens[0].tag == "pronoun"
-        and (clause.tokens[-1].tag == "name" or clause.tokens[-1].tag == "number")
-        and len(segment.tokens) > verb + 2
-    )
+    first, last, rest = segment.tokens[0], clause.tokens[-1], segment.tokens[(segment.verb or 0) + 1 :]
+    if first.word == "i" and last.tag == "word" and not any(each.tag == "determiner" for each in clause.tokens[-3:]):
+        return bool(rest) and rest[0].tag in (*OPEN, "determiner", "possessive") and rest[0].word not in _TIMELY
+    return first.tag == "pronoun" and last.tag in ("name", "number") and len(rest) > 1
 
 
 def _is_second_predicate(clause: Clause, first: Token, segment: Clause) -> bool:

@@ -38,7 +38,13 @@ def _regular_forms(verb: str) -> Iterator[tuple[str, str]]:
     for stem in (verb + verb[-1], verb.removesuffix("e")):
         yield (verb[:-1] + "ied" if soft_y else stem + "ed"), "past"
         yield (
-            (verb[:-2] + "ying" if verb.endswith("ie") else verb + "ing" if verb.endswith("ee") else stem + "ing"),
+            (
+                verb[:-2] + "ying"
+                if verb.endswith("ie")
+                else verb + "ing"
+                if verb.endswith(("ee", "ye"))
+                else stem + "ing"
+            ),
             "ing",
         )
 

@@ -39,6 +39,7 @@ def parse(clause: Clause, speaker: str | None, shared: Subject | None, earlier: 
     if predicate.modal == "would" and any(token.word == "rather" for token in clause.tokens[:4]):
         predicate.verb, predicate.modal = "prefer" if predicate.verb in ("have", "get") else predicate.verb, ""
     note_adverbs(predicate, clause.lead + _own_words(clause.tokens))
+    before = before[len(before) > 1 and before[0].word == "well" and before[1].tag == "possessive" :]
     if len(before) > 1 and before[-1].tag == "pronoun" and before[-2].word != "and":
         before = before[-1:]
     written = [token for token in before if token.tag not in MODIFIER and token.word != "no"]

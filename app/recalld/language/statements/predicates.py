@@ -62,7 +62,7 @@ def _is_past(tokens: list[Token], at: int) -> bool:
     token = tokens[at]
     if token.form == "any" and at and token.verb in ("quit", "cut", "set", "hit", "put", "shut", "split"):
         return tokens[at - 1].tag in ("pronoun", "adverb", "name") or tokens[at - 1].capital
-    return token.form in ("past", "participle") or token.word == "quit"
+    return (token.form in ("past", "participle") and token.word != "been") or token.word == "quit"
 
 
 def note_adverbs(predicate: Predicate, tokens: list[Token]) -> None:

@@ -1,22 +1,27 @@
 """Reads a text sentence by sentence, carrying subjects and moods from one clause to the next."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 from recalld.language.sentences import sentence_spans
 from recalld.language.statements.clauses import split_clauses
-from recalld.language.statements.lexicon import VERBS, WORDS
+from recalld.language.statements.lexicon import VERBS
 from recalld.language.statements.meaning import fragment, parse, statements_of
 from recalld.language.statements.measures import mark_measures
 from recalld.language.statements.parts import Parts
 from recalld.language.statements.segments import Clause
 from recalld.language.statements.statement import Statement
 from recalld.language.statements.subjects import Subject
-from recalld.language.statements.tokens import AUXILIARY, MODIFIER, OPEN, Token, tokenize
+from recalld.language.statements.tokens import AUXILIARY, MODIFIER, OPEN, is_english, tokenize
+from recalld.records import Span
 
 _LONGEST_CACHED = 500
 _LONGEST_SENTENCE = 400
 _GOVERNING = (("supposing", "supposition"), ("reporting", "reported"), ("knowing", ""))
+# The sentence splitter reads on where a small letter follows.
+_STOP_IN_CHAT = re.compile(r"[!?] (?=(?:i|im|ive|my|we|our|do|what|how)\b)")
 _SUPPOSING = ("if", "unless", "what if", "as if", "whether", "in case", "even if")
 
 
@@ -33,10 +38,9 @@ def _cached(text: str, speaker: str | None) -> tuple[Statement, ...]:
 def _read(text: str, speaker: str | None) -> Iterator[Statement]:
     skipped = len(speaker) + 1 if speaker and text.startswith(f"{speaker}:") else 0
     earlier: Subject | None = None
-    # Sentence splitting cannot encode a lone surrogate; the stand-in keeps the offsets.
-    for start, end in sentence_spans(text.encode(errors="replace").decode()):
+    for start, end in _sentences(text):
         tokens = tokenize(text, (max(start, skipped), end))
-        if tokens and (len(tokens) > _LONGEST_SENTENCE or not _is_english(tokens)):
+        if tokens and (len(tokens) > _LONGEST_SENTENCE or not is_english(tokens)):
             yield fragment(Clause([], tokens), text)
             continue
         value = None
@@ -51,14 +55,10 @@ def _read(text: str, speaker: str | None) -> Iterator[Statement]:
             yield from statements
 
 
-def _is_english(tokens: list[Token]) -> bool:
-    foreign = sum(
-        token.tag != "name" and (token.word in WORDS["foreign"] or (token.word[:1] > "ɏ" and token.word.isalpha()))
-        for token in tokens
-    )
-    return not foreign or foreign <= sum(
-        token.tag not in (*OPEN, "number", "punctuation") and token.word not in ("in", "a", "am") for token in tokens
-    )
+def _sentences(text: str) -> Iterator[Span]:
+    # Sentence splitting cannot encode a lone surrogate; the stand-in keeps the offsets.
+    for start, end in sentence_spans(text.encode(errors="replace").decode()):
+        yield from pairwise([start, *(stop.end() for stop in _STOP_IN_CHAT.finditer(text, start, end)), end])
 
 
 def _parsed(

@@ -18,7 +18,18 @@ def reword(parts: Parts) -> None:
     )
     if parts.former:
         parts.former = phrase_of(parts.former.tokens)
-    for step in (_noun_as_verb, _naming, exchange, reassignment, state, ending, _used_as, _agent_first, _name_last):
+    for step in (
+        _noun_as_verb,
+        _liked_doing,
+        _naming,
+        exchange,
+        reassignment,
+        state,
+        ending,
+        _used_as,
+        _agent_first,
+        _name_last,
+    ):
         step(parts)
     if not frames.has_entry(parts.predicate.verb, ""):
         parts.predicate.verb = VERB_SYNONYMS.get(parts.predicate.verb, parts.predicate.verb)
@@ -47,6 +58,8 @@ def _noun_as_verb(parts: Parts) -> None:
     else:
         return
     parts.phrases = rest + [each for each in parts.phrases if each is not thing]
+    if predicate.progressive and any(each.kind == "when" for each in parts.phrases):
+        predicate.tense = "future"
     parts.become(
         noun,
         *(
@@ -57,6 +70,13 @@ def _noun_as_verb(parts: Parts) -> None:
             else ()
         ),
     )
+
+
+def _liked_doing(parts: Parts) -> None:
+    """ "I love to read" is a taste, as "I love reading" is."""
+    first = parts.phrases[0] if parts.phrases else None
+    if first and first.role == "to" and first.tokens[0].verb and parts.predicate.verb in ("like", "love", "hate"):
+        parts.phrases[0] = phrase_of(first.tokens)
 
 
 def _naming(parts: Parts) -> None:

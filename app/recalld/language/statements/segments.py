@@ -64,6 +64,8 @@ def _opens_clause(tokens: list[Token], at: int, run: list[Token]) -> bool:
     if token.word in _SUBJECTS and token.tag == "pronoun":
         inverted = before.tag in AUXILIARY or (before.tag == "negation" and len(run) > 1)
         return not inverted and not (len(run) < 4 and all(each.tag in MODIFIER for each in run))
+    if _turns_to_ask(tokens, at) and len(run) > 2 and run[0].word in ("i", "we", "my", "our"):
+        return True
     if (
         before.verb in GOVERNING
         and before.form != "ing"
@@ -74,6 +76,11 @@ def _opens_clause(tokens: list[Token], at: int, run: list[Token]) -> bool:
     if token.word == "that" and before.tag in OPEN and at + 1 < len(tokens):
         return tokens[at + 1].tag == "pronoun" or bool(tokens[at + 1].verb)
     return token.tag == "question"
+
+
+def _turns_to_ask(tokens: list[Token], at: int) -> bool:
+    """ "I love dogs do you have any"."""
+    return tokens[at].tag in AUXILIARY and [token.word for token in tokens[at + 1 : at + 2]] == ["you"]
 
 
 def _has_own_verb(ahead: list[Token]) -> bool:

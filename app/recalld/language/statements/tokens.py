@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from recalld.language.statements import lexicon
-from recalld.language.statements.lexicon import FAMILIES, NUMBERS, ORDINALS, TAGS, VERB_FORMS, term_of
+from recalld.language.statements.lexicon import FAMILIES, NUMBERS, ORDINALS, TAGS, VERB_FORMS, WORDS, term_of
 from recalld.records import Span
 
 OPEN = frozenset({"word", "name"})
@@ -14,10 +14,12 @@ MODIFIER = frozenset({"adverb", "negation", "filler"})
 
 _TOKEN = re.compile(
     r"""(?<!\w)"[^"]*+"|“[^“”]*+”|`[^`]*+`"""
+    r"|(?i:\w++ ['’] ?(?:[mtsd]|ve|re|ll)|(?:do|does|did|is|ca|wo|have)n t|i (?:m|ve))\b(?!['’-])"
     r"|(?:[$€£¥₹#@/]|(?<!\w)[-+](?=\d))?\w++(?>(?:(?:[-.'’@/+&]|://|(?<=\d):(?=\d)|,(?=\d{3}\b))\w++)*)"
     r"(?:[%#]|\++|(?<=\b[A-FO])-(?![\w-])|(?<=\bAB)-)?"
     r"|(?<=s)['’](?= \w)|[,;:?()–—=&<>≤≥]|(?<=\s)-(?=\s)"
 )
+_LOOSE_APOSTROPHE = re.compile(r"[ ']+")
 _CLITIC = re.compile(r"(.+?)(n't|'(?:m|re|ve|ll|d|s))")
 _NUMBER = re.compile(r"[-+$€£¥₹]?\d[\d,.:/-]*+[a-z%]{0,4}(?:/\w+)?\+?")
 _TAKES_IS = frozenset({"he", "she", "it", "that", "there", "here", "what", "who", "where", "how", "everything"})
@@ -69,6 +71,16 @@ def tokenize(text: str, span: Span) -> list[Token]:
     return _with_phrases(tokens)
 
 
+def is_english(tokens: list[Token]) -> bool:
+    foreign = sum(
+        token.tag != "name" and (token.word in WORDS["foreign"] or (token.word[:1] > "ɏ" and token.word.isalpha()))
+        for token in tokens
+    )
+    return not foreign or foreign <= sum(
+        token.tag not in (*OPEN, "number", "punctuation") and token.word not in ("in", "a", "am") for token in tokens
+    )
+
+
 def _is_has(tokens: list[Token], after: Token) -> bool:
     """ "Mum's moved to Cork", but "Mum's painted vase is old"."""
     is_participle = after.word in ("been", "got") or (bool(after.verb) and after.form in ("past", "participle"))
@@ -115,6 +127,7 @@ def _entries(written: str, opening: bool) -> tuple[tuple[int, int, Entry], ...]:
     if written[0] in '"“`':
         inner = word.strip('"“”`.,!')
         return ((0, 0, (inner, "name", "", "", term_of(inner), "quotation", True)),)
+    word = _LOOSE_APOSTROPHE.sub("'", word)
     if word in lexicon.SPELLINGS and (opening or not written.isupper()):
         return tuple((0, 0, _entry(part, False, True)) for part in lexicon.SPELLINGS[word].split())
     if word == "'":
