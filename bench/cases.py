@@ -15,10 +15,13 @@ BACKGROUND = (LABELLED / "background.txt").read_text(encoding="utf-8").splitline
 DAYS_APART = 20
 
 
-def load(name: str, half: Half) -> list[dict[str, str]]:
-    part = "development" if half == "fit" else "held_out"
-    with (LABELLED / f"{name}_{part}.tsv").open(encoding="utf-8", newline="") as file:
+def read_labelled(name: str) -> list[dict[str, str]]:
+    with (LABELLED / f"{name}.tsv").open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE, restval=""))
+
+
+def load(name: str, half: Half) -> list[dict[str, str]]:
+    return read_labelled(f"{name}_{'development' if half == 'fit' else 'held_out'}")
 
 
 def parts(field: str) -> list[str]:

@@ -1,20 +1,16 @@
 """Changing facts: is the old one retired, does the new one rank first, and are additions left alone?"""
 
-import csv
 from collections import Counter, defaultdict
-from pathlib import Path
 
+from bench.cases import read_labelled
 from bench.report import data_parser, print_table
 from bench.service import serve
 
-LABELLED = Path(__file__).parent / "labelled"
-FILES = {"fit": ["pairs_development.tsv"], "report": ["pairs_held_out.tsv", "pairs_unseen.tsv"]}
+SETS = {
+    "fit": ["pairs_development", "pairs_casual_development"],
+    "report": ["pairs_held_out", "pairs_unseen", "pairs_casual_held_out"],
+}
 OUTCOMES = ("superseded", "disputed", "repeat", "both stay")
-
-
-def read_pairs(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
 def outcome_of(client, owner, pair):
@@ -33,10 +29,10 @@ def new_is_first(client, owner, pair):
     return bool(results) and results[0]["text"] == pair["later"]
 
 
-def measure(client, path):
+def measure(client, name):
     counts = defaultdict(Counter)
-    for number, pair in enumerate(read_pairs(path)):
-        owner = f"{path.stem}-{number}"
+    for number, pair in enumerate(read_labelled(name)):
+        owner = f"{name}-{number}"
         found = Counter({"pairs": 1, outcome_of(client, owner, pair): 1})
         found["new first"] = bool(pair["question"]) and new_is_first(client, owner, pair)
         for label in (pair["label"], "all changes") if pair["question"] else (pair["label"],):
@@ -52,8 +48,8 @@ def _row(label, count):
 def main():
     arguments = data_parser(__doc__).parse_args()
     with serve() as service:
-        for name in FILES[arguments.half]:
-            print_table(name, measure(service.client, LABELLED / name))
+        for name in SETS[arguments.half]:
+            print_table(name, measure(service.client, name))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 from itertools import product
 
-from bench.changes import LABELLED, read_pairs
+from bench.cases import read_labelled
 from bench.datasets import locomo, personaext
 from bench.report import data_parser, print_table
 from bench.service import serve
@@ -35,7 +35,7 @@ def filling(chance, names):
 
 def two_hop_case(seed):
     """Each pattern once, among facts of the same patterns about other people and things."""
-    chance, patterns = random.Random(seed), read_pairs(LABELLED / "two_hops.tsv")
+    chance, patterns = random.Random(seed), read_labelled("two_hops")
     pool = chance.sample(["".join(parts) for parts in product(*SYLLABLES)], 1500)
     asked_names, other_names = iter(pool[:200]), iter(lambda: chance.choice(pool[200:]), None)
     cases = [

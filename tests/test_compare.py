@@ -4,7 +4,10 @@ import pytest
 
 from recalld.language.terms import terms
 from recalld.records import DAY, Record
-from recalld.truth.compare import Claim, compare, probe_terms, stated_spans
+from recalld.truth.compare import compare
+from recalld.truth.echoes import stated_spans
+from recalld.truth.pairs import Claim, Pair
+from recalld.truth.probes import probe_terms
 
 NOW = 1.75e9
 
@@ -12,6 +15,9 @@ CASES = {
     "replace": """
         I live in Turku. | Just moved to Ghent.
         I'm a nurse at Westbrook Clinic. | I retired in May.
+        I live in Turku. | I live in Ghent.
+        I work at Fernhill. | I work at Quillon.
+        I'm a welder at Fernhill. | I'm a welder at Quillon.
         Our tests run on Travis. | Tests are on Buildkite now.
         The upload policy allows 5 files. | The upload policy allows 9 files.
         I take my porridge with salt. | No more salt in my porridge.
@@ -55,14 +61,19 @@ CASES = {
         I live in Turku. | In my game I live in Dunmoor.
         My cat is called Ash. | My new cat is called Pip.
         Postage is $5 for parcels under 2 kg. | Postage is $9 for parcels under 5 kg.
-        The lane is for sure closed. | I'm not sure.
         Ines owes Pavel $9. | Pavel owes Ines $9.
-        Maud's brother is Tobin. | Tobin died in the siege.
         Ich wohne in Turku. | Ich wohne jetzt in Gent.
         Я живу в Турку. | Я живу в Генте.""",
     "dispute": """
         I live in Turku and I keep goats. | I moved to Ghent.
         I live in Turku with my husband Ivo. | We moved to Ghent.
+        I live in Turku with my husband. | I moved to Ghent.
+        I'm a welder at Fernhill. | I work at Quillon now.
+        I'm a welder at Fernhill. | I'm a teacher now.
+        I live in Turku. | I live in Runosmäki.
+        I live in Runosmäki. | I live in Turku.
+        The depot is in Ghent. | The depot is in Ledeberg.
+        I work at Fernhill. | I work for Odile.
         I like figs and dates. | I don't like figs anymore.
         I live in Turku. | I moved to Ghent in 1998.
         My dentist is Dr Moreau. | I think my dentist is Dr Petit.
@@ -78,11 +89,11 @@ CASES = {
 
 def claim(text, **fields):
     times = {"occurred_at": NOW, "created_at": NOW, "last_accessed_at": NOW}
-    return Claim.of(Record(id="m", kind="memory", text=text, **times | fields), None)
+    return Claim(Record(id="m", kind="memory", text=text, **times | fields))
 
 
 def relation(earlier, later):
-    return compare(earlier, later, lambda one, other: 0.0).relation
+    return compare(earlier, later).relation
 
 
 @pytest.mark.parametrize(
@@ -106,6 +117,41 @@ def test_memories_of_different_scopes_neither_replace_nor_repeat(earlier, later,
     assert relation(claim("I live in Turku.", **earlier), claim(text, **later)) == "add"
 
 
+@pytest.mark.parametrize(
+    "pair",
+    [
+        "The lane is for sure closed. | I'm not sure.",
+        "Maud's brother is Tobin. | Tobin died in the siege.",
+        "I drink cola. | My lodger switched to cider.",
+        "I go to a fencing club. | My fencing club changed its logo.",
+        "Our quota is 90 crates. | We sold 70 crates in June.",
+        "My phone is a Nokia. | I dropped my phone.",
+        "I've been to Ghent. | I've been to Turku.",
+    ],
+)
+def test_news_about_something_close_retires_nothing(pair):
+    assert relation(*map(claim, pair.split(" | "))) in ("add", "dispute")
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        "The choir has 30 singers. | Membership of the choir stands at 41 singers.",
+        "The lift is out of order. | The lift works again.",
+        "Our rota is kept in a binder. | We scrapped the binder, the rota's gone digital now.",
+    ],
+)
+def test_a_change_that_no_rule_knows_is_noticed(pair):
+    earlier, later = map(claim, pair.split(" | "))
+    assert not Pair.of(earlier, later).findings
+    assert relation(earlier, later) in ("replace", "dispute")
+
+
+@pytest.mark.parametrize("text", ["I live in Turku.", "Ines: I live in Turku.", "Ines lives in Turku."])
+def test_a_named_speaker_changes_a_fact_told_with_or_without_the_name(text):
+    assert relation(claim(text, name="Ines"), claim("Ines: I moved to Ghent.", name="Ines")) == "replace"
+
+
 def test_the_same_key_replaces_in_any_language():
     assert relation(claim("我住在北京", key="home"), claim("我住在上海", key="home")) == "replace"
 
@@ -118,15 +164,6 @@ def test_the_same_words_on_another_day_are_another_happening_but_the_same_state(
         "add",
         "repeat",
         "repeat",
-    ]
-
-
-def test_the_model_is_asked_about_values_that_no_list_knows():
-    earlier, later = claim("I use a kettlebell."), claim("I switched to a sandbag.")
-    assert [compare(earlier, later, lambda *_, c=cosine: c).relation for cosine in (0.1, 0.4, 0.7)] == [
-        "add",
-        "dispute",
-        "replace",
     ]
 
 

@@ -14,6 +14,7 @@ LONGEST_NAME = 80
 _NOT_NAMES = frozenset({"language", "nationality", "religion", "quotation"})
 _TITLES = frozenset({"dr", "mr", "mrs", "ms", "prof", "sir", "queen", "king", "captain", "inspector", "lord", "lady"})
 _TYPE_OF_FAMILY: dict[str, EntityType] = {
+    "city": "place",
     "region": "place",
     "dwelling": "place",
     "school": "organisation",

@@ -1,10 +1,9 @@
 """Whether a statement gives another amount or time for the same thing."""
 
 from recalld.language.statements import GROUP, Statement
-from recalld.language.statements.lexicon import NOUNS, VERBS
+from recalld.language.statements.lexicon import VERBS
 from recalld.language.statements.measures import WHEN
 from recalld.truth.outcomes import Outcome
-from recalld.truth.rivals import terms_under
 
 _DAYS = frozenset({"weekday", "date", "year", "moment"})
 _SCOPES = _DAYS | {"daypart", "ordinal"}
@@ -22,11 +21,11 @@ _INTERCHANGEABLE_IN_A_CHANGE = (
 
 
 def new_measure(old: Statement, new: Statement) -> Outcome | None:
-    if not old.measures or not new.measures:
+    if not old.measures or not new.measures or new.verb in ("like", "dislike"):
         return None
-    if old.terms != new.terms and not _is_about_the_same(old, new):
-        return Outcome.UNSURE if _is_another_dose(old, new) else None
-    differing = _differing(old, new)
+    if old.terms != new.terms:
+        return (Outcome.NEW_MEASURE if new.announced else Outcome.UNSURE) if _is_another_dose(old, new) else None
+    differing = differing_measures(old, new)
     if not differing or _has_other_scope(old, new, differing):
         return None
     if new.announced:
@@ -55,29 +54,6 @@ def new_figure(old: Statement, new: Statement) -> Outcome | None:
     return Outcome.NEW_MEASURE if is_one_amount and new.phrases[0].tokens[0].form != "past" else None
 
 
-def _is_about_the_same(old: Statement, new: Statement) -> bool:
-    """The new statement leaves out words that the old one has, or adds some, but speaks of the same thing."""
-    is_amount = not old.measures.keys() <= WHEN
-    if not new.announced:
-        return _is_reworded(old, new, is_amount)
-    if not (new.topic - NOUNS["amounts"] or new.topic) <= old.terms or _leaves_out_subject(old, new):
-        return False
-    if new.terms <= old.terms or (new.topic and _nouns(new) - NOUNS["amounts"] <= old.terms):
-        return bool(new.terms) or ("weight" in new.measures and old.attribute == "weight")
-    adds_detail = bool(old.terms) and old.terms <= new.terms and old.topic == new.topic
-    return is_amount and adds_detail and not terms_under(new.phrases, "for")
-
-
-def _is_reworded(old: Statement, new: Statement, is_amount: bool) -> bool:
-    """ "My rent is 900" and "I pay 950 in rent"; "the report is due" and "the deadline for the report is"."""
-    verbs = {old.verb, new.verb} - {"be"}
-    if len(verbs) != 1 or old.verb == new.verb or "be" not in (old.verb, new.verb):
-        return False
-    is_same_party = old.subject == new.subject or (old.holder is not None and new.holder is not None)
-    has_same_nouns = bool(_nouns(old)) and _nouns(old) ^ _nouns(new) <= NOUNS["amounts"]
-    return is_same_party and has_same_nouns and (is_amount or verbs <= {"due", "start", "begin", "meet", "happen"})
-
-
 def _is_another_dose(old: Statement, new: Statement) -> bool:
     """Two doses of one medicine must not stand side by side unremarked, however they are worded."""
     doses = {old.measures.get("dose"), new.measures.get("dose")}
@@ -87,23 +63,7 @@ def _is_another_dose(old: Statement, new: Statement) -> bool:
     return is_same_medicine and None not in doses and len(doses) == 2 and (old.subject == new.subject or new.announced)
 
 
-def _leaves_out_subject(old: Statement, new: Statement) -> bool:
-    """ "I'm up to 7 hens" is no news of my wife's hens."""
-    holder = old.holder
-    if holder is None or holder.head in new.terms or old.subject == new.subject:
-        return False
-    return (
-        old.subject.startswith("my ")
-        or "'s" in old.subject
-        or (holder.kind == "name" and holder.tokens[-1].form != "s")
-    )
-
-
-def _nouns(statement: Statement) -> frozenset[str]:
-    return statement.topic | terms_under(statement.phrases)
-
-
-def _differing(old: Statement, new: Statement) -> frozenset[str]:
+def differing_measures(old: Statement, new: Statement) -> frozenset[str]:
     shared = old.measures.keys() & new.measures.keys()
     if found := {name for name in shared if sorted(old.measures[name]) != sorted(new.measures[name])}:
         return frozenset(found)

@@ -1,123 +1,79 @@
 """Decides what a later memory means for an earlier one."""
 
 import re
-from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
+from recalld.truth.features import features_of
+from recalld.truth.model import chance_of_change
+from recalld.truth.outcomes import Outcome
+from recalld.truth.pairs import Claim, Pair
+from recalld.truth.restraints import cannot_conflict, reason_to_keep
 
-from recalld.language.statements import Statement, read_statements
-from recalld.records import Record
-from recalld.truth.conflicts import may_change, relate
-from recalld.truth.echoes import stated_spans
-from recalld.truth.outcomes import Outcome, Relation
-from recalld.truth.probes import terms_of_rivals
-from recalld.truth.rivals import Similarity
-from recalld.truth.weighing import Finding, weighed
-
-__all__ = ["Claim", "Judgement", "Relation", "Similarity", "compare", "probe_terms", "stated_spans"]
-
-_MOST_STATEMENTS = 32
-_LONGEST_FACT = 1000
-"""A longer memory is a note, which no single new fact retires. Reading a dozen for each write would be slow."""
-_CLOSE = 0.45
+# The chances of a change from which a memory is replaced or disputed, without a rule's finding and with one.
+_SURE, _LIKELY = 0.82, 0.35
+_AGREES, _POSSIBLE = 0.55, 0.15
+_RELATED = 0.25
 _SYMBOLS = re.compile("[\u2100-\u2bff\U0001f000-\U0001faff]")
 _CODES = re.compile(r"\b(?=\w{0,64}[a-z])(?=\w{1,64}[A-Z])\w+")
 
 
-@dataclass(frozen=True, slots=True)
-class Judgement:
-    relation: Relation
-    reason: str
-
-
-_BOTH_HOLD = Judgement("add", "Both can hold.")
-
-
-@dataclass(slots=True)
-class Claim:
-    record: Record
-    vector: NDArray[np.float32] | None
-    _statements: list[Statement] | None = None
-
-    @classmethod
-    def of(cls, record: Record, vector: NDArray[np.float32] | None) -> "Claim":
-        return cls(record, vector)
-
-    @property
-    def speaker(self) -> str | None:
-        return self.record.name or self.record.author
-
-    @property
-    def statements(self) -> list[Statement]:
-        if self._statements is None:
-            text = self.record.text
-            self._statements = read_statements(text, self.speaker) if len(text) <= _LONGEST_FACT else []
-        return self._statements
-
-
-def compare(earlier: Claim, later: Claim, similarity: Similarity) -> Judgement:
+def compare(earlier: Claim, later: Claim, cosine: float | None = None, *, near: bool = True) -> Outcome:
+    """Unless they are `near`, among each other's closest memories, only a rule can find a conflict."""
     old, new = earlier.record, later.record
     if old.namespace != new.namespace or (old.key and new.key and old.key != new.key):
-        return Judgement("add", "They differ in namespace or key.")
-    same_key = new.key is not None and old.key == new.key
-    if not same_key and any(
-        old.metadata[name] != new.metadata[name] for name in old.metadata.keys() & new.metadata.keys()
-    ):
-        return Judgement("add", "Their metadata conflict.")
-    judgement = _by_text(earlier, later, similarity)
-    if same_key and judgement.relation != "repeat":
-        return Judgement("replace", "A later memory has the same key.")
-    if judgement.relation == "repeat" and not same_key and _on_other_days(earlier, later):
-        return Judgement("add", "They tell of happenings on different days.")
-    return judgement
+        return Outcome.BOTH_HOLD
+    if new.key is not None and old.key == new.key:
+        return Outcome.SAME if _by_text(Pair.of(earlier, later), near=False) is Outcome.SAME else Outcome.SAME_KEY
+    if any(old.metadata[name] != new.metadata[name] for name in old.metadata.keys() & new.metadata.keys()):
+        return Outcome.BOTH_HOLD
+    outcome = _by_text(Pair.of(earlier, later, cosine), near)
+    return Outcome.BOTH_HOLD if outcome is Outcome.SAME and _on_other_days(earlier, later) else outcome
 
 
-def probe_terms(claim: Claim) -> list[str]:
-    """Index terms under which rivals with a dissimilar vector would be found."""
-    return terms_of_rivals(claim.statements[:_MOST_STATEMENTS])
+def is_worth_asking(pair: Pair) -> bool:
+    """Whether the model has anything to decide."""
+    if pair.findings:
+        return bool(pair.conflicts)
+    is_related = pair.cosine is None or pair.cosine >= _RELATED
+    return is_related and bool(pair.olds and pair.news) and not cannot_conflict(pair)
 
 
-def _by_text(earlier: Claim, later: Claim, similarity: Similarity) -> Judgement:
+def outcome_at(chance: float, pair: Pair) -> Outcome:
+    """The model alone must be sure. It need only agree with a rule, and can but veto that of a single value."""
+    ruled = next((each.outcome for each in pair.conflicts if each.outcome.relation == "replace"), None)
+    if chance >= (_POSSIBLE if ruled is Outcome.NEW_VALUE else _AGREES if ruled else _SURE):
+        return reason_to_keep(pair) or ruled or Outcome.CHANGED
+    if pair.conflicts and not ruled:
+        return pair.conflicts[0].outcome
+    return Outcome.UNSURE if chance >= (_POSSIBLE if ruled else _LIKELY) else Outcome.BOTH_HOLD
+
+
+def _by_text(pair: Pair, near: bool) -> Outcome:
+    earlier, later = pair.earlier, pair.later
     if _plain(earlier.record.text) == _plain(later.record.text):
-        return _repeat(earlier, later) if _is_same_speaker(earlier, later) else _BOTH_HOLD
-    olds, news = earlier.statements, later.statements
-    if max(len(olds), len(news)) > _MOST_STATEMENTS:
-        return _BOTH_HOLD
-    found = [Finding(old, new, outcome) for old in olds for new in news if (outcome := relate(old, new, similarity))]
-    if not found:
-        return _judged(Outcome.LIKE_A_CHANGE) if _may_be_changed(earlier, later) else _BOTH_HOLD
-    same = [each for each in found if each.outcome is Outcome.SAME]
-    kept = {id(each.old): each.old for each in same}
-    if len(kept) == len(olds) and len({id(each.new) for each in same}) == len(news):
+        return _repeat(earlier, later) if _has_same_subjects(pair) else Outcome.BOTH_HOLD
+    if pair.findings and _says_the_same(pair):
         return _repeat(earlier, later)
-    conflicts = [each for each in found if id(each.old) not in kept]
-    return _judged(weighed(olds, conflicts, kept.values(), later.record)) if conflicts else _BOTH_HOLD
+    if (near or pair.findings) and is_worth_asking(pair):
+        return outcome_at(chance_of_change(features_of(pair)), pair)
+    return Outcome.BOTH_HOLD
 
 
-def _judged(outcome: Outcome) -> Judgement:
-    return Judgement(outcome.relation, outcome.reason)
+def _says_the_same(pair: Pair) -> bool:
+    same = [each for each in pair.findings if each.outcome is Outcome.SAME]
+    olds, news = {id(each.old) for each in same}, {id(each.new) for each in same}
+    return len(olds) == len(pair.olds) and len(news) == len(pair.news)
 
 
-def _is_same_speaker(earlier: Claim, later: Claim) -> bool:
-    """Or the words do not depend on who says them."""
-    return earlier.speaker == later.speaker or all(
-        old.subject == new.subject for old, new in zip(earlier.statements, later.statements, strict=False)
-    )
+def _has_same_subjects(pair: Pair) -> bool:
+    """The same words are another fact when another speaker says them with "I"."""
+    return all(old.subject == new.subject for old, new in zip(pair.olds, pair.news, strict=False))
 
 
-def _repeat(earlier: Claim, later: Claim) -> Judgement:
+def _repeat(earlier: Claim, later: Claim) -> Outcome:
     """A repeat is not stored, so what the reader passes over must agree too: symbols, and the case of codes."""
     marks = [(_SYMBOLS.findall(each.record.text), _CODES.findall(each.record.text)) for each in (earlier, later)]
     differ = any(ours and theirs and sorted(ours) != sorted(theirs) for ours, theirs in zip(*marks, strict=True))
-    return _judged(Outcome.UNSURE if differ else Outcome.SAME)
-
-
-def _may_be_changed(earlier: Claim, later: Claim) -> bool:
-    """A change that could not be matched word by word, told of the same party and close in meaning."""
-    if earlier.vector is None or later.vector is None or earlier.vector @ later.vector < _CLOSE:
-        return False
-    return any(may_change(old, new) for new in later.statements for old in earlier.statements)
+    return Outcome.UNSURE if differ else Outcome.SAME
 
 
 def _on_other_days(earlier: Claim, later: Claim) -> bool:
@@ -126,7 +82,7 @@ def _on_other_days(earlier: Claim, later: Claim) -> bool:
         return False
     return any(
         "moment" in each.measures or ("happening" in each.cues and not each.measures.keys() & {"date", "year"})
-        for each in later.statements
+        for each in later.read()
     )
 
 

@@ -1,16 +1,15 @@
 """What one statement means for an earlier one."""
 
 from recalld.language.statements import GROUP, LISTENER, SPEAKER, Statement
-from recalld.language.statements.frames import FRAMES
-from recalld.language.statements.lexicon import BEINGS, NOUNS, VERBS
+from recalld.language.statements.lexicon import NOUNS
 from recalld.language.statements.phrases import Phrase
 from recalld.language.statements.statement import UNASSERTED
 from recalld.truth.amounts import new_figure, new_measure
 from recalld.truth.outcomes import Outcome
-from recalld.truth.rivals import Similarity, likeness
+from recalld.truth.rivals import likeness
 from recalld.truth.tastes import turned_taste
 from recalld.truth.values import new_value
-from recalld.truth.withdrawals import ENDURING, denial, giving_up, stance
+from recalld.truth.withdrawals import denial, giving_up, stance
 
 # An order that was stored as a memory was meant to stand.
 _MOODS = UNASSERTED - {"request"}
@@ -20,38 +19,19 @@ _LOOSE_ROLES = frozenset({"", "on", "at", "in"})
 _MEASURING = frozenset({"be", "cost", "take", "last"})
 
 
-def relate(old: Statement, new: Statement, similarity: Similarity) -> Outcome | None:
+def relate(old: Statement, new: Statement) -> Outcome | None:
     """None when both can hold."""
     if _says_the_same(old, new):
         return Outcome.SAME
     if "fragment" in old.cues & new.cues:
         return new_figure(old, new)
-    if not _can_conflict(old, new):
-        return Outcome.UNSURE if _is_hedged_rival(old, new, similarity) else None
-    outcome = _conflict(old, new, similarity)
+    if not can_conflict(old, new):
+        return Outcome.UNSURE if _is_hedged_rival(old, new) else None
+    outcome = _conflict(old, new)
     return Outcome.UNSURE if outcome and _may_be_another(new) else outcome
 
 
-def may_change(old: Statement, new: Statement) -> bool:
-    """Whether `new` tells of a change that could bear on `old`, although no rule could say how."""
-    is_change = new.announced and not new.cues & {"addition", "temporary"} and new.tense != "future"
-    if not (is_change and new.asserted and old.asserted and old.tense == "present") or _are_known_to_coexist(old, new):
-        return False
-    is_same_thing = bool(new.topic & old.topic) and new.topic <= old.terms | NOUNS["amounts"]
-    return old.subject == new.subject or (is_same_thing and not (old.topic ^ new.topic) & BEINGS)
-
-
-def _are_known_to_coexist(old: Statement, new: Statement) -> bool:
-    attributes = {old.attribute, new.attribute}
-    if attributes & (ENDURING | {"medication", "languages"}) or (
-        old.single and new.single and attributes <= FRAMES.keys()
-    ):
-        return True
-    accumulates = new.verb in VERBS["accumulating"] or (new.verb in ("use", "be") and not new.topic)
-    return accumulates and (old.topic, old.verb) == (new.topic, new.verb)
-
-
-def _can_conflict(old: Statement, new: Statement) -> bool:
+def can_conflict(old: Statement, new: Statement) -> bool:
     mood = new.cues & _MOODS
     if mood != old.cues & _MOODS or mood - {"wish"} or "temporary" in new.cues or {old.subject, new.subject} & _UNKNOWN:
         return False
@@ -60,12 +40,12 @@ def _can_conflict(old: Statement, new: Statement) -> bool:
     return (old.subject == LISTENER) == (new.subject == LISTENER) or bool(new.cues & {"change", "ended"})
 
 
-def _is_hedged_rival(old: Statement, new: Statement, similarity: Similarity) -> bool:
+def _is_hedged_rival(old: Statement, new: Statement) -> bool:
     """ "I think my dentist is Dr Petit"."""
     is_hedged = (
         "hedge" in new.cues and new.single and new.tense == "present" and not new.modal and "wish" not in new.cues
     )
-    return is_hedged and old.asserted and old.topic == new.topic and _conflict(old, new, similarity) is not None
+    return is_hedged and old.asserted and old.topic == new.topic and _conflict(old, new) is not None
 
 
 def _may_be_another(statement: Statement) -> bool:
@@ -74,7 +54,7 @@ def _may_be_another(statement: Statement) -> bool:
     return is_unspecific and statement.subject.startswith(("my ", "our "))
 
 
-def _conflict(old: Statement, new: Statement, similarity: Similarity) -> Outcome | None:
+def _conflict(old: Statement, new: Statement) -> Outcome | None:
     if new.verb == "exist" and old.tense != "past" and not old.negated:
         return denial(old, new) or _later_status(old, new)
     if "past" in (old.tense, new.tense):
@@ -86,7 +66,7 @@ def _conflict(old: Statement, new: Statement, similarity: Similarity) -> Outcome
         return denial(old, new) if is_denied else _affirmed_again(old, new)
     if is_denied or old.negated or new.negated or "addition" in new.cues or ("wish" in new.cues and not new.announced):
         return None
-    return giving_up(old, new) or new_measure(old, new) or new_value(old, new, similarity)
+    return giving_up(old, new) or new_measure(old, new) or new_value(old, new)
 
 
 def _affirmed_again(denied: Statement, new: Statement) -> Outcome | None:

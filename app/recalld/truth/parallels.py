@@ -1,37 +1,38 @@
 """Two statements that are the same but for one value, where the attribute may hold one or many."""
 
-from recalld.language.statements import GROUP, LISTENER, SPEAKER, Statement
-from recalld.language.statements.lexicon import BEINGS, NOUNS, RELATIONAL, VERBS
+from recalld.language.statements import GROUP, SPEAKER, Statement
+from recalld.language.statements.lexicon import BEINGS, NOUNS, VERBS
 from recalld.language.statements.phrases import Phrase
 from recalld.truth.outcomes import Outcome
-from recalld.truth.rivals import Difference, Similarity, by_closeness
+from recalld.truth.rivals import Difference
 
 _PURPOSES = ("for", "as")
 
 
-def parallel_value(new: Statement, difference: Difference, similarity: Similarity) -> Outcome | None:
+def parallel_value(new: Statement, difference: Difference) -> Outcome | None:
     context = [each for each in new.phrases if each is not difference.new and each.terms]
     if "clause" in difference.kinds or (context and _is_about_another_thing(new, difference, context[0])):
         return None
     if "replacement" in new.cues:
         is_specific = difference.likeness != "unlike" and (new.verb not in ("use", "switch") or bool(context))
-        return Outcome.ANNOUNCED if is_specific or new.verb == "be" else by_closeness(difference, similarity)
+        return Outcome.ANNOUNCED if is_specific or new.verb == "be" else None
     if new.verb == "be":
         return _description(new, difference)
     if new.verb == "prefer":
         is_one_choice = difference.of_one_family or difference.same_noun
-        return Outcome.NEW_VALUE if is_one_choice else by_closeness(difference, similarity, weak=True)
+        return Outcome.OTHER_VALUE if is_one_choice else None
     if _excludes(new, difference) or _is_placed_anew(new, difference, bool(context)):
-        return Outcome.NEW_VALUE
-    if new.verb in VERBS["accumulating"] and not (new.verb == "need" and difference.likeness == "rival"):
-        return Outcome.ANNOUNCED if _is_new_manner(new, difference) else None
-    return _another_choice(new, difference, bool(context), similarity)
+        return Outcome.OTHER_VALUE
+    if difference.likeness != "rival" or new.verb in VERBS["accumulating"] - {"need"}:
+        return None
+    # A team settles on one tool; one person may well use two.
+    return Outcome.UNSURE if new.subject == SPEAKER and not context else Outcome.OTHER_VALUE
 
 
 def _is_about_another_thing(new: Statement, difference: Difference, context: Phrase) -> bool:
     """One tool for two purposes, or two things kept in one place."""
     if difference.new.role in _PURPOSES:
-        return new.verb != "be"
+        return new.verb != "be" or difference.new is not new.phrases[0]
     is_object = difference.new is new.phrases[0] and not difference.new.role and context.role not in _PURPOSES
     is_exchanged = "replacement" in new.cues or (new.announced and new.verb not in VERBS["accumulating"])
     return is_object and not is_exchanged and difference.likeness not in ("opposed", "rival")
@@ -41,13 +42,13 @@ def _description(new: Statement, difference: Difference) -> Outcome | None:
     other, holder = difference.new, new.holder
     if holder and holder.head in BEINGS | NOUNS["several"] and other.kind == "name" and not other.role:
         is_pet = holder.head in NOUNS["animals"] and difference.kinds == {"name"}
-        return (Outcome.NEW_VALUE if new.announced else Outcome.UNSURE) if is_pet else None
+        return (Outcome.OTHER_VALUE if new.announced else Outcome.UNSURE) if is_pet else None
     if new.attribute in ("allergy", "condition", "languages"):
         return None
     if new.attribute == "medication" or (holder is None and new.attribute != "is"):
-        return Outcome.NEW_VALUE if difference.likeness == "opposed" else None
+        return Outcome.OTHER_VALUE if difference.likeness == "opposed" else None
     if _is_new_description(new, difference):
-        return Outcome.NEW_VALUE
+        return Outcome.OTHER_VALUE
     return Outcome.UNSURE if new.announced and other.kind == "thing" and difference.likeness != "unlike" else None
 
 
@@ -62,7 +63,7 @@ def _is_new_description(new: Statement, difference: Difference) -> bool:
         return False
     if difference.likeness == "unlike":
         return new.announced and bool(other.role)
-    identifies = other.kind == "name" or bool(other.role) or (new.announced and other.kind == "thing")
+    identifies = other.kind == "name" or (other.kind == "thing" and (bool(other.role) or new.announced))
     return identifies and (new.announced or len(difference.kinds) == 1)
 
 
@@ -86,24 +87,3 @@ def _is_placed_anew(new: Statement, difference: Difference, has_context: bool) -
         return is_place and (difference.likeness != "unlike" or difference.old.role == other.role)
     identifies = difference.of_one_family or difference.same_noun or other.kind == "name" or other.definite
     return places and identifies and difference.likeness != "unlike" and (has_context or new.subject != SPEAKER)
-
-
-def _is_new_manner(new: Statement, difference: Difference) -> bool:
-    """ "I take it with honey now"."""
-    is_manner = difference.new.role not in ("", "to", "in", "about") and difference.likeness != "unlike"
-    return new.announced and is_manner and new.verb not in VERBS["welcoming"] | RELATIONAL
-
-
-def _another_choice(
-    new: Statement, difference: Difference, has_context: bool, similarity: Similarity
-) -> Outcome | None:
-    """A team settles on one tool for a purpose; one person may well use two."""
-    is_rival = difference.likeness == "rival"
-    identifies = new.announced or difference.of_one_family or difference.new.kind == "name"
-    if has_context and identifies and difference.likeness != "unlike":
-        return Outcome.NEW_VALUE if new.subject != SPEAKER or new.announced or is_rival else Outcome.UNSURE
-    if new.announced:
-        return by_closeness(difference, similarity, weak=True)
-    if is_rival or (difference.of_one_family and new.subject == LISTENER):
-        return Outcome.UNSURE if new.subject == SPEAKER else Outcome.NEW_VALUE
-    return None

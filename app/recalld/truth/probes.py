@@ -6,12 +6,14 @@ from recalld.language.statements import Statement
 from recalld.language.statements.frames import words_for
 from recalld.language.statements.lexicon import FAMILIES, RIVAL_FAMILIES
 from recalld.language.terms import terms
+from recalld.truth.pairs import Claim
 
 _MOST_TERMS = 64
 _GOES_WITH = {"job": "employer", "employer": "job"}
 
 
-def terms_of_rivals(statements: list[Statement]) -> list[str]:
+def probe_terms(claim: Claim) -> list[str]:
+    statements = claim.read()
     found = [term for statement in statements if statement.asserted for term in _terms(statement)]
     return list(dict.fromkeys(found))[:_MOST_TERMS]
 

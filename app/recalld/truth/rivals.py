@@ -1,23 +1,19 @@
 """Whether two values can stand in each other's place."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from recalld.language.statements import Statement
 from recalld.language.statements.lexicon import POLES, RIVAL_FAMILIES
 from recalld.language.statements.phrases import Phrase
-from recalld.truth.outcomes import Outcome
 
-Similarity = Callable[[str, str], float]
-"""The cosine of two short phrases."""
 Likeness = Literal["opposed", "rival", "kindred", "alike", "unlike"]
 """Ends of one scale; of a family of which one has one; of another family; of one grammatical kind; none of these."""
 
 _DESCRIBING = frozenset({"nationality", "religion", "occupation", "diet", "illness"})
 # A brand or a place can be the name of any of these.
-_BRANDED = frozenset({"company", "bank", "car", "phone", "computer", "region", "school"})
+_BRANDED = frozenset({"company", "bank", "car", "phone", "computer", "city", "region", "school"})
 _NEGATING = ("un", "in", "non-", "non", "dis", "im", "ir")
-_NEAR, _CLOSE, _VERY_CLOSE = 0.35, 0.5, 0.6
 
 
 class Difference(NamedTuple):
@@ -44,7 +40,8 @@ class Difference(NamedTuple):
 
 
 def likeness(one: Phrase, other: Phrase) -> Likeness:
-    if _opposed(one.terms - other.terms, other.terms - one.terms):
+    ones, others = one.terms - other.terms, other.terms - one.terms
+    if len(ones) <= 2 >= len(others) and are_opposed(ones, others):
         return "opposed"
     if one.family and one.family == other.family:
         return "rival" if one.family in RIVAL_FAMILIES else "kindred"
@@ -75,25 +72,12 @@ def sole_difference(old: Statement, new: Statement) -> Difference | None:
     return Difference.of(rival, theirs[0]) if rival else None
 
 
-def by_closeness(difference: Difference, similarity: Similarity, weak: bool = False) -> Outcome | None:
-    """Where the word lists do not know the values, the embedding model is asked. "Now" is a `weak` cue."""
-    one, other = difference.old, difference.new
-    if difference.of_one_family:
-        return Outcome.ANNOUNCED
-    if (difference.likeness == "unlike" and one.family and other.family) or one.kind == "quality":
-        return None
-    cosine = similarity(*(" ".join(token.word for token in phrase.tokens[:8]) for phrase in (one, other)))
-    if cosine >= (_VERY_CLOSE if weak else _CLOSE):
-        return Outcome.ANNOUNCED
-    return Outcome.UNSURE if cosine >= _NEAR or (difference.kinds == {"name"} and not weak) else None
-
-
 def _unmatched(one: Statement, other: Statement) -> list[Phrase]:
     return [each for each in one.phrases if each.terms and not any(overlaps(each, theirs) for theirs in other.phrases)]
 
 
-def _opposed(ones: frozenset[str], others: frozenset[str]) -> bool:
-    return len(ones) <= 2 >= len(others) and any(_at_other_poles(one, other) for one in ones for other in others)
+def are_opposed(ones: frozenset[str], others: frozenset[str]) -> bool:
+    return any(_at_other_poles(one, other) for one in ones for other in others)
 
 
 def _at_other_poles(one: str, other: str) -> bool:

@@ -76,6 +76,8 @@ def _is_doubtful(old: Statement, new: Statement, difference: Difference) -> bool
         return difference.new.family not in ("company", "phone")
     if new.announced:
         return False
+    if new.attribute not in FRAMES and len(difference.kinds) == 2 and not NOUNS["singling"] & new.topic:
+        return True  # "The capital is Veyl", "the capital is overcrowded".
     if new.attribute == "employer":
         return "implied" in old.cues or ("thing" in difference.kinds and len(difference.kinds) == 2)
     return new.attribute in ("diet", "household") or "student" in (difference.old.head, difference.new.head)

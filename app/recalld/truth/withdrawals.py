@@ -5,6 +5,7 @@ from recalld.language.statements.frames import BY_NOUN
 from recalld.language.statements.lexicon import NOUNS, VERBS, WORDS, term_of
 from recalld.language.statements.phrases import Phrase, phrase_of
 from recalld.truth.outcomes import Outcome
+from recalld.truth.parties import is_someone
 from recalld.truth.rivals import terms_under
 
 ENDURING = frozenset(
@@ -127,7 +128,7 @@ def _given_up(held: Statement, topic: frozenset[str], things: list[Phrase]) -> O
     covered = topic | thing.terms | terms_under(things[1:], "in", "with", "for", "as", "to", "that")
     if not covered <= held.terms or (held.subject == LISTENER and topic):
         return None
-    if held.topic - covered and _is_anothers(held):
+    if held.topic - covered and is_someone(held):
         return None
     if matched := next((each for each in held.phrases if _is_named_by(each, thing)), None):
         return Outcome.PARTLY_DENIED if matched.listed else Outcome.DENIED
@@ -136,10 +137,3 @@ def _given_up(held: Statement, topic: frozenset[str], things: list[Phrase]) -> O
 
 def _is_named_by(phrase: Phrase, thing: Phrase) -> bool:
     return phrase.head == thing.head or (thing.kind == "name" and thing.terms <= phrase.terms)
-
-
-def _is_anothers(statement: Statement) -> bool:
-    """My giving up coffee says nothing about my wife's."""
-    holder = statement.holder
-    is_named = holder is not None and holder.kind == "name" and holder.tokens[-1].form != "s"
-    return is_named or statement.subject.startswith(("my ", "our ")) or "'s" in statement.subject

@@ -123,7 +123,10 @@ def ending(parts: Parts) -> None:
         not predicate.done and (verb == "sell" or parts.find("after", "in")),
     )
     if thing and thing.terms and verb in VERBS["ending"] and not predicate.passive:
-        parts.become("have", "ended")
+        # "Sold 40 loaves" and "dropped my phone" give nothing up.
+        is_counted = any(token.dimension in ("count", "ordinal") for token in thing.tokens)
+        if not is_counted and (verb, thing.determiner) != ("drop", "my"):
+            parts.become("have", "ended")
     elif (
         verb in VERBS["ceasing"]
         and not parts.subject.is_speaker

@@ -30,6 +30,8 @@ class Phrase:
     listed: bool
     """Several things, joined by commas or "and"."""
     tokens: list[Token]
+    preposition: str
+    """As written. It stays when the phrase becomes the value of an attribute, which empties its role."""
 
     @property
     def definite(self) -> bool:
@@ -72,6 +74,7 @@ def phrase_of(tokens: list[Token], role: str = "") -> Phrase:
         plural,
         listed,
         tokens,
+        role,
     )
 
 

@@ -20,6 +20,7 @@ def reword(parts: Parts) -> None:
         parts.former = phrase_of(parts.former.tokens)
     for step in (
         _noun_as_verb,
+        _been_to,
         _liked_doing,
         _naming,
         exchange,
@@ -70,6 +71,13 @@ def _noun_as_verb(parts: Parts) -> None:
             else ()
         ),
     )
+
+
+def _been_to(parts: Parts) -> None:
+    """ "I've been to Peru" does not say where I am."""
+    if parts.predicate.verb == "be" and parts.predicate.perfect and (place := parts.take("to")):
+        parts.phrases.insert(0, phrase_of(place.tokens))
+        parts.predicate.verb = "visit"
 
 
 def _liked_doing(parts: Parts) -> None:

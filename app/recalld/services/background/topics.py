@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from recalld.inference.embedding import Vectors
 from recalld.language.terms import terms
 from recalld.ranking.topics import Point, group, near_twins
 from recalld.records import Owner, Record
@@ -14,7 +13,8 @@ from recalld.services.runtime import Runtime
 from recalld.services.writing.ledger import Ledger, transact
 from recalld.store import assertions, connections, index, records, rulings, spans, topics
 from recalld.store.database import Connection
-from recalld.truth.compare import Claim, compare
+from recalld.truth.compare import compare
+from recalld.truth.pairs import Claim
 from recalld.truth.timeline import Ruling
 
 _PAGE = 200
@@ -62,18 +62,16 @@ def _commit(
     there = records.numbered(ledger.conn, owner, {*topic_of, *topic_of.values()})
     grouped = {memory: topic if topic in there else memory for memory, topic in topic_of.items() if memory in there}
     topics.assign(ledger.conn, owner, grouped)
-    vectors = index.vectors(ledger.conn, owner, {number for pair in twins for number in pair})
-    return {"grouped": len(grouped), "merged": sum(_merge_if_repeat(ledger, owner, pair, vectors) for pair in twins)}
+    return {"grouped": len(grouped), "merged": sum(_merge_if_repeat(ledger, owner, pair) for pair in twins)}
 
 
-def _merge_if_repeat(ledger: Ledger, owner: int, pair: tuple[int, int], vectors: Mapping[int, Vectors]) -> bool:
+def _merge_if_repeat(ledger: Ledger, owner: int, pair: tuple[int, int]) -> bool:
     found = records.numbered(ledger.conn, owner, pair).values()
     current = [memory for memory in found if memory.status(ledger.now) not in ("superseded", "expired")]
     if len(current) < len(pair):
         return False
     earlier, later = sorted(current, key=lambda memory: (memory.occurred_at, memory.number))
-    claims = [Claim.of(memory, vectors.get(memory.number)) for memory in (earlier, later)]
-    if compare(claims[0], claims[1], ledger.similarity).relation != "repeat" or _ruled_on(ledger, earlier, later):
+    if compare(Claim(earlier), Claim(later), near=False).relation != "repeat" or _ruled_on(ledger, earlier, later):
         return False
     kept, repeat = sorted((earlier, later), key=_claim_to_stay, reverse=True)
     _merge(ledger, kept, repeat)

@@ -9,7 +9,7 @@ from recalld.services.runtime import Runtime
 from recalld.services.writing.ledger import Ledger, transact
 from recalld.store import fading, index, records, spans
 from recalld.store.spans import Stated
-from recalld.truth.compare import stated_spans
+from recalld.truth.echoes import stated_spans
 
 _PAGE = 30
 _LATEST_SUPERSEDED = 1000

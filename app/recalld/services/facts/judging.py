@@ -1,35 +1,42 @@
 """Finds the memories that one memory may repeat or conflict with, and rules on each pair."""
 
 from collections.abc import Collection, Iterable
+from itertools import islice
+from typing import NamedTuple
 
-from recalld.inference.embedding import Vectors
+from recalld.inference.embedding import DEFAULT_MODEL, Vectors
 from recalld.records import SESSION_NAMESPACE, Filters, Record
 from recalld.services.facts import validity
 from recalld.services.writing.ledger import Ledger
 from recalld.store import index, records, rulings
-from recalld.truth.compare import Claim, Judgement, compare, probe_terms
+from recalld.truth.compare import compare
+from recalld.truth.outcomes import Outcome, Relation
+from recalld.truth.pairs import Claim
+from recalld.truth.probes import probe_terms
 from recalld.truth.timeline import AUTHORITY, Ruling
 
 _RIVALS = 12
+_NEAR = 3
+
+
+class Judgement(NamedTuple):
+    relation: Relation
+    reason: str
+
 
 Finding = tuple[Record, Judgement]
 
 
 def examine(ledger: Ledger, memory: Record, vector: Vectors, also: Collection[int] = ()) -> list[Finding]:
     """Each rival that is more than an addition, oldest first. Only those that held at its time or later count."""
-    claim = Claim.of(memory, vector)
-    numbers = {*_similar(ledger, claim, vector), *also} - {memory.number}
-    rivals = records.numbered(ledger.conn, memory.owner, numbers)
+    cosines, probed = _similar(ledger, memory, vector)
+    rivals = records.numbered(ledger.conn, memory.owner, {*cosines, *probed, *also} - {memory.number})
     if memory.key is not None:
         rivals |= {each.number: each for each in records.in_slot(ledger.conn, memory, _session(memory), _RIVALS)}
         rivals.pop(memory.number, None)
     if memory.namespace == SESSION_NAMESPACE:
         rivals = {number: rival for number, rival in rivals.items() if rival.session_id == memory.session_id}
-    if not rivals:
-        return []
-    vectors = index.vectors(ledger.conn, memory.owner, list(rivals))
-    ordered = sorted(rivals.values(), key=_position)
-    found = [(rival, _judge(ledger, claim, Claim.of(rival, vectors.get(rival.number)))) for rival in ordered]
+    found = [(rival, _judge(ledger, memory, rival, cosines)) for rival in sorted(rivals.values(), key=_position)]
     return [(rival, judgement) for rival, judgement in found if judgement.relation != "add"]
 
 
@@ -73,18 +80,18 @@ def revise(ledger: Ledger, memory: Record) -> None:
     reconsider(ledger, memory.owner, {memory.number, *(each.partner_of(memory.number) for each in inferred)})
 
 
-def _similar(ledger: Ledger, claim: Claim, vector: Vectors) -> list[int]:
-    memory = claim.record
+def _similar(ledger: Ledger, memory: Record, vector: Vectors) -> tuple[dict[int, float], list[int]]:
+    """The cosines of the closest memories, closest first, and the memories that only their terms point to."""
     filters = Filters(
         kinds=("memory",),
         namespaces=(memory.namespace or "",),
         session_id=_session(memory),
         ends_after=memory.occurred_at,
     )
-    numbers = [number for number, _ in index.nearest(ledger.conn, memory.owner, vector, filters, _RIVALS)]
-    if numbers and (terms := probe_terms(claim)):
-        numbers += index.containing(ledger.conn, memory.owner, terms, filters, _RIVALS)
-    return numbers
+    cosines = dict(index.nearest(ledger.conn, memory.owner, vector, filters, _RIVALS))
+    cosines.pop(memory.number, None)
+    terms = probe_terms(Claim(memory)) if cosines else []
+    return cosines, index.containing(ledger.conn, memory.owner, terms, filters, _RIVALS) if terms else []
 
 
 def _session(memory: Record) -> str | None:
@@ -95,16 +102,17 @@ def _position(memory: Record) -> tuple[float, float]:
     return memory.occurred_at, memory.number or float("inf")
 
 
-def _judge(ledger: Ledger, one: Claim, other: Claim) -> Judgement:
-    earlier, later = sorted((one, other), key=lambda claim: _position(claim.record))
-    judgement = compare(earlier, later, ledger.similarity)
-    owner = ledger.owners[one.record.owner]
-    if judgement.relation == "replace" and (later.record.key is None or later.record.key != earlier.record.key):
+def _judge(ledger: Ledger, memory: Record, rival: Record, cosines: dict[int, float]) -> Judgement:
+    earlier, later = sorted((memory, rival), key=_position)
+    cosine = cosines.get(rival.number) if ledger.runtime.embedder.name == DEFAULT_MODEL else None
+    outcome = compare(Claim(earlier), Claim(later), cosine, near=rival.number in islice(cosines, _NEAR))
+    owner = ledger.owners[memory.owner]
+    if outcome.relation == "replace" and outcome is not Outcome.SAME_KEY:
         if owner.narrative:
-            return Judgement("dispute", f"{judgement.reason} In a narrative, both stay.")
-        if owner.kind == "space" and later.record.captured and not earlier.record.captured:
-            return Judgement("dispute", f"{judgement.reason} In a space, chat cannot replace what was posted.")
-    return judgement
+            return Judgement("dispute", f"{outcome.reason} In a narrative, both stay.")
+        if owner.kind == "space" and later.captured and not earlier.captured:
+            return Judgement("dispute", f"{outcome.reason} In a space, chat cannot replace what was posted.")
+    return Judgement(outcome.relation, outcome.reason)
 
 
 def _ruling(ledger: Ledger, memory: Record, rival: Record, judgement: Judgement) -> Ruling:

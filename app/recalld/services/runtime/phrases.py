@@ -1,10 +1,8 @@
-"""Vectors of the short phrases that comparing statements asks about, such as "home" and "address"."""
+"""Vectors of the few fixed phrases that the second hop searches with, such as "I work at"."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from recalld.inference.embedding import Embedder, Vectors
-
-_MOST_KEPT = 2048
 
 
 class Phrases:
@@ -12,19 +10,7 @@ class Phrases:
         self._embedder = embedder
         self._kept: dict[str, Vectors] = {}
 
-    def known(self, phrase: str) -> Vectors | None:
-        return self._kept.get(phrase)
-
-    def embed(self, phrases: Iterable[str]) -> dict[str, Vectors]:
-        wanted = list(phrases)
-        vectors = dict(zip(wanted, self._embedder.embed(wanted), strict=True)) if wanted else {}
-        if len(self._kept) + len(vectors) > _MOST_KEPT:
-            self._kept = {}
-        self._kept.update(vectors)
-        return vectors
-
-    def similarity(self, first: str, second: str) -> float:
-        """For use outside a write transaction."""
-        vectors = {phrase: vector for phrase in (first, second) if (vector := self.known(phrase)) is not None}
-        vectors |= self.embed({first, second} - vectors.keys())
-        return float(vectors[first] @ vectors[second])
+    def embed(self, phrases: Collection[str]) -> dict[str, Vectors]:
+        if wanted := [phrase for phrase in phrases if phrase not in self._kept]:
+            self._kept.update(zip(wanted, self._embedder.embed(wanted), strict=True))
+        return {phrase: self._kept[phrase] for phrase in phrases}

@@ -10,7 +10,6 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from recalld.errors import Contended, NotFound, RecalldError, Unavailable
-from recalld.inference.embedding import Vectors
 from recalld.records import Kind, Owner, OwnerName, Record, is_searchable
 from recalld.services.access import Caller, find_record, no_such_record
 from recalld.services.graph import mentioning
@@ -44,9 +43,7 @@ class _Workbench:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self.entries: dict[Hashable, Entry] = {}
-        self.phrases: dict[str, Vectors] = {}
         self.wanted_entries: dict[Hashable, tuple[Record, bool]] = {}
-        self.wanted_phrases: set[str] = set()
 
     def make_wanted(self) -> None:
         for narrative in (False, True):
@@ -54,8 +51,7 @@ class _Workbench:
             if wanted:
                 made = indexing.prepare(self._runtime.embedder, list(wanted.values()), narrative)
                 self.entries.update(zip(wanted, made, strict=True))
-        self.phrases |= self._runtime.phrases.embed(self.wanted_phrases)
-        self.wanted_entries, self.wanted_phrases = {}, set()
+        self.wanted_entries = {}
 
 
 class Ledger:
@@ -96,10 +92,6 @@ class Ledger:
         if any(entry is None for entry in found):
             raise _NeedsVectors
         return [entry for entry in found if entry is not None]
-
-    def similarity(self, first: str, second: str) -> float:
-        one, other = self._phrase(first), self._phrase(second)
-        return 0.0 if one is None or other is None else float(one @ other)
 
     def add(self, new: Sequence[Record]) -> None:
         """Number, store and index records of one locked owner."""
@@ -143,7 +135,7 @@ class Ledger:
         self._revised.add(record.owner)
 
     def close(self) -> None:
-        if self._workbench.wanted_entries or self._workbench.wanted_phrases:
+        if self._workbench.wanted_entries:
             raise _NeedsVectors
         if self._revised:
             owners.bump_versions(self.conn, self._revised)
@@ -163,14 +155,6 @@ class Ledger:
         if (entry := self._workbench.entries.get(dated)) is None:
             self._workbench.wanted_entries[dated] = record, narrative
         return entry
-
-    def _phrase(self, phrase: str) -> Vectors | None:
-        vector = self._workbench.phrases.get(phrase, self.runtime.phrases.known(phrase))
-        if vector is None:
-            self._workbench.wanted_phrases.add(phrase)
-        else:
-            self._workbench.phrases[phrase] = vector
-        return vector
 
 
 def transact(runtime: Runtime, work: Callable[[Ledger], T]) -> T:
