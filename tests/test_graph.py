@@ -71,6 +71,33 @@ def test_a_wrong_merge_can_be_split(api):
     assert api.http.post(f"/v1/entities/{merged['id']}/splits", json={"source_ids": [other["id"]]}).status_code == 422
 
 
+def test_a_split_can_be_retried(api):
+    source = api.remember("Maya works at Acme.")
+    api.remember("I met Maya in Oslo.")
+    path, body = f"/v1/entities/{entities(api)['Maya']['id']}/splits", {"source_ids": [source["id"]]}
+    first, again = (api.http.post(path, json=body, headers={"Idempotency-Key": "once"}) for _ in range(2))
+    assert (again.status_code, again.json()) == (201, first.json())
+
+
+@pytest.mark.parametrize("name", ["Maya", "Nora", "Lena", "Zoë"])
+def test_an_id_stays_with_its_person_when_a_namesake_comes_and_goes(api, name):
+    api.remember(f"My sister {name} works at Acme.")
+    alone = entities(api)[name]["id"]
+    namesake = api.remember(f"My dentist {name} lives in Oslo.")
+    sister = api.get(f"/v1/entities/{alone}")
+    assert sister["aliases"] == ["my sister"]
+    api.delete(f"/v1/memories/{namesake['id']}")
+    assert api.get(f"/v1/entities/{sister['id']}")["aliases"] == ["my sister"]
+
+
+def test_an_id_follows_its_name_when_that_is_split_off(api):
+    source = api.remember("My colleague Maya Chen works at Acme.")
+    api.remember("I met Maya in Oslo.")
+    merged = entities(api)["Maya Chen"]["id"]
+    split = api.post(f"/v1/entities/{merged}/splits", source_ids=[source["id"]])
+    assert api.get(f"/v1/entities/{merged}")["id"] == split["id"]
+
+
 def test_a_relation_ends_with_its_memory(api):
     api.remember("Odile lives in Nantes.", occurred_at="2020-01-01")
     api.remember("Odile moved to Graz.", occurred_at="2022-01-01")

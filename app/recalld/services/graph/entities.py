@@ -62,18 +62,25 @@ def get(runtime: Runtime, caller: Caller, entity_id: str, reading: EntityReading
 def split(runtime: Runtime, caller: Caller, entity_id: str, request: Split) -> EntityDetail:
     owner = _owner_of(runtime, caller, entity_id)
     caller.require(owner, write=True)
+    # A retry names the same part, and so finds it made.
+    new = Alias("", "", caller.retry.fingerprint[:16] if caller.retry else token_hex(8))
     with runtime.database.write() as conn:
         owners.numbered(conn, owner.number, lock=True)
-        naming, part = Naming(conn, owner.number, runtime.secret), token_hex(8)
-        wanted = {number for _, number in find_keys(conn, [owner], request.source_ids)}
-        own = naming.names[_found(naming, entity_id)]
-        named = {(record, name.key) for name in own for record in wanted.intersection(name.records)}
-        if len({record for record, _ in named}) < len(set(request.source_ids)):
-            raise Invalid("source_ids: not all of these records mention this entity. Take the ids from its timeline.")
-        graph.split(conn, owner.number, named, part)
         naming = Naming(conn, owner.number, runtime.secret)
-        naming.read(key for _, key in named)
-        return _detail(naming, Alias("", "", part), EntityReading())
+        if not naming.find(naming.id_of(new)):
+            graph.split(conn, owner.number, _mentions(naming, owner, entity_id, request.source_ids), new.part)
+        naming = Naming(conn, owner.number, runtime.secret)
+        return _detail(naming, _found(naming, naming.id_of(new)), EntityReading())
+
+
+def _mentions(naming: Naming, owner: Owner, entity_id: str, source_ids: list[str]) -> set[tuple[int, str]]:
+    """The record and key of each mention of an entity in these records."""
+    wanted = {number for _, number in find_keys(naming.conn, [owner], source_ids)}
+    own = naming.names[_found(naming, entity_id)]
+    named = {(record, name.key) for name in own for record in wanted.intersection(name.records)}
+    if len({record for record, _ in named}) < len(set(source_ids)):
+        raise Invalid("source_ids: not all of these records mention this entity. Take the ids from its timeline.")
+    return named
 
 
 def _owner_of(runtime: Runtime, caller: Caller, entity_id: str) -> Owner:

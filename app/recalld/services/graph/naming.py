@@ -25,6 +25,7 @@ class Naming:
         self.moment = self._now if moment is None else moment
         self.names: defaultdict[Alias, list[Name]] = defaultdict(list)
         self._standing: dict[Alias, Alias] = {}
+        """In the order in which they were first mentioned."""
         self._parts: dict[tuple[int, str], str] = {}
         self._read: set[str] = set()
         # Only these depend on each other, so they are resolved together. An entity that was split off has no key.
@@ -40,7 +41,8 @@ class Naming:
         found = names.starting_with(self.conn, self.owner, words, self._now, self.moment)
         sure = {name.key for name in found if name.sure}
         found = [name for name in found if name.key in sure]
-        self._standing |= _resolved(found)
+        resolved = _resolved(found)
+        self._standing |= {alias: resolved[alias] for alias in map(_alias, found)}
         self._parts |= {(record, name.key): name.part for name in found if name.part for record in name.records}
         for name in found:
             self.names[self._standing[_alias(name)]].append(name)
@@ -50,11 +52,13 @@ class Naming:
         return self._standing.get(Alias(key, role, self._parts.get((record, key), "")))
 
     def find(self, entity_id: str) -> Alias | None:
-        """An id stays good when a later record shows that its entity is one with another."""
+        """An id follows its name through merges and splits. Of several with that name, the first keeps it."""
         every = "", *names.first_words(self.conn, self.owner)
         self.read(words := {word for word in every if entity_id.startswith(self._id_prefix(word))})
-        known = {_without_role(alias): entity for alias, entity in self._standing.items()}
-        known |= {entity: entity for entity in self.names}
+        known = {entity: entity for entity in self.names}
+        for alias in sorted(self._standing, key=lambda alias: bool(alias.part)):
+            for role in (alias.role, ""):
+                known.setdefault(Alias(alias.key, role, ""), self._standing[alias])
         near = (alias for alias in known if first_word(alias.key) in words)
         return next((known[alias] for alias in near if self.id_of(alias) == entity_id), None)
 
@@ -85,10 +89,6 @@ class Naming:
 
 def _alias(name: Name) -> Alias:
     return Alias(name.key, name.role, name.part)
-
-
-def _without_role(alias: Alias) -> Alias:
-    return alias if alias.key == alias.role else Alias(alias.key, "", alias.part)
 
 
 def _resolved(found: list[Name]) -> dict[Alias, Alias]:
