@@ -43,7 +43,7 @@ def _name(days: Days) -> tuple[str, str]:
         case "month":
             return "in", _month(days.first)
         case "months":
-            return "in", f"{_month(days.first)} to {_month(days.last)}"
+            return "in", f"the period from {_month(days.first)} to {_month(days.last)}"
         case "year":
             return "in", str(days.first.year)
         case "range":

@@ -179,6 +179,6 @@ class _Recorder:
             request = NewEvents.model_validate(
                 {"user_id": self._chat.user_id, "session_id": session_id, "messages": messages}
             )
-            ids = {event.role: event.id for event in events.storing(self._caller, request)(self._ledger).events}
+            ids = {event.role: event.id for event in events.Storing(self._caller, request)(self._ledger).events}
             exchange.asked_id = ids.get("user", exchange.asked_id)
             exchange.reply_id = ids.get("assistant", exchange.reply_id)

@@ -1,7 +1,7 @@
 """Storing and listing events."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -24,34 +24,45 @@ from recalld.store.database import Connection
 
 JOB = "events"
 _EVENTS_PER_JOB = 25
+_ONE_EXCHANGE = 2
 
 
-def store(runtime: Runtime, caller: Caller, request: NewEvents) -> Events:
-    return transact(runtime, storing(caller, request))
+class Storing:
+    """The work of `store`, which can also be part of a transaction that writes more."""
 
+    def __init__(self, caller: Caller, request: NewEvents) -> None:
+        caller.require(request.owner, write=True)
+        now, author = time.time(), caller.author_in(request.owner, request.author)
+        self._caller, self._request = caller, request
+        self._prepared = [_record(message, request.session_id, author, now) for message in request.messages]
 
-def storing(caller: Caller, request: NewEvents) -> Callable[[Ledger], Events]:
-    """The work of `store`, for a transaction that writes more."""
-    now, author = time.time(), caller.author_in(request.owner, request.author)
-    prepared = [_record(message, request.session_id, author, now) for message in request.messages]
+    @property
+    def likely_new(self) -> list[Record]:
+        """A longer list with external ids may be a whole chat that is sent again."""
+        is_short = len(self._prepared) <= _ONE_EXCHANGE
+        return [event for event, _ in self._prepared if is_short or not event.external_id]
 
-    def work(ledger: Ledger) -> Events:
-        owner = ledger.open(caller, request.owner)
+    def __call__(self, ledger: Ledger) -> Events:
+        owner = ledger.open(self._caller, self._request.owner)
         written: dict[int, Record] = {}
 
         def write() -> list[Outcome]:
-            events = _write(ledger, owner, request, [replace(record, owner=owner.number) for record, _ in prepared])
+            sent = [replace(event, owner=owner.number) for event, _ in self._prepared]
+            events = _write(ledger, owner, self._request, sent)
             written.update((event.number, event) for event in events)
             return [Outcome(owner.number, event.number, created=True) for event in events]
 
-        numbers = [outcome.number for outcome in retries.once(ledger, caller, write)]
+        numbers = [outcome.number for outcome in retries.once(ledger, self._caller, write)]
         events = written or records.numbered(ledger.conn, owner.number, numbers)
         shown = [show_event(owner, events[number]) for number in numbers]
-        for event, (_, redacted) in zip(shown, prepared, strict=True):
+        for event, (_, redacted) in zip(shown, self._prepared, strict=True):
             event.redacted = redacted
         return Events(events=shown)
 
-    return work
+
+def store(runtime: Runtime, caller: Caller, request: NewEvents) -> Events:
+    work = Storing(caller, request)
+    return transact(runtime, work, expected=work.likely_new)
 
 
 def get(runtime: Runtime, caller: Caller, event_id: str) -> Event:

@@ -29,6 +29,8 @@ def store(runtime: Runtime, caller: Caller, requests: Sequence[NewMemory]) -> li
     now = time.time()
     prepared = [_record(caller, request, now) for request in requests]
     names = sorted({request.owner for request in requests}, key=lambda name: (name.kind, name.name))
+    for name in names:
+        caller.require(name, write=True)
 
     def work(ledger: Ledger) -> list[tuple[Memory, bool]]:
         owners = {name: ledger.open(caller, name) for name in names}
@@ -44,7 +46,7 @@ def store(runtime: Runtime, caller: Caller, requests: Sequence[NewMemory]) -> li
             for outcome, (_, redacted) in zip(outcomes, prepared, strict=True)
         ]
 
-    return transact(runtime, work)
+    return transact(runtime, work, expected=(record for record, _ in prepared))
 
 
 def get(runtime: Runtime, caller: Caller, memory_id: str) -> Memory:

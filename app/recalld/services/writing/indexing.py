@@ -12,18 +12,23 @@ from recalld.ranking.traits import mentioned_period, speaker_key, traits, unspok
 from recalld.ranking.words import word_vectors
 from recalld.records import Record
 
-__all__ = ["Entry", "prepare"]
+__all__ = ["Entry", "prepare", "undated"]
 
 
 def prepare(embedder: Embedder, records: Sequence[Record], narrative: bool = False) -> list[Entry]:
-    """In a narrative, "yesterday" is the story's, so it is not resolved."""
     bodies = _parts(embedder, [_heading(record) + record.text for record in records])
     keywords = list(map(_keywords, records))
     keyword_parts = iter(_parts(embedder, [text for text in keywords if text]))
-    return [
-        _entry(record, body, next(keyword_parts) if text else [], narrative)
+    entries = [
+        _entry(record, body, next(keyword_parts) if text else [])
         for record, body, text in zip(records, bodies, keywords, strict=True)
     ]
+    return list(map(undated, entries)) if narrative else entries
+
+
+def undated(entry: Entry) -> Entry:
+    """In a narrative, "yesterday" is the story's, so it is not resolved."""
+    return replace(entry, mentioned=None)
 
 
 def _heading(record: Record) -> str:
@@ -47,12 +52,11 @@ def _part(window: Window, text: str) -> Part:
     return Part(0, window.span, window.vector, term_keys(term for term, _, _ in located), words)
 
 
-def _entry(record: Record, body: list[Part], keywords: list[Part], narrative: bool) -> Entry:
+def _entry(record: Record, body: list[Part], keywords: list[Part]) -> Entry:
     shift = len(_heading(record))
     parts = [replace(part, index=KEYWORDS_PART - index, span=(0, 0)) for index, part in enumerate(keywords)][::-1]
     for index, part in enumerate(body):
         parts.append(replace(part, index=index, span=(max(part.span[0] - shift, 0), max(part.span[1] - shift, 0))))
     lengths = np.array([max(part.span[1] - part.span[0], 1) for part in body], np.float32)
     vector = unit(lengths @ np.array([part.vector for part in body]))
-    mentioned = None if narrative else mentioned_period(record)
-    return Entry(vector, parts, speaker_key(record), traits(record), mentioned)
+    return Entry(vector, parts, speaker_key(record), traits(record), mentioned_period(record))

@@ -5,7 +5,7 @@ when it needs a vector that is not at hand, it is rolled back, the vector is mad
 """
 
 import time
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -14,8 +14,8 @@ from recalld.records import Kind, Owner, OwnerName, Record, is_searchable
 from recalld.services.access import Caller, find_record, no_such_record
 from recalld.services.graph import mentioning
 from recalld.services.runtime import Runtime
-from recalld.services.writing import indexing
-from recalld.services.writing.indexing import Entry
+from recalld.services.writing.indexing import Entry, undated
+from recalld.services.writing.workbench import EMBEDDED, Workbench
 from recalld.store import changes, index, owners, records
 from recalld.store.changes import Change
 from recalld.store.database import Connection
@@ -23,7 +23,6 @@ from recalld.store.database import Connection
 T = TypeVar("T")
 
 _ATTEMPTS = 12
-_EMBEDDED = frozenset({"text", "keywords", "key", "heading", "name", "role", "occurred_at", "utc_offset"})
 _LINKED = frozenset({"text", "name", "author"})
 _FILTERED = frozenset({"namespace", "session_id", "metadata", "superseded_at", "lapses_at", "expires_at"})
 
@@ -37,25 +36,8 @@ class _NeedsVectors(Exception):
     pass
 
 
-class _Workbench:
-    """The vectors that are made between attempts."""
-
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
-        self.entries: dict[Hashable, Entry] = {}
-        self.wanted_entries: dict[Hashable, tuple[Record, bool]] = {}
-
-    def make_wanted(self) -> None:
-        for narrative in (False, True):
-            wanted = {key: record for key, (record, flag) in self.wanted_entries.items() if flag == narrative}
-            if wanted:
-                made = indexing.prepare(self._runtime.embedder, list(wanted.values()), narrative)
-                self.entries.update(zip(wanted, made, strict=True))
-        self.wanted_entries = {}
-
-
 class Ledger:
-    def __init__(self, runtime: Runtime, conn: Connection, workbench: _Workbench) -> None:
+    def __init__(self, runtime: Runtime, conn: Connection, workbench: Workbench) -> None:
         self.runtime = runtime
         self.conn = conn
         self.now = time.time()
@@ -117,7 +99,7 @@ class Ledger:
         records.save(self.conn, [record], previous)
         if previous.keys() & _LINKED:
             mentioning.reread(self.conn, record)
-        if previous.keys() & _EMBEDDED:
+        if previous.keys() & EMBEDDED:
             self._reindex(record)
         elif previous.keys() & _FILTERED and is_searchable(record.text):
             index.refresh(self.conn, [record])
@@ -135,7 +117,7 @@ class Ledger:
         self._revised.add(record.owner)
 
     def close(self) -> None:
-        if self._workbench.wanted_entries:
+        if self._workbench.wanted:
             raise _NeedsVectors
         if self._revised:
             owners.bump_versions(self.conn, self._revised)
@@ -149,17 +131,16 @@ class Ledger:
             index.add(self.conn, [record], [entry])
 
     def _entry(self, record: Record) -> Entry | None:
-        narrative = self.lock(record.owner).narrative
-        key = (record.kind, narrative, record.text, *record.keywords, record.key, record.heading, record.name)
-        dated = (key, record.role, record.occurred_at, record.utc_offset)
-        if (entry := self._workbench.entries.get(dated)) is None:
-            self._workbench.wanted_entries[dated] = record, narrative
-        return entry
+        entry = self._workbench.entry(record)
+        return undated(entry) if entry and self.lock(record.owner).narrative else entry
 
 
-def transact(runtime: Runtime, work: Callable[[Ledger], T]) -> T:
-    """`work` may run more than once: it changes nothing but the database, and the times of new records are fixed."""
-    workbench = _Workbench(runtime)
+def transact(runtime: Runtime, work: Callable[[Ledger], T], expected: Iterable[Record] = ()) -> T:
+    """`work` may run more than once: it changes nothing but the database, and the times of new records are fixed.
+
+    The records that it is `expected` to add are embedded first, which spares it an attempt.
+    """
+    workbench = Workbench(runtime.embedder, expected)
     for _ in range(_ATTEMPTS):
         try:
             with runtime.database.write() as conn:
