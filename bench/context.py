@@ -1,14 +1,16 @@
 """Whether a context block holds the evidence when there is some, and nothing but pins when there is none, over HTTP.
 
-The requests are model-labelled, and go to one store of short facts. Those without evidence also go to each LoCoMo chat,
-beside LoCoMo's own questions, which count when the block holds at least one evidence turn.
+The requests are model-labelled, and each goes to its owner's short facts. Those without evidence go to every owner and
+to each LoCoMo chat, beside LoCoMo's own questions, which count when the block holds at least one evidence turn.
 """
 
+from collections import defaultdict
+from statistics import mean
 from typing import Any
 
 from bench import cases
 from bench.datasets import locomo
-from bench.datasets.common import Chat, Half, Question
+from bench.datasets.common import Chat, Question
 from bench.recall import load_chats
 from bench.report import data_parser, print_table
 from bench.systems import ours
@@ -31,26 +33,41 @@ def holds_a_turn(system: ours.Recalld, chat: Chat, question: Question) -> bool:
     return bool(question.recall(system.credit(context_of(system, chat, question.text)["items"])))
 
 
-def measure(system: ours.Recalld, chats: list[Chat], half: Half) -> dict[str, list[bool]]:
-    requests = cases.load("context", half)
-    evidence = {case["request"]: case["evidence"] for case in requests if case["evidence"]}
-    off_topic = [case["request"] for case in requests if not case["evidence"]]
-    store = cases.Store(system.client, list(evidence.values()))
-    return {
-        "Facts: off-topic, only pins": [only_pins(store.context(text)) for text in off_topic],
-        "Facts: requests, evidence": [holds(store.context(text), fact) for text, fact in evidence.items()],
-        "LoCoMo: off-topic, only pins": [only_pins(context_of(system, c, text)) for c in chats for text in off_topic],
-        "LoCoMo: questions, evidence": [holds_a_turn(system, c, each) for c in chats for each in c.questions],
-    }
+def stores_of(system: ours.Recalld, requests: list[dict[str, str]]) -> dict[str, cases.Store]:
+    facts = defaultdict(list)
+    for case in requests:
+        facts[case["owner"]].append(case["evidence"])
+    return {owner: cases.Store(system.client, texts) for owner, texts in facts.items()}
+
+
+def run_facts(system: ours.Recalld, requests: list[dict[str, str]], off_topic: list[str]) -> None:
+    stores = stores_of(system, requests)
+    contexts = [(stores[case["owner"]].context(case["request"]), case["evidence"]) for case in requests]
+    found = cases.share(holds(context, fact) for context, fact in contexts)
+    empty = cases.share(only_pins(store.context(text)) for store in stores.values() for text in off_topic)
+    lines = mean(len(context["items"]) for context, _ in contexts)
+    rows = [{"": "Requests: evidence", **found, "mean lines": lines}, {"": "Off-topic: only pins", **empty}]
+    print_table("Context over short facts", rows)
+
+
+def run_locomo(system: ours.Recalld, chats: list[Chat], off_topic: list[str]) -> None:
+    load_chats(system, chats)
+    found = cases.share(holds_a_turn(system, chat, each) for chat in chats for each in chat.questions)
+    empty = cases.share(only_pins(context_of(system, chat, text)) for chat in chats for text in off_topic)
+    print_table("Context over LoCoMo", [{"": "Questions: evidence", **found}, {"": "Off-topic: only pins", **empty}])
 
 
 def main() -> None:
-    arguments = data_parser(__doc__).parse_args()
-    chats = locomo.load(arguments.data, arguments.half)
+    parser = data_parser(__doc__)
+    parser.add_argument("--sets", nargs="+", choices=["facts", "locomo"], default=["facts", "locomo"])
+    arguments = parser.parse_args()
+    labelled = cases.load("context", arguments.half)
+    off_topic = [case["request"] for case in labelled if not case["evidence"]]
     with ours.start() as system:
-        load_chats(system, chats)
-        outcomes = measure(system, chats, arguments.half)
-    print_table(f"Context, {arguments.half} half", [{"": name} | cases.share(each) for name, each in outcomes.items()])
+        if "facts" in arguments.sets:
+            run_facts(system, [case for case in labelled if case["evidence"]], off_topic)
+        if "locomo" in arguments.sets:
+            run_locomo(system, locomo.load(arguments.data, arguments.half), off_topic)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The labelled sets in a real database, indexed by the product's own code."""
 
+import hashlib
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -79,7 +80,7 @@ class Stores:
             yield Task(owner, asked, question.category, evidence, sessions, question.evidence_sessions)
 
     def _stored(self, tenant: str, case: sets.Case) -> Owner:
-        name = OwnerName("user", case.id)
+        name = OwnerName("user", f"{case.id} {_digest(case)}")
         with self.database.read() as conn:
             if owner := owners.named(conn, tenant, name):
                 return owner
@@ -93,3 +94,8 @@ class Stores:
             records.add(conn, tenant, numbered)
             index.add(conn, numbered, entries)
         return owner
+
+
+def _digest(case: sets.Case) -> str:
+    """A case whose records have changed, as they do with capture, is stored anew."""
+    return hashlib.sha1("\n".join(record.text for record in case.records).encode()).hexdigest()
