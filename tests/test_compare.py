@@ -54,6 +54,10 @@ CASES = {
         I saw Tosca in May. | I saw Aida in June.
         Lord Aubrey is 61. | Lady Maud is 47.
         I like Rilke. | I like Szymborska.
+        Maud has 7 goats. | Maud is 88.
+        Maud lives in Turku. | Maud was born in Ghent.
+        Ines lives in Turku. | Pavel has moved to Ghent.
+        The Heron service is owned by Ines. | The Egret service is now owned by Pavel.
         I drink cola. | I don't drink cola after 6pm.
         My wife drinks cola. | I gave up cola.
         My job is tiring. | My job is useful.
@@ -126,6 +130,7 @@ def test_memories_of_different_scopes_neither_replace_nor_repeat(earlier, later,
         "I go to a fencing club. | My fencing club changed its logo.",
         "Our quota is 90 crates. | We sold 70 crates in June.",
         "My phone is a Nokia. | I dropped my phone.",
+        "Maud's heir is Tobin. | Tobin has left for the coast.",
         "I've been to Ghent. | I've been to Turku.",
     ],
 )

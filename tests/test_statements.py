@@ -32,6 +32,8 @@ def facts(text, speaker=None):
         ("i am from ghent where are you from ?", [("I", "hometown", "ghent")]),
         ("me too ! i love to knit", [("I", "likes", "knit")]),
         ("i ' m vegan and i m allergic to kiwi", [("I", "diet", "vegan"), ("I", "allergy", "kiwi")]),
+        ("how are you i am a welder", [("I", "job", "a welder")]),
+        ("Do you think I am a welder", []),
         ("I live in Ghent?", []),
         ("Upload limit: 20 MB", [("upload limit", "is", "20 MB")]),
         ("By the way, I love figs, have you tried them?", [("I", "likes", "figs")]),
@@ -81,6 +83,8 @@ def test_spans_hold_the_clauses_without_their_joints():
         ("I don t eat pork", {("Me", "not eat", "pork")}),
         ("I'd love to visit Ghent some day.", {("Me", "wish: visit", "Ghent")}),
         ("I might visit Ghent.", set()),
+        ("I like green best.", {("Me", "likes", "green")}),
+        ("My landlord is Ana de la Cruz.", {("Me", "landlord", "Ana de la Cruz")}),
     ],
 )
 def test_relations_keep_the_mood_of_their_statement(text, expected):

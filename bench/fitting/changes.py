@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bench.cases import read_labelled
+from bench.cases import LABELLED, parts, read_labelled
 from bench.datasets import memora
 from bench.fitting.captured import locomo_captured, longmemeval_captured
 from bench.fitting.sets import record
@@ -35,7 +35,7 @@ class Example(NamedTuple):
 
 
 def examples(data: Path) -> list[Example]:
-    return [*_written(), *_crossed(), *_from_chats(data), *_from_memora(data)]
+    return [*_written(), *_crossed(), *_profiles(), *_from_chats(data), *_from_memora(data)]
 
 
 def _written() -> Iterator[Example]:
@@ -54,6 +54,15 @@ def _crossed() -> Iterator[Example]:
         for row in rows:
             others = [claim for text, claim in facts.items() if text != row["earlier"]]
             yield from _additions("neighbours", topic, _with_nearest(_claim(row["later"]), others, 2))
+
+
+def _profiles() -> Iterator[Example]:
+    """Each line holds facts about one person or thing that are all true at once."""
+    for line in (LABELLED / "profiles.txt").read_text(encoding="utf-8").splitlines():
+        claims = [_claim(text) for text in parts(line)]
+        for later in claims:
+            others = [each for each in claims if each is not later]
+            yield from (Example("profiles", line, pair, False, 0.5) for pair in _with_nearest(later, others, 5))
 
 
 def _from_chats(data: Path) -> Iterator[Example]:

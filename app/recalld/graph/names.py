@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from recalld.language.sentences import sentence_spans
-from recalld.language.statements.lexicon import BEINGS, NOUNS, RIVAL_FAMILIES, SYNONYMS, TIMES, term_of
+from recalld.language.statements.lexicon import BEINGS, NOUNS, RIVAL_FAMILIES, SYNONYMS, TIMES, WORDS, term_of
 from recalld.language.statements.tokens import AUXILIARY, Token, tokenize
 
 EntityType = Literal["person", "place", "organisation", "project", "thing"]
@@ -45,7 +45,7 @@ def mentions_in(text: str) -> list[Mention]:
 
 def named(text: str, tokens: list[Token], opening: bool = False) -> Iterator[Mention]:
     """Each run of capitalised words. With `opening`, the tokens begin a sentence."""
-    for is_name, group in groupby(range(len(tokens)), key=lambda at: _is_name(tokens, at)):
+    for is_name, group in groupby(range(len(tokens)), key=lambda at: _is_name(tokens, at) or _joins_names(tokens, at)):
         if is_name:
             places = list(group)
             run = tokens[places[0] : places[-1] + 1]
@@ -69,6 +69,15 @@ def role_of(whose: str, noun: str) -> str:
 
 def type_of_being(term: str) -> EntityType:
     return "thing" if term in NOUNS["animals"] else "person"
+
+
+def _joins_names(tokens: list[Token], at: int) -> bool:
+    """As the particles of "Ana de la Cruz" do."""
+    if tokens[at].word not in WORDS["particles"]:
+        return False
+    sides = range(at - 1, max(at - 3, -1), -1), range(at + 1, min(at + 3, len(tokens)))
+    nearest = (next((each for each in side if tokens[each].word not in WORDS["particles"]), None) for side in sides)
+    return all(each is not None and tokens[each].capital for each in nearest)
 
 
 def _is_name(tokens: list[Token], at: int) -> bool:

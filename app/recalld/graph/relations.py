@@ -1,7 +1,7 @@
 """The relations that a memory states."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import dropwhile, groupby, pairwise
 from typing import NamedTuple
 
 from recalld.graph.names import LONGEST_NAME, EntityType, Mention, named, role_of, type_of_being
@@ -10,7 +10,7 @@ from recalld.language.statements.frames import FRAMES
 from recalld.language.statements.lexicon import BEINGS, VERBS, term_of
 from recalld.language.statements.phrases import Phrase
 from recalld.language.statements.statement import UNASSERTED
-from recalld.language.statements.tokens import Token
+from recalld.language.statements.tokens import OPEN, Token, tokenize
 
 SELF = Mention("Me", "person")
 _US = Mention("We", "organisation")
@@ -60,7 +60,10 @@ def _relations(text: str, statement: Statement, speaker: str | None) -> Iterator
     ]
     yield from stated
     if _is_pastime(statement):
-        yield Relation(subject, " ".join([*_mood(statement), "pastime"]), Mention(statement.verb, "thing"))
+        word = next(
+            (each.word for each in tokenize(text, statement.span) if each.verb == statement.verb), statement.verb
+        )
+        yield Relation(subject, " ".join([*_mood(statement), "pastime"]), Mention(word, "thing"))
     for each in (subject, *_companion(statement), *(relation.object for relation in stated)):
         if each.role.startswith("my ") and each.role != f"my {statement.attribute}":
             yield Relation(_me(speaker), each.role.removeprefix("my "), each)
@@ -141,17 +144,11 @@ def _objects(text: str, statement: Statement, phrase: Phrase, position: int) -> 
 
 def _items(text: str, phrase: Phrase) -> Iterator[str]:
     """Each thing of a list, without its article."""
-    start = end = None
-    for token in phrase.tokens:
-        if token.word in (",", "and", "or") and start is not None:
-            yield text[start:end]
-            start = None
-        elif (token.tag in ("word", "name") and (start is not None or token.word not in ("go", "named", "called"))) or (
-            token.tag == "number" and start is not None
-        ):
-            start, end = token.start if start is None else start, token.end
-    if start is not None:
-        yield text[start:end]
+    for _, item in groupby(phrase.tokens, key=lambda token: token.word in (",", "and", "or")):
+        words = [each for each in item if each.tag in (*OPEN, "number")]
+        words = list(dropwhile(lambda token: token.tag == "number" or token.word in ("go", "named", "called"), words))
+        if words := words[:-1] if words and words[-1].word in ("best", "most") else words:
+            yield text[words[0].start : words[-1].end]
 
 
 def _type(statement: Statement, phrase: Phrase, position: int) -> str:
@@ -168,7 +165,7 @@ def _mood(statement: Statement) -> list[str]:
         "wish:": "wish" in statement.cues,
         "no longer": has_ended,
         "not": statement.negated and not has_ended,
-        "past": statement.tense == "past" and "happening" not in statement.cues,
+        "past": statement.tense == "past" and "happening" not in statement.cues and "moment" not in statement.measures,
         "future": statement.tense == "future",
     }
     return [word for word, holds in moods.items() if holds]

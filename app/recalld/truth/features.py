@@ -7,6 +7,7 @@ from recalld.language.statements import GROUP, SPEAKER, Statement
 from recalld.language.statements.lexicon import BEINGS, POLES, VERBS
 from recalld.language.statements.measures import WHEN, Measures
 from recalld.truth.pairs import Pair
+from recalld.truth.parties import is_someone
 from recalld.truth.rivals import are_opposed, likeness
 from recalld.truth.wording import Wording, wording_of
 
@@ -115,11 +116,18 @@ def _subjects(old: Statement, new: Statement, before: frozenset[str], after: fro
         "topics apart": is_dropped and is_fresh,
         "about the earlier value": bool(new.topic and old.phrases) and new.topic <= old.phrases[0].terms,
         "about someone else": bool((new.topic - before | old.topic - after) & BEINGS),
+        "about one name": old.subject == new.subject and is_someone(old),
         "about another name": is_fresh and new.holder is not None and new.holder.kind == "name",
         "same single attribute": old.single and new.single and old.topic == new.topic,
+        "only the subject is shared": bool(before & after)
+        and before & after <= _subject_terms(old) | _subject_terms(new),
         "same frame": old.topic == new.topic and old.verb == new.verb,
         "sibling topics": is_fresh and bool(old.topic & new.topic),
     }
+
+
+def _subject_terms(statement: Statement) -> frozenset[str]:
+    return statement.holder.terms if statement.holder else frozenset()
 
 
 def _values(old: Statement, new: Statement, before: frozenset[str], after: frozenset[str]) -> Features:

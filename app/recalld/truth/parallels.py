@@ -4,6 +4,7 @@ from recalld.language.statements import GROUP, SPEAKER, Statement
 from recalld.language.statements.lexicon import BEINGS, NOUNS, VERBS
 from recalld.language.statements.phrases import Phrase
 from recalld.truth.outcomes import Outcome
+from recalld.truth.parties import is_someone
 from recalld.truth.rivals import Difference
 
 _PURPOSES = ("for", "as")
@@ -15,7 +16,7 @@ def parallel_value(new: Statement, difference: Difference) -> Outcome | None:
         return None
     if "replacement" in new.cues:
         is_specific = difference.likeness != "unlike" and (new.verb not in ("use", "switch") or bool(context))
-        return Outcome.ANNOUNCED if is_specific or new.verb == "be" else None
+        return Outcome.ANNOUNCED if is_specific or (new.verb == "be" and not is_someone(new)) else None
     if new.verb == "be":
         return _description(new, difference)
     if new.verb == "prefer":

@@ -1,6 +1,7 @@
 """What no chance of a change may override."""
 
 from recalld.language.statements import SPEAKER, Statement
+from recalld.language.statements.frames import FRAMES
 from recalld.language.statements.lexicon import BEINGS
 from recalld.language.statements.phrases import Phrase
 from recalld.truth.amounts import differing_measures
@@ -15,6 +16,7 @@ _LONG_AGO_YEARS = 3
 _COMMENTING = frozenset({"it", "its", "that", "this", "he", "his", "she", "her", "they", "their"})
 _PLACES = frozenset({"city", "region"})
 _LASTING = frozenset({"allergy", "hometown", "birthplace", "birthday", "name"})
+_LINKED = ({"job", "employer"}, {"job", "field"}, {"job", "school"}, {"home", "address"}, {"home", "household"})
 _ENDING = frozenset({"ended", "ending", "negation"})
 _CHANGING = _ENDING | {"change", "replacement", "reassigning"}
 _NO_FACT = frozenset({"supposition", "question", "reported"})
@@ -25,7 +27,10 @@ def cannot_conflict(pair: Pair) -> bool:
     claims = pair.earlier, pair.later
     if pair.earlier.speaker != pair.later.speaker and any(map(_is_personal, claims)):
         return True
-    if all(each.cues & _NO_FACT for each in pair.news) or _leaves_someone_out(pair) or _outlasts(*pair.closest):
+    old, new = pair.closest
+    if all(each.cues & _NO_FACT for each in pair.news) or _outlasts(old, new):
+        return True
+    if _leaves_someone_out(pair) or _are_about_other_names(pair, old, new):
         return True
     return not all(wording_of(each.text).is_english for each in claims)
 
@@ -56,10 +61,19 @@ def _leaves_someone_out(pair: Pair) -> bool:
     return are_others and all(each.subject == SPEAKER for each in pair.news)
 
 
+def _are_about_other_names(pair: Pair, old: Statement, new: Statement) -> bool:
+    """Each subject holds a name that the other memory lacks."""
+    before, after = wording_of(pair.earlier.text), wording_of(pair.later.text)
+    return bool(old.topic & before.capitalised - after.content and new.topic & after.capitalised - before.content)
+
+
 def _outlasts(old: Statement, new: Statement) -> bool:
-    """An allergy outlasts a change of diet, one quality the mention of another, and today's home a plan to move."""
+    """An allergy outlasts a change of diet, one attribute or quality another, and today's home a plan to move."""
     if old.attribute in _LASTING and old.attribute != new.attribute:
         return True
+    attributes = {old.attribute, new.attribute}
+    if len(attributes) == 2 and ("age" in attributes or (old.single and new.single and attributes <= FRAMES.keys())):
+        return attributes not in _LINKED
     if not new.announced and all(each.status and each.status.kind == "quality" for each in (old, new)):
         return old.negated == new.negated
     return new.tense == "future" != old.tense and not can_conflict(old, new) and new.single
@@ -109,9 +123,11 @@ def _is_someone(phrase: Phrase) -> bool:
 
 
 def _holds_a_fact(statement: Statement) -> bool:
-    """Not "I love it" or "great news"."""
+    """Not "I love it", "great news" or "I used to hate figs"."""
     if "fragment" in statement.cues:
         return len(statement.terms) > 2 or not statement.value.isascii()
+    if "ended" in statement.cues and statement.verb in ("like", "dislike"):
+        return False
     has_value = any(phrase.kind != "pointer" for phrase in statement.phrases) or not statement.phrases
     return has_value and statement.subject.partition(" ")[0] not in _COMMENTING and "question" not in statement.cues
 

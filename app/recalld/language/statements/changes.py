@@ -23,7 +23,7 @@ def exchange(parts: Parts) -> None:
     if (
         new
         and new.terms
-        and (old or subject.phrase)
+        and (old or (subject.phrase and predicate.passive))
         and (predicate.verb in ("replace", "swap") or new.kind == "name" or new.family)
     ):
         parts.former = parts.take("") or subject.phrase

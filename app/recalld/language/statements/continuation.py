@@ -52,7 +52,12 @@ def _introduces(clause: Clause) -> bool:
 def _is_run_on(clause: Clause, segment: Clause) -> bool:
     """A relative clause lacks its object ("the book I read"); a new sentence without its stop has one."""
     first, last, rest = segment.tokens[0], clause.tokens[-1], segment.tokens[(segment.verb or 0) + 1 :]
-    if first.word == "i" and last.tag == "word" and not any(each.tag == "determiner" for each in clause.tokens[-3:]):
+    ending = clause.tokens[(clause.verb or 0) + 1 :][-3:]
+    if (
+        first.word == "i"
+        and (last.tag == "word" or last.word == "you")
+        and all(each.tag != "determiner" for each in ending)
+    ):
         return bool(rest) and rest[0].tag in (*OPEN, "determiner", "possessive") and rest[0].word not in _TIMELY
     return first.tag == "pronoun" and last.tag in ("name", "number") and len(rest) > 1
 

@@ -11,7 +11,7 @@ from recalld.language.statements.lexicon import VERBS
 from recalld.language.statements.meaning import fragment, parse, statements_of
 from recalld.language.statements.measures import mark_measures
 from recalld.language.statements.parts import Parts
-from recalld.language.statements.segments import Clause
+from recalld.language.statements.segments import GOVERNING, Clause
 from recalld.language.statements.statement import Statement
 from recalld.language.statements.subjects import Subject
 from recalld.language.statements.tokens import AUXILIARY, MODIFIER, OPEN, is_english, tokenize
@@ -67,9 +67,11 @@ def _parsed(
     shared: Subject | None = None
     mood: set[str] = set()
     for at, clause in enumerate(clauses):
-        if clause.joined_by(("but", ";", "because", "since", "although")) or (
-            "question" in mood and clause.joined_by((",",))
-        ):
+        is_run_on = (
+            not clause.joint and clause.tokens[0].word == "i" and clauses[at - 1].tokens[-1].verb not in GOVERNING
+        )
+        ends_question = "question" in mood and (is_run_on or clause.joined_by((",",)))
+        if ends_question or clause.joined_by(("but", ";", "because", "since", "although")):
             mood = set()
         if clause.joined_by(_SUPPOSING):
             mood = mood | {"supposition"}
