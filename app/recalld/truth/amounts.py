@@ -1,9 +1,10 @@
 """Whether a statement gives another amount or time for the same thing."""
 
 from recalld.language.statements import GROUP, Statement
-from recalld.language.statements.lexicon import VERBS
+from recalld.language.statements.lexicon import NOUNS, VERBS
 from recalld.language.statements.measures import WHEN
 from recalld.truth.outcomes import Outcome
+from recalld.truth.rivals import terms_under
 
 _DAYS = frozenset({"weekday", "date", "year", "moment"})
 _SCOPES = _DAYS | {"daypart", "ordinal"}
@@ -23,7 +24,7 @@ _INTERCHANGEABLE_IN_A_CHANGE = (
 def new_measure(old: Statement, new: Statement) -> Outcome | None:
     if not old.measures or not new.measures or new.verb in ("like", "dislike"):
         return None
-    if old.terms != new.terms:
+    if old.terms != new.terms and not _is_reworded(old, new):
         return (Outcome.NEW_MEASURE if new.announced else Outcome.UNSURE) if _is_another_dose(old, new) else None
     differing = differing_measures(old, new)
     if not differing or _has_other_scope(old, new, differing):
@@ -52,6 +53,13 @@ def new_figure(old: Statement, new: Statement) -> Outcome | None:
     differing = [name for name in new.measures if old.measures[name] != new.measures[name]]
     is_one_amount = len(differing) == 1 and differing[0] not in _SCOPES | {"label"}
     return Outcome.NEW_MEASURE if is_one_amount and new.phrases[0].tokens[0].form != "past" else None
+
+
+def _is_reworded(old: Statement, new: Statement) -> bool:
+    """ "My rent is 900" and "I pay 950 in rent"."""
+    ours, theirs = (each.topic | terms_under(each.phrases) for each in (old, new))
+    has_same_nouns = bool(ours) and ours ^ theirs <= NOUNS["amounts"]
+    return has_same_nouns and "be" in (old.verb, new.verb) and not old.measures.keys() <= WHEN
 
 
 def _is_another_dose(old: Statement, new: Statement) -> bool:

@@ -9,7 +9,7 @@ from recalld.truth.pairs import Claim, Pair
 from recalld.truth.restraints import cannot_conflict, reason_to_keep
 
 # The chances of a change from which a memory is replaced or disputed, without a rule's finding and with one.
-_SURE, _LIKELY = 0.82, 0.35
+_SURE, _LIKELY = 0.82, 0.3
 _AGREES, _POSSIBLE = 0.55, 0.15
 _RELATED = 0.25
 _SYMBOLS = re.compile("[\u2100-\u2bff\U0001f000-\U0001faff]")
