@@ -1,26 +1,31 @@
 """The memories that upkeep has to look at: those that may have faded, and those that events may still echo."""
 
-from sqlalchemy import Connection, false, or_, select
+from sqlalchemy import Connection, bindparam, false, or_, select
 
 from recalld.records import Record
 from recalld.store import records as stored
 from recalld.store.tables.records import records
+
+_MAYBE_FADED = (
+    stored.OWNED.where(
+        records.c.kind == "memory",
+        records.c.pinned == false(),
+        records.c.number > bindparam("after"),
+        records.c.dormant == false(),
+        records.c.superseded_at.is_(None),
+        or_(records.c.last_accessed_at < bindparam("idle_since"), records.c.weight < bindparam("weaker_than")),
+    )
+    .order_by(records.c.number)
+    .limit(bindparam("limit"))
+)
 
 
 def maybe_faded(
     conn: Connection, owner: int, *, idle_since: float, weaker_than: float, after: int, limit: int
 ) -> list[Record]:
     """A page of the unpinned memories that are awake, and either idle or of low weight, in the order of number."""
-    query = stored.RECORDS.where(
-        records.c.owner == owner,
-        records.c.kind == "memory",
-        records.c.pinned == false(),
-        records.c.number > after,
-        records.c.dormant == false(),
-        records.c.superseded_at.is_(None),
-        or_(records.c.last_accessed_at < idle_since, records.c.weight < weaker_than),
-    )
-    return stored.load(conn, query.order_by(records.c.number).limit(limit))
+    values = {"owner": owner, "idle_since": idle_since, "weaker_than": weaker_than, "after": after, "limit": limit}
+    return stored.load(conn, _MAYBE_FADED, values)
 
 
 def superseded(conn: Connection, owner: int, limit: int) -> list[tuple[int, str]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Connection, FromClause, and_, case, select, tuple_, union
+from sqlalchemy import ColumnElement, Connection, FromClause, and_, bindparam, case, select, tuple_, union
 
 from recalld.records import NO_TENANT, Kind, Record, Status
 from recalld.store import records as stored
@@ -12,7 +12,7 @@ from recalld.store.tables.truth import rulings
 CURRENT: tuple[Status, ...] = ("candidate", "active", "dormant")
 
 
-def status_at(now: float, table: FromClause = records) -> ColumnElement[str]:
+def status_at(now: float | ColumnElement[float], table: FromClause = records) -> ColumnElement[str]:
     """`Record.status`, for the database to filter and count by."""
     return case(
         (table.c.superseded_at <= now, "superseded"),
@@ -21,6 +21,11 @@ def status_at(now: float, table: FromClause = records) -> ColumnElement[str]:
         (table.c.candidate, "candidate"),
         else_="active",
     )
+
+
+CURRENT_MEMORIES = select(records.c.number).where(
+    records.c.owner == bindparam("owner"), records.c.kind == "memory", status_at(bindparam("now")).in_(CURRENT)
+)
 
 
 def page(

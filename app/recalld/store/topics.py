@@ -6,13 +6,14 @@ from sqlalchemy import Connection, and_, bindparam, exists, func, select
 
 from recalld.records import Record
 from recalld.store import records as stored
-from recalld.store.listings import CURRENT, status_at
+from recalld.store.listings import CURRENT, CURRENT_MEMORIES, status_at
 from recalld.store.sql import among, upsert
 from recalld.store.tables.records import records
 from recalld.store.tables.topics import topics
 
 OF_RECORD = and_(topics.c.owner == records.c.owner, topics.c.memory == records.c.number)
 _OWNED = topics.c.owner == bindparam("owner")
+_UNGROUPED = CURRENT_MEMORIES.where(~exists().where(OF_RECORD))
 
 
 def assign(conn: Connection, owner: int, topic_of: Mapping[int, int]) -> None:
@@ -28,8 +29,7 @@ def of(conn: Connection, owner: int, memories: Collection[int]) -> dict[int, int
 
 def ungrouped(conn: Connection, owner: int, now: float) -> list[int]:
     """Current memories without a topic, oldest first."""
-    current = records.c.owner == owner, records.c.kind == "memory", status_at(now).in_(CURRENT)
-    return sorted(conn.scalars(select(records.c.number).where(*current, ~exists().where(OF_RECORD))))
+    return sorted(conn.scalars(_UNGROUPED, {"owner": owner, "now": now}))
 
 
 def latest_leaders(conn: Connection, owner: int, limit: int) -> list[Record]:

@@ -1,6 +1,7 @@
 """Rows in bulk, as export and reindex read them and import writes them."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
 from typing import Any
 
 from sqlalchemy import Connection, Select, Table, bindparam, func, select, union, update
@@ -67,9 +68,7 @@ def rows(
     conn: Connection, kind: str, fields: Sequence[str], owner: int, by: str, numbers: Collection[int]
 ) -> list[Row]:
     """The rows whose column `by` holds one of these record numbers."""
-    table = ROW_TABLES[kind]
-    query = select(*(table.c[name] for name in fields)).where(table.c.owner == owner, among(table.c[by], "numbers"))
-    found = conn.execute(query.order_by(table.c[by], *table.primary_key), {"numbers": numbers})
+    found = conn.execute(_rows(ROW_TABLES[kind], tuple(fields), by), {"owner": owner, "numbers": numbers})
     return [dict(zip(fields, row, strict=True)) for row in found]
 
 
@@ -87,6 +86,12 @@ def set_successors(conn: Connection, owner: int, successors: dict[int, int]) -> 
 def hand_over(conn: Connection, owner: int, tenant: str, name: str) -> None:
     conn.execute(update(owners).where(owners.c.number == owner).values(tenant=tenant, name=name))
     conn.execute(update(records).where(records.c.owner == owner).values(tenant=tenant))
+
+
+@cache
+def _rows(table: Table, fields: tuple[str, ...], by: str) -> Select[*tuple[Any, ...]]:
+    query = select(*(table.c[name] for name in fields)).order_by(table.c[by], *table.primary_key)
+    return query.where(table.c.owner == bindparam("owner"), among(table.c[by], "numbers"))
 
 
 def _after(owner: int, number: int, limit: int) -> Select[*tuple[Any, ...]]:

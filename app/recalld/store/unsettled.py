@@ -5,9 +5,13 @@ from typing import NamedTuple
 from sqlalchemy import Connection, and_, func, or_, select
 
 from recalld.records import INITIAL_WEIGHT
-from recalld.store.listings import CURRENT, status_at
+from recalld.store.listings import CURRENT, CURRENT_MEMORIES, status_at
 from recalld.store.tables.records import records
 from recalld.store.tables.truth import assertions, rulings
+
+_OWN = assertions.c.owner == records.c.owner, assertions.c.memory == records.c.number
+_SESSIONS = select(func.count(assertions.c.session_id.distinct())).where(*_OWN).scalar_subquery()
+_SUPPORTED = CURRENT_MEMORIES.where(records.c.candidate, or_(records.c.weight > INITIAL_WEIGHT, _SESSIONS > 1))
 
 
 class Standing(NamedTuple):
@@ -24,11 +28,7 @@ def standings(conn: Connection, owner: int) -> dict[int, Standing]:
 
 def supported_candidates(conn: Connection, owner: int, now: float) -> list[int]:
     """Those that were stated in several sessions, or that feedback has made heavier."""
-    own = assertions.c.owner == records.c.owner, assertions.c.memory == records.c.number
-    sessions = select(func.count(assertions.c.session_id.distinct())).where(*own).scalar_subquery()
-    current = records.c.owner == owner, records.c.kind == "memory", status_at(now).in_(CURRENT)
-    supported = or_(records.c.weight > INITIAL_WEIGHT, sessions > 1)
-    return list(conn.scalars(select(records.c.number).where(*current, records.c.candidate, supported)))
+    return list(conn.scalars(_SUPPORTED, {"owner": owner, "now": now}))
 
 
 def inferred_disputes(conn: Connection, owner: int, now: float) -> list[tuple[int, int]]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from recalld.inference.embedding import Vectors
 from recalld.ranking.weights import learn
-from recalld.records import Record, Span
+from recalld.records import Record, Span, has_ended, periods
 from recalld.services.facts import judging, validity
 from recalld.services.facts.judging import Finding
 from recalld.services.writing.ledger import Ledger
@@ -47,7 +47,7 @@ def _remember(ledger: Ledger, draft: Draft, vector: Vectors) -> Outcome:
     findings = judging.examine(ledger, memory, vector)
     moves_in_time = False
     if same := _repeated(memory, findings):
-        moves_in_time = bool(same.superseded_at is not None or same.gaps or memory.occurred_at < same.occurred_at)
+        moves_in_time = not _held_at(same, memory.occurred_at)
         findings = [finding for finding in findings if finding[0] is not same]
         memory = same
         _repeat(ledger, memory, draft)
@@ -56,8 +56,9 @@ def _remember(ledger: Ledger, draft: Draft, vector: Vectors) -> Outcome:
         _assert(ledger, memory, draft)
     connections.link(ledger.conn, memory.owner, memory.number, draft.links)
     ruled = findings and judging.rule(ledger, memory, findings)
-    if (ruled or moves_in_time) and (partners := validity.partners(ledger, memory.owner, [memory.number])):
-        validity.update(ledger, memory.owner, {memory.number, *partners})
+    if ruled or moves_in_time:
+        others = validity.partners(ledger, memory.owner, [memory.number]) if same else _ended_by(memory, findings)
+        validity.update(ledger, memory.owner, {memory.number, *others})
     return Outcome(memory.owner, memory.number, created=same is None)
 
 
@@ -69,6 +70,18 @@ def _repeated(memory: Record, findings: list[Finding]) -> Record | None:
         if judgement.relation == "replace" and rival.occurred_at > memory.occurred_at:
             return None
     return None
+
+
+def _held_at(memory: Record, moment: float) -> bool:
+    """A repeat within one of a memory's periods moves none of them."""
+    held = periods(memory.occurred_at, memory.gaps, memory.ends_at)
+    return any(start <= moment and not has_ended(end, moment) for start, end in held)
+
+
+def _ended_by(new: Record, findings: list[Finding]) -> set[int]:
+    """A new memory changes nothing for those that it only disputes, or that came after it."""
+    conflicting = (rival for rival, judgement in findings if judgement.relation != "dispute")
+    return {rival.number for rival in conflicting if rival.occurred_at <= new.occurred_at}
 
 
 def _repeat(ledger: Ledger, memory: Record, draft: Draft) -> None:
