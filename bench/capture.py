@@ -17,7 +17,8 @@ from bench.fit_worth import digest, read_labels
 from bench.report import data_parser, print_table
 from bench.service import serve
 
-SAMPLE = {"Memora": 50, "LongMemEval": 50, "LoCoMo": 50, "MSC": 50}
+# MSC is for measuring only, and labelling would mean reading it.
+SAMPLE = {"Memora": 66, "LongMemEval": 67, "LoCoMo": 67}
 SEED = "3"
 QUALITIES = ("stands_alone", "faithful", "right_person")
 
@@ -122,7 +123,7 @@ def main() -> None:
         reads = {name: list(READERS[name](service.client, arguments.data, arguments.half)) for name in arguments.sets}
     print_table("Turns that give a memory", [coverage(name, some) for name, some in reads.items()], digits=2)
     labels = {row["digest"]: row for row in read_labels("captured.tsv")}
-    samples = {name: sample(name, some) for name, some in reads.items()}
+    samples = {name: sample(name, some) for name, some in reads.items() if name in SAMPLE}
     samples["all"] = {key: entry for some in samples.values() for key, entry in some.items()}
     print_table("Model-labelled memories, %", [quality(name, some, labels) for name, some in samples.items()])
     for key, (text, read) in samples["all"].items():
