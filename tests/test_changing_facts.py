@@ -47,6 +47,15 @@ def test_going_back_gives_three_periods_in_any_order_of_arrival(api, order):
         assert api.found("where do I live?", as_of=start.replace("-01-", "-06-")) == [text]
 
 
+def test_a_late_repeat_moves_a_period_only_from_outside_it(api):
+    oslo = api.remember("I live in Oslo", occurred_at="2020-01-01")
+    api.remember("I live in Lyon", occurred_at="2024-01-01")
+    api.remember("I live in Oslo", occurred_at="2022-01-01")
+    assert periods(api, oslo) == [("I live in Oslo", "2020", "2024"), ("I live in Lyon", "2024", "")]
+    api.remember("I live in Lyon", occurred_at="2023-01-01")
+    assert periods(api, oslo) == [("I live in Oslo", "2020", "2023"), ("I live in Lyon", "2023", "")]
+
+
 def test_a_late_import_does_not_displace_the_current_fact(api):
     lyon = api.remember("I live in Lyon", occurred_at="2026-01-01")
     oslo = api.remember("I live in Oslo", occurred_at="2021-01-01")
