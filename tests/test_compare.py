@@ -16,6 +16,7 @@ CASES = {
         I live in Turku. | Just moved to Ghent.
         I'm a nurse at Westbrook Clinic. | I retired in May.
         I live in Turku. | I live in Ghent.
+        I live in Finland. | I live in Belgium.
         I work at Fernhill. | I work at Quillon.
         I'm a welder at Fernhill. | I'm a welder at Quillon.
         Our tests run on Travis. | Tests are on Buildkite now.
@@ -54,6 +55,7 @@ CASES = {
         I saw Tosca in May. | I saw Aida in June.
         Lord Aubrey is 61. | Lady Maud is 47.
         I like Rilke. | I like Szymborska.
+        Invoice 17 is for $300. | Invoice 18 is for $450.
         Maud has 7 goats. | Maud is 88.
         Maud lives in Turku. | Maud was born in Ghent.
         Ines lives in Turku. | Pavel has moved to Ghent.
@@ -77,6 +79,11 @@ CASES = {
         I live in Turku. | I live in Runosmäki.
         I live in Runosmäki. | I live in Turku.
         The depot is in Ghent. | The depot is in Ledeberg.
+        I'm a 34 year old welder. | I'm a teacher now.
+        The demo is on Tuesdays at 9:30. | The demo is at 11:00 now.
+        The demo is at 9:30 in the annex. | The demo moved to 10.
+        I live in the UK. | I live in Wales.
+        I live in Belgium. | I moved to Ghent.
         I work at Fernhill. | I work for Odile.
         I like figs and dates. | I don't like figs anymore.
         I live in Turku. | I moved to Ghent in 1998.

@@ -24,6 +24,8 @@ _INTERCHANGEABLE_IN_A_CHANGE = (
 def new_measure(old: Statement, new: Statement) -> Outcome | None:
     if not old.measures or not new.measures or new.verb in ("like", "dislike"):
         return None
+    if new.announced and new.topic == old.topic and frozenset() < new.terms < old.terms:
+        return Outcome.PARTLY_DENIED if differing_measures(old, new) else None
     if old.terms != new.terms and not _is_reworded(old, new):
         return (Outcome.NEW_MEASURE if new.announced else Outcome.UNSURE) if _is_another_dose(old, new) else None
     differing = differing_measures(old, new)

@@ -1,42 +1,24 @@
-"""What no chance of a change may override."""
+"""Why a memory is only disputed, however likely it is to have changed."""
 
-from recalld.language.statements import SPEAKER, Statement
-from recalld.language.statements.frames import FRAMES
-from recalld.language.statements.lexicon import BEINGS
+from recalld.language.statements import Statement
+from recalld.language.statements.lexicon import BEINGS, PLACE_RANKS
 from recalld.language.statements.phrases import Phrase
 from recalld.truth.amounts import differing_measures
 from recalld.truth.conflicts import can_conflict
 from recalld.truth.outcomes import Outcome
-from recalld.truth.pairs import Claim, Pair
+from recalld.truth.pairs import Pair
 from recalld.truth.parties import is_of_another_party
-from recalld.truth.wording import wording_of
+from recalld.truth.wording import Wording, wording_of
 
 _LONG_AGO_YEARS = 3
 # With a subject that the reader could not resolve, a clause only comments on the value before it.
 _COMMENTING = frozenset({"it", "its", "that", "this", "he", "his", "she", "her", "they", "their"})
-_PLACES = frozenset({"city", "region"})
-_LASTING = frozenset({"allergy", "hometown", "birthplace", "birthday", "name"})
-_LINKED = ({"job", "employer"}, {"job", "field"}, {"job", "school"}, {"home", "address"}, {"home", "household"})
+_PLACES = frozenset({"home", "hometown", "birthplace"})
 _ENDING = frozenset({"ended", "ending", "negation"})
 _CHANGING = _ENDING | {"change", "replacement", "reassigning"}
-_NO_FACT = frozenset({"supposition", "question", "reported"})
-
-
-def cannot_conflict(pair: Pair) -> bool:
-    """Whether two memories in which no rule found a conflict are beyond the model's say too."""
-    claims = pair.earlier, pair.later
-    if pair.earlier.speaker != pair.later.speaker and any(map(_is_personal, claims)):
-        return True
-    old, new = pair.closest
-    if all(each.cues & _NO_FACT for each in pair.news) or _outlasts(old, new):
-        return True
-    if _leaves_someone_out(pair) or _are_about_other_names(pair, old, new):
-        return True
-    return not all(wording_of(each.text).is_english for each in claims)
 
 
 def reason_to_keep(pair: Pair) -> Outcome | None:
-    """Why a memory that seems changed is only disputed."""
     old, new = pair.closest
     found = {each.outcome.relation for each in pair.conflicts}
     if found == {"dispute"}:
@@ -48,35 +30,6 @@ def reason_to_keep(pair: Pair) -> Outcome | None:
     if _may_be_nested(old, new):
         return Outcome.MAY_BE_NESTED
     return Outcome.PARTLY_DENIED if _would_lose_a_fact(pair, old, new) else None
-
-
-def _is_personal(claim: Claim) -> bool:
-    return any(each.subject == SPEAKER or each.subject.startswith("my ") for each in claim.read())
-
-
-def _leaves_someone_out(pair: Pair) -> bool:
-    """The earlier memory is all about a relative or a pet, and the later one about the speaker alone."""
-    said = wording_of(pair.later.text).content
-    are_others = all(each.subject != SPEAKER and (each.topic - said) & BEINGS for each in pair.olds)
-    return are_others and all(each.subject == SPEAKER for each in pair.news)
-
-
-def _are_about_other_names(pair: Pair, old: Statement, new: Statement) -> bool:
-    """Each subject holds a name that the other memory lacks."""
-    before, after = wording_of(pair.earlier.text), wording_of(pair.later.text)
-    return bool(old.topic & before.capitalised - after.content and new.topic & after.capitalised - before.content)
-
-
-def _outlasts(old: Statement, new: Statement) -> bool:
-    """An allergy outlasts a change of diet, one attribute or quality another, and today's home a plan to move."""
-    if old.attribute in _LASTING and old.attribute != new.attribute:
-        return True
-    attributes = {old.attribute, new.attribute}
-    if len(attributes) == 2 and ("age" in attributes or (old.single and new.single and attributes <= FRAMES.keys())):
-        return attributes not in _LINKED
-    if not new.announced and all(each.status and each.status.kind == "quality" for each in (old, new)):
-        return old.negated == new.negated
-    return new.tense == "future" != old.tense and not can_conflict(old, new) and new.single
 
 
 def _tells_of_a_change(pair: Pair, old: Statement, new: Statement) -> bool:
@@ -91,16 +44,26 @@ def _tells_of_a_change(pair: Pair, old: Statement, new: Statement) -> bool:
 
 
 def _may_be_nested(old: Statement, new: Statement) -> bool:
-    """A district lies in a city, and one works for a person at a firm. Only known places of one rank are rivals."""
-    if new.announced or new.negated or old.topic != new.topic or not (old.phrases and new.phrases):
+    """A district lies in a city, and one works for a person at a firm."""
+    if new.negated or old.topic != new.topic or not (old.phrases and new.phrases):
         return False
     one, other = old.phrases[0], new.phrases[0]
+    if new.announced:
+        return new.attribute == "home" and one.family == "region" != other.family
     if new.attribute == "employer":
         return any(each.preposition == "for" and each.family != "company" for each in (one, other))
-    is_place = new.attribute in ("home", "hometown", "birthplace") or (
-        one.role == other.role == "in" and bool({one.family, other.family} & _PLACES)
+    ranks = {_rank(one), _rank(other)}
+    is_place = new.attribute in _PLACES or (one.role == other.role == "in" and ranks != {None})
+    return is_place and ranks not in ({"city"}, {"province"}, {"country"})
+
+
+def _rank(place: Phrase) -> str | None:
+    """Two places exclude each other only when they are known to be of one rank."""
+    return (
+        next((PLACE_RANKS[token.word] for token in place.tokens if token.word in PLACE_RANKS), None)
+        if place.family
+        else None
     )
-    return is_place and not (one.family == other.family and one.family in _PLACES)
 
 
 def _would_lose_a_fact(pair: Pair, old: Statement, new: Statement) -> bool:
@@ -111,15 +74,23 @@ def _would_lose_a_fact(pair: Pair, old: Statement, new: Statement) -> bool:
     others = [each for each in pair.olds if id(each) not in settled]
     if any(_holds_a_fact(each) and not (each.negated and (each.topic, each.verb) in frames) for each in others):
         return True
-    said = wording_of(pair.later.text).content
     if not pair.conflicts and any(each.listed for each in old.phrases):
         return True
-    return any(_is_someone(phrase) and not phrase.terms <= said for each in replaced for phrase in each.phrases[1:])
+    said = wording_of(pair.later.text)
+    return any(_has_an_aside(each, new, said) for each in replaced)
 
 
-def _is_someone(phrase: Phrase) -> bool:
-    """ "I run in the park with my brother Tom" also says who Tom is."""
-    return phrase.kind == "name" and bool(phrase.terms & BEINGS)
+def _has_an_aside(old: Statement, new: Statement, said: Wording) -> bool:
+    """Someone's company, an age before a noun, or a day as well as an hour, of which the change says nothing."""
+    if any((each.terms - said.content) & BEINGS for each in old.phrases[1:]):
+        return True
+    if new.negated:
+        return False
+    words = {token.word for phrase in old.phrases for token in phrase.tokens}
+    is_aged = (
+        old.attribute == "job" and any(word.rpartition("-")[2] == "old" for word in words) and "old" not in said.content
+    )
+    return is_aged or len(old.measures.keys() & {"weekday", "date", "clock"}) > len(new.measures) > 0
 
 
 def _holds_a_fact(statement: Statement) -> bool:

@@ -17,7 +17,7 @@ def single_value(old: Statement, new: Statement) -> Outcome | None:
         return None
     if difference.likeness == "opposed":
         return Outcome.NEW_VALUE
-    if new.attribute == "home" and _are_nested(new, difference):
+    if new.attribute == "home" and _is_dwelling_and_town(difference):
         is_room_for_both = "dwelling" in (difference.new.family, "" if new.announced else difference.old.family)
         return None if is_room_for_both else Outcome.UNSURE
     if not _are_comparable(new, difference):
@@ -50,12 +50,10 @@ def _is_part_time(statement: Statement) -> bool:
     return has_purpose or bool(statement.measures.keys() & {"weekday", "daypart"})
 
 
-def _are_nested(new: Statement, difference: Difference) -> bool:
-    """A flat may lie in that town, and the town in that country."""
-    families = {difference.old.family, difference.new.family}
-    if "dwelling" in families:
-        return "name" in difference.kinds and len(difference.kinds) == 2
-    return "region" in families and len(families) == 2 and not new.announced
+def _is_dwelling_and_town(difference: Difference) -> bool:
+    """The flat may lie in that town."""
+    families = difference.old.family, difference.new.family
+    return "dwelling" in families and "name" in difference.kinds and len(difference.kinds) == 2
 
 
 def _are_comparable(new: Statement, difference: Difference) -> bool:

@@ -25,7 +25,8 @@ class Wording(NamedTuple):
     terms: tuple[str, ...]
     """Of all words, in order."""
     content: frozenset[str]
-    capitalised: frozenset[str]
+    names: frozenset[str]
+    """What may tell one thing from another: words with a capital, and numbers."""
     classes: dict[str, tuple[str, ...]]
     """By term. A family is written "family:drink"."""
     is_english: bool
@@ -39,9 +40,9 @@ class Wording(NamedTuple):
 def wording_of(text: str) -> Wording:
     tokens = tokenize(text, (0, len(text)))
     content = (each.term for each in tokens if each.tag in OPEN and each.word not in TIMES and each.word not in UNITS)
-    capitalised = frozenset(each.term for each in tokens if each.capital)
+    names = frozenset(each.term for each in tokens if each.capital or each.tag == "number")
     classes = {each.term: _classes(each.word, each.tag, each.verb, each.form, each.family) for each in tokens}
-    return Wording(tuple(token.term for token in tokens), frozenset(content), capitalised, classes, is_english(tokens))
+    return Wording(tuple(token.term for token in tokens), frozenset(content), names, classes, is_english(tokens))
 
 
 @lru_cache(maxsize=1024)

@@ -87,7 +87,10 @@ NUMBERS = {word: number for number, word in enumerate(entries(_measures["numbers
 NUMBERS |= {word: 20 + 10 * number for number, word in enumerate(entries(_measures["tens"]))}
 ORDINALS = {word: number for number, word in enumerate(entries(_measures["ordinals"]), 1)}
 
-FAMILIES = _inverted(_families["kinds"]) | _inverted(_families["rivals"])
+_places = _inverted(_families["places"])
+PLACE_RANKS = {name.lower(): rank for name, rank in _places.items()}
+FAMILIES = {name: "city" if rank == "city" else "region" for name, rank in _places.items()}
+FAMILIES |= _inverted(_families["kinds"]) | _inverted(_families["rivals"])
 RIVAL_FAMILIES = frozenset(_families["rivals"])
 FAMILY_ENDINGS = {name: tuple(text.split()) for name, text in _families["endings"].items()}
 
