@@ -91,7 +91,7 @@ def main() -> None:
     everything = [each for each in examples(data_parser(__doc__).parse_args().data) if is_worth_asking(each.pair)]
     save(fit(everything))
     tests = cross_validated(everything)
-    print_table("Cross-validated by topic", outcomes(tests))
+    print_table("The pairs that reach the model, cross-validated by topic", outcomes(tests))
     print_table("The same without vectors", outcomes([(without_vectors(each), model) for each, model in tests]))
 
 

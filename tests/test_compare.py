@@ -1,6 +1,8 @@
 """What a later memory means for an earlier one."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from recalld.language.terms import terms
 from recalld.records import DAY, Record
@@ -162,6 +164,16 @@ def test_a_change_that_no_rule_knows_is_noticed(pair):
 @pytest.mark.parametrize("text", ["I live in Turku.", "Ines: I live in Turku.", "Ines lives in Turku."])
 def test_a_named_speaker_changes_a_fact_told_with_or_without_the_name(text):
     assert relation(claim(text, name="Ines"), claim("Ines: I moved to Ghent.", name="Ines")) == "replace"
+
+
+SALADS = st.lists(st.sampled_from(" ".join(CASES.values()).split()), min_size=1, max_size=8).map(" ".join)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(SALADS | st.text(min_size=1, max_size=20), SALADS)
+def test_any_two_texts_are_compared_and_a_text_repeats_itself(one, other):
+    assert relation(claim(one), claim(other)) in CASES
+    assert relation(claim(one), claim(one)) == "repeat"
 
 
 def test_the_same_key_replaces_in_any_language():

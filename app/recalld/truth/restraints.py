@@ -59,11 +59,8 @@ def _may_be_nested(old: Statement, new: Statement) -> bool:
 
 def _rank(place: Phrase) -> str | None:
     """Two places exclude each other only when they are known to be of one rank."""
-    return (
-        next((PLACE_RANKS[token.word] for token in place.tokens if token.word in PLACE_RANKS), None)
-        if place.family
-        else None
-    )
+    ranks = (PLACE_RANKS.get(token.word) for token in place.tokens if token.family)
+    return next(filter(None, ranks), None)
 
 
 def _would_lose_a_fact(pair: Pair, old: Statement, new: Statement) -> bool:

@@ -27,12 +27,16 @@ _SUPPOSING = ("if", "unless", "what if", "as if", "whether", "in case", "even if
 
 def read_statements(text: str, speaker: str | None = None) -> list[Statement]:
     """In the order of the text. What cannot be read comes back as a statement with the cue "fragment"."""
-    return list(_cached(text, speaker) if len(text) <= _LONGEST_CACHED else _read(text, speaker))
+    return list((_read_short if len(text) <= _LONGEST_CACHED else _read_long)(text, speaker))
 
 
-@lru_cache(maxsize=2048)
-def _cached(text: str, speaker: str | None) -> tuple[Statement, ...]:
+def _whole(text: str, speaker: str | None) -> tuple[Statement, ...]:
     return tuple(_read(text, speaker))
+
+
+_read_short = lru_cache(maxsize=2048)(_whole)
+# One long message is searched for the facts of many memories in a row.
+_read_long = lru_cache(maxsize=2)(_whole)
 
 
 def _read(text: str, speaker: str | None) -> Iterator[Statement]:
