@@ -154,3 +154,11 @@ def test_a_person_may_rule_that_both_hold(api, novel):
     both = [api.remember(f"Queen Ysolde is {age}.", **novel) for age in (40, 52)]
     api.post(f"/v1/memories/{both[0]['id']}/settle", keep_both=True)
     assert (statuses(api, *both), api.memories(disputed=True, **novel)) == (["active", "active"], [])
+
+
+def test_a_late_retry_of_a_decision_changes_nothing(api):
+    memory = api.remember("I keep bees.")
+    for action in ("forget", "undo", "forget", "undo", "forget"):
+        reply = api.http.post(f"/v1/memories/{memory['id']}/{action}", headers={"Idempotency-Key": action})
+        assert reply.status_code == 200
+    assert api.memory(memory)["status"] == "active"

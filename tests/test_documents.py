@@ -203,3 +203,18 @@ def test_an_authors_export_and_erasure_cover_their_versions_and_no_others(api):
     assert api.delete("/v1/owners", user_id="u")["passages"] == 2
     assert list(api.every("/v1/documents", space_id="shop")) == [first]
     assert ("30 days" in found(api)[0], len(found(api))) == (True, 2)
+
+
+@pytest.mark.parametrize("send", [post, lambda api, text: upload(api, "policy.md", text.encode())])
+def test_a_late_retry_does_not_bring_the_old_version_back(api, send):
+    def with_key(key, text):
+        api.http.headers["Idempotency-Key"] = key
+        return send(api, text)
+
+    assert [with_key(*each).status_code for each in [("1", OLD), ("2", NEW), ("1", OLD), ("1", NEW)]] == [
+        201,
+        201,
+        201,
+        422,
+    ]
+    assert "14 days" in api.found(QUESTION, space_ids=["shop"])[0]

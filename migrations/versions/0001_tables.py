@@ -452,7 +452,8 @@ def upgrade() -> None:
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("total", sa.Integer(), nullable=False),
         sa.Column("fingerprint", sa.Text(), nullable=False),
-        sa.Column("record", sa.BigInteger(), nullable=False),
+        sa.Column("record", sa.BigInteger(), nullable=True),
+        sa.Column("document", sa.BigInteger(), nullable=True),
         sa.Column("created", sa.Boolean(), nullable=False),
         sa.Column("at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -461,9 +462,22 @@ def upgrade() -> None:
             name=op.f("fk_receipts_owner_record"),
             ondelete="CASCADE",
         ),
+        sa.ForeignKeyConstraint(
+            ["owner", "document"],
+            ["documents.owner", "documents.number"],
+            name=op.f("fk_receipts_owner_document"),
+            ondelete="CASCADE",
+        ),
         sa.PrimaryKeyConstraint("owner", "digest", "position", name=op.f("pk_receipts")),
     )
     op.create_index("ix_receipts_at", "receipts", ["at"])
+    op.create_index(
+        "ix_receipts_owner_document",
+        "receipts",
+        ["owner", "document"],
+        sqlite_where=sa.text('"document" IS NOT NULL'),
+        postgresql_where=sa.text('"document" IS NOT NULL'),
+    )
     op.create_index("ix_receipts_owner_record", "receipts", ["owner", "record"])
 
     op.create_table(

@@ -46,9 +46,9 @@ class _Operations:
     edit_memory = Route("PATCH", "/v1/memories/{}", by_id(memories.MemoryEdit), Memory, repeatable=True)
     erase_memory = Route("DELETE", "/v1/memories/{}", by_id(erasure.MemoryErasing), Erased)
     get_history = Route("GET", "/v1/memories/{}/history", by_id(_nothing), memories.History)
-    settle_dispute = Route("POST", "/v1/memories/{}/settle", by_id(memories.Settlement), Memory)
-    forget_memory = Route("POST", "/v1/memories/{}/forget", by_id(_nothing), Memory)
-    undo_supersession = Route("POST", "/v1/memories/{}/undo", by_id(_nothing), Memory)
+    settle_dispute = Route("POST", "/v1/memories/{}/settle", by_id(memories.Settlement), Memory, repeatable=True)
+    forget_memory = Route("POST", "/v1/memories/{}/forget", by_id(_nothing), Memory, repeatable=True)
+    undo_supersession = Route("POST", "/v1/memories/{}/undo", by_id(_nothing), Memory, repeatable=True)
 
     store_events = Route("POST", "/v1/events", _chat, events.Events, repeatable=True)
     list_events = listing("/v1/events", events.EventListing, Page[events.Event])

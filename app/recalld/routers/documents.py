@@ -48,7 +48,7 @@ _BODIES = {"application/json": {"schema": _JSON_BODY}, "multipart/form-data": {"
     },
     openapi_extra={"requestBody": {"required": True, "content": _BODIES}},
 )
-@options(body_bytes=LARGEST_FILE + _ROOM_FOR_FIELDS)
+@options(body_bytes=LARGEST_FILE + _ROOM_FOR_FIELDS, retried=True)
 async def store_document(request: Request, response: Response, runtime: TheRuntime, caller: TheCaller) -> Document:
     """Store text, Markdown, HTML, PDF or DOCX as passages. The same name replaces the document in one step."""
     is_form = request.headers.get("content-type", "").lower().startswith("multipart/form-data")

@@ -43,11 +43,13 @@ def api_router(tag: str) -> APIRouter:
     return APIRouter(tags=[tag], route_class=GuardedRoute, generate_unique_id_function=lambda route: route.name)
 
 
-def options(*, lane: Lane | None = None, body_bytes: int | None = limits.BODY_BYTES) -> Callable[[Endpoint], Endpoint]:
-    """Goes below the route's decorator. `body_bytes=None` is for a body that is streamed."""
+def options(
+    *, lane: Lane | None = None, body_bytes: int = limits.BODY_BYTES, retried: bool = False
+) -> Callable[[Endpoint], Endpoint]:
+    """Goes below the route's decorator. `retried` gives `Idempotency-Key` to a POST without a declared body."""
 
     def mark(endpoint: Endpoint) -> Endpoint:
-        vars(endpoint).update(lane=lane, body_bytes=body_bytes)
+        vars(endpoint).update(lane=lane, body_bytes=body_bytes, retried=retried)
         return endpoint
 
     return mark
@@ -74,6 +76,7 @@ class GuardedRoute(APIRoute):
             usual: Lane = "read" if "GET" in details["methods"] else "write"
             endpoint = _in_lane(endpoint, getattr(endpoint, "lane", None) or usual)
         super().__init__(path, endpoint, **details)
+        self._is_retried = "POST" in details["methods"] and (self.body_field or getattr(endpoint, "retried", False))
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
@@ -82,10 +85,11 @@ class GuardedRoute(APIRoute):
             # The key is checked before any of the body is read.
             caller = await admit(request)
             self._check_parameters(request)
-            if self._body_bytes:
-                request = with_body_limit(request, self._body_bytes)
-            if (key := request.headers.get("idempotency-key")) and request.method == "POST" and self.body_field:
-                caller = replace(caller, retry=await _retry(request, caller, key))
+            request = with_body_limit(request, self._body_bytes)
+            if (key := request.headers.get("idempotency-key")) and self._is_retried:
+                # A route that reads its own body covers that itself.
+                body = await request.body() if self.body_field else b""
+                caller = replace(caller, retry=_retry(request, caller, key).covering(body))
             request.scope["caller"] = caller
             return await handle(request)
 
@@ -134,7 +138,7 @@ def _counting(receive: Receive, most: int, refusal: Exception) -> Receive:
     return count
 
 
-async def _retry(request: Request, caller: Caller, key: str) -> Retry:
+def _retry(request: Request, caller: Caller, key: str) -> Retry:
     """The key itself is not stored, so the fingerprint cannot be used to guess the body."""
     scope = json.dumps([caller.tenant, caller.id, request.scope["path"], key]).encode()
-    return Retry(sha256(scope).hexdigest(), sha256(scope + await request.body()).hexdigest())
+    return Retry(sha256(scope).hexdigest(), sha256(b"fingerprint" + scope).hexdigest())

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from fastapi import Query, Response
 
-from recalld.routers.guard import TheCaller, TheRuntime, api_router
+from recalld.routers.guard import TheCaller, TheRuntime, api_router, options
 from recalld.schemas.common import Page
 from recalld.schemas.erasure import Erased, MemoryErasing
 from recalld.schemas.memories import (
@@ -72,12 +72,14 @@ def settle_dispute(id: str, body: Settlement, runtime: TheRuntime, caller: TheCa
 
 
 @router.post("/v1/memories/{id}/forget")
+@options(retried=True)
 def forget_memory(id: str, runtime: TheRuntime, caller: TheCaller) -> Memory:
     """Retire a memory without erasing it. `undo` brings it back."""
     return decisions.forget(runtime, caller, id)
 
 
 @router.post("/v1/memories/{id}/undo")
+@options(retried=True)
 def undo_supersession(id: str, runtime: TheRuntime, caller: TheCaller) -> Memory:
     """Make a superseded or forgotten memory hold again: beside its replacement or, with a key, in its place."""
     return decisions.undo(runtime, caller, id)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import NamedTuple
 
 from recalld.errors import Forbidden, NotFound
@@ -18,6 +19,9 @@ class Retry(NamedTuple):
 
     digest: str
     fingerprint: str
+
+    def covering(self, content: bytes) -> "Retry":
+        return self._replace(fingerprint=sha256(self.fingerprint.encode() + content).hexdigest())
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,12 +1,14 @@
-"""Which records a request with an `Idempotency-Key` wrote. A receipt holds no text."""
+"""Which records or document a request with an `Idempotency-Key` wrote. A receipt holds no text."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete, func, insert, select
 
 from recalld.store.sql import among
 from recalld.store.tables.service import receipts
+
+Written = Literal["record", "document"]
 
 
 class Receipt(NamedTuple):
@@ -14,18 +16,20 @@ class Receipt(NamedTuple):
     total: int
     fingerprint: str
     owner: int
-    record: int
+    number: int
     created: bool
 
 
+_NUMBER = func.coalesce(receipts.c.record, receipts.c.document)
 _INSERT = insert(receipts)
-_FIND = select(*(receipts.c[name] for name in Receipt._fields)).where(
+_FIND = select(*(_NUMBER if name == "number" else receipts.c[name] for name in Receipt._fields)).where(
     among(receipts.c.owner, "owners"), receipts.c.digest == bindparam("digest")
 )
 
 
-def add(conn: Connection, digest: str, new: Sequence[Receipt], now: float) -> None:
-    conn.execute(_INSERT, [{"digest": digest, "at": now, **each._asdict()} for each in new])
+def add(conn: Connection, digest: str, written: Written, new: Sequence[Receipt], now: float) -> None:
+    rows = [{written if name == "number" else name: value for name, value in each._asdict().items()} for each in new]
+    conn.execute(_INSERT, [{"digest": digest, "at": now, **row} for row in rows])
 
 
 def find(conn: Connection, owners: Collection[int], digest: str) -> list[Receipt]:

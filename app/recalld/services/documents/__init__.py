@@ -3,12 +3,12 @@
 import json
 import time
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from hashlib import sha256
 
 from recalld.errors import NotFound, TooLarge
 from recalld.formats.documents import read_document
-from recalld.formats.reading import LARGEST_UNPACKED, Reading
+from recalld.formats.reading import LARGEST_UNPACKED
 from recalld.language.secrets import redact, redact_json
 from recalld.records import Format, Owner, new_id, to_datetime
 from recalld.schemas import documents as schemas
@@ -18,7 +18,9 @@ from recalld.services.access import Caller, find_owner, reach_owner
 from recalld.services.cursors import cut_page, read_cursor
 from recalld.services.documents import publishing
 from recalld.services.erasing import erasure, scrubbing
+from recalld.services.facts.remembering import Outcome
 from recalld.services.runtime import Runtime
+from recalld.services.writing import retries
 from recalld.services.writing.ledger import Ledger, transact
 from recalld.store import documents, owners
 from recalld.store.database import Connection
@@ -33,19 +35,24 @@ def post(
     """The document, and whether the post changed it."""
     caller.require(fields.owner, write=True)
     author = caller.author_in(fields.owner, fields.author)
-    reading = read_document(content, format)
+    reading, retrying = read_document(content, format), _with_content(caller, fields, content)
     (name, in_name), (metadata, in_metadata) = redact(fields.name), redact_json(fields.metadata)
-    version = Version(
-        format, _digest(content, reading), len(reading.passages), time.time(), reading.warnings, metadata, author
-    )
+    digest = None if reading.redacted else _digest(content)
+    version = Version(format, digest, len(reading.passages), time.time(), reading.warnings, metadata, author)
     if len(json.dumps(metadata)) * version.passages > LARGEST_UNPACKED:
         raise TooLarge("metadata: every passage gets a copy, and there are too many for its size. Shorten it.")
 
     def work(ledger: Ledger) -> tuple[schemas.Document, bool]:
         owner = ledger.open(caller, fields.owner)
         document = documents.named(ledger.conn, owner.number, name) or _create(ledger, owner, name)
-        changed = publishing.submit(ledger, document, version, reading.passages)
-        return _show(ledger.conn, owner, [document])[0], changed
+
+        def write() -> list[Outcome]:
+            return [
+                Outcome(owner.number, document.number, publishing.submit(ledger, document, version, reading.passages))
+            ]
+
+        [outcome] = retries.once(ledger, retrying, write, "document")
+        return _show(ledger.conn, owner, [document])[0], outcome.created
 
     shown, changed = transact(runtime, work)
     return shown.model_copy(update={"redacted": sorted({*reading.redacted, *in_name, *in_metadata})}), changed
@@ -103,8 +110,15 @@ def erase_authored(ledger: Ledger, tenant: str, author: str) -> Erased:
     return Erased(passages=erased)
 
 
-def _digest(content: str | bytes, reading: Reading) -> str | None:
-    return None if reading.redacted else sha256(content.encode() if isinstance(content, str) else content).hexdigest()
+def _with_content(caller: Caller, fields: schemas.DocumentFields, content: str | bytes) -> Caller:
+    """Two forms with the same content differ in their boundaries, so a retry is known by what they hold."""
+    if caller.retry is None:
+        return caller
+    return replace(caller, retry=caller.retry.covering(f"{fields.model_dump_json()} {_digest(content)}".encode()))
+
+
+def _digest(content: str | bytes) -> str:
+    return sha256(content.encode() if isinstance(content, str) else content).hexdigest()
 
 
 def _create(ledger: Ledger, owner: Owner, name: str) -> Document:

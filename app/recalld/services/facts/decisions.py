@@ -1,7 +1,7 @@
 """Explicit decisions about what holds. A person's outranks the LLM's, which outranks inference."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 from recalld.errors import Conflict
@@ -9,8 +9,10 @@ from recalld.records import Record, has_ended
 from recalld.schemas.memories import Memory, Settlement
 from recalld.services.access import Caller
 from recalld.services.facts import judging, validity
+from recalld.services.facts.remembering import Outcome
 from recalld.services.facts.views import show_memory
 from recalld.services.runtime import Runtime
+from recalld.services.writing import retries
 from recalld.services.writing.ledger import Ledger, transact
 from recalld.store import assertions, connections, rulings
 from recalld.truth.timeline import AUTHORITY, Assertion, Ruling
@@ -33,12 +35,11 @@ def decide(ledger: Ledger, owner: int, decided: Sequence[Ruling]) -> None:
 
 
 def settle(runtime: Runtime, caller: Caller, memory_id: str, settlement: Settlement) -> Memory:
-    def work(ledger: Ledger) -> Memory:
-        memory = ledger.record(caller, memory_id, "memory")
-        connected = connections.of(ledger.conn, memory.owner, [memory.number])
-        rivals = [
-            each.number for each in connected if each.sort == "dispute" and not has_ended(each.ends_at, ledger.now)
-        ]
+    def act(ledger: Ledger, memory: Record) -> None:
+        disputes = (
+            each for each in connections.of(ledger.conn, memory.owner, [memory.number]) if each.sort == "dispute"
+        )
+        rivals = [each.number for each in disputes if not has_ended(each.ends_at, ledger.now)]
         if not rivals or has_ended(memory.ends_at, ledger.now):
             raise Conflict("This memory is in no open dispute, so there is nothing to settle.")
         relation: Literal["add", "overrule"] = "add" if settlement.keep_both else "overrule"
@@ -46,29 +47,38 @@ def settle(runtime: Runtime, caller: Caller, memory_id: str, settlement: Settlem
         decided = [Ruling(rival, memory.number, relation, reason, "person", ledger.now) for rival in rivals]
         decide(ledger, memory.owner, decided)
         ledger.log(memory, "settled", reason, author=caller.user_id)
-        return show_memory(ledger, memory.owner, memory.number)
 
-    return transact(runtime, work)
+    return _act_on(runtime, caller, memory_id, act)
 
 
 def forget(runtime: Runtime, caller: Caller, memory_id: str) -> Memory:
-    def work(ledger: Ledger) -> Memory:
-        memory = ledger.record(caller, memory_id, "memory")
+    def act(ledger: Ledger, memory: Record) -> None:
         if not has_ended(memory.ends_at, ledger.now):
             at = max(ledger.now, memory.occurred_at, memory.last_accessed_at)
             ruling = Ruling(memory.number, memory.number, "forget", "A person asked to forget it.", "person", at)
             decide(ledger, memory.owner, [ruling])
-        return show_memory(ledger, memory.owner, memory.number)
 
-    return transact(runtime, work)
+    return _act_on(runtime, caller, memory_id, act)
 
 
 def undo(runtime: Runtime, caller: Caller, memory_id: str) -> Memory:
-    def work(ledger: Ledger) -> Memory:
-        memory = ledger.record(caller, memory_id, "memory")
+    def act(ledger: Ledger, memory: Record) -> None:
         if memory.superseded_at is None:
             raise Conflict("This memory is not superseded, so there is nothing to undo.")
         _bring_back(ledger, memory, caller.author_in(ledger.owners[memory.owner], None))
+
+    return _act_on(runtime, caller, memory_id, act)
+
+
+def _act_on(runtime: Runtime, caller: Caller, memory_id: str, act: Callable[[Ledger, Record], None]) -> Memory:
+    def work(ledger: Ledger) -> Memory:
+        memory = ledger.record(caller, memory_id, "memory")
+
+        def write() -> list[Outcome]:
+            act(ledger, memory)
+            return [Outcome(memory.owner, memory.number, created=False)]
+
+        retries.once(ledger, caller, write)
         return show_memory(ledger, memory.owner, memory.number)
 
     return transact(runtime, work)

@@ -8,12 +8,14 @@ from recalld.services.access import Caller
 from recalld.services.facts.remembering import Outcome
 from recalld.services.writing.ledger import Ledger
 from recalld.store import receipts
-from recalld.store.receipts import Receipt
+from recalld.store.receipts import Receipt, Written
 
 KEPT_SECONDS = DAY
 
 
-def once(ledger: Ledger, caller: Caller, write: Callable[[], list[Outcome]]) -> list[Outcome]:
+def once(
+    ledger: Ledger, caller: Caller, write: Callable[[], list[Outcome]], written: Written = "record"
+) -> list[Outcome]:
     """Call it with the owners locked."""
     if caller.retry is None:
         return write()
@@ -23,8 +25,8 @@ def once(ledger: Ledger, caller: Caller, write: Callable[[], list[Outcome]]) -> 
             raise Invalid("Idempotency-Key: it was used for another request. Use a new key for each write.")
         if len(kept) < kept[0].total:
             raise Conflict("This request was carried out, and some of its records have been erased since.")
-        return [Outcome(each.owner, each.record, each.created) for each in kept]
+        return [Outcome(each.owner, each.number, each.created) for each in kept]
     outcomes = write()
     new = [Receipt(position, len(outcomes), fingerprint, *outcome) for position, outcome in enumerate(outcomes)]
-    receipts.add(ledger.conn, digest, new, ledger.now)
+    receipts.add(ledger.conn, digest, written, new, ledger.now)
     return outcomes

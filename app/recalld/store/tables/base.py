@@ -46,6 +46,10 @@ def goes_with_record(column: str) -> ForeignKeyConstraint:
     return ForeignKeyConstraint(["owner", column], ["records.owner", "records.number"], ondelete="CASCADE")
 
 
+def goes_with_document() -> ForeignKeyConstraint:
+    return ForeignKeyConstraint(["owner", "document"], ["documents.owner", "documents.number"], ondelete="CASCADE")
+
+
 def sparse_index(*columns: str, where_set: str, **options: Any) -> Index:
     """An index of only the rows in which `where_set` is not null."""
     condition = text(f'"{where_set}" IS NOT NULL')

@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, Column, Double, ForeignKeyConstraint, Integer, Table, Text, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, Column, Double, Integer, Table, Text, UniqueConstraint
 
-from recalld.store.tables.base import metadata, owner_column, sparse_index
+from recalld.store.tables.base import goes_with_document, metadata, owner_column, sparse_index
 
 
 def _of_a_document() -> list[Any]:
     return [
         Column("owner", BigInteger, primary_key=True),
         Column("document", BigInteger, primary_key=True),
-        ForeignKeyConstraint(["owner", "document"], ["documents.owner", "documents.number"], ondelete="CASCADE"),
+        goes_with_document(),
     ]
 
 

@@ -2,7 +2,14 @@
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, Table, Text
 
-from recalld.store.tables.base import goes_with_record, metadata, owner_column, rising_number
+from recalld.store.tables.base import (
+    goes_with_document,
+    goes_with_record,
+    metadata,
+    owner_column,
+    rising_number,
+    sparse_index,
+)
 
 keys = Table(
     "keys",
@@ -42,11 +49,14 @@ receipts = Table(
     Column("position", Integer, primary_key=True),
     Column("total", Integer, nullable=False),
     Column("fingerprint", Text, nullable=False),
-    Column("record", BigInteger, nullable=False),
+    Column("record", BigInteger),
+    Column("document", BigInteger),
     Column("created", Boolean, nullable=False),
     Column("at", Double, nullable=False, index=True),
     goes_with_record("record"),
+    goes_with_document(),
     Index(None, "owner", "record"),
+    sparse_index("owner", "document", where_set="document"),
 )
 
 counters = Table(
