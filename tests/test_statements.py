@@ -83,6 +83,7 @@ def test_spans_hold_the_clauses_without_their_joints():
         ("I don t eat pork", {("Me", "not eat", "pork")}),
         ("I'd love to visit Ghent some day.", {("Me", "wish: visit", "Ghent")}),
         ("I might visit Ghent.", set()),
+        ("I read while my son sleeps in my cat basket.", {("Me", "pastime", "read"), ("Me", "son", "my son")}),
         ("I like green best.", {("Me", "likes", "green")}),
         ("My landlord is Ana de la Cruz.", {("Me", "landlord", "Ana de la Cruz")}),
     ],

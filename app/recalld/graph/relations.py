@@ -1,7 +1,7 @@
 """The relations that a memory states."""
 
 from collections.abc import Iterator
-from itertools import dropwhile, groupby, pairwise
+from itertools import dropwhile, groupby, pairwise, zip_longest
 from typing import NamedTuple
 
 from recalld.graph.names import LONGEST_NAME, EntityType, Mention, named, role_of, type_of_being
@@ -64,8 +64,10 @@ def _relations(text: str, statement: Statement, speaker: str | None) -> Iterator
             (each.word for each in tokenize(text, statement.span) if each.verb == statement.verb), statement.verb
         )
         yield Relation(subject, " ".join([*_mood(statement), "pastime"]), Mention(word, "thing"))
-    for each in (subject, *_companion(statement), *(relation.object for relation in stated)):
-        if each.role.startswith("my ") and each.role != f"my {statement.attribute}":
+    ends = [each for each in (subject, *(relation.object for relation in stated)) if each.role.startswith("my ")]
+    ends += [each for each in _relatives(text, statement) if all(each.role != end.role for end in ends)]
+    for each in ends:
+        if each.role != role_of("my", statement.attribute):
             yield Relation(_me(speaker), each.role.removeprefix("my "), each)
 
 
@@ -81,10 +83,14 @@ def _is_pastime(statement: Statement) -> bool:
     return statement.verb in VERBS["pastimes"] and statement.subject in (SPEAKER, GROUP) and is_habit and not has_object
 
 
-def _companion(statement: Statement) -> list[Mention]:
-    """The other one of "my wife and I"."""
-    tokens = statement.holder.tokens if statement.holder and statement.subject == GROUP else []
-    return [_relative(noun) for whose, noun in pairwise(tokens) if whose.word == "my" and noun.term in BEINGS]
+def _relatives(text: str, statement: Statement) -> list[Mention]:
+    """Who says "my wife" has one, wherever in the clause it stands. "My dog food" is no dog."""
+    tokens = tokenize(text, statement.span)
+    return [
+        _relative(noun)
+        for (whose, noun), after in zip_longest(pairwise(tokens), tokens[2:])
+        if whose.word == "my" and noun.term in BEINGS and not (after and after.tag in OPEN and not after.verb)
+    ]
 
 
 def _relative(noun: Token) -> Mention:
