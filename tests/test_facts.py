@@ -32,6 +32,9 @@ def texts(text, **fields):
         ("I'm 34, vegan and from Leeds.", ["I'm 34.", "I'm vegan.", "I'm from Leeds."]),
         ("I go to the gym to swim and lift weights.", ["I go to the gym to swim and lift weights."]),
         ("I like apples and pears.", ["I like apples and pears."]),
+        ("I'm a nurse, Noor and I are engaged.", ["I'm a nurse, Noor and I are engaged."]),
+        ("I met Noor and I got a job at Nokia.", ["I met Noor.", "I got a job at Nokia."]),
+        ("Agreed, Noor!", []),
         ("My wife and I bought a boat.", ["My wife and I bought a boat."]),
         ("When I was a child, I lived in Malta.", ["When I was a child, I lived in Malta."]),
         (

@@ -121,10 +121,15 @@ def _as_statement(question: str, *, affirmed: bool) -> str | None:
     rest = _first_person(match["rest"], starts_clause=match.re is _CHECK)
     if match.re is _YES_OR_NO:
         opening = (_AFFIRMED if affirmed else _DENIED)[match["verb"].lower()]
-        return f"{opening} {re.sub(r'(?:any|ever) ', '', rest) if affirmed else rest}"
+        return f"{opening} {_affirmed(rest) if affirmed else rest}"
     if not affirmed:
         return None
     return f"My {match['noun']} is {rest}" if match.re is _IS_YOUR else rest
+
+
+def _affirmed(asked: str) -> str:
+    """A question's "any" and "ever" have no place in its answer."""
+    return re.sub(r"\bany(?=thing|one|body|where)", "some", re.sub(r"\b(?:any|ever) ", "", asked))
 
 
 def _first_person(text: str, *, starts_clause: bool) -> str:

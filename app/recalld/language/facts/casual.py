@@ -32,4 +32,6 @@ def _leaves_out_speaker(text: str) -> bool:
     verb = next((token for token in tokenize(text, (0, len(text))) if token.tag not in MODIFIER), None)
     if verb is None or verb.tag == "be" or first.tense == "future":
         return bool(_LACKS_HAVE.match(text))
+    if text[verb.end :].startswith(","):  # "Agreed, Mel"
+        return False
     return bool(verb.verb) and (verb.form == "past" or (verb.form == "base" and (first.single or first.negated)))

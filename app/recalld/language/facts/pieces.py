@@ -57,6 +57,12 @@ _SEAM = pattern(
     rf"(?<![\w'-])(?=(?P<next>{_ASIDE}(?:{_SUBJECT}|(?P<asking>{_ASKING})))|(?P<comment>which|by the way|speaking of"
     r"|hopefully)\b)"
 )
+_REACH = 60
+_OPENS_CLAUSE = re.compile(
+    r"(?:^|, |\b(?:that|when|because|since) )(?i:my)(?: [\w-]+){1,2}$"
+    r"|(?:^|\b(?:that|when|because|since) )[A-Z][\w-]+(?: [A-Z][\w-]+)?$"
+)
+_PLURAL_AFTER_I = pattern(r"I (?:are|both|(?:have|had|were) both)\b")
 _QUOTED = re.compile(r"\"[^\"]{1,300}\"|“[^“”]{1,300}”|(?<!\w)'[^']{1,300}'(?!\w)|\([^()]{1,300}\)")
 _HAS_CLAUSE = pattern(
     r"\b(?:I|im|ive|we|he|she|they|it|you|is|are|was|were|has|have|had|sounds?|seems?|looks?|thanks?|makes?|please"
@@ -117,7 +123,16 @@ def _parts(left: str, seam: re.Match[str]) -> bool:
         return False
     if joint in GIVES_REASON:
         return bool(_ASKS.search(left)) or (seam["mark"] is not None and joint != "because")
-    return seam["mark"] is not None or joint != "and" or not re.search(r"(?i)(?:^|, |that |when )my \w+$", left)
+    return (
+        seam["mark"] is not None
+        or joint != "and"
+        or not _is_one_subject(left, seam.string[seam.end() : seam.end() + _REACH])
+    )
+
+
+def _is_one_subject(left: str, right: str) -> bool:
+    """As in "Tom and I are"."""
+    return bool(_OPENS_CLAUSE.search(left[-_REACH:]) or _PLURAL_AFTER_I.match(right))
 
 
 def _after_lead_ins(text: str, start: int, end: int) -> int:
