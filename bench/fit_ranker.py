@@ -8,12 +8,16 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
+
 import recalld.ranking
+from bench.fitting.situations import fit_situations
 from bench.fitting.stores import SETS, Stores
 from bench.fitting.training import fit
 from recalld.inference.embedding import DEFAULT_MODEL
 
 COEFFICIENTS = Path(recalld.ranking.__file__).with_name("ranker.json")
+SITUATIONS = COEFFICIENTS.with_name("situations.npy")
 EVERY = {"xquad": 4}  # It has many more questions than its weight calls for.
 
 
@@ -25,6 +29,8 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=COEFFICIENTS)
     arguments = parser.parse_args()
     stores = Stores(arguments.data, arguments.cache, DEFAULT_MODEL, "fit")
+    if arguments.output == COEFFICIENTS:
+        np.save(SITUATIONS, np.vstack(fit_situations(stores.embedder)).astype(np.float16))
     names = [name for name in SETS if not name.startswith(tuple(arguments.without))]
     tasks = {name: stores.tasks(name)[:: EVERY.get(name, 1)] for name in names}
     with stores.database.read() as conn:

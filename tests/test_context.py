@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -197,3 +198,22 @@ def test_any_text_makes_one_line_inside_the_fence(texts):
 
     assert len(text.splitlines()) == 4
     assert (text.count(block.OPENING), text.count(block.CLOSING), text.count("[202")) == (1, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("message", "needed"),
+    [
+        ("Order me something to eat", ["I keep kosher", "Soy gives me hives"]),
+        ("The engine is making a strange sound", ["We own a Ford Transit"]),
+        ("Who painted Guernica?", []),
+        ("What is my blood type?", []),
+    ],
+)
+def test_a_request_gets_the_facts_of_its_situation_and_other_messages_get_none(api, message, needed):
+    others = ["I play the oboe", "My desk faces the door", "Our wiki is on Confluence", "I was born in a leap year"]
+    for text in ("I keep kosher", "Soy gives me hives", "We own a Ford Transit", *others):
+        api.remember(text)
+
+    lines = quoted(context(api, message, limit=3))
+
+    assert set(needed) <= set(lines) if needed else lines == []

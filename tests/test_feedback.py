@@ -283,3 +283,12 @@ def test_a_lesson_reaches_a_paraphrase_and_no_other_question_on_the_topic(api, t
     rate(api, picked, query_id=api.ask(taught)["id"])
 
     assert (api.ask(other)["results"][0]["score"] > 1) == applies
+
+
+@pytest.mark.parametrize("question", ["Marla's phone number", "what is marla's phone number?"])
+def test_a_lesson_does_not_reach_a_name_that_only_looks_the_same(api, question):
+    number = api.remember("Marta's phone number is 555-0101")
+    rate(api, number, query_id=api.ask("What is Marta's phone number?")["id"])
+
+    assert "lesson" in api.ask("marta's phone number", explain=True)["results"][0]["explain"]
+    assert "lesson" not in api.ask(question, explain=True)["results"][0]["explain"]

@@ -365,3 +365,46 @@ def test_an_outdated_event_is_found_by_its_own_words_though_it_shares_a_fact_wit
     results = api.ask("Brightwater")["results"]
 
     assert [result["outdated"] for result in results if "Brightwater" in result["text"]] == [True]
+
+
+def three_jobs(api):
+    jobs = {"2019-03-01": "I work at Siemens", "2022-05-01": "I work at Bosch now", "2024-02-01": "I work at Zeiss now"}
+    return [api.remember(text, occurred_at=time, pinned=True) for time, text in jobs.items()]
+
+
+@pytest.mark.parametrize(
+    ("question", "employer"),
+    [
+        ("Where did I work in 2021?", "Siemens"),
+        ("Who was my employer in March 2023?", "Bosch"),
+        ("Where did I work in 2025?", "Zeiss"),
+        ("I changed a lot in 2021. Where do I work?", "Zeiss"),
+    ],
+)
+def test_a_question_about_a_past_time_finds_what_held_then(api, question, employer):
+    three_jobs(api)
+
+    reply = api.post("/v1/queries", user_id="u", text=question)
+
+    assert employer in reply["results"][0]["text"]
+    assert reply["verdict"] == "clear"
+
+
+def test_context_says_until_when_a_past_fact_held(api):
+    three_jobs(api)
+
+    text = api.post("/v1/context", user_id="u", text="Where did I work in 2021?")["text"]
+
+    assert "held until 2022-05-01] I work at Siemens" in text
+    assert "Bosch" not in text
+
+
+@pytest.mark.parametrize("ending", ["corrected", "forgotten"])
+def test_what_was_corrected_or_forgotten_does_not_answer_for_the_past(api, ending):
+    memory = api.remember("I work at Siemens", occurred_at="2019-03-01")
+    if ending == "corrected":
+        api.post("/v1/feedback", id=memory["id"], correction="I work at Philips")
+    else:
+        api.post(f"/v1/memories/{memory['id']}/forget")
+
+    assert "Siemens" not in str(api.post("/v1/queries", user_id="u", text="Where did I work in 2021?")["results"])

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 
+from bench import cases
 from bench.datasets.common import Half, Question, half_of
 from bench.fitting.sets import NOW, Case, record
 from recalld.records import Record
@@ -63,8 +64,17 @@ def fact_cases(_data: Path, half: Half) -> Iterator[Case]:
         yield Case(f"facts {number}", records, [*_answerable(held, chance), *_unanswerable(held, topics, chance)])
 
 
+def request_cases(_data: Path, half: Half) -> Iterator[Case]:
+    """The owners of `bench.context`, whose requests seldom share a word with the fact that they need."""
+    labelled = [case for case in cases.load("context", half) if case["evidence"]]
+    for owner in dict.fromkeys(case["owner"] for case in labelled):
+        needed = {case["request"]: case["evidence"] for case in labelled if case["owner"] == owner}
+        records = [record(fact, "memory", fact) for fact in (*cases.BACKGROUND, *needed.values())]
+        yield Case(owner, records, [Question(text, frozenset({fact}), "request") for text, fact in needed.items()])
+
+
 def off_topic(half: Half) -> list[Question]:
-    return [Question(line, frozenset(), "off-topic") for line in _lines("off_topic.txt") if half_of(line) == half]
+    return [Question(line, frozenset(), "off-topic") for line in read_lines("off_topic.txt") if half_of(line) == half]
 
 
 def _stored(fact: str, style: str, chance: random.Random) -> Iterator[Record]:
@@ -99,7 +109,7 @@ def _unanswerable(held: list[tuple[Topic, str]], topics: list[Topic], chance: ra
 
 def _topics() -> list[Topic]:
     topics: list[Topic] = []
-    for line in _lines("facts.txt"):
+    for line in read_lines("facts.txt"):
         if line.startswith("["):
             topics.append(Topic(line.strip("[]")))
         elif line.startswith(">"):
@@ -110,6 +120,6 @@ def _topics() -> list[Topic]:
     return topics
 
 
-def _lines(name: str) -> list[str]:
+def read_lines(name: str) -> list[str]:
     lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
     return [line for line in lines if not line.startswith("#")]

@@ -4,10 +4,11 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 from bench.datasets.common import Half, Question
-from bench.fitting.sets import Case, memora_cases
+from bench.fitting.sets import Case, memora_cases, record
 from recalld.language.terms import located_terms
 from recalld.records import Record
 
@@ -19,6 +20,16 @@ BY_SPEAKER = {
     "user": ("what did I say about {}?", "{}"),
     "assistant": ("what did you say about {}?", "remind me what you told me about {}", "{}"),
 }
+NAME_OWNERS = 10
+SYLLABLES = [first + second for first in "bdklmnrstvz" for second in ("a", "e", "i", "o", "u", "an", "el", "or")]
+OF_A_NAME = (
+    "{} plays chess",
+    "I met {} at a conference",
+    "{} moved abroad last year and now runs a small hotel by the sea with two cousins",
+    "The parcel with the spare parts for the printer was signed for by {} at the front desk",
+    "{} is a colleague",
+)
+FOR_A_NAME = ("{}", "Who is {}?", "what about {}?", "Tell me about {}")
 
 
 def lookup_cases(data: Path, half: Half) -> Iterator[Case]:
@@ -30,15 +41,26 @@ def lookup_cases(data: Path, half: Half) -> Iterator[Case]:
             yield Case(case.id, records, questions)
 
 
+def name_cases(_data: Path, half: Half) -> Iterator[Case]:
+    """Made-up names that differ by a syllable. To the model they are all alike, so one is known only by its term."""
+    chance = random.Random(half)
+    for number in range(NAME_OWNERS):
+        syllables = chance.sample(SYLLABLES, 5)
+        names = chance.sample(["".join(each).title() for each in product(syllables, repeat=3)], 60)
+        records = [record(name, "memory", chance.choice(OF_A_NAME).format(name)) for name in names]
+        questions = [Question(chance.choice(FOR_A_NAME).format(name), frozenset({name}), "name") for name in names[:20]]
+        yield Case(f"names {number}", records, questions)
+
+
 def _rare_words(records: list[Record], chance: random.Random) -> Iterator[Question]:
     holders, spellings = defaultdict(dict), {}
-    for record in records:
-        for term, start, end in located_terms(record.text):
-            holders[term][record.id], spellings[term] = record, record.text[start:end]
+    for turn in records:
+        for term, start, end in located_terms(turn.text):
+            holders[term][turn.id], spellings[term] = turn, turn.text[start:end]
     rare = [term for term, some in holders.items() if len(some) == 1 and len(term) > 5]
     for term in chance.sample(rare, 30):
-        (record,) = holders[term].values()
-        yield Question(chance.choice(BY_SPEAKER[record.role]).format(spellings[term]), frozenset({record.id}), "word")
+        (turn,) = holders[term].values()
+        yield Question(chance.choice(BY_SPEAKER[turn.role]).format(spellings[term]), frozenset({turn.id}), "word")
 
 
 def _planted_identifiers(records: list[Record], chance: random.Random) -> Iterator[Question]:

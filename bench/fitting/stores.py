@@ -29,9 +29,11 @@ SETS = {
     "longmemeval-captured": captured.longmemeval_captured,
     "scifact": sets.scifact_cases,
     "lookups": lookups.lookup_cases,
+    "names": lookups.name_cases,
     "xquad": sets.xquad_cases,
     "memora": sets.memora_cases,
     "facts": facts.fact_cases,
+    "requests": facts.request_cases,
 }
 OFF_TOPIC_PER_SET = 300
 
@@ -53,7 +55,7 @@ class Stores:
 
     def __init__(self, data: Path, cache: Path, model: str, half: Half) -> None:
         self._data, self._half = data, half
-        self._embedder = CachedEmbedder(load_embedder(model), cache)
+        self.embedder = CachedEmbedder(load_embedder(model), cache)
         folder = cache / "stores" / f"{Path(model).name}-{half}"
         folder.mkdir(parents=True, exist_ok=True)
         self.database = open_database(Settings(data_dir=folder, database_url=None))
@@ -75,7 +77,7 @@ class Stores:
         numbers = {record.id: number for number, record in enumerate(case.records, 1)}
         sessions = {numbers[record.id]: record.session_id for record in case.records}
         for question in questions:
-            asked = ask(self._embedder, question.text, question.now or sets.NOW)
+            asked = ask(self.embedder, question.text, question.now or sets.NOW)
             evidence = frozenset(numbers[record_id] for record_id in question.evidence)
             yield Task(owner, asked, question.category, evidence, sessions, question.evidence_sessions)
 
@@ -84,7 +86,7 @@ class Stores:
         with self.database.read() as conn:
             if owner := owners.named(conn, tenant, name):
                 return owner
-        entries = prepare(self._embedder, case.records)
+        entries = prepare(self.embedder, case.records)
         with self.database.write() as conn:
             owner = owners.lock_or_create(conn, tenant, name)
             numbered = [

@@ -1,4 +1,4 @@
-"""Fit the ranker's four sets of coefficients, on features that the product's own code computes."""
+"""Fit the ranker's coefficients, on features that the product's own code computes."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -29,15 +29,18 @@ IMPORTANCE = {
     "longmemeval-captured": (0.15, 0),
     "scifact": (0.4, 0.3),
     "lookups": (0.15, 0.5),
+    "names": (0.3, 0.1),
     "xquad": (0.15, 0.2),
     "memora": (0.1, 0),
     "facts": (0.5, 3),
+    "requests": (0.15, 0.5),
 }
 # Most of what a chatbot is asked needs no memory.
-IMPORTANCE_OF = {"off-topic": 12, "unknown": 3}
+IMPORTANCE_OF = {"off-topic": 12, "unknown": 9}
 SHRINKAGE = 3e-3
 LIST_LENGTH = 200
 CALIBRATED_RESULTS = 10
+OF_SITUATIONS = ("need", "expected")
 # More of a match must never count against a record, whatever the data says.
 MATCHING_SIGNALS = ("meaning", "terms", "words", "neighbours", "session", "time")
 
@@ -56,7 +59,7 @@ class Example:
 
 
 def fit(conn: Connection, tasks: Tasks) -> Ranker:
-    ranker = Ranker(fit_weights(examples(conn, tasks, _quick_view)), {}, {}, {})
+    ranker = Ranker(fit_weights(examples(conn, tasks, _quick_view)), {}, {}, {}, {})
     ranker = replace(ranker, full=fit_weights(examples(conn, tasks, partial(full_view, conn, ranker))))
     return calibrated(conn, tasks, ranker)
 
@@ -95,7 +98,12 @@ def calibrated(conn: Connection, tasks: Tasks, ranker: Ranker) -> Ranker:
             shared, best = _outlook_and_best(conn, task, ranker)
             questions.append((shared, bool(task.evidence), importance * IMPORTANCE_OF.get(task.category, 1)))
             results += [(shared | {"behind": behind}, right, importance) for behind, right in best if task.evidence]
-    return replace(ranker, anything_fits=_logistic(questions), answers=_logistic(results))
+    return replace(
+        ranker,
+        anything_fits=_logistic([row for row in questions if "need" in row[0]]),
+        anything_fits_unaided=_logistic(questions, without=OF_SITUATIONS),
+        answers=_logistic(results, without=OF_SITUATIONS),
+    )
 
 
 def _outlook_and_best(conn: Connection, task: Task, ranker: Ranker) -> tuple[Weights, list[tuple[float, bool]]]:
@@ -107,10 +115,11 @@ def _outlook_and_best(conn: Connection, task: Task, ranker: Ranker) -> tuple[Wei
     return outlook(found, features, scores), list(zip(scores[best] - scores.max(), right, strict=True))
 
 
-def _logistic(rows: list[tuple[dict[str, float], bool, float]]) -> Weights:
+def _logistic(rows: list[tuple[dict[str, float], bool, float]], without: tuple[str, ...] = ()) -> Weights:
     inputs, labels, importances = zip(*rows, strict=True)
-    values = np.array([list(row.values()) for row in inputs])
-    return _named(list(inputs[0]), fit_logistic(values, np.array(labels), np.array(importances)))
+    names = [name for name in inputs[0] if name not in without]
+    values = np.array([[row[name] for name in names] for row in inputs])
+    return _named(names, fit_logistic(values, np.array(labels), np.array(importances)))
 
 
 def _candidates(conn: Connection, task: Task) -> Candidates:

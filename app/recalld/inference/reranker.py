@@ -11,7 +11,7 @@ from recalld.inference.embedding_transformers import load_model
 
 DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 # Alone it does worse on chat than the ranker, as it sees no neighbours, speakers or dates.
-_SAY = 0.3
+_SAY = 0.2
 
 
 class Reranker:

@@ -22,6 +22,10 @@ _SORTS: list[tuple[Sort, re.Pattern[str]]] = [
     ("way", re.compile(r"\bhow (?:do|does|did|can|should|to)\b")),
 ]
 _THING = re.compile(r"what (?:do|does|did|has|have|(?:is|was|are|were) \w+ \w+ing)\b")
+_OF_THE_PAST = re.compile(r"\b(?:wh\w+|how)\b[^.?!]{0,40}\b(?:did|was|were)\b|^(?:did|was|were)\b")
+_OF_A_FACT = re.compile(
+    r"(?:wh\w+|how (?:much|many|old))(?: \w+){0,2}?(?:'s| is| are| am| was| were| do| does| did) (?:my|our|i|we)\b"
+)
 _NEGATION = re.compile(r"n't\b|\b(?:not|never|cannot)\b")
 _PLURAL = r"\b(?!(?:does|news|series|always|yes)\b)(?:[a-z]{2,}[^\Wsui]s|children|people)\b(?!')"
 _SEVERAL = re.compile(
@@ -67,6 +71,16 @@ def ask_for_the_same_sort(one: str, other: str) -> bool:
 
 def is_negated(question: str) -> bool:
     return bool(_NEGATION.search(_plain(question)))
+
+
+def looks_back(question: str) -> bool:
+    """ "Where did I work in May?" does. "I moved in May, plan my commute" does not."""
+    return bool(_OF_THE_PAST.search(_plain(question)))
+
+
+def looks_up(question: str) -> bool:
+    """ "What is my blood type?" wants that fact or none, where "What should I cook?" can use several."""
+    return bool(_OF_A_FACT.match(_plain(question))) or looks_back(question)
 
 
 def seeks_one(question: str) -> bool:

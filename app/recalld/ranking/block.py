@@ -10,6 +10,7 @@ from recalld.language.statements import read_statements
 from recalld.language.terms import terms
 from recalld.language.tokens import count_tokens
 from recalld.ranking.places import Key, Place, without
+from recalld.records import to_datetime
 
 _FENCE_TOKENS = count_tokens(wording.fenced([""]))
 _LONGEST_LABEL = 80
@@ -113,6 +114,8 @@ class Block:
         record = place.record
         yield record.local_time.date().isoformat()
         yield _whose_word(place)
+        if place.held_then and record.superseded_at:
+            yield f"held until {to_datetime(record.superseded_at).date()}"
         if place.owner.kind == "space":
             yield f"space {place.owner.name}"
         if about := [each for each in (record.key, *record.keywords) if each and each not in record.text]:

@@ -53,7 +53,9 @@ class Candidates:
         self.statistics = statistics or Statistics(len(self), self.present.sum(axis=1))
         self.term_weights = question.term_weights(self.statistics.rarity, self.is_name)
 
-        part_cosines = pool.cosines(question.subject(self.is_name))[self.parts]
+        sought = np.array([question.subject(self.is_name), question.expected])
+        part_cosines, part_expected = pool.cosines(sought).take(self.parts, axis=1)
+        self.expected = self.records.combine(np.maximum, part_expected)
         self.cosines = self.records.combine(np.maximum, part_cosines)
         part_fits = part_cosines + self.term_weights @ np.minimum(part_counts, 1)
         self.part_shortfalls = self.records.best(part_fits) - part_fits

@@ -69,13 +69,17 @@ def _asks_anothers_for_the_speakers_own(question: str, text: str) -> bool:
 
 
 def put_later_first(places: Sequence[Place], asked: Sequence[str]) -> None:
-    """Two memories in dispute answer together, unless the question is about what only one of them says."""
+    """Two memories in dispute answer together. If the question names what only the earlier says, the later follows."""
     in_dispute = {place.key: place for place in places if place.disputes and not place.taught}
     ranked = best_first(in_dispute.values())
     pairs = [(one, in_dispute[key]) for one in ranked if one.fits for key in one.disputed if key in in_dispute]
     together = [(one, other) for one, other in pairs if not _is_singled_out(one, other, asked)]
     for one, other in together:
         other.stand_in_for(one, "dispute")
+    for earlier, later in set(pairs).difference(together):
+        if _position(earlier) < _position(later) and not later.fits:
+            later.stand_in_for(earlier, "dispute")
+            later.go_below(earlier, "dispute")
     for earlier, later in sorted(
         (sorted(pair, key=_position) for pair in together), key=lambda pair: _position(pair[1]), reverse=True
     ):
@@ -92,9 +96,7 @@ def _is_singled_out(one: Place, other: Place, asked: Sequence[str]) -> bool:
     if not own or (other.fits and _is_about_as_likely(other, one)):
         return False
     statements = read_statements(one.record.text[:_READ_CHARACTERS], one.record.name)
-    return not any(each.attribute for each in statements) or any(
-        mentioned(own, f"{each.subject} {each.value}") for each in statements
-    )
+    return not any(each.attribute for each in statements) or any(mentioned(own, each.value) for each in statements)
 
 
 def _may_compete(place: Place, first: Place) -> bool:

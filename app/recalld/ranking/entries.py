@@ -74,8 +74,9 @@ class Pool:
     def __len__(self) -> int:
         return len(self.headers)
 
-    def cosines(self, vector: Floats) -> Floats:
-        cosines: Floats = (self.vectors.astype(np.float32) @ vector) * self.headers["scale"]
+    def cosines(self, vectors: Floats) -> Floats:
+        """With one vector, or a row for each of several."""
+        cosines: Floats = (self.vectors.astype(np.float32) @ vectors.T).T * self.headers["scale"]
         return cosines
 
     @staticmethod

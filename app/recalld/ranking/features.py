@@ -32,6 +32,7 @@ def word_features(found: Candidates, matches: Floats) -> Features:
         "neighbours.words_before": np.where(found.in_dialogue, before, own),
         "neighbours.words": np.where(found.in_dialogue, near, own),
         "neighbours.words_among_people": np.where(found.among_people, near, own),
+        "session.words": np.where(found.in_dialogue, found.threads.sessions.best(near), own),
     }
 
 
@@ -39,8 +40,11 @@ def _meaning(found: Candidates) -> Features:
     own, before = found.cosines, found.threads.around[REACH - 1]
     around = own[found.threads.around]
     after_question = found.traits["question"][before] * (before != found.threads.around[REACH])
+    expected = found.expected * max(found.question.need or 0, 0)
     return {
         "meaning.own": own,
+        "meaning.expected": expected,
+        "meaning.expected_of_fact": expected * ~found.in_dialogue * (1 - found.traits["passage"]),
         "neighbours.question": around[REACH - 1] * after_question,
         "neighbours.meaning": np.where(found.in_dialogue, around.max(axis=0), own),
     }
@@ -125,7 +129,7 @@ def _record(found: Candidates) -> Features:
     features = dict(zip(of_turn, np.array(list(of_turn.values()), np.float32) * found.in_dialogue, strict=True))
     personal = "record.passage_to_personal" if "personal" in found.question.cues else "record.passage"
     return features | {
-        "record.long": np.log1p(np.minimum(lengths, 200) / 40),
+        "record.long": np.log1p(np.minimum(lengths, 120) / 40),
         "record.fact_of_speaker": traits["memory"] * (found.headers["speaker"] > 0),
         personal: traits["passage"],
     }

@@ -35,7 +35,9 @@ def fold(places: Mapping[Key, Place], terms: Sequence[str]) -> list[Place]:
 def keep_successors_waiting(places: Mapping[Key, Place]) -> None:
     """A memory that is dated ahead stays below the one that it will replace."""
     for place in places.values():
-        if not place.ended and (successor := places.get((place.record.owner, place.record.superseded_by or 0))):
+        if not (place.ended or place.held_then) and (
+            successor := places.get((place.record.owner, place.record.superseded_by or 0))
+        ):
             place.stand_in_for(successor, "current")
             successor.go_below(place, "current")
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from recalld.language.asking import Sort, may_answer, sort_of
 from recalld.language.terms import terms
-from recalld.ranking.paraphrases import names_more
+from recalld.ranking.paraphrases import names_more, swaps_a_name
 from recalld.ranking.places import Key, Place
 
 LONGEST_QUESTION = 400
@@ -48,7 +48,8 @@ def is_near_miss(match: Match, asked: str, rival: Place | None, pull: Mapping[Ke
     The rival is the best other place. `pull` is how much closer this question is to each record than the lesson's was.
     """
     taught, old, new = match.place, set(terms(match.lesson.question)), set(terms(asked))
-    if names_more(asked, f"{match.lesson.question} {_words_of(taught)}"):
+    question, words = match.lesson.question, _words_of(taught)
+    if names_more(asked, f"{question} {words}") or swaps_a_name(asked, question, words):
         return True
     own, others = (set(terms(_words_of(place))) if place else set() for place in (taught, rival))
     towards_taught = pull[taught.key] - (pull[rival.key] if rival else 0)

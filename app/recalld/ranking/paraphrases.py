@@ -1,12 +1,14 @@
 """Whether two questions ask the same. Their cosine cannot tell: any two questions about one person are close."""
 
 import re
+from difflib import SequenceMatcher
+from itertools import product
 
 import numpy as np
 
 from recalld.language.asking import REQUESTING, ask_for_the_same_sort, is_negated
 from recalld.language.statements.lexicon import BEINGS, ORDINALS, POLES, term_of
-from recalld.language.terms import terms
+from recalld.language.terms import located_terms, terms
 from recalld.ranking.question import Question
 
 _CLOSE = 0.55
@@ -15,6 +17,7 @@ _VERY_CLOSE = 0.8
 _SMALL_GAP, _WIDE_GAP = 1.9, 3.6
 _GAP_FOR_COSINE = 5
 _MOST_UNSHARED = 7
+_LOOKS_ALIKE = 0.7
 
 _WORD = re.compile(r"[^\s.,;:!?'’\"¿？。]+")
 _TOKEN = re.compile(r"(?P<inside>(?<=[\w,] ))?(?P<word>[^\W_]+)")
@@ -40,6 +43,14 @@ def may_be_the_same(one: str, other: str, cosine: float) -> bool:
 def names_more(question: str, known: str) -> bool:
     """Whether the question has a name, a number or a relative that the known text lacks."""
     return not _scales_beyond(question, known).isdisjoint({"name", "number", "being"})
+
+
+def swaps_a_name(question: str, taught: str, record: str) -> bool:
+    """Whether a word takes the place of a name that it looks like. To the model, "marla" is a synonym of "Marta"."""
+    known, asked = f"{taught} {record}", set(terms(question))
+    names = {term for term, start, _ in located_terms(known) if known[start].isupper()}
+    pairs = product(names.intersection(terms(taught)) - asked, asked.difference(terms(known)))
+    return any(SequenceMatcher(None, name, word).ratio() >= _LOOKS_ALIKE for name, word in pairs)
 
 
 def relatives(text: str) -> set[str]:

@@ -59,6 +59,8 @@ class Place:
     signals: dict[str, float] | None = None
     ended: bool = False
     """The whole record is superseded, expired or corrected, or it asks to forget a fact and so repeats it."""
+    held_then: bool = False
+    """A memory that has been replaced since, but held at the time that the question asks about."""
     sources: Sequence[Tie] = ()
     disputes: Sequence[Tie] = ()
     stated: Sequence[Tie] = ()

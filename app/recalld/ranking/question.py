@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from recalld.language.dates import Period, find_periods
 from recalld.ranking.entries import Floats, Keys, term_keys
+from recalld.ranking.situations import Situations
 
 Marks = NDArray[np.bool_]
 Words = dict[str, tuple[int, Floats]]
@@ -52,6 +53,10 @@ class Question:
     past_periods: list[tuple[float, float]]
     """Those in which the answer may have been said: "last week", but not the "tonight" of a plan."""
     cues: frozenset[str]
+    expected: Floats
+    """Points to the facts that its situation calls for."""
+    need: float | None
+    """From -1 to 1, how much the reply depends on who asks. None where the situations do not apply."""
 
     def undated(self) -> "Question":
         """For fiction, whose dates are not the calendar's."""
@@ -79,12 +84,17 @@ def in_first_person(text: str) -> str:
     return _THE_USER.sub(lambda found: _SAID_OF_ME.get(found[1].lower(), f"{found[1]} I") if found[1] else "my", text)
 
 
-def read_question(text: str, now: datetime, vector: Floats, words: Words, multilingual: bool) -> Question:
+def read_question(
+    text: str, now: datetime, vector: Floats, words: Words, multilingual: bool, situations: Situations | None
+) -> Question:
     words, lowered = _weightiest(words), text.lower()
     cues = frozenset(cue for cue, pattern in _PATTERNS.items() if pattern.search(lowered))
     periods = find_periods(text, now)[:_MOST_PERIODS]
     past = [period for period in periods if period.end <= now or (period.start <= now and "past" in cues)]
     in_date = np.array([any(each.span[0] <= at < each.span[1] for each in periods) for at, _ in words.values()], bool)
+    is_unreadable = np.array([not (multilingual or term.isascii()) for term in words], bool)
+    has_topic = not words or (is_unreadable.mean() <= 0.5 and not in_date.all())
+    situations = situations if has_topic else None
     return Question(
         text=text,
         vector=vector,
@@ -94,10 +104,12 @@ def read_question(text: str, now: datetime, vector: Floats, words: Words, multil
         in_date=in_date,
         is_identifier=np.array([len(term) > 2 and term.isascii() and not term.isalpha() for term in words], bool)
         & ~in_date,
-        is_unreadable=np.array([not (multilingual or term.isascii()) for term in words], bool),
+        is_unreadable=is_unreadable,
         periods=list(map(_seconds, periods)),
         past_periods=list(map(_seconds, past)),
         cues=cues,
+        expected=situations.expected(vector) if situations else np.zeros_like(vector),
+        need=situations.need(vector) if situations else None,
     )
 
 

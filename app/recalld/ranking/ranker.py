@@ -32,6 +32,8 @@ class Ranker:
     quick: Weights
     full: Weights
     anything_fits: Weights
+    anything_fits_unaided: Weights
+    """For a question to which the situations do not apply."""
     answers: Weights
 
     def quick_scores(self, found: Candidates) -> Floats:
@@ -46,8 +48,11 @@ class Ranker:
 
     def relevances(self, scores: Floats, outlook: dict[str, float]) -> Floats:
         """The chance that anything fits the question, times the chance that then each record answers it."""
-        odds = self.answers["behind"] * (scores.astype(np.float64) - scores.max()) + _total(self.answers, outlook)
-        chances: Floats = _chance(np.float64(_total(self.anything_fits, outlook))) * _chance(odds)
+        odds = self.answers["behind"] * (scores.astype(np.float64) - scores.max()) + _total(
+            self.answers, outlook | {"behind": 0}
+        )
+        anything_fits = self.anything_fits if "need" in outlook else self.anything_fits_unaided
+        chances: Floats = _chance(np.float64(_total(anything_fits, outlook))) * _chance(odds)
         return chances
 
     def signals(self, features: Features, record: int) -> dict[str, float]:
@@ -72,7 +77,8 @@ def outlook(found: Candidates, features: Features, scores: Floats) -> dict[str, 
     best = rivals[:3]
     all_terms = float((found.term_weights @ found.present[:, best]).max()) ** 4
     meaning = float(found.cosines[best].max())
-    return {
+    aided = {} if question.need is None else {"need": question.need, "expected": float(found.expected[best].max())}
+    return aided | {
         "constant": 1.0,
         "meaning": meaning,
         "some_meaning": min(meaning, 0.3),
@@ -92,7 +98,7 @@ def outlook(found: Candidates, features: Features, scores: Floats) -> dict[str, 
 
 
 def _total(weights: Weights, values: dict[str, float]) -> float:
-    return sum(weights[name] * value for name, value in values.items())
+    return sum(weight * values[name] for name, weight in weights.items())
 
 
 def _chance(odds: Any) -> Any:

@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from recalld.language.asking import looks_up
 from recalld.language.tokens import count_tokens
 from recalld.ranking.block import Block, Line
 from recalld.ranking.places import Place
+from recalld.ranking.question import Question
 from recalld.records import Filters, Record
 from recalld.schemas.context import Context, ContextRequest, Item
 from recalld.services.access import Caller
@@ -27,16 +29,18 @@ _SAFETY = re.compile(
 _ON_TOPIC = RELEVANCE_FLOOR * 2
 _WORTH_A_LINE = RELEVANCE_FLOOR / 5
 _SHORT_ANSWER_WORDS = 25
+_DEPENDS_ON_WHO_ASKS = 0.1
+_BACKGROUND = 8
 
 
 def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Context:
     question = queries.ask(runtime, request, request.text) if request.text.strip() else None
     with runtime.database.read() as conn:
-        search = Searching(runtime, conn, caller, request)
+        search = Searching(runtime, conn, caller, request, question)
         outcome = queries.decide(search, question) if question else Outcome([], "none", [])
         block = Block(request.max_tokens, question.terms if question else [], outcome.rivals)
         block.pin(_pinned(search, outcome))
-        _fill(search, block, _relevant(outcome, request.text) if question else _profile(search))
+        _fill(search, block, _relevant(outcome, question, request.text) if question else _profile(search))
     text = block.text()
     return Context(
         query_id=queries.identify(search, request.text),
@@ -48,18 +52,27 @@ def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Conte
     )
 
 
-def _relevant(outcome: Outcome, message: str) -> list[Place]:
+def _relevant(outcome: Outcome, question: Question, message: str) -> list[Place]:
     """The caller has its own system prompt, and may have stored the very message that it now asks about."""
     relevances = [place.relevance for place in outcome.places] if outcome.verdict != "none" else [0.0]
     # Many equally good records share their relevance.
     is_on_topic = max(relevances) >= _ON_TOPIC or sum(relevances) >= 2 * _ON_TOPIC
+    background = _background(outcome.places, question)
     return [
         place
         for place in outcome.places
-        if place.fits or (is_on_topic and _may_support(place))
+        if place.fits or place in background or (is_on_topic and _may_support(place))
         if place.record.role not in ("system", "developer")
         if place.record.kind != "event" or place.record.text != message
     ]
+
+
+def _background(places: Sequence[Place], question: Question) -> list[Place]:
+    """The ranker seldom knows which fact a request turns on. A memory is a short line, so the likeliest few all go."""
+    if (question.need or 0) < _DEPENDS_ON_WHO_ASKS or looks_up(question.text):
+        return []
+    memories = (place for place in places[:_BACKGROUND] if place.record.kind == "memory")
+    return [place for place in memories if not (place.refuted or place.record.pinned)]
 
 
 def _may_support(place: Place) -> bool:
@@ -112,7 +125,9 @@ def _is_safety(memory: Record) -> bool:
 def _lasting(search: Searching) -> Filters:
     """The filters, but for those on when and in which chat a thing was said: an allergy holds in every chat."""
     until = search.moment if search.request.as_of else None
-    return replace(search.filters, session_id=None, exclude_session_id=None, since=None, until=until)
+    return replace(
+        search.filters, session_id=None, exclude_session_id=None, since=None, until=until, ends_after=search.moment
+    )
 
 
 def _neighbour(search: Searching, place: Place) -> Place | None:

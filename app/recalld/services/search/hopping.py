@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import UTC, datetime
 
 from recalld.graph.hops import Hop, descriptions, hop
 from recalld.language.statements import read_statements
 from recalld.language.terms import terms
 from recalld.ranking import weights
 from recalld.ranking.places import Key, Place, mentioned
-from recalld.services.search import recall
-from recalld.services.search.recall import RELEVANCE_FLOOR, Hit, Question
+from recalld.ranking.question import Question
+from recalld.services.search.recall import RELEVANCE_FLOOR, Hit
 from recalld.services.search.searching import Searching
 from recalld.store import index
 
@@ -56,8 +55,8 @@ def _describing(search: Searching, question: Question) -> Iterable[Place]:
 
 
 def _join(search: Searching, bridge: Place, step: Hop, places: dict[Key, Place]) -> None:
-    second = recall.ask(search.runtime.embedder, step.question, search.request.now or datetime.now(UTC))
-    found = recall.recall(search.conn, list(search.owners.values()), second, search.filters, _DEPTH)
+    second = search.ask(step.question)
+    found = search.hits(second, _DEPTH)
     hits = {(hit.owner, hit.number): hit for hit in found if (hit.owner, hit.number) != bridge.key}
     known = search.places(hits.keys() - places.keys()) | places
     for answer, hit in ((known[key], hit) for key, hit in hits.items() if key in known):

@@ -1,21 +1,22 @@
 """Applies what feedback taught to a later question."""
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from recalld.ranking.entries import Floats
 from recalld.ranking.lessons import Lesson, Match, is_near_miss, is_overtaken, teach
 from recalld.ranking.paraphrases import are_the_same, may_be_the_same, normal_form
 from recalld.ranking.places import Key, Place, best_first
-from recalld.services.search import recall
+from recalld.ranking.question import Question
 from recalld.services.search.query_ids import kept_form
-from recalld.services.search.recall import RELEVANCE_FLOOR, Question
+from recalld.services.search.recall import RELEVANCE_FLOOR
 from recalld.services.search.searching import Searching
 from recalld.store import lessons
 
 _MOST_COMPARED = 3
 _FITTED = 2
+_SHARE_OF_BEST = 0.5
+"""A record that is far behind the best was no contender, so nobody passed it over."""
 
 
 class _Near(NamedTuple):
@@ -54,11 +55,12 @@ def _asking_the_same(search: Searching, question: Question, near: list[_Near], f
     same = [each for each in near if each.closeness == 1]
     others = sorted((each for each in near if each.closeness < 1), key=lambda each: -each.closeness)
     for text in list(dict.fromkeys(each.lesson.question for each in others))[:_MOST_COMPARED]:
-        taught = recall.ask(search.runtime.embedder, text, search.request.now or datetime.now(UTC))
+        taught = search.ask(text)
         if not are_the_same(question, taught, find_the_same=True):
             continue
-        hits = recall.recall(search.conn, list(search.owners.values()), taught, search.filters, _FITTED)
-        fitted = frozenset((hit.owner, hit.number) for hit in hits if hit.relevance >= RELEVANCE_FLOOR)
+        hits = search.hits(taught, _FITTED)
+        least = max([RELEVANCE_FLOOR, *(hit.relevance * _SHARE_OF_BEST for hit in hits)])
+        fitted = frozenset((hit.owner, hit.number) for hit in hits if hit.relevance >= least)
         if first.key in fitted or are_the_same(question, taught, find_the_same=False):
             same += [each._replace(fitted=fitted) for each in others if each.lesson.question == text]
     return same

@@ -6,8 +6,9 @@ from dataclasses import replace
 from recalld.inference.reranker import load_reranker
 from recalld.ranking import doubt, folding, tastes, weights
 from recalld.ranking.places import Key, Place, best_first
-from recalld.services.search import hopping, lessons, recall
-from recalld.services.search.recall import RELEVANCE_FLOOR, Hit, Question
+from recalld.ranking.question import Question
+from recalld.services.search import hopping, lessons
+from recalld.services.search.recall import RELEVANCE_FLOOR, Hit
 from recalld.services.search.searching import Searching
 
 _LEAST_DEPTH = 10
@@ -21,8 +22,7 @@ def ordered(search: Searching, question: Question) -> list[Place]:
     request = search.request
     depth = max(request.limit, _LEAST_DEPTH) + _SPARE
     while True:
-        owners = list(search.owners.values())
-        hits = recall.recall(search.conn, owners, question, search.filters, 2 * depth, request.explain, request.method)
+        hits = search.hits(question, 2 * depth, request.explain, request.method)
         hits = _reranked(search, question, hits) if request.rerank else hits
         hits = [hit for hit in hits if hit.relevance >= request.min_relevance]
         places = _scored(search, hits[:depth])
@@ -57,10 +57,19 @@ def _arranged(search: Searching, question: Question, places: dict[Key, Place]) -
     _weigh_age(search, question, kept)
     doubt.put_later_first(kept, question.terms)
     folding.keep_successors_waiting(places)
+    _put_what_held_first(search, places)
     for outdated, facts in current.items():
         for fact in facts:
             outdated.go_below(fact, "outdated")
     return best_first(place for place in kept if place.relevance >= request.min_relevance)
+
+
+def _put_what_held_first(search: Searching, places: dict[Key, Place]) -> None:
+    """A fact that began after the time asked about gives way to the one that held then."""
+    for earlier, later in search.current(key for key, place in places.items() if place.held_then).items():
+        if later in places and places[later].record.occurred_at > max(search.then):
+            places[earlier].stand_in_for(places[later], "current")
+            places[later].refute(min(places[later].score, places[earlier].score * RELEVANCE_FLOOR), "current")
 
 
 def _current_facts(search: Searching, question: Question, places: dict[Key, Place]) -> dict[Place, list[Place]]:

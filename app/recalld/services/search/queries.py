@@ -1,13 +1,13 @@
 """Answering a query."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from recalld.inference.reranker import load_reranker
 from recalld.language.terms import located_terms, terms
 from recalld.ranking import doubt
 from recalld.ranking.places import Place
+from recalld.ranking.question import Question
 from recalld.records import DAY, to_datetime
 from recalld.schemas.queries import Ambiguity, Answer, Query, Search, Verdict
 from recalld.services.access import Caller
@@ -15,7 +15,6 @@ from recalld.services.runtime import Runtime
 from recalld.services.search import query_ids, recall
 from recalld.services.search.ordering import ordered
 from recalld.services.search.query_ids import Asked
-from recalld.services.search.recall import Question
 from recalld.services.search.searching import Searching
 
 _MOST_SHARED = 8
@@ -30,7 +29,7 @@ class Outcome(NamedTuple):
 def answer(runtime: Runtime, caller: Caller, query: Query) -> Answer:
     question = ask(runtime, query, query.text)
     with runtime.database.read() as conn:
-        search = Searching(runtime, conn, caller, query)
+        search = Searching(runtime, conn, caller, query, question)
         outcome = decide(search, question)
     results = [result_fields(place, search.now) for place in outcome.places]
     reply = {"id": identify(search, query.text), "verdict": outcome.verdict, "ambiguity": ambiguity(outcome.rivals)}
@@ -40,7 +39,7 @@ def answer(runtime: Runtime, caller: Caller, query: Query) -> Answer:
 def ask(runtime: Runtime, request: Search, text: str) -> Question:
     if request.rerank:
         load_reranker()  # It takes seconds at first, which must not be spent inside a read.
-    return recall.ask(runtime.embedder, text, request.now or datetime.now(UTC))
+    return recall.ask(runtime.embedder, text, request.now)
 
 
 def decide(search: Searching, question: Question) -> Outcome:

@@ -2,26 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from recalld.inference.embedding import Embedder, unit
+from recalld.inference.embedding import DEFAULT_MODEL, Embedder, unit
 from recalld.language.terms import located_terms
 from recalld.ranking.baselines import BASELINES
 from recalld.ranking.candidates import Candidates
 from recalld.ranking.entries import Floats
 from recalld.ranking.question import Question, Words, in_first_person, read_question
 from recalld.ranking.ranker import FITTED, Ranker, outlook, weigh
+from recalld.ranking.situations import fitted_situations
 from recalld.ranking.words import word_vectors
 from recalld.records import Filters, Owner, Span
 from recalld.services.search.gathering import gather
 from recalld.store.database import Connection
 from recalld.store.index import reading
-
-__all__ = ["RELEVANCE_FLOOR", "Hit", "Method", "Question", "ask", "recall"]
 
 Method = Literal["ranker", "exact", "hybrid", "keyword", "vector"]
 """`exact` is the ranker over every record, however many. The last three are plain searches, also over every record."""
@@ -39,7 +38,7 @@ class Hit:
     signals: dict[str, float] | None = None
 
 
-def ask(embedder: Embedder, text: str, now: datetime) -> Question:
+def ask(embedder: Embedder, text: str, now: datetime | None) -> Question:
     text = in_first_person(text)
     vector = np.zeros(embedder.dimensions, np.float32)
     words: Words = {}
@@ -50,7 +49,8 @@ def ask(embedder: Embedder, text: str, now: datetime) -> Question:
         shares = word_vectors(located, window.tokens, window.offsets) / np.sqrt(whole @ whole + 1e-9)
         for (term, start, _), share in zip(located, shares, strict=True):
             words.setdefault(term, (window.span[0] + start, share))
-    return read_question(text, now, unit(vector), words, embedder.multilingual)
+    situations = fitted_situations() if embedder.name == DEFAULT_MODEL else None
+    return read_question(text, now or datetime.now(UTC), unit(vector), words, embedder.multilingual, situations)
 
 
 def recall(

@@ -6,12 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from recalld.language.asking import looks_back
 from recalld.ranking.entries import Floats
 from recalld.ranking.places import Key, Place, Tie
-from recalld.records import Filters, Owner, Record
+from recalld.ranking.question import Question
+from recalld.records import Filters, Owner, Record, has_ended
 from recalld.schemas.queries import Search
 from recalld.services.access import Caller, find_keys, find_owners
 from recalld.services.runtime import Runtime
+from recalld.services.search import recall
+from recalld.services.search.recall import Hit, Method
 from recalld.store import documents, index, results
 from recalld.store.database import Connection
 from recalld.store.index.filters import scope_of
@@ -19,15 +23,25 @@ from recalld.store.index.reading import admitted
 
 
 class Searching:
-    def __init__(self, runtime: Runtime, conn: Connection, caller: Caller, request: Search) -> None:
+    def __init__(
+        self, runtime: Runtime, conn: Connection, caller: Caller, request: Search, question: Question | None
+    ) -> None:
         self.runtime, self.conn, self.caller, self.request = runtime, conn, caller, request
         self.now = time.time()
         self.moment = request.as_of.timestamp() if request.as_of else self.now
         """The time for which records must hold."""
+        self.then = _times_asked_about(question, self.now) if question and not request.as_of else ()
         self.owners = {owner.number: owner for owner in find_owners(conn, caller, request.owners)}
         self.voter = voter_of(caller, request.user_id)
         self.filters = self._filters()
         self.with_lessons: set[int] = set()
+
+    def ask(self, text: str) -> Question:
+        """A further question on the way to the answer."""
+        return recall.ask(self.runtime.embedder, text, self.request.now)
+
+    def hits(self, question: Question, limit: int, explain: bool = False, method: Method = "ranker") -> list[Hit]:
+        return recall.recall(self.conn, list(self.owners.values()), question, self.filters, limit, explain, method)
 
     def places(self, keys: Iterable[Key]) -> dict[Key, Place]:
         """New places, not yet scored, for those of these records that may be shown."""
@@ -69,22 +83,30 @@ class Searching:
         cited = documents.numbered(self.conn, owner.number, {n for each in found if (n := each.record.document)})
         for record, _, own_vote, _ in found:
             record.weight += own_vote or 0
-            if place := self._place(owner, record):
+            if place := self._place(owner, record, ties.get(record.number, ())):
                 if record.number in ties:
                     place.tie_up(ties[record.number], self.moment)
                 if record.document:
                     place.document = cited[record.document].id, cited[record.document].name
                 yield place
 
-    def _place(self, owner: Owner, record: Record) -> Place | None:
+    def _place(self, owner: Owner, record: Record, ties: Sequence[Tie]) -> Place | None:
         # Without `as_of`, what is dated ahead is found too: it may be an appointment, or a clock that runs fast.
         holds = record.held_at(self.moment if self.request.as_of else max(self.moment, record.occurred_at))
-        if not holds and not (self.request.include_ended and record.kind == "memory"):
+        held_then = not holds and self._held_then(record, ties)
+        if not (holds or held_then) and not (self.request.include_ended and record.kind == "memory"):
             return None
         place = Place(owner, record, (0, len(record.text)), signals={} if self.request.explain else None)
-        if not holds:
+        place.held_then = held_then
+        if not (holds or held_then):
             place.ended, place.replaced_by = True, [record.superseded_by] if record.superseded_by else []
         return place
+
+    def _held_then(self, record: Record, ties: Sequence[Tie]) -> bool:
+        """What was corrected never held, and what has expired or was forgotten is not to come back."""
+        if record.kind != "memory" or not record.superseded_by or has_ended(record.expires_at, self.now):
+            return False
+        return any(map(record.held_at, self.then)) and all(tie.sort != "correction" for tie in ties)
 
     def _filters(self) -> Filters:
         request = self.request
@@ -96,9 +118,17 @@ class Searching:
             metadata=request.metadata,
             since=request.since.timestamp() if request.since else None,
             until=min((each.timestamp() for each in (request.until, request.as_of) if each), default=None),
-            ends_after=None if request.include_ended else self.moment,
+            ends_after=None if request.include_ended else min((self.moment, *self.then)),
             excluded=find_keys(self.conn, self.owners.values(), request.exclude_ids),
         )
+
+
+def _times_asked_about(question: Question, now: float) -> tuple[float, ...]:
+    """The middle and the end of the past period that a question names. A slip, soon put right, holds at neither."""
+    if len(question.periods) != 1 or not looks_back(question.text):
+        return ()
+    [(start, end)] = question.periods
+    return ((start + end) / 2, end - 1) if end <= now else ()
 
 
 def voter_of(caller: Caller, named: str | None) -> str:
