@@ -12,6 +12,7 @@ from typing import Any, Literal
 Kind = Literal["event", "memory", "passage"]
 OwnerKind = Literal["user", "space"]
 Status = Literal["candidate", "active", "dormant", "superseded", "expired"]
+EntityType = Literal["person", "place", "organisation", "project", "thing"]
 Format = Literal["text", "markdown", "html", "pdf", "docx"]
 Span = tuple[int, int]
 """Start and end offsets in a text, in characters."""

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from recalld.language.sentences import sentence_spans
 from recalld.language.statements.lexicon import BEINGS, NOUNS, RIVAL_FAMILIES, SYNONYMS, TIMES, WORDS, term_of
 from recalld.language.statements.tokens import AUXILIARY, Token, tokenize
+from recalld.records import EntityType
 
-EntityType = Literal["person", "place", "organisation", "project", "thing"]
 LONGEST_NAME = 80
 
 _NOT_NAMES = frozenset({"language", "nationality", "religion", "quotation"})

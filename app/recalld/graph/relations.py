@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from itertools import dropwhile, groupby, pairwise, zip_longest
 from typing import NamedTuple
 
-from recalld.graph.names import LONGEST_NAME, EntityType, Mention, named, role_of, type_of_being
+from recalld.graph.names import LONGEST_NAME, Mention, named, role_of, type_of_being
 from recalld.language.statements import GROUP, LISTENER, SPEAKER, Statement, read_statements
 from recalld.language.statements.frames import FRAMES
 from recalld.language.statements.lexicon import BEINGS, VERBS, term_of
 from recalld.language.statements.phrases import Phrase
 from recalld.language.statements.statement import UNASSERTED
 from recalld.language.statements.tokens import OPEN, Token, tokenize
+from recalld.records import EntityType
 
 SELF = Mention("Me", "person")
 _US = Mention("We", "organisation")

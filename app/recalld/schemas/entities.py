@@ -1,15 +1,12 @@
 """The graph: entities, their relations and the records that mention them."""
 
 from datetime import datetime
-from typing import Literal
 
 from pydantic import Field
 
 from recalld import limits
-from recalld.records import Kind
+from recalld.records import EntityType, Kind
 from recalld.schemas.common import Name, Owned, Page, Paged, Reply, Request, Time, examples
-
-EntityType = Literal["person", "place", "organisation", "project", "thing"]
 
 
 class EntityListing(Owned, Paged):

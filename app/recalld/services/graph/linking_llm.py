@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from recalld.graph.names import LONGEST_NAME, EntityType, Mention
+from recalld.graph.names import LONGEST_NAME, Mention
 from recalld.graph.relations import SELF, Relation
 from recalld.inference import prompts
-from recalld.records import Record
+from recalld.records import EntityType, Record
 from recalld.services.consulting import consult
 from recalld.services.graph.mentioning import Reading, read
 from recalld.services.runtime import Runtime
