@@ -35,6 +35,8 @@ def texts(text, **fields):
         ("I'm a nurse, Noor and I are engaged.", ["I'm a nurse, Noor and I are engaged."]),
         ("I met Noor and I got a job at Nokia.", ["I met Noor.", "I got a job at Nokia."]),
         ("Agreed, Noor!", []),
+        ("I live in Ghent with my wife.", ["I live in Ghent.", "I live with my wife."]),
+        ("I live in a flat with a balcony.", ["I live in a flat with a balcony."]),
         ("My wife and I bought a boat.", ["My wife and I bought a boat."]),
         ("When I was a child, I lived in Malta.", ["When I was a child, I lived in Malta."]),
         (

@@ -6,6 +6,7 @@ from itertools import pairwise
 from recalld.language.facts.casual import written_out
 from recalld.language.facts.fact import pattern
 from recalld.language.statements import SPEAKER, Statement, read_statements
+from recalld.language.statements.lexicon import BEINGS
 from recalld.records import Span
 
 Part = tuple[str, Span]
@@ -26,7 +27,22 @@ _GOVERNS_VERBS = pattern(
 
 def separate(text: str) -> list[Part]:
     """Each part worded in full, with its place in the text."""
-    return _traits(text) or _predicates(text) or [(text, (0, len(text)))]
+    parts = _traits(text) or _predicates(text) or [(text, (0, len(text)))]
+    return [each for part in parts for each in _home_and_household(*part) or [part]]
+
+
+def _home_and_household(text: str, place: Span) -> list[Part]:
+    """As in "I live in Ghent with my wife", where a move changes only the first."""
+    statements = read_statements(text)
+    if [each.attribute for each in statements] != ["home", "household"]:
+        return []
+    household = statements[1]
+    company = f" with {household.value}"
+    if not (household.asserted and household.terms & BEINGS and text.endswith(company)) or household.negated:
+        return []
+    head, found, _ = text.removesuffix(company).partition(" in ")
+    cut = max(place[1] - len(company), place[0])
+    return [(text.removesuffix(company), (place[0], cut)), (head + company, (cut + 1, place[1]))] if found else []
 
 
 def _traits(text: str) -> list[Part]:
