@@ -43,6 +43,7 @@ def _meaning(found: Candidates) -> Features:
     expected = found.expected * max(found.question.need or 0, 0)
     return {
         "meaning.own": own,
+        "meaning.in_passage": own * found.traits["passage"],
         "meaning.expected": expected,
         "meaning.expected_of_fact": expected * ~found.in_dialogue * (1 - found.traits["passage"]),
         "neighbours.question": around[REACH - 1] * after_question,
