@@ -217,3 +217,10 @@ def test_a_request_gets_the_facts_of_its_situation_and_other_messages_get_none(a
     lines = quoted(context(api, message, limit=3))
 
     assert set(needed) <= set(lines) if needed else lines == []
+
+
+def test_a_message_that_is_plainly_answered_gets_no_background(api):
+    for text in ("Staging runs Postgres 15", "My favourite colour is teal", "I grew up in Cork"):
+        api.remember(text)
+
+    assert quoted(context(api, "Which Postgres version is on staging?")) == ["Staging runs Postgres 15"]

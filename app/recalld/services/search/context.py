@@ -31,6 +31,7 @@ _WORTH_A_LINE = RELEVANCE_FLOOR / 5
 _SHORT_ANSWER_WORDS = 25
 _DEPENDS_ON_WHO_ASKS = 0.1
 _BACKGROUND = 8
+_ANSWERED = 0.5
 
 
 def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Context:
@@ -69,7 +70,8 @@ def _relevant(outcome: Outcome, question: Question, message: str) -> list[Place]
 
 def _background(places: Sequence[Place], question: Question) -> list[Place]:
     """The ranker seldom knows which fact a request turns on. A memory is a short line, so the likeliest few all go."""
-    if (question.need or 0) < _DEPENDS_ON_WHO_ASKS or looks_up(question.text):
+    is_answered = any(place.fits and place.relevance >= _ANSWERED for place in places)
+    if is_answered or (question.need or 0) < _DEPENDS_ON_WHO_ASKS or looks_up(question.text):
         return []
     memories = (place for place in places[:_BACKGROUND] if place.record.kind == "memory")
     return [place for place in memories if not (place.refuted or place.record.pinned)]
