@@ -408,3 +408,16 @@ def test_what_was_corrected_or_forgotten_does_not_answer_for_the_past(api, endin
         api.post(f"/v1/memories/{memory['id']}/forget")
 
     assert "Siemens" not in str(api.post("/v1/queries", user_id="u", text="Where did I work in 2021?")["results"])
+
+
+@pytest.mark.parametrize("way", ["route", "chat"])
+def test_a_fact_that_is_forgotten_after_it_was_replaced_does_not_answer_for_the_past(api, way):
+    old = api.remember("I work at Siemens", occurred_at="2019-03-01")
+    api.remember("I work at Bosch now", occurred_at="2023-01-01")
+    assert "I work at Siemens" in api.found("Where did I work in 2021?")
+    if way == "route":
+        api.post(f"/v1/memories/{old['id']}/forget")
+    else:
+        api.say("Forget that I work at Siemens.")
+
+    assert api.found("Where did I work in 2021?", kinds=["memory"]) == ["I work at Bosch now"]

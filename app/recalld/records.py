@@ -3,7 +3,8 @@
 Times are seconds since the epoch, in UTC.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, timezone
 from secrets import token_hex
@@ -144,6 +145,10 @@ class Record:
             return "dormant"
         return "candidate" if self.candidate else "active"
 
+    def can_be_forgotten(self, now: float) -> bool:
+        """One that was replaced still answers questions about its own time."""
+        return self.superseded_by is not None or not has_ended(self.ends_at, now)
+
     def held_at(self, time: float) -> bool:
         in_period = self.occurred_at <= time and not has_ended(self.ends_at, time)
         return in_period and not any(start <= time < end for start, end in self.gaps)
@@ -164,6 +169,14 @@ class Filters:
     """Only records whose `ends_at` is unset or later than this."""
     excluded: frozenset[tuple[int, int]] = frozenset()
     """Owner and record numbers to leave out."""
+
+
+def by_owner(keys: Iterable[tuple[int, int]]) -> defaultdict[int, list[int]]:
+    """Pairs of an owner's and a record's number, as lists of the second under the first."""
+    numbers = defaultdict(list)
+    for owner, number in keys:
+        numbers[owner].append(number)
+    return numbers
 
 
 def has_ended(ends_at: float | None, time: float) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from recalld.records import Owner, Record, Span
+from recalld.records import Owner, Record, Span, has_ended
 
 TieSort = Literal["states", "forgets", "source", "dispute", "correction"]
 Key = tuple[int, int]
@@ -17,7 +17,7 @@ class Tie(NamedTuple):
     """What joins the record `near` to another, which the fields from `number` on describe.
 
     An event `states` a memory's fact from `start` to `end`, or `forgets` it. A memory has a `source` event, or is in a
-    `dispute`. Any record may have a `correction`.
+    `dispute`. Any record may have a `correction`; a memory that was forgotten is its own.
     """
 
     near: int
@@ -36,11 +36,11 @@ class Tie(NamedTuple):
 
     def is_retired(self, time: float) -> bool:
         """A fact that has merely lapsed, such as last year's trip, was not wrong."""
-        ended = any(end is not None and end <= time for end in (self.superseded_at, self.expires_at))
+        ended = has_ended(self.superseded_at, time) or has_ended(self.expires_at, time)
         return ended or any(start <= time < end for start, end in self.gaps)
 
     def holds(self, time: float) -> bool:
-        return not self.is_retired(time) and (self.lapses_at is None or self.lapses_at > time)
+        return not self.is_retired(time) and not has_ended(self.lapses_at, time)
 
 
 @dataclass(slots=True, eq=False)

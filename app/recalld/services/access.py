@@ -66,6 +66,13 @@ class Caller:
         if self.id != ADMIN:
             raise Forbidden("This needs the admin key; `recalld keys show` gives it.")
 
+    def voter(self, named: str | None) -> str:
+        """Who gives feedback, or asks. A key that is bound to spaces alone is one voter, whatever names it gives."""
+        if self.user_id or not self.bound_to:
+            user = self.user_id or named
+            return f"user:{user}" if user else ""
+        return f"key:{self.id}"
+
     def author_in(self, owner: Owner | OwnerName, named: str | None) -> str | None:
         """A key that is bound to a user writes in that user's name alone."""
         if self.user_id and named not in (None, self.user_id):

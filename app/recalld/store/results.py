@@ -68,13 +68,14 @@ def _ties(
     )
 
 
+_TAKES_BACK = (rulings.c.relation == "overrule") | (rulings.c.relation == "forget")
 _TIES = union_all(
     _ties("states", spans.c.event, spans.c.memory),
     _ties("source", assertions.c.memory, assertions.c.event),
     _ties("dispute", rulings.c.record, rulings.c.other, rulings.c.relation == "dispute"),
     _ties("dispute", rulings.c.other, rulings.c.record, rulings.c.relation == "dispute"),
     _ties("forgets", rulings.c.event, rulings.c.record, rulings.c.event.is_not(None), rulings.c.relation == "forget"),
-    _ties("correction", rulings.c.record, rulings.c.other, rulings.c.relation == "overrule"),
+    _ties("correction", rulings.c.record, rulings.c.other, _TAKES_BACK),
 )
 
 

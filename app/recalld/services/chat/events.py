@@ -13,12 +13,12 @@ from recalld.services.access import Caller, find_owner, find_record
 from recalld.services.chat.capture import obey_commands
 from recalld.services.cursors import cut_page, in_time, read_cursor
 from recalld.services.erasing import blanking, erasure
-from recalld.services.facts.remembering import Outcome
 from recalld.services.facts.views import show_event
 from recalld.services.runtime import Runtime
 from recalld.services.writing import retries
 from recalld.services.writing.ledger import Ledger, transact
 from recalld.services.writing.redaction import stored_fields
+from recalld.services.writing.retries import Outcome
 from recalld.store import jobs, listings, records
 from recalld.store.database import Connection
 

@@ -23,18 +23,14 @@ def forget_as_asked(ledger: Ledger, event: Record, targets: Sequence[str]) -> No
     earlier = [
         number for number, own in asserted.items() if (own[0].at, own[0].event or 0) < (event.occurred_at, event.number)
     ]
-    if earlier:
-        decide(
-            ledger,
-            owner.number,
-            [Ruling(n, n, "forget", _REASON, "person", event.occurred_at, event.number) for n in earlier],
-        )
+    if rulings := [Ruling(n, n, "forget", _REASON, "person", event.occurred_at, event.number) for n in earlier]:
+        decide(ledger, owner.number, rulings)
 
 
 def _matching(ledger: Ledger, owner: Owner, event: Record, target: str) -> list[Record]:
-    filters = Filters(kinds=("memory",), ends_after=event.occurred_at)
-    numbers = index.containing(ledger.conn, owner.number, search_terms(target), filters, _CANDIDATES)
-    memories = records.numbered(ledger.conn, owner.number, numbers).values()
+    numbers = index.containing(ledger.conn, owner.number, search_terms(target), Filters(kinds=("memory",)), _CANDIDATES)
+    found = records.numbered(ledger.conn, owner.number, numbers).values()
+    memories = [memory for memory in found if memory.can_be_forgotten(event.occurred_at)]
     return [memory for memory in memories if _within_reach(owner, event, memory) and is_meant(target, _as_said(memory))]
 
 

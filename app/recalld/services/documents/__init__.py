@@ -18,10 +18,10 @@ from recalld.services.access import Caller, find_owner, reach_owner
 from recalld.services.cursors import cut_page, read_cursor
 from recalld.services.documents import publishing
 from recalld.services.erasing import erasure, scrubbing
-from recalld.services.facts.remembering import Outcome
 from recalld.services.runtime import Runtime
 from recalld.services.writing import retries
 from recalld.services.writing.ledger import Ledger, transact
+from recalld.services.writing.retries import Outcome
 from recalld.store import documents, owners
 from recalld.store.database import Connection
 from recalld.store.documents import Document, Draft, Version

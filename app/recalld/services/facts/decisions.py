@@ -9,11 +9,11 @@ from recalld.records import Record, has_ended
 from recalld.schemas.memories import Memory, Settlement
 from recalld.services.access import Caller
 from recalld.services.facts import judging, validity
-from recalld.services.facts.remembering import Outcome
 from recalld.services.facts.views import show_memory
 from recalld.services.runtime import Runtime
 from recalld.services.writing import retries
 from recalld.services.writing.ledger import Ledger, transact
+from recalld.services.writing.retries import Outcome
 from recalld.store import assertions, connections, rulings
 from recalld.truth.timeline import AUTHORITY, Assertion, Ruling
 
@@ -53,7 +53,7 @@ def settle(runtime: Runtime, caller: Caller, memory_id: str, settlement: Settlem
 
 def forget(runtime: Runtime, caller: Caller, memory_id: str) -> Memory:
     def act(ledger: Ledger, memory: Record) -> None:
-        if not has_ended(memory.ends_at, ledger.now):
+        if memory.can_be_forgotten(ledger.now):
             at = max(ledger.now, memory.occurred_at, memory.last_accessed_at)
             ruling = Ruling(memory.number, memory.number, "forget", "A person asked to forget it.", "person", at)
             decide(ledger, memory.owner, [ruling])

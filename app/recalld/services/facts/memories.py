@@ -6,18 +6,19 @@ from dataclasses import replace
 from typing import Any
 
 from recalld.errors import Invalid
-from recalld.records import Owner, Record
+from recalld.records import Owner, Record, by_owner
 from recalld.schemas.common import Page
 from recalld.schemas.memories import Memory, MemoryEdit, MemoryListing, NewMemory
 from recalld.services.access import Caller, find_owner, find_record, find_records
 from recalld.services.cursors import cut_page, in_time, read_cursor
 from recalld.services.facts import judging
-from recalld.services.facts.remembering import Draft, Outcome, remember
+from recalld.services.facts.remembering import Draft, remember
 from recalld.services.facts.views import show_memories, show_memory
 from recalld.services.runtime import Runtime
 from recalld.services.writing import retries
 from recalld.services.writing.ledger import Ledger, transact
 from recalld.services.writing.redaction import stored_fields
+from recalld.services.writing.retries import Outcome
 from recalld.store import assertions, connections, listings, records
 from recalld.truth.timeline import Assertion
 
@@ -131,11 +132,8 @@ def _follow_edit(ledger: Ledger, memory: Record, previous: dict[str, Any], autho
 
 
 def _show(ledger: Ledger, outcomes: Sequence[Outcome]) -> dict[tuple[int, int], Memory]:
-    numbers: dict[int, list[int]] = {}
-    for outcome in outcomes:
-        numbers.setdefault(outcome.owner, []).append(outcome.number)
     shown: dict[tuple[int, int], Memory] = {}
-    for owner, own in numbers.items():
+    for owner, own in by_owner((outcome.owner, outcome.number) for outcome in outcomes).items():
         found = records.numbered(ledger.conn, owner, own)
         views = show_memories(ledger.conn, ledger.runtime.settings, ledger.owners[owner], [*found.values()], ledger.now)
         shown |= {(owner, number): view for number, view in zip(found, views, strict=True)}

@@ -11,6 +11,7 @@ from recalld.records import Record, Span, has_ended, periods
 from recalld.services.facts import judging, validity
 from recalld.services.facts.judging import Finding
 from recalld.services.writing.ledger import Ledger
+from recalld.services.writing.retries import Outcome
 from recalld.store import assertions, connections, spans
 from recalld.store.spans import Stated
 from recalld.truth.timeline import Assertion
@@ -29,12 +30,6 @@ class Draft:
     """The fields that the writer gave. A repeat applies these."""
     links: Sequence[int] = ()
     source: Source | None = None
-
-
-class Outcome(NamedTuple):
-    owner: int
-    number: int
-    created: bool
 
 
 def remember(ledger: Ledger, drafts: Sequence[Draft]) -> list[Outcome]:

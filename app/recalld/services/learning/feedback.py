@@ -12,16 +12,15 @@ from recalld.ranking.weights import learn
 from recalld.records import Owner, Record
 from recalld.schemas.feedback import Feedback, Rated, RatedEvent, RatedMemory, RatedPassage
 from recalld.services.access import Caller
-from recalld.services.facts.remembering import Outcome
 from recalld.services.facts.views import show_event, show_memory
 from recalld.services.learning import corrections
 from recalld.services.runtime import Runtime
 from recalld.services.search import query_ids
 from recalld.services.search.query_ids import Asked
-from recalld.services.search.searching import voter_of
 from recalld.services.writing import retries
 from recalld.services.writing.ledger import Ledger, transact
 from recalld.services.writing.redaction import without_secrets
+from recalld.services.writing.retries import Outcome
 from recalld.store import counters, lessons, records, votes
 from recalld.store.votes import Vote
 
@@ -81,7 +80,7 @@ def _giver(caller: Caller, owner: Owner, request: Feedback, asked: Asked | None)
     if owner.kind == "user":
         return _Giver(None, "", writes=True)
     author = author or (asked.user_id if asked else None)
-    return _Giver(author, voter_of(caller, author), caller.may(owner, write=True))
+    return _Giver(author, caller.voter(author), caller.may(owner, write=True))
 
 
 def _weigh(ledger: Ledger, record: Record, signal: float, giver: _Giver) -> None:

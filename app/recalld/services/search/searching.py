@@ -10,7 +10,7 @@ from recalld.language.asking import looks_back
 from recalld.ranking.entries import Floats
 from recalld.ranking.places import Key, Place, Tie
 from recalld.ranking.question import Question
-from recalld.records import Filters, Owner, Record, has_ended
+from recalld.records import Filters, Owner, Record, by_owner, has_ended
 from recalld.schemas.queries import Search
 from recalld.services.access import Caller, find_keys, find_owners
 from recalld.services.runtime import Runtime
@@ -32,7 +32,7 @@ class Searching:
         """The time for which records must hold."""
         self.then = _times_asked_about(question, self.now) if question and not request.as_of else ()
         self.owners = {owner.number: owner for owner in find_owners(conn, caller, request.owners)}
-        self.voter = voter_of(caller, request.user_id)
+        self.voter = caller.voter(request.user_id)
         self.filters = self._filters()
         self.with_lessons: set[int] = set()
 
@@ -129,18 +129,3 @@ def _times_asked_about(question: Question, now: float) -> tuple[float, ...]:
         return ()
     [(start, end)] = question.periods
     return ((start + end) / 2, end - 1) if end <= now else ()
-
-
-def voter_of(caller: Caller, named: str | None) -> str:
-    """Who gives feedback, or asks. A key that is bound to spaces alone is one voter, whatever names it gives."""
-    if caller.user_id or not caller.bound_to:
-        user = caller.user_id or named
-        return f"user:{user}" if user else ""
-    return f"key:{caller.id}"
-
-
-def by_owner(keys: Iterable[Key]) -> dict[int, list[int]]:
-    numbers = defaultdict(list)
-    for owner, number in keys:
-        numbers[owner].append(number)
-    return numbers

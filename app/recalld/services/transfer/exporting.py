@@ -2,19 +2,17 @@
 
 import json
 import time
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from recalld.records import Owner, Record, to_datetime
+from recalld.records import Owner, Record, by_owner, to_datetime
 from recalld.schemas.lines import RECORD_LINES, ROW_LINES, VERSION, is_time, own_fields
 from recalld.schemas.transfer import Exporting
 from recalld.services.access import Caller, all_owners, find_owners, reach_owner
 from recalld.services.chat import events
 from recalld.services.documents import publishing
 from recalld.services.runtime import Runtime
-from recalld.services.search.searching import voter_of
 from recalld.store import documents, records, transfer
 from recalld.store.database import Connection, Database
 
@@ -44,19 +42,12 @@ def export(runtime: Runtime, caller: Caller, request: Exporting) -> Iterator[byt
 
 
 def _shares(conn: Connection, caller: Caller, author: str) -> list[_Share]:
-    written = _by_owner(transfer.written_by(conn, caller.tenant, author))
-    changed = _by_owner(transfer.changed_by(conn, caller.tenant, author))
-    posted = _by_owner((each.owner, each.number) for each in documents.authored(conn, caller.tenant, author))
+    written = by_owner(transfer.written_by(conn, caller.tenant, author))
+    changed = by_owner(transfer.changed_by(conn, caller.tenant, author))
+    posted = by_owner((each.owner, each.number) for each in documents.authored(conn, caller.tenant, author))
     owners = [reach_owner(conn, caller, number) for number in sorted({*written, *changed, *posted})]
     spaces = [owner for owner in owners if owner and owner.kind == "space"]
     return [_Share(space, written[space.number], changed[space.number], posted[space.number]) for space in spaces]
-
-
-def _by_owner(pairs: Iterable[tuple[int, int]]) -> defaultdict[int, list[int]]:
-    numbers = defaultdict(list)
-    for owner, number in pairs:
-        numbers[owner].append(number)
-    return numbers
 
 
 def _framed(parts: list[Iterator[list[Line]]], total: int) -> Iterator[list[Line]]:
@@ -78,7 +69,7 @@ class _OwnerExport:
     def __init__(self, database: Database, caller: Caller, owner: Owner, author: str | None = None) -> None:
         self._database, self._owner, self._author = database, owner, author
         is_one_member = owner.kind == "space" and (author or caller.bound_to)
-        self._voter = voter_of(caller, author) if is_one_member else None
+        self._voter = caller.voter(author) if is_one_member else None
         self._exported: dict[int, str] = {}
         self._uncaptured: set[int] = set()
 

@@ -1,16 +1,24 @@
 """Makes a write with an `Idempotency-Key` happen once. The receipt commits with the write."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from recalld.errors import Conflict, Invalid
 from recalld.records import DAY
 from recalld.services.access import Caller
-from recalld.services.facts.remembering import Outcome
 from recalld.services.writing.ledger import Ledger
 from recalld.store import receipts
 from recalld.store.receipts import Receipt, Written
 
 KEPT_SECONDS = DAY
+
+
+class Outcome(NamedTuple):
+    """What a write made of one of its inputs."""
+
+    owner: int
+    number: int
+    created: bool
 
 
 def once(

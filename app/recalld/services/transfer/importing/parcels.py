@@ -16,7 +16,6 @@ from recalld.schemas import lines
 from recalld.schemas.common import Owned, Request
 from recalld.services.access import Caller
 from recalld.services.documents.publishing import NAMESPACE
-from recalld.services.search.searching import voter_of
 from recalld.services.transfer.importing.spool import Spool
 
 Fields = dict[str, Any]
@@ -132,7 +131,7 @@ class _Reader:
         for name in fields.keys() & {"author", "asker"}:
             fields[name] = self._caller.author_in(parcel.name, fields[name])
             parcel.authors.update(filter(None, [fields[name]]))
-        if "voter" in fields and self._caller.bound_to and fields["voter"] != voter_of(self._caller, None):
+        if "voter" in fields and self._caller.bound_to and fields["voter"] != self._caller.voter(None):
             raise Forbidden("voter: this key may import only its own feedback into a space.")
         return fields
 
