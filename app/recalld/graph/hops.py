@@ -78,7 +78,7 @@ def _read(question: str) -> tuple[list[Token], frozenset[str]]:
     return tokens, frozenset(token.term for token in tokens if token.tag in (*OPEN, "number"))
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=512)
 def _links(memory: str, speaker: str | None) -> tuple[_Link, ...]:
     statements = (
         each for each in read_statements(memory, speaker) if each.asserted and not each.negated and each.phrases

@@ -79,7 +79,7 @@ def _compound(word: str, start: int) -> Iterator[Located]:
             yield term, start + part.start(), start + part.end()
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def _stem(word: str) -> str:
     """Empty for a stop word."""
     word = _CLITIC.sub("", _folded(word))

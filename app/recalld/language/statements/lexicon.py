@@ -95,7 +95,7 @@ RIVAL_FAMILIES = frozenset(_families["rivals"])
 FAMILY_ENDINGS = {name: tuple(text.split()) for name, text in _families["endings"].items()}
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=4096)
 def term_of(word: str) -> str:
     """What a word is compared by: the same for its inflections and its synonyms."""
     word = SYNONYMS.get(word, word)

@@ -34,7 +34,7 @@ def _whole(text: str, speaker: str | None) -> tuple[Statement, ...]:
     return tuple(_read(text, speaker))
 
 
-_read_short = lru_cache(maxsize=2048)(_whole)
+_read_short = lru_cache(maxsize=512)(_whole)
 # One long message is searched for the facts of many memories in a row.
 _read_long = lru_cache(maxsize=2)(_whole)
 

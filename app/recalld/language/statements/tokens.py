@@ -120,7 +120,7 @@ def _longest_phrase(tokens: list[Token], at: int) -> tuple[str, int] | None:
     return None if is_passive else found
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def _entries(written: str, opening: bool) -> tuple[tuple[int, int, Entry], ...]:
     """The words in one run of letters, with their offsets; an end of 0 is the end of the run."""
     word, capital = written.lower().replace("’", "'"), not written.islower() and written.lower() != written
