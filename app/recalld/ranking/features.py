@@ -40,10 +40,11 @@ def _meaning(found: Candidates) -> Features:
     own, before = found.cosines, found.threads.around[REACH - 1]
     around = own[found.threads.around]
     after_question = found.traits["question"][before] * (before != found.threads.around[REACH])
+    readable = 1 - found.term_weights @ found.question.is_unreadable
     expected = found.expected * max(found.question.need or 0, 0)
     return {
         "meaning.own": own,
-        "meaning.in_passage": own * found.traits["passage"],
+        "meaning.in_passage": own * found.traits["passage"] * readable,
         "meaning.expected": expected,
         "meaning.expected_of_fact": expected * ~found.in_dialogue * (1 - found.traits["passage"]),
         "neighbours.question": around[REACH - 1] * after_question,

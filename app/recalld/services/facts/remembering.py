@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from recalld.inference.embedding import Vectors
 from recalld.ranking.weights import learn
-from recalld.records import Record, Span, has_ended, periods
+from recalld.records import Record, Span, has_ended
 from recalld.services.facts import judging, validity
 from recalld.services.facts.judging import Finding
 from recalld.services.writing.ledger import Ledger
@@ -42,7 +42,8 @@ def _remember(ledger: Ledger, draft: Draft, vector: Vectors) -> Outcome:
     findings = judging.examine(ledger, memory, vector)
     moves_in_time = False
     if same := _repeated(memory, findings):
-        moves_in_time = not _held_at(same, memory.occurred_at)
+        # A repeat within one of a memory's periods moves none of them.
+        moves_in_time = not same.held_at(memory.occurred_at)
         findings = [finding for finding in findings if finding[0] is not same]
         memory = same
         _repeat(ledger, memory, draft)
@@ -60,17 +61,11 @@ def _remember(ledger: Ledger, draft: Draft, vector: Vectors) -> Outcome:
 def _repeated(memory: Record, findings: list[Finding]) -> Record | None:
     """The memory that says the same, unless another value held in between: that makes a period of its own."""
     for rival, judgement in findings:
-        if judgement.relation == "repeat" and (rival.ends_at is None or rival.ends_at > memory.occurred_at):
+        if judgement.relation == "repeat" and not has_ended(rival.ends_at, memory.occurred_at):
             return rival
         if judgement.relation == "replace" and rival.occurred_at > memory.occurred_at:
             return None
     return None
-
-
-def _held_at(memory: Record, moment: float) -> bool:
-    """A repeat within one of a memory's periods moves none of them."""
-    held = periods(memory.occurred_at, memory.gaps, memory.ends_at)
-    return any(start <= moment and not has_ended(end, moment) for start, end in held)
 
 
 def _ended_by(new: Record, findings: list[Finding]) -> set[int]:
