@@ -137,7 +137,7 @@ class Record:
         return earliest(self.superseded_at, self.lapses_at, self.expires_at)
 
     def status(self, now: float) -> Status:
-        if self.superseded_at is not None and self.superseded_at <= now:
+        if has_ended(self.superseded_at, now):
             return "superseded"
         if has_ended(self.ends_at, now):
             return "expired"

@@ -15,6 +15,10 @@ class Alias(NamedTuple):
     """Set where a person has split these mentions off."""
 
 
+def first_word(key: str) -> str:
+    return key.partition(" ")[0]
+
+
 def resolve(aliases: Collection[Alias], not_people: Collection[str], ended: Collection[Alias]) -> dict[Alias, Alias]:
     """The alias that stands for each one's entity. What could be either of two entities stays one of its own.
 
@@ -58,10 +62,8 @@ def _full_names(keys: Collection[str], not_people: Collection[str]) -> dict[str,
     by_first: defaultdict[str, list[str]] = defaultdict(list)
     for key in keys:
         if key.count(" ") in (1, 2) and key not in not_people:
-            by_first[key.partition(" ")[0]].append(key)
-    return {
-        key: key if key in not_people else _sole_longer(key, by_first.get(key.partition(" ")[0], ())) for key in keys
-    }
+            by_first[first_word(key)].append(key)
+    return {key: key if key in not_people else _sole_longer(key, by_first.get(first_word(key), ())) for key in keys}
 
 
 def _sole_longer(key: str, others: Iterable[str]) -> str:

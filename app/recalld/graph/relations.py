@@ -13,7 +13,7 @@ from recalld.language.statements.statement import UNASSERTED
 from recalld.language.statements.tokens import OPEN, Token, tokenize
 from recalld.records import EntityType
 
-SELF = Mention("Me", "person")
+_SELF = Mention("Me", "person")
 _US = Mention("We", "organisation")
 _OBJECT_TYPES: dict[str, EntityType] = {
     **dict.fromkeys(("home", "hometown", "birthplace"), "place"),
@@ -69,7 +69,7 @@ def _relations(text: str, statement: Statement, speaker: str | None) -> Iterator
     ends += [each for each in _relatives(text, statement) if all(each.role != end.role for end in ends)]
     for each in ends:
         if each.role != role_of("my", statement.attribute):
-            yield Relation(_me(speaker), each.role.removeprefix("my "), each)
+            yield Relation(me(speaker), each.role.removeprefix("my "), each)
 
 
 def _is_meant(statement: Statement) -> bool:
@@ -99,14 +99,15 @@ def _relative(noun: Token) -> Mention:
     return Mention(role, type_of_being(noun.term), role)
 
 
-def _me(speaker: str | None) -> Mention:
-    return Mention(speaker, "person") if speaker else SELF
+def me(speaker: str | None) -> Mention:
+    """Who "I" is."""
+    return Mention(speaker, "person") if speaker else _SELF
 
 
 def _subject(text: str, statement: Statement, speaker: str | None) -> Mention | None:
     subject, holder = statement.subject, statement.holder
     if subject == SPEAKER or (speaker and subject == speaker.lower()):
-        return _me(speaker)
+        return me(speaker)
     if subject in (GROUP, LISTENER):
         return _US if subject == GROUP else None
     if holder is None or not holder.terms or len(subject) > LONGEST_NAME:

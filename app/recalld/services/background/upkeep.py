@@ -1,12 +1,11 @@
 """The scheduler's pass over every owner: expiry, retention, consolidation and decay."""
 
 import time
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from recalld.records import DAY, Owner
+from recalld.records import DAY, Owner, by_owner
 from recalld.services.access import every_owner
 from recalld.services.background import consolidation
 from recalld.services.erasing import erasure
@@ -56,9 +55,7 @@ def _erase_expired(runtime: Runtime) -> Iterator[object]:
         for owner in sorted({memory.owner for memory in listings.due_for_erasure(ledger.conn, cutoff, _PAGE)}):
             ledger.lock(owner)
         # Read again under the locks, as a caller may just have extended an expiry.
-        due = defaultdict(list)
-        for memory in listings.due_for_erasure(ledger.conn, cutoff, _PAGE):
-            due[memory.owner].append(memory.number)
+        due = by_owner((each.owner, each.number) for each in listings.due_for_erasure(ledger.conn, cutoff, _PAGE))
         for owner in due.keys() & ledger.owners.keys():
             erasure.erase(ledger, owner, due[owner])
         return bool(due)

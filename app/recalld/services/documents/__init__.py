@@ -35,10 +35,11 @@ def post(
     """The document, and whether the post changed it."""
     caller.require(fields.owner, write=True)
     author = caller.author_in(fields.owner, fields.author)
-    reading, retrying = read_document(content, format), _with_content(caller, fields, content)
+    reading, digest = read_document(content, format), _digest(content)
+    retrying = _with_content(caller, fields, digest)
     (name, in_name), (metadata, in_metadata) = redact(fields.name), redact_json(fields.metadata)
-    digest = None if reading.redacted else _digest(content)
-    version = Version(format, digest, len(reading.passages), time.time(), reading.warnings, metadata, author)
+    kept_digest = None if reading.redacted else digest
+    version = Version(format, kept_digest, len(reading.passages), time.time(), reading.warnings, metadata, author)
     if len(json.dumps(metadata)) * version.passages > LARGEST_UNPACKED:
         raise TooLarge("metadata: every passage gets a copy, and there are too many for its size. Shorten it.")
 
@@ -110,11 +111,12 @@ def erase_authored(ledger: Ledger, tenant: str, author: str) -> Erased:
     return Erased(passages=erased)
 
 
-def _with_content(caller: Caller, fields: schemas.DocumentFields, content: str | bytes) -> Caller:
+def _with_content(caller: Caller, fields: schemas.DocumentFields, digest: str) -> Caller:
     """Two forms with the same content differ in their boundaries, so a retry is known by what they hold."""
     if caller.retry is None:
         return caller
-    return replace(caller, retry=caller.retry.covering(f"{fields.model_dump_json()} {_digest(content)}".encode()))
+    described = fields.model_dump_json(exclude={"text"})
+    return replace(caller, retry=caller.retry.covering(f"{described} {digest}".encode()))
 
 
 def _digest(content: str | bytes) -> str:

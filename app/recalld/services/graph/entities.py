@@ -8,7 +8,7 @@ from itertools import islice
 from secrets import token_hex
 
 from recalld.errors import Invalid, NotFound
-from recalld.graph.aliases import Alias
+from recalld.graph.aliases import Alias, first_word
 from recalld.graph.names import Mention
 from recalld.records import Owner, Record, optional_datetime, to_datetime
 from recalld.schemas.entities import (
@@ -25,7 +25,7 @@ from recalld.schemas.entities import (
 from recalld.services.access import Caller, find_keys, find_owner, reach_owner
 from recalld.services.cursors import cut_page, read_cursor
 from recalld.services.graph import linking
-from recalld.services.graph.naming import Naming, first_word
+from recalld.services.graph.naming import Naming
 from recalld.services.graph.walking import Edge, walk
 from recalld.services.runtime import Runtime
 from recalld.store import graph, names, owners

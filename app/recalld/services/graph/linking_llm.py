@@ -3,7 +3,7 @@
 from functools import partial
 
 from recalld.graph.names import LONGEST_NAME, Mention
-from recalld.graph.relations import SELF, Relation
+from recalld.graph.relations import Relation, me
 from recalld.inference import prompts
 from recalld.records import EntityType, Record
 from recalld.services.consulting import consult
@@ -32,5 +32,5 @@ def read_with_llm(runtime: Runtime, memory: Record) -> Reading:
 
 def _grounded(record: Record, name: str, kind: EntityType) -> Mention | None:
     if name == "I":
-        return Mention(speaker, "person") if (speaker := record.name or record.author) else SELF
+        return me(record.name or record.author)
     return Mention(name, kind) if name.strip() and len(name) <= LONGEST_NAME and name in record.text else None

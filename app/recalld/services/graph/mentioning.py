@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from recalld.graph.aliases import first_word
 from recalld.graph.names import Mention, mentions_in
 from recalld.graph.relations import Relation, relations_in
 from recalld.records import Record
-from recalld.services.graph.naming import first_word
 from recalld.store import graph
 from recalld.store.database import Connection
 from recalld.store.graph import MentionRow, RelationRow

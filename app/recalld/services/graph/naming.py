@@ -6,15 +6,11 @@ from collections.abc import Iterable
 from hashlib import blake2b
 from typing import Any
 
-from recalld.graph.aliases import Alias, resolve
+from recalld.graph.aliases import Alias, first_word, resolve
 from recalld.schemas.entities import Entity
 from recalld.store import names
 from recalld.store.database import Connection
 from recalld.store.names import Name
-
-
-def first_word(key: str) -> str:
-    return key.partition(" ")[0]
 
 
 class Naming:

@@ -107,7 +107,7 @@ class Ledger:
         return previous
 
     def remove(self, owner: int, numbers: Collection[int]) -> None:
-        """Delete rows and, by cascade, what was derived from them. `services.erasure` sees to the consequences."""
+        """Delete rows and, by cascade, what was derived from them. `erasing.erasure` sees to the consequences."""
         index.remove(self.conn, owner, list(numbers))
         records.remove(self.conn, owner, numbers)
         self._revised.add(owner)
