@@ -3,7 +3,7 @@
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -11,9 +11,10 @@ from pathlib import Path
 Span = tuple[int, int]
 
 TYPES = "fact safety instruction preference relationship goal decision convention plan happening".split()  # noqa: SIM905
-ATTRIBUTES = """other when name age birthday gender hometown nationality languages religion email phone_number home address
-household car phone bank owns job employer team manager colleague salary project uses school major partner family children
-friend pet allergy condition medication diet weight likes dislikes preference fears pastime""".split()  # noqa: SIM905
+ATTRIBUTES = """other when name age birthday gender hometown nationality languages religion email phone_number home
+address household car phone bank owns job employer team manager colleague salary project uses school major partner
+family children friend pet allergy condition medication diet weight likes dislikes preference
+fears pastime""".split()  # noqa: SIM905
 ENTITY_TYPES = {"P": "person", "L": "place", "O": "organisation", "J": "project", "T": "thing"}
 RELATIONS = {"=": "same", ">": "replaces", "!": "ends", "~": "updates"}
 FLAGS = ("passing", "past", "remember", "if")
@@ -91,14 +92,19 @@ class Life:
 
 def read_batch(folder: Path) -> list[Life]:
     """Return the lives of a folder's files. Raise one MarkError that names every faulty line."""
+    paths = sorted(folder.glob("*.txt"))
+    return read_lines((f"{path}:{number}", line) for path in paths for number, line in _joined_lines(path))
+
+
+def read_lines(lines: Iterable[tuple[str, str]]) -> list[Life]:
+    """Return the lives of (location, line) pairs. Raise one MarkError that names every faulty line's location."""
     lives: list[Life] = []
     faults = []
-    for path in sorted(folder.glob("*.txt")):
-        for number, line in _joined_lines(path):
-            try:
-                _read_line(lives, line)
-            except ValueError as error:
-                faults.append(f"{path}:{number}: {error}")
+    for location, line in lines:
+        try:
+            _read_line(lives, line)
+        except ValueError as error:
+            faults.append(f"{location}: {error}")
     if faults:
         raise MarkError("\n".join(faults))
     return lives
