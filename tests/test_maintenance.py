@@ -1,5 +1,7 @@
 """`recalld backup`, `restore`, `doctor` and `reindex`."""
 
+import shutil
+from recalld.services.erasing import journal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from threading import Event
@@ -41,7 +43,7 @@ def test_a_live_restore_brings_back_records_but_no_erased_owner_or_revoked_key(s
     assert "3 records" in run(settings, "backup", file)
     assert list(tmp_path.iterdir()) == [file]
 
-    api.delete(f"/v1/memories/{figs['id']}")
+    api.patch(f"/v1/memories/{figs['id']}", text="I like plums.")
     api.remember("I own a canoe.")
     for user in ("gone", "guest"):
         api.delete("/v1/owners", user_id=user)
@@ -55,6 +57,73 @@ def test_a_live_restore_brings_back_records_but_no_erased_owner_or_revoked_key(s
     assert old_key["id"] not in [key["id"] for key in api.every("/v1/keys")]
     assert api.remember("I own a kayak.")["status"] == "active"
     run(settings, "doctor")
+
+
+def test_single_records_stay_erased_through_a_restore(start_service, tmp_path, only_sqlite):
+    service = start_service()
+    api, settings, file = service.admin, service.runtime.settings, tmp_path / "backup.db"
+    message = {"role": "user", "content": "The Quenby deal is off.", "external_id": "m1"}
+    api.say("I like figs. I am allergic to Quenbynuts.", session_id="kept")
+    api.say(message, session_id="erased")
+    document = api.post("/v1/documents", user_id="u", name="Quenby.md", text="Quenby is for sale.")
+    api.finish_jobs()
+    run(settings, "backup", file)
+
+    allergy = next(each for each in api.memories() if "allergic" in each["text"])
+    for path in (f"/v1/memories/{allergy['id']}", f"/v1/documents/{document['id']}"):
+        api.delete(path)
+    api.delete("/v1/events", user_id="u", session_id="erased")
+    (settings.data_dir / "erased-owners.log").unlink()
+    assert "Records that stay erased: 0" not in run(settings, "restore", file, "--yes")
+
+    api.say(message, session_id="erased")
+    api.finish_jobs()
+    assert texts(api) == ["I like figs."]
+    assert not [path for path in settings.data_dir.iterdir() if b"Quenby" in path.read_bytes() and "recalld.db" not in path.name]
+    assert "Quenby" not in api.http.get("/v1/export", params={"all": True}).text
+    run(settings, "doctor")
+
+
+@pytest.mark.parametrize("log_format", ["0001", "current"])
+def test_a_plain_copy_keeps_what_was_stored_after_an_erasure(new_settings, tmp_path, only_sqlite, log_format):
+    settings = new_settings()
+    with running(settings) as service:
+        service.admin.remember("I like figs.")
+        service.admin.delete("/v1/owners", user_id="u")
+        if log_format == "0001":
+            [entry] = journal.read(settings)
+            (settings.data_dir / "erased-owners.log").write_text(f"\n{entry.scope} {entry.at} .")
+        service.admin.remember("I own a canoe.")
+    run(settings, "restore", shutil.copy(settings.data_dir / "recalld.db", tmp_path), "--yes")
+    with running(settings) as service:
+        assert texts(service.admin) == ["I own a canoe."]
+
+
+def test_an_erasure_that_failed_is_not_carried_out_by_a_restore(start_service, tmp_path, only_sqlite):
+    service = start_service()
+    api, settings, file = service.admin, service.runtime.settings, tmp_path / "backup.db"
+    api.remember("I like figs.")
+    run(settings, "backup", file)
+    with service.runtime.database.write() as conn:
+        conn.exec_driver_sql("CREATE TRIGGER fails BEFORE INSERT ON erasures BEGIN SELECT RAISE(ABORT, 'no'); END")
+    assert api.http.delete("/v1/owners", params={"user_id": "u"}).is_server_error
+    run(settings, "restore", file, "--yes")
+    assert texts(service.tenant("default")) == ["I like figs."]
+
+
+def test_erasures_are_carried_out_again_after_a_restore_by_other_means(new_settings):
+    settings = new_settings()
+    with running(settings) as service:
+        api = service.admin
+        figs, _ = (api.remember(text) for text in ("I like figs.", "I own a canoe."))
+        before = api.http.get("/v1/export", params={"all": True}).content
+        api.delete(f"/v1/memories/{figs['id']}")
+        # As a dump from before the erasure would have it.
+        api.http.post("/v1/import", content=before)
+        with service.runtime.database.write() as conn:
+            conn.exec_driver_sql("DELETE FROM erasures")
+        assert "Records erased again: 1" in run(settings, "restore", "--erased-since", "2020-01-01T00:00:00Z")
+        assert texts(api) == ["I own a canoe."]
 
 
 def test_a_backup_mends_a_damaged_database_and_a_damaged_backup_changes_nothing(new_settings, tmp_path, only_sqlite):

@@ -7,6 +7,8 @@ BATCH = 2000
 LIST_ITEMS = 100
 """Keywords, links, spaces and namespaces in one request."""
 METADATA_BYTES = 64 * 2**10
+MERGED_FIELDS_BYTES = 2 * 2**20
+"""The keywords and metadata that repeats of one memory may add up to."""
 DEPTH = 32
 """Levels of nesting in any field."""
 PAGE = 500

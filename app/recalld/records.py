@@ -62,7 +62,7 @@ class Owner:
     narrative: bool = False
     retention_days: float | None = None
     version: int = 0
-    """Rises with every change to the owner's memories."""
+    """Rises with every change to the owner's memories, so a write can tell whether its plan still holds."""
 
     @property
     def user_id(self) -> str | None:
@@ -136,6 +136,13 @@ class Record:
         """When the record leaves the results, for whichever reason."""
         return earliest(self.superseded_at, self.lapses_at, self.expires_at)
 
+    def update(self, **values: Any) -> dict[str, Any]:
+        """Set fields, and return what the changed ones were before."""
+        previous = {name: getattr(self, name) for name, value in values.items() if getattr(self, name) != value}
+        for name in previous:
+            setattr(self, name, values[name])
+        return previous
+
     def status(self, now: float) -> Status:
         if has_ended(self.superseded_at, now):
             return "superseded"
@@ -188,9 +195,18 @@ def periods(start: float, gaps: list[list[float]], end: float | None) -> Iterato
     for gap_start, gap_end in gaps:
         yield start, gap_start
         start = gap_end
-    yield start, end
+    if end is None or start <= end:
+        yield start, end
 
 
 def earliest(*times: float | None) -> float | None:
     known = [time for time in times if time is not None]
     return min(known) if known else None
+
+
+def blanked(text: str, spans: Iterable[Span]) -> str:
+    """Return the text with these spans blanked. Its length is kept, so that other spans in it stay right."""
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = BLANK * len(characters[start:end])
+    return "".join(characters)

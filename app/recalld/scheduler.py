@@ -10,7 +10,7 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from recalld import heap
 from recalld.errors import Unavailable
 from recalld.services.background import job_kinds, upkeep, work
-from recalld.services.erasing import scrubbing
+from recalld.services.erasing import journal, scrubbing
 from recalld.services.learning import decay
 from recalld.services.runtime import Runtime
 from recalld.services.transfer import importing
@@ -27,6 +27,7 @@ def scheduled(runtime: Runtime) -> Iterator[None]:
         (work.renew_leases, LEASE_SECONDS / 3),
         (lambda _: heap.release_free_pages(), 1),
         (importing.sweep, 60),
+        (journal.log_pending, 5),
         (decay.write_accesses, 1),
         (upkeep.run_if_due, min(settings.upkeep_seconds, 60)),
         (partial(scrubbing.scrub, wait=False), settings.scrub_seconds),

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 @click.command("forget")
 @click.argument("id")
 @click.option("--undo", is_flag=True, help="Bring back a memory that was forgotten or replaced.")
-@click.option("--erase", is_flag=True, help="Erase it for good, and blank the words that stated it in events.")
+@click.option("--erase", is_flag=True, help="Erase it for good, and blank the sentences that state it in events.")
 @json_option
 @connected
 def command(client: "Client", id: str, undo: bool, erase: bool, as_json: bool) -> None:
@@ -36,3 +36,5 @@ def _print_erased(erased: "Erased") -> None:
     click.echo(f"Erased for good. Events in which it was blanked: {len(erased.blanked_ids)}.")
     for id in erased.restored_ids:
         click.echo(f"{id}, which it had replaced, holds again.")
+    for match in erased.still_matching:
+        click.echo(f"The {match.kind} {match.id} still matches: {plain(match.text)}")

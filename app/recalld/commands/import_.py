@@ -19,17 +19,20 @@ if TYPE_CHECKING:
 @click.command("import")
 @click.argument("file", type=click.Path(exists=True, allow_dash=True, path_type=Path))
 @click.option("--dry-run", is_flag=True, help="Check the file and count what is new, but store nothing.")
+@click.option("--from-tenant", metavar="NAME", help="The tenant that FILE was exported from, if it is not the key's.")
 @json_option
 @owned(required=False)
 @connected
-def command(client: "Client", owner: dict[str, str], file: Path, dry_run: bool, as_json: bool) -> None:
+def command(
+    client: "Client", owner: dict[str, str], file: Path, dry_run: bool, from_tenant: str | None, as_json: bool
+) -> None:
     """Import recalld's export, ChatGPT's (the zip, its folder or conversations.json) or mem0's.
 
     FILE is stored whole or not at all, and importing it again changes nothing. `-` reads recalld's export from
     standard input.
     """
     with _opened(file, owner) as (lines, new_owner):
-        result = _send(client, lines, new_owner, dry_run)
+        result = _send(client, lines, new_owner | ({"from_tenant": from_tenant} if from_tenant else {}), dry_run)
     (print_json if as_json else _summarise)(result)
 
 
@@ -53,10 +56,10 @@ def _opened(file: Path, owner: dict[str, str]) -> Iterator[tuple[IO[bytes], dict
             yield lines, {}
 
 
-def _send(client: "Client", lines: IO[bytes], owner: dict[str, str], dry_run: bool) -> dict[str, Any]:
+def _send(client: "Client", lines: IO[bytes], target: dict[str, str], dry_run: bool) -> dict[str, Any]:
     from tqdm import tqdm
 
-    body, parameters = iter(partial(lines.read, 2**20), b""), {**owner, "dry_run": dry_run, "progress": True}
+    body, parameters = iter(partial(lines.read, 2**20), b""), {**target, "dry_run": dry_run, "progress": True}
     with (
         client.stream("POST", "/v1/import", content=body, params=parameters) as response,
         tqdm(unit=" records", disable=None, leave=False) as bar,
@@ -75,5 +78,10 @@ def _summarise(result: dict[str, Any]) -> None:
     new = ", ".join(f"{result[kind]} {kind}" for kind in ("events", "memories", "documents", "passages"))
     verb = "Would import" if result["dry_run"] else "Imported"
     click.echo(f"{verb} {new}. New owners: {result['owners']}. Already stored: {result['skipped']}.")
+    click.echo(f"Tenant: {result['tenant']}.")
+    if result["erased"]:
+        click.echo(f"Erased before, and left out: {result['erased']}.")
+    if result["unwritable_space_ids"]:
+        click.echo(f"Left out, as this key may not write there: {', '.join(result['unwritable_space_ids'])}.")
     if result["redacted"]:
         click.echo(f"Redacted: {', '.join(result['redacted'])}.")

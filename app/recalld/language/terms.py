@@ -18,6 +18,7 @@ wouldn't you your yours yourself yourselves
 """
 STOP_WORDS = frozenset(_STOP_WORDS_TEXT.split())
 LONGEST_TERM = 100
+_CLOSING = ".!。！ \t\r\n"
 
 # Thai, Lao, Burmese, Khmer, kana and Han put no spaces between words; Hangul joins its particles to them.
 _UNSPACED = (
@@ -97,3 +98,8 @@ def _folded(word: str) -> str:
 
 def _unaccented(word: str) -> str:
     return _ACCENTS.sub("", unicodedata.normalize("NFD", word))
+
+
+def is_identical(one: str, other: str) -> bool:
+    """Whether two texts are the same but for spacing and closing punctuation."""
+    return one.rstrip(_CLOSING).split() == other.rstrip(_CLOSING).split()

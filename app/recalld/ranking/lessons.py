@@ -30,6 +30,8 @@ class Lesson:
     author: str | None
     asker: str | None
     question: str
+    as_of: float | None = None
+    """The earlier time that its query asked about."""
 
 
 class Match(NamedTuple):

@@ -4,13 +4,15 @@ import json
 import math
 import re
 from datetime import UTC, datetime
-from typing import Annotated, Any, Generic, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from recalld import limits
 from recalld.records import OwnerName
 
+STORED_TIMES = (-62_104_147_200, 253_370_851_200)
+"""The years 2 to 9998 in any offset, which in UTC reach a day further on either side."""
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -29,14 +31,15 @@ def check_storable(value: Any, depth: int = 0) -> Any:
     return value
 
 
-def _parse_time(value: Any) -> datetime:
+def _parse_time(value: Any, spare: bool = False) -> datetime:
     try:
         time = value if isinstance(value, datetime) else datetime.fromisoformat(value.strip().upper())
     except (AttributeError, ValueError):
         raise ValueError("must be an RFC 3339 time, such as 2025-03-09T23:30:00-08:00 or 2025-03-09") from None
-    if not 1 < time.year < 9999:
+    time = time if time.tzinfo else time.replace(tzinfo=UTC)
+    if not (1 < time.year < 9999 or (spare and STORED_TIMES[0] <= time.timestamp() <= STORED_TIMES[1])):
         raise ValueError("must lie between the years 2 and 9998")
-    return time if time.tzinfo else time.replace(tzinfo=UTC)
+    return time
 
 
 def _not_blank(text: str) -> str:
@@ -52,6 +55,7 @@ def _small_enough(metadata: dict[str, Any]) -> dict[str, Any]:
 
 
 Time = Annotated[datetime, BeforeValidator(_parse_time)]
+StoredTime = Annotated[datetime, BeforeValidator(lambda value: _parse_time(value, spare=True))]
 Name = Annotated[str, Field(min_length=1, max_length=limits.NAME_CHARACTERS)]
 Names = Annotated[list[Name], Field(max_length=limits.LIST_ITEMS)]
 Text = Annotated[str, Field(min_length=1, max_length=limits.TEXT_CHARACTERS), AfterValidator(_not_blank)]
@@ -61,13 +65,15 @@ Metadata = Annotated[dict[str, Any], AfterValidator(_small_enough)]
 
 class Request(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+    spare_depth: ClassVar[int] = 0
+    """How many levels its fields may nest beyond the limit."""
 
     @field_validator("*", mode="before")
     @classmethod
     def _storable(cls, value: Any) -> Any:
         # Lists of objects are lists of requests, which check themselves and so name the very field.
         holds_objects = isinstance(value, list) and all(isinstance(item, dict) for item in value)
-        return value if holds_objects else check_storable(value)
+        return value if holds_objects else check_storable(value, -cls.spare_depth)
 
 
 class Reply(BaseModel):

@@ -18,7 +18,7 @@ class DocumentFields(Owned):
     format: Format | None = None
     """By default, what the file's or the name's ending says. JSON text without a known ending is Markdown."""
     metadata: Metadata = {}
-    """Given to every passage, so that queries can filter by it."""
+    """Given to every passage, so that queries can filter by it. By default, that of the last version."""
     author: Name | None = None
     """The user behind a write in a space. That user's export and erasure cover this version."""
 

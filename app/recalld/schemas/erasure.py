@@ -1,5 +1,6 @@
 """Asking for an erasure, and what it took."""
 
+from recalld.records import Kind
 from recalld.schemas.common import Owned, Reply, Request
 
 
@@ -10,11 +11,22 @@ class Erasing(Request):
 
 class MemoryErasing(Erasing):
     keep_sources: bool = False
-    """Leave the spans that stated the memory in events."""
+    """Leave the sentences that state or repeat the memory in events."""
 
 
 class OwnerErasing(Owned, Erasing):
     pass
+
+
+class Match(Reply):
+    """A record that still names what an erased memory said. It may be about something else."""
+
+    id: str
+    kind: Kind
+    text: str
+    """The part of it around the match."""
+    document_id: str | None = None
+    """For a passage, which goes only with its document."""
 
 
 class Erased(Reply):
@@ -22,8 +34,12 @@ class Erased(Reply):
     memories: int = 0
     passages: int = 0
     blanked_ids: list[str] = []
-    """Events in which the spans that stated an erased memory were blanked."""
+    """Events in which the sentences that stated or repeated an erased memory were blanked."""
     restored_ids: list[str] = []
     """Memories that hold again, because what had replaced them went."""
+    still_matching: list[Match] = []
+    """After erasing a memory: the latest 100 records that still name its value. Erase those that should go too."""
+    scrub_error: str | None = None
+    """Why the scrub that was asked for could not be done now. The erasure stands, and the scrub is tried again."""
     scrubbed: bool = False
     """The bytes have left the files. Never true on PostgreSQL, which cannot promise it."""

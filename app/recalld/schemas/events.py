@@ -93,6 +93,10 @@ class Event(Reply):
     weight: float
     occurred_at: datetime
     created_at: datetime
+    replaced_at: datetime | None = None
+    """When its sender edited it in a proxied chat. It is kept, but queries no longer find it."""
+    erased: bool = False
+    """In the reply to a write: this message was erased before, and has not been stored again."""
     redacted: list[str] = []
     """In the reply to a write: the kinds of secret that were taken out."""
 

@@ -6,25 +6,25 @@ stored field longer than a request's may be.
 
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from recalld import limits
 from recalld.records import INITIAL_WEIGHT, Format, Kind
-from recalld.schemas.common import Name, Owned, Request, Share, Text, Time
-from recalld.schemas.documents import DocumentName
+from recalld.schemas.common import STORED_TIMES, Name, Owned, Request, Share, StoredTime, Text
 from recalld.schemas.events import Role
 from recalld.truth.timeline import Judge
 
-VERSION = 1
+VERSION = 2
 ANY_KIND: tuple[Kind, ...] = get_args(Kind)
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 StoredText = Annotated[str, Field(max_length=5 * limits.TEXT_CHARACTERS)]
-_YEARS_2_TO_9998 = (-62_104_060_800, 253_370_764_800)
 
 
 class Start(Request):
     version: int
-    exported_at: Time | None = None
+    tenant: Name | None = None
+    """Since version 2."""
+    exported_at: StoredTime | None = None
     records: Count | None = None
     """About how many follow, for a progress bar."""
 
@@ -42,7 +42,7 @@ class VersionLine(Request):
     format: Format
     sha256: Name | None = None
     passages: Count
-    created_at: Time
+    created_at: StoredTime
     author: Name | None = None
     warnings: list[str] = []
     metadata: dict[str, Any] = {}
@@ -50,8 +50,8 @@ class VersionLine(Request):
 
 class DocumentLine(Owned):
     id: Name
-    name: DocumentName
-    created_at: Time
+    name: StoredText = Field(min_length=1)
+    created_at: StoredTime
     versions: list[VersionLine] = Field(min_length=1)
 
 
@@ -60,10 +60,10 @@ class RecordLine(Owned):
     text: StoredText
     metadata: dict[str, Any] = {}
     weight: Share = INITIAL_WEIGHT
-    occurred_at: Time | None = None
-    created_at: Time | None = None
-    last_accessed_at: Time | None = None
-    superseded_at: Time | None = None
+    occurred_at: StoredTime | None = None
+    created_at: StoredTime | None = None
+    last_accessed_at: StoredTime | None = None
+    superseded_at: StoredTime | None = None
     superseded_by: Name | None = None
 
 
@@ -91,9 +91,9 @@ class MemoryLine(SpokenLine):
     pinned: bool = False
     candidate: bool = False
     dormant: bool = False
-    lapses_at: Time | None = None
-    expires_at: Time | None = None
-    gaps: list[tuple[Time, Time]] = []
+    lapses_at: StoredTime | None = None
+    expires_at: StoredTime | None = None
+    gaps: list[tuple[StoredTime, StoredTime]] = []
 
 
 class PassageLine(RecordLine):
@@ -103,24 +103,59 @@ class PassageLine(RecordLine):
     offset: Count | None = None
 
 
+class Words(Request):
+    """What one statement of a memory gave."""
+
+    text: StoredText = Field(pattern=r"\S")
+    keywords: list[str] = []
+    metadata: dict[str, Any] = {}
+    key: Name | None = None
+    type: Name | None = None
+
+
+class Values(Request):
+    """What an edit set."""
+
+    text: StoredText = Field(default="", pattern=r"\S")
+    keywords: list[str] = []
+    metadata: dict[str, Any] = {}
+    key: Name | None = None
+    type: Name | None = None
+    namespace: Name = "profile"
+    session_id: Name | None = None
+    confidence: Share = 1.0
+    pinned: bool = False
+    expires_at: StoredTime | None = None
+
+
 class RowLine(Owned):
     """Something that was said, decided or learned about records."""
 
+    spare_depth: ClassVar = 1  # For metadata within `previous`, `values` or `words`.
     references: ClassVar[dict[str, tuple[Kind, ...]]]
     """The fields that hold ids, and the kinds of record that each may name. The first is the row's subject."""
     detached: bool = False
-    """It concerns a record that is not in the export, so an import passes over it."""
+    """It concerns a record that is not in the export. An import passes over it unless the owner has that record."""
 
 
 class AssertionLine(RowLine):
     references: ClassVar = {"memory": ("memory",), "event": ("event",)}
 
     memory: Name
-    at: Time
-    recorded_at: Time
+    at: StoredTime
+    recorded_at: StoredTime
     event: Name | None = None
     session_id: Name | None = None
     author: Name | None = None
+    words: Words | None = None
+    retracted_at: StoredTime | None = None
+
+
+class QuoteLine(RowLine):
+    references: ClassVar = {"memory": ("memory",), "event": ("event",), "quoted": ("event",)}
+    memory: Name
+    event: Name
+    quoted: Name
 
 
 class RulingLine(RowLine):
@@ -131,7 +166,7 @@ class RulingLine(RowLine):
     relation: Literal["replace", "dispute", "add", "overrule", "forget"]
     reason: str
     judge: Judge
-    at: Time
+    at: StoredTime
     event: Name | None = None
 
 
@@ -155,21 +190,31 @@ class ChangeLine(RowLine):
     references: ClassVar = {"record": ANY_KIND, "other": ANY_KIND}
 
     record: Name
-    at: Time
+    at: StoredTime
     action: Name
     reason: str
     other: Name | None = None
     author: Name | None = None
     previous: dict[str, Any] = {}
+    values: Values = Values()
+    """For an edit with an author, so that it can be made again after that author's erasure."""
 
     @model_validator(mode="after")
     def _history_can_show_it(self) -> Self:
-        earliest, latest = _YEARS_2_TO_9998
+        earliest, latest = STORED_TIMES
         times = [value for name, value in self.previous.items() if name.endswith("_at") and value is not None]
         if not all(isinstance(time, int | float) and earliest <= time <= latest for time in times):
             raise ValueError("times in previous must be seconds since 1970")
-        if not isinstance(self.previous.get("text", ""), str):
-            raise ValueError("previous.text must be text")
+        # An erasure can make these the memory's values again.
+        try:
+            Values.model_validate(
+                {
+                    name: self.previous[name]
+                    for name in self.previous.keys() & Values.model_fields.keys() - {"expires_at"}
+                }
+            )
+        except ValidationError as error:
+            raise ValueError(f"previous.{error.errors()[0]['loc'][0]} is no value for that field") from None
         return self
 
 
@@ -188,7 +233,7 @@ class VoterLine(RowLine):
     voter: str = Field(default="", max_length=2 * limits.NAME_CHARACTERS)
     shared: bool = True
     signal: Share
-    at: Time
+    at: StoredTime
 
 
 class VoteLine(VoterLine):
@@ -199,6 +244,7 @@ class LessonLine(VoterLine):
     question: Text
     author: Name | None = None
     asker: Name | None = None
+    as_of: StoredTime | None = None
 
 
 RECORD_LINES: dict[Kind, type[RecordLine]] = {"event": EventLine, "memory": MemoryLine, "passage": PassageLine}
@@ -206,6 +252,7 @@ ROW_LINES: dict[str, type[RowLine]] = {
     "assertion": AssertionLine,
     "ruling": RulingLine,
     "span": SpanLine,
+    "quote": QuoteLine,
     "link": LinkLine,
     "change": ChangeLine,
     "split": SplitLine,
@@ -224,8 +271,8 @@ LINES: dict[str, type[Request]] = {
 
 def own_fields(shape: type[Request]) -> list[str]:
     """The fields of a line that stand for columns."""
-    return [name for name in shape.model_fields if name not in {"user_id", "space_id", "detached", "capture"}]
+    return [name for name in shape.model_fields if name not in {"user_id", "space_id", "detached", "capture", "values"}]
 
 
 def is_time(field: str) -> bool:
-    return field == "at" or field.endswith("_at")
+    return field in ("at", "as_of") or field.endswith("_at")

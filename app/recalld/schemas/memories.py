@@ -73,6 +73,8 @@ class Settlement(Request):
 
     keep_both: bool = False
     """False: this memory is right and supersedes those that it is disputed with. True: all of them hold."""
+    rival_ids: list[Name] | None = Field(default=None, min_length=1, max_length=limits.BATCH)
+    """Settle only its disputes with these, such as the ones that a person was shown. By default, all."""
 
 
 class MemoryListing(Owned, Paged):
@@ -132,6 +134,8 @@ class HistoryEntry(Reply):
     reason: str
     text: str
     """The memory's text after this change."""
+    wording: str | None = None
+    """For a repeat in other words: those words."""
     other_id: str | None = None
     """The record that caused the change."""
     author: str | None = None

@@ -36,6 +36,8 @@ class Exporting(_Scoped):
 class Importing(_Scoped):
     """With `user_id` or `space_id`, the file's first owner is stored under that name. It may hold no second user."""
 
+    from_tenant: Name | None = None
+    """The tenant that the file was exported from. It is needed if that is not the key's own."""
     dry_run: bool = False
     """Check the file and count what is new, but store nothing."""
     progress: bool = False
@@ -51,6 +53,8 @@ class Importing(_Scoped):
 class Imported(Reply):
     """Counts what was new."""
 
+    tenant: str
+    """The tenant that was filled, which is the key's."""
     owners: int = 0
     events: int = 0
     memories: int = 0
@@ -58,5 +62,9 @@ class Imported(Reply):
     documents: int = 0
     skipped: int = 0
     """Records that were stored already, and were left as they are."""
+    erased: int = 0
+    """Records that were erased here before, and stay so. Only an export of recalld's own brings them back."""
+    unwritable_space_ids: list[str] = []
+    """Spaces in a user's own export that this key may not write to. Their lines were left out."""
     redacted: list[str] = []
     dry_run: bool = False

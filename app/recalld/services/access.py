@@ -9,6 +9,7 @@ from recalld.errors import Forbidden, NotFound
 from recalld.records import Kind, Owner, OwnerName, Record
 from recalld.store import owners, records
 from recalld.store.database import Connection, Database
+from recalld.truth.provenance import Change
 
 ADMIN = "admin"
 _PAGE = 500
@@ -66,6 +67,11 @@ class Caller:
         if self.id != ADMIN:
             raise Forbidden("This needs the admin key; `recalld keys show` gives it.")
 
+    def may_see(self, owner: Owner, change: Change) -> bool:
+        """A member of a space does not see how others voted."""
+        is_anothers_vote = change.action == "feedback" and (change.author is None or change.author != self.user_id)
+        return not (is_anothers_vote and owner.kind == "space" and self.bound_to)
+
     def voter(self, named: str | None) -> str:
         """Who gives feedback, or asks. A key that is bound to spaces alone is one voter, whatever names it gives."""
         if self.user_id or not self.bound_to:
@@ -109,6 +115,14 @@ def reach_owner(conn: Connection, caller: Caller, number: int) -> Owner | None:
     """The owner of a row that was found by its id, or None if the caller may not know of it."""
     owner = owners.numbered(conn, number)
     return owner if owner and owner.tenant == caller.tenant and caller.may(owner) else None
+
+
+def spaces_with_work_of(conn: Connection, caller: Caller, user_id: str, numbers: Sequence[int]) -> list[Owner]:
+    """Return the spaces from which the caller may export a user's work: all from which it can erase that."""
+    may_erase = caller.may(OwnerName("user", user_id), write=True)
+    found = (owners.numbered(conn, number) for number in numbers)
+    spaces = (owner for owner in found if owner and owner.kind == "space" and owner.tenant == caller.tenant)
+    return [space for space in spaces if may_erase or caller.may(space)]
 
 
 def find_record(

@@ -1,19 +1,20 @@
 """Listing, configuring and erasing owners."""
 
-from collections import defaultdict
+import time
 
-from recalld.records import Owner
+from recalld.records import DAY, Owner
 from recalld.schemas.common import Page
 from recalld.schemas.erasure import Erased, OwnerErasing
 from recalld.schemas.owners import OwnerEdit, OwnerListing, OwnerSettings
-from recalld.services.access import Caller, find_owner
+from recalld.services.access import Caller
 from recalld.services.cursors import cut_page, read_cursor
-from recalld.services.erasing import erasure, scrubbing
-from recalld.services.erasing.authorship import erase_authored
-from recalld.services.erasing.tombstones import add_tombstone
+from recalld.services.erasing import erasure, journal
+from recalld.services.erasing.authorship import erase_owner
 from recalld.services.runtime import Runtime
+from recalld.services.search.query_ids import VALID_DAYS
 from recalld.services.writing.ledger import Ledger
-from recalld.store import index, owners, records
+from recalld.services.writing.tombstones import Tombstones
+from recalld.store import owners
 
 
 def page(runtime: Runtime, caller: Caller, listing: OwnerListing) -> Page[OwnerSettings]:
@@ -45,25 +46,18 @@ def erase(runtime: Runtime, caller: Caller, request: OwnerErasing) -> Erased:
     caller.require_control(request.owner)
 
     def work(ledger: Ledger) -> Erased:
-        # Under the write lock, so that a backup either has the erasure or is older than its tombstone.
-        add_tombstone(runtime.settings, caller.tenant, request.owner)
-        parts = []
-        if owner := find_owner(ledger.conn, caller, request.owner):
-            parts.append(_erase_whole(ledger, ledger.lock(owner.number)))
-        if request.user_id:
-            parts += erase_authored(ledger, caller.tenant, request.user_id)
-        totals = {kind: sum(getattr(part, kind) for part in parts) for kind in ("events", "memories", "passages")}
-        return Erased.model_validate(totals)
+        erased, tombstones = (
+            erase_owner(ledger, caller.tenant, request.owner),
+            Tombstones(runtime, caller.tenant, request.owner),
+        )
+        # For as long as a turn, an import or a query's id from before it may still arrive.
+        in_flight: dict[str, float | None] = {tombstones.of_owner(): ledger.now + VALID_DAYS * DAY}
+        journal.record(
+            ledger, journal.Entry(scope=tombstones.scope, at=time.time(), whole_owner=True, tombstones=in_flight)
+        )
+        return erased
 
     return erasure.carry_out(runtime, request, work)
-
-
-def _erase_whole(ledger: Ledger, owner: Owner) -> Erased:
-    kinds = defaultdict(int, records.count_by_kind(ledger.conn, owner.number))
-    index.drop_owner(ledger.conn, owner.number)
-    owners.remove(ledger.conn, owner.number)
-    scrubbing.request(ledger.conn)
-    return Erased(events=kinds["event"], memories=kinds["memory"], passages=kinds["passage"])
 
 
 def _show(owner: Owner) -> OwnerSettings:

@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, column, delete, func, insert, select, table, update
+from sqlalchemy import Connection, bindparam, column, delete, func, insert, inspect, select, table, update
 from sqlalchemy.exc import DBAPIError
 
+from recalld.store import erasures
 from recalld.store.dialects.sqlite import SQLite, driver
 from recalld.store.sql import upsert
 from recalld.store.tables import whole_schema
-from recalld.store.tables.records import owners
+from recalld.store.tables.records import owners, records
 from recalld.store.tables.service import keys
+from recalld.store.tables.truth import assertions
 
 _SEQUENCES = table("sqlite_sequence", column("name"), column("seq"))
 
@@ -73,3 +75,15 @@ def contributors(conn: Connection) -> set[tuple[str, str]]:
             rows = conn.execute(query.where(source.c[name].is_not(None)).distinct())
             found |= {(tenant, who.removeprefix("user:") if name == "voter" else who) for tenant, who in rows}
     return found
+
+
+def last_write(conn: Connection) -> float:
+    """Return the latest time at which the database is known to have been written."""
+    # An import keeps the times of its records, but numbers their assertions by the clock.
+    stored, asserted = (conn.scalar(select(func.max(each))) for each in (records.c.created_at, assertions.c.number))
+    return max(float(stored or 0), (asserted or 0) / 1e9)
+
+
+def erasure_entries(conn: Connection) -> list[dict[str, Any]]:
+    """Return the erasure log's entries, of which a database that has not been migrated yet has none."""
+    return erasures.entries(conn) if inspect(conn).has_table("erasures") else []

@@ -1,26 +1,14 @@
 """The log behind a memory's history."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, fields
-from typing import Any
+from dataclasses import fields
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from recalld.store.sql import among
 from recalld.store.tables.records import owners
 from recalld.store.tables.truth import changes
-
-
-@dataclass(frozen=True, slots=True)
-class Change:
-    record: int
-    at: float
-    action: str
-    reason: str
-    other: int | None = None
-    author: str | None = None
-    previous: dict[str, Any] = field(default_factory=dict)
-
+from recalld.truth.provenance import INHERITED, Change
 
 _FIELDS = [each.name for each in fields(Change)]
 _INSERT = insert(changes)
@@ -32,24 +20,35 @@ _OF = (
 
 
 def add(conn: Connection, owner: int, new: Sequence[Change]) -> None:
-    conn.execute(_INSERT, [{"owner": owner, **{name: getattr(each, name) for name in _FIELDS}} for each in new])
+    if new:
+        conn.execute(_INSERT, [{"owner": owner, **{name: getattr(each, name) for name in _FIELDS}} for each in new])
 
 
 def of(conn: Connection, owner: int, records: Collection[int]) -> list[Change]:
     return [Change(*row) for row in conn.execute(_OF, {"owner": owner, "records": records})]
 
 
-def edited_by(conn: Connection, tenant: str, author: str) -> list[tuple[int, int]]:
-    """The owner and number of each record that this user edited."""
-    query = select(changes.c.owner, changes.c.record).join(owners, owners.c.number == changes.c.owner).distinct()
-    conditions = owners.c.tenant == tenant, changes.c.author == author, changes.c.action == "edited"
-    return sorted((owner, record) for owner, record in conn.execute(query.where(*conditions)))
+def inheriting_from(conn: Connection, owner: int, records: Collection[int]) -> set[int]:
+    """Return the corrections that took fields from these records."""
+    conditions = changes.c.owner == owner, among(changes.c.other, "records"), changes.c.other.is_not(None)
+    query = select(changes.c.record).where(*conditions, changes.c.action == INHERITED)
+    return set(conn.scalars(query, {"records": records}))
+
+
+def edited_by(conn: Connection, owner: int, author: str) -> set[int]:
+    """Return the records that this user edited."""
+    conditions = changes.c.owner == owner, changes.c.author == author, changes.c.action == "edited"
+    return set(conn.scalars(select(changes.c.record).where(*conditions)))
+
+
+def owners_with_author(conn: Connection, tenant: str, author: str) -> set[int]:
+    query = select(owners.c.number).join(changes, changes.c.owner == owners.c.number)
+    return set(conn.scalars(query.where(owners.c.tenant == tenant, changes.c.author == author).distinct()))
 
 
 def rewrite(conn: Connection, owner: int, record: int, log: Sequence[Change]) -> None:
     conn.execute(delete(changes).where(changes.c.owner == owner, changes.c.record == record))
-    if log:
-        add(conn, owner, log)
+    add(conn, owner, log)
 
 
 def forget_author(conn: Connection, tenant: str, author: str) -> None:

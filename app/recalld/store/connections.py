@@ -1,6 +1,6 @@
 """What memories are connected to: links, disputes, sources and successors."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Column, ColumnElement, Connection, Select, and_, bindparam, delete, literal, or_, select, union
@@ -46,10 +46,8 @@ def of(conn: Connection, owner: int, memories: Collection[int]) -> list[Connecte
     return sorted(Connected(*row) for row in conn.execute(_CONNECTED, {"owner": owner, "memories": memories}))
 
 
-def link(conn: Connection, owner: int, memory: int, others: Collection[int]) -> None:
-    pairs = [sorted((memory, other)) for other in others if other != memory]
-    if pairs:
-        rows = [{"owner": owner, "record": low, "other": high} for low, high in pairs]
+def link(conn: Connection, owner: int, pairs: Iterable[tuple[int, int]]) -> None:
+    if rows := [{"owner": owner, "record": min(pair), "other": max(pair)} for pair in pairs if pair[0] != pair[1]]:
         conn.execute(upsert(conn, links).on_conflict_do_nothing(), rows)
 
 

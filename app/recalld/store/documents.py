@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, astuple, dataclass, fields
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -60,14 +61,21 @@ class Draft(NamedTuple):
     """How many of its passages the current version has too."""
 
 
+# PostgreSQL indexes values of up to 2,704 bytes, and a character takes up to four.
+_INDEXED_CHARACTERS = 600
 _DOCUMENTS = select(*(documents.c[field.name] for field in fields(Document)))
 _OWNED = _DOCUMENTS.where(documents.c.owner == bindparam("owner"))
 _NUMBERED = _OWNED.where(among(documents.c.number, "numbers"))
 _VERSION_FIELDS = [field.name for field in fields(Version)]
 
 
+def name_key(name: str) -> str:
+    """Return the name or, if it is too long to index, its start and a hash of the whole."""
+    return name if len(name) <= _INDEXED_CHARACTERS else name[:_INDEXED_CHARACTERS] + sha256(name.encode()).hexdigest()
+
+
 def add(conn: Connection, document: Document) -> None:
-    conn.execute(insert(documents), asdict(document))
+    conn.execute(insert(documents), asdict(document) | {"name_key": name_key(document.name)})
 
 
 def remove(conn: Connection, document: Document) -> None:
@@ -75,7 +83,7 @@ def remove(conn: Connection, document: Document) -> None:
 
 
 def named(conn: Connection, owner: int, name: str) -> Document | None:
-    row = conn.execute(_OWNED.where(documents.c.name == name), {"owner": owner}).first()
+    row = conn.execute(_OWNED.where(documents.c.name_key == name_key(name)), {"owner": owner}).first()
     return Document(*row) if row else None
 
 
@@ -100,12 +108,12 @@ def authored(conn: Connection, tenant: str, author: str) -> list[Document]:
     return [Document(*row) for row in conn.execute(query.order_by(documents.c.owner, documents.c.number))]
 
 
-def page(conn: Connection, owner: int, *, prefix: str | None, after: str | None, limit: int) -> list[Document]:
-    query = _OWNED.order_by(documents.c.name).limit(limit)
+def page(conn: Connection, owner: int, *, prefix: str | None, after: str | None, limit: int | None) -> list[Document]:
+    query = _OWNED.order_by(documents.c.name_key).limit(limit)
     if prefix:
         query = query.where(func.substr(documents.c.name, 1, len(prefix)) == prefix)
     if after:
-        query = query.where(documents.c.name > after)
+        query = query.where(documents.c.name_key > name_key(after))
     return [Document(*row) for row in conn.execute(query, {"owner": owner})]
 
 

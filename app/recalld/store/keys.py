@@ -26,3 +26,7 @@ def page(conn: Connection, after: str, limit: int) -> list[dict[str, Any]]:
 
 def remove(conn: Connection, key_id: str) -> bool:
     return conn.execute(delete(keys).where(keys.c.id == key_id)).rowcount > 0
+
+
+def remove_for_user(conn: Connection, tenant: str, user_id: str) -> None:
+    conn.execute(delete(keys).where(keys.c.tenant == tenant, keys.c.user_id == user_id))

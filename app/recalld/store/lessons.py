@@ -1,9 +1,10 @@
 """Lessons as rows, found by the vector of their question."""
 
+from collections.abc import Sequence
 from dataclasses import fields
 from functools import cache
 from hashlib import sha256
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection, Select, bindparam, delete, or_, select, tuple_
@@ -11,6 +12,7 @@ from sqlalchemy import Connection, Select, bindparam, delete, or_, select, tuple
 from recalld.ranking.entries import Floats, signs
 from recalld.ranking.lessons import Lesson
 from recalld.ranking.paraphrases import normal_form
+from recalld.records import Owner
 from recalld.store.index.dialect import Dialect, dialect_of
 from recalld.store.sql import upsert
 from recalld.store.tables.feedback import lessons
@@ -24,12 +26,25 @@ _MOST_NEAR = 64
 _MOST_DIFFERING = 0.36
 
 
-def put(conn: Connection, owner: int, lesson: Lesson, vector: Floats) -> None:
-    """It takes the place of the voter's earlier lesson on that record and question."""
+class Asked(NamedTuple):
+    """A lesson's key, and its question."""
+
+    owner: int
+    record: int
+    voter: str
+    digest: str
+    question: str
+
+
+def put(conn: Connection, owner: int, lesson: Lesson, vector: Floats, *, replace: bool = True) -> None:
+    """Store a lesson, by default in the place of the voter's earlier one on that record and question."""
     row = {name: getattr(lesson, name) for name in _FIELDS}
     row |= {"bits": _bits(conn, vector), "vector": vector.astype("<f2").tobytes()}
-    statement = upsert(conn, lessons).values(owner=owner, digest=_digest(lesson.question), **row)
-    conn.execute(statement.on_conflict_do_update(index_elements=[lessons.c.owner, *_KEY], set_=row))
+    statement = upsert(conn, lessons).values(owner=owner, digest=_digest(lesson.question, lesson.as_of), **row)
+    key = [lessons.c.owner, *_KEY]
+    conn.execute(
+        statement.on_conflict_do_update(index_elements=key, set_=row) if replace else statement.on_conflict_do_nothing()
+    )
 
 
 def near(conn: Connection, owner: int, voter: str, question: str, vector: Floats) -> list[tuple[Lesson, Floats]]:
@@ -49,8 +64,24 @@ def keep_latest(conn: Connection, owner: int, voter: str, most: int) -> None:
 def page(conn: Connection, owner: int, after: Lesson | None, limit: int) -> list[Lesson]:
     query = select(*_COLUMNS).where(lessons.c.owner == owner).order_by(*_KEY).limit(limit)
     if after:
-        query = query.where(tuple_(*_KEY) > (after.record, after.voter, _digest(after.question)))
+        query = query.where(tuple_(*_KEY) > (after.record, after.voter, _digest(after.question, after.as_of)))
     return [Lesson(*row) for row in conn.execute(query)]
+
+
+def asked_by(conn: Connection, owner: Owner) -> list[Asked]:
+    """Return the questions of an owner's lessons and, for a user, of those that their queries left in spaces."""
+    query = select(lessons.c.owner, *_KEY, lessons.c.question)
+    found = conn.execute(query.where(lessons.c.owner == owner.number)).all()
+    if owner.kind == "user":
+        in_tenant = query.join(owners, owners.c.number == lessons.c.owner).where(owners.c.tenant == owner.tenant)
+        found = [*found, *conn.execute(in_tenant.where(lessons.c.asker == owner.name))]
+    return [Asked(*row) for row in found]
+
+
+def remove(conn: Connection, going: Sequence[Asked]) -> None:
+    if going:
+        statement = delete(lessons).where(*(lessons.c[name] == bindparam(name) for name in Asked._fields[:4]))
+        conn.execute(statement, [each._asdict() for each in going])
 
 
 def forget_user(conn: Connection, tenant: str, user: str) -> None:
@@ -63,8 +94,8 @@ def _bits(conn: Connection, vector: Floats) -> object:
     return dialect_of(conn).bit_string(signs(vector).tobytes())
 
 
-def _digest(question: str) -> str:
-    return sha256(normal_form(question).encode()).hexdigest()[:24]
+def _digest(question: str, as_of: float | None = None) -> str:
+    return sha256((normal_form(question) + ("" if as_of is None else f"@{as_of:.0f}")).encode()).hexdigest()[:24]
 
 
 @cache

@@ -17,10 +17,11 @@ class Receipt(NamedTuple):
     fingerprint: str
     owner: int
     number: int
+    """0 for an input of which nothing was stored."""
     created: bool
 
 
-_NUMBER = func.coalesce(receipts.c.record, receipts.c.document)
+_NUMBER = func.coalesce(receipts.c.record, receipts.c.document, 0)
 _INSERT = insert(receipts)
 _FIND = select(*(_NUMBER if name == "number" else receipts.c[name] for name in Receipt._fields)).where(
     among(receipts.c.owner, "owners"), receipts.c.digest == bindparam("digest")
@@ -28,12 +29,20 @@ _FIND = select(*(_NUMBER if name == "number" else receipts.c[name] for name in R
 
 
 def add(conn: Connection, digest: str, written: Written, new: Sequence[Receipt], now: float) -> None:
-    rows = [{written if name == "number" else name: value for name, value in each._asdict().items()} for each in new]
+    rows = [{**each._asdict(), written: each.number or None} for each in new]
     conn.execute(_INSERT, [{"digest": digest, "at": now, **row} for row in rows])
 
 
 def find(conn: Connection, owners: Collection[int], digest: str) -> list[Receipt]:
     return sorted(Receipt(*row) for row in conn.execute(_FIND, {"owners": owners, "digest": digest}))
+
+
+def digests(conn: Connection, owner: int, written: Written | None = None, numbers: Collection[int] = ()) -> set[str]:
+    """Return those of the requests that wrote these records or documents or, without `written`, anything."""
+    query = select(receipts.c.digest).where(receipts.c.owner == owner)
+    if written:
+        query = query.where(among(receipts.c[written], "numbers"), receipts.c[written].is_not(None))
+    return set(conn.scalars(query, {"numbers": numbers}))
 
 
 def remove_before(conn: Connection, time: float) -> None:

@@ -34,7 +34,8 @@ _IDENTIFIED_AMONG = _IDENTIFIED.where(among(records.c.owner, "owners"))
 _KEYS = _IDENTIFIED_AMONG.with_only_columns(records.c.owner, records.c.number)
 _EXTERNAL = OWNED.where(among(records.c.external_id, "ids"), records.c.external_id.is_not(None))
 _KEYED = (
-    OWNED.where(
+    OWNED.with_only_columns(records.c.number)
+    .where(
         records.c.key == bindparam("key"),
         records.c.namespace == bindparam("namespace"),
         or_(records.c.superseded_at.is_(None), records.c.superseded_at > bindparam("time")),
@@ -42,6 +43,7 @@ _KEYED = (
     .order_by(records.c.occurred_at)
     .limit(bindparam("limit"))
 )
+_FIRST_OF_KIND = OWNED.with_only_columns(records.c.number).where(records.c.kind == bindparam("kind")).limit(1)
 _UPDATE = update(records).where(records.c.owner == bindparam("of_owner"), records.c.number == bindparam("of_number"))
 _DELETE = delete(records).where(records.c.owner == bindparam("owner"), among(records.c.number, "numbers"))
 
@@ -95,11 +97,11 @@ def with_external_ids(conn: Connection, owner: int, ids: Collection[str]) -> lis
     return load(conn, _EXTERNAL, {"owner": owner, "ids": ids}) if ids else []
 
 
-def in_slot(conn: Connection, memory: Record, session_id: str | None, limit: int) -> list[Record]:
-    """The memories with this one's key that held at its time or came next."""
-    slot = {"owner": memory.owner, "namespace": memory.namespace, "key": memory.key}
+def in_slot(conn: Connection, owner: int, memory: Record, session_id: str | None, limit: int) -> list[int]:
+    """Return the numbers of the memories with this one's key that held at its time or came next."""
+    slot = {"owner": owner, "namespace": memory.namespace, "key": memory.key}
     query = _KEYED.where(records.c.session_id == session_id) if session_id else _KEYED
-    return load(conn, query, {**slot, "time": memory.occurred_at, "limit": limit})
+    return list(conn.scalars(query, {**slot, "time": memory.occurred_at, "limit": limit}))
 
 
 def in_session(conn: Connection, owner: int, session_id: str) -> list[int]:
@@ -111,6 +113,19 @@ def in_session(conn: Connection, owner: int, session_id: str) -> list[int]:
 
 def authored(conn: Connection, tenant: str, author: str) -> list[Record]:
     return load(conn, RECORDS.where(records.c.tenant == tenant, records.c.author == author))
+
+
+def of_kind(conn: Connection, owner: int, kind: Kind, numbers: Collection[int]) -> list[Record]:
+    # The concatenation keeps the planner on the primary key.
+    return load(conn, _NUMBERED.where(records.c.kind.concat("") == kind), {"owner": owner, "numbers": numbers})
+
+
+def any_of_kind(conn: Connection, owner: int, kind: Kind) -> bool:
+    return conn.scalar(_FIRST_OF_KIND, {"owner": owner, "kind": kind}) is not None
+
+
+def numbers_by_id(conn: Connection, owner: int) -> dict[str, int]:
+    return dict(conn.execute(select(records.c.id, records.c.number).where(records.c.owner == owner)).all())
 
 
 def count_by_kind(conn: Connection, owner: int) -> dict[Kind, int]:

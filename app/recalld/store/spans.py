@@ -17,7 +17,8 @@ class Stated(NamedTuple):
 
 
 _OWNED = spans.c.owner == bindparam("owner")
-_OF_MEMORIES = select(*(spans.c[name] for name in Stated._fields)).where(_OWNED, among(spans.c.memory, "memories"))
+_SPANS = select(*(spans.c[name] for name in Stated._fields)).where(_OWNED)
+_OF_MEMORIES, _OF_EVENTS = _SPANS.where(among(spans.c.memory, "memories")), _SPANS.where(among(spans.c.event, "events"))
 
 
 def add(conn: Connection, owner: int, new: Sequence[Stated]) -> None:
@@ -27,6 +28,10 @@ def add(conn: Connection, owner: int, new: Sequence[Stated]) -> None:
 
 def of_memories(conn: Connection, owner: int, memories: Collection[int]) -> list[Stated]:
     return [Stated(*row) for row in conn.execute(_OF_MEMORIES, {"owner": owner, "memories": memories})]
+
+
+def of_events(conn: Connection, owner: int, events: Collection[int]) -> list[Stated]:
+    return [Stated(*row) for row in conn.execute(_OF_EVENTS, {"owner": owner, "events": events})]
 
 
 def clear_events(conn: Connection, owner: int, events: Collection[int]) -> None:

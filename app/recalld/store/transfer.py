@@ -13,7 +13,7 @@ from recalld.store.tables.feedback import lessons, votes
 from recalld.store.tables.graph import splits
 from recalld.store.tables.records import links, owners, records
 from recalld.store.tables.service import jobs
-from recalld.store.tables.truth import assertions, changes, rulings, spans
+from recalld.store.tables.truth import assertions, changes, quotes, rulings, spans
 
 Row = dict[str, Any]
 
@@ -21,6 +21,7 @@ ROW_TABLES: dict[str, Table] = {
     "assertion": assertions,
     "ruling": rulings,
     "span": spans,
+    "quote": quotes,
     "link": links,
     "change": changes,
     "split": splits,
@@ -57,6 +58,15 @@ def changed_by(conn: Connection, tenant: str, author: str) -> list[tuple[int, in
     voted = select(votes.c.owner, votes.c.record).join(owners, owners.c.number == votes.c.owner)
     voted = voted.where(owners.c.tenant == tenant, votes.c.voter == f"user:{author}")
     return _pairs(conn, union(voted, *(_by_author(table, "record", tenant, author) for table in (changes, lessons))))
+
+
+def ruled_against(conn: Connection, owner: int, numbers: Collection[int]) -> set[int]:
+    """Return the records under which the rulings and links that concern these records are filed."""
+    found = (
+        select(table.c.record).where(table.c.owner == owner, among(table.c.other, "numbers"))
+        for table in (rulings, links)
+    )
+    return set(conn.scalars(union(*found), {"numbers": numbers}))
 
 
 def awaiting_capture(conn: Connection, owner: int, job: str) -> set[int]:

@@ -2,18 +2,33 @@
 
 import re
 
+from recalld.language.terms import is_identical
 from recalld.truth.outcomes import Outcome
 from recalld.truth.pairs import Pair
 
-_SYMBOLS = re.compile("[\u2100-\u2bff\U0001f000-\U0001faff]")
-_CODES = re.compile(r"\b(?=\w{0,64}[a-z])(?=\w{1,64}[A-Z])\w+")
+# A number with its sign and point, a word with what is attached to it, or a symbol.
+_TOKEN = re.compile(
+    r"(?<!\w)[-+.]?\d\w*(?:[.,:/]\d+)*|(?<!\w)-{0,2}\w+(?:['’]\w+)?(?:[-+#](?!\w))*"
+    r"|[^\w\s.,;:!?'’\"“”()。-]"
+)
+_WORDING_TEXT = """
+a an the i i'm im am is are it it's its i've ive have has got do does don't dont doesn't not we we're we've my our that
+can can't cannot won't will isn't aren't to of at in on for as and so well oh ok yes yeah btw by way please still also
+just really actually now currently too
+"""
+_WORDING = frozenset(_WORDING_TEXT.split())
+"""Words that may come and go between two ways of saying one thing, once the statements agree."""
 
 
 def as_repeat(pair: Pair) -> Outcome | None:
-    """None where they differ in more than wording."""
-    if _plain(pair.earlier.record.text) == _plain(pair.later.record.text):
-        return _by_marks(pair) if _has_same_subjects(pair) else Outcome.BOTH_HOLD
-    return _by_marks(pair) if pair.findings and _says_the_same(pair) else None
+    """Return None where they differ in more than wording."""
+    earlier, later = pair.earlier.text, pair.later.text
+    if is_identical(_folded(earlier), _folded(later)):
+        if not _has_same_subjects(pair):
+            return Outcome.BOTH_HOLD
+    elif not (pair.findings and _says_the_same(pair)):
+        return None
+    return _by_tokens(earlier, later, [(each.value, other.value) for each, other, _ in pair.findings])
 
 
 def is_another_happening(pair: Pair) -> bool:
@@ -37,12 +52,34 @@ def _has_same_subjects(pair: Pair) -> bool:
     return all(old.subject == new.subject for old, new in zip(pair.olds, pair.news, strict=False))
 
 
-def _by_marks(pair: Pair) -> Outcome:
-    """A repeat is not stored, so what the reader passes over must agree too: symbols, and the case of codes."""
-    marks = [(_SYMBOLS.findall(each.text), _CODES.findall(each.text)) for each in (pair.earlier, pair.later)]
-    differ = any(ours and theirs and sorted(ours) != sorted(theirs) for ours, theirs in zip(*marks, strict=True))
-    return Outcome.UNSURE if differ else Outcome.SAME
+def _by_tokens(earlier: str, later: str, values: list[tuple[str, str]]) -> Outcome:
+    """The reader passes over endings, degrees, symbols, order and case, and any of them may be the point."""
+    ours, theirs = _tokens(earlier), _tokens(later)
+    if set(ours) != set(theirs):
+        return Outcome.UNSURE if set(ours) - set(theirs) else Outcome.BOTH_HOLD
+    figures = [[token for token in each if not token.isalpha()] for each in (ours, theirs)]
+    in_values = [(_tokens(old), _tokens(new)) for old, new in values]
+    is_reordered = figures[0] != figures[1] or any(old != new and sorted(old) == sorted(new) for old, new in in_values)
+    return Outcome.UNSURE if is_reordered or _differs_in_case(earlier, later) else Outcome.SAME
 
 
-def _plain(text: str) -> str:
-    return " ".join(text.casefold().replace("’", "'").split()).rstrip(".!。")
+def _differs_in_case(earlier: str, later: str) -> bool:
+    """Whether case tells two words apart, as in "MB" and "Mb" or "-v" and "-V", but not in "Oslo" and "oslo"."""
+    spelled = {token.casefold(): token for token in _TOKEN.findall(earlier)}
+    is_uniform = any(text.islower() or text.isupper() for text in (earlier, later))
+    after_figure = False
+    for token in _TOKEN.findall(later):
+        other = spelled.get(token.casefold(), token)
+        is_plain_word = _folded(token).replace("'", "").isalpha() and not (after_figure and len(token) < 4)
+        if other != token and not (is_plain_word and (is_uniform or other[1:] == token[1:])):
+            return True
+        after_figure = token[-1].isdigit()
+    return False
+
+
+def _tokens(text: str) -> list[str]:
+    return [token for token in _TOKEN.findall(_folded(text)) if token not in _WORDING]
+
+
+def _folded(text: str) -> str:
+    return text.casefold().replace("’", "'")

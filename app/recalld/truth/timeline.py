@@ -1,9 +1,11 @@
 """Derives when a memory held from what was asserted and ruled. Nothing else decides it."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+from recalld.records import earliest
 
 Judge = Literal["inference", "llm", "person"]
 AUTHORITY: dict[Judge, int] = {"inference": 0, "llm": 1, "person": 2}
@@ -20,6 +22,14 @@ class Assertion:
     event: int | None = None
     session_id: str | None = None
     author: str | None = None
+    words: dict[str, Any] | None = None
+    """The text and other fields that it gave. None stands for those with which the memory was created."""
+    retracted_at: float | None = None
+    """When it was taken back. It then counts for nothing, but is kept so that this can be undone."""
+
+    @property
+    def order(self) -> tuple[float, float]:
+        return self.at, self.recorded_at
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +39,7 @@ class Ruling:
     - `replace`: they cannot both hold, so whichever was asserted last does.
     - `dispute`: they may conflict, and both stay.
     - `add`: both hold.
-    - `overrule`: `other` is right and `record` is wrong, whichever came last.
+    - `overrule`: `other` is right, and `record` is wrong from `at` on, whichever came last.
     - `forget`: `record`, which is also `other`, stopped holding at `at`.
     """
 
@@ -40,7 +50,7 @@ class Ruling:
     judge: Judge
     at: float
     event: int | None = None
-    """The message that asked for it. Erasing that takes the ruling back."""
+    """The message that asked for it. Editing that takes the ruling back."""
 
     def partner_of(self, record: int) -> int:
         return self.other if record == self.record else self.record
@@ -60,9 +70,16 @@ class _Mark(NamedTuple):
     ending: Ruling | None
 
 
-def derive(memory: int, assertions: Mapping[int, Sequence[Assertion]], rulings: Iterable[Ruling]) -> Validity:
-    """`rulings` are the memory's own; `assertions` cover it and its partners in them."""
-    own = sorted(_marks(assertions[memory], None), key=_order)
+def derive(memory: int, assertions: Mapping[int, Sequence[Assertion]], rulings: Collection[Ruling]) -> Validity:
+    """Return when a memory held. `rulings` are its own; `assertions` cover it and its partners in them."""
+    against = [each for each in rulings if each.record == memory and each.relation in ("overrule", "forget")]
+    wrong_from = min((each.at for each in against if each.relation == "overrule"), default=math.inf)
+    own = sorted((mark for mark in _marks(assertions[memory], None) if mark.at <= wrong_from), key=_order)
+    if not own:
+        # It was taken back, or found wrong, before it began.
+        retractions = (each.retracted_at for each in assertions[memory])
+        ended = earliest(wrong_from, *retractions, *(each.at for each in assertions[memory]))
+        return Validity(ended, min(against, key=lambda each: each.at, default=None))
     endings = [mark for ruling in rulings for mark in _endings(memory, own[-1], assertions, ruling)]
     validity = Validity()
     for mark in sorted([*own, *(mark for mark in endings if _order(mark) > _order(own[0]))], key=_order):
@@ -72,6 +89,30 @@ def derive(memory: int, assertions: Mapping[int, Sequence[Assertion]], rulings: 
             validity.gaps.append([validity.superseded_at, mark.at])
             validity.superseded_at = validity.ruling = None
     return validity
+
+
+def needs_all_assertions(memory: int, ends: Mapping[int, Sequence[Assertion]], rulings: Collection[Ruling]) -> bool:
+    """Whether `derive` needs more than `ends`, the first and last assertions of the memory and its partners."""
+    own = ends[memory]
+    for ruling in rulings:
+        rival = ends.get(ruling.partner_of(memory), ()) if ruling.relation in ("replace", "overrule") else ()
+        if any(each.retracted_at for each in rival) or (rival and _overlap(own, rival)):
+            return True
+        if ruling.relation in ("forget", "overrule") and own[0].at <= ruling.at <= own[-1].at:
+            return True
+    return any(each.retracted_at for each in own)
+
+
+def outranks(new: Ruling, standing: Ruling) -> bool:
+    """Whether a new ruling takes the place of the one that stands for its pair."""
+    if new.judge == standing.judge == "inference":
+        # A second look at the same two texts must not flip them back and forth.
+        return (standing.relation, new.relation) == ("dispute", "replace")
+    return AUTHORITY[new.judge] >= AUTHORITY[standing.judge]
+
+
+def _overlap(one: Sequence[Assertion], other: Sequence[Assertion]) -> bool:
+    return one[0].order < other[-1].order and other[0].order < one[-1].order
 
 
 def _endings(
@@ -84,11 +125,11 @@ def _endings(
         yield _Mark(ruling.at, math.inf, ruling)
     elif ruling.relation == "overrule" and ruling.record == memory:
         yield from (mark for mark in rival if _order(mark) > _order(last))
-        yield _Mark(max(ruling.at, last.at), math.inf, ruling)
+        yield _Mark(ruling.at, math.inf, ruling)
 
 
 def _marks(assertions: Iterable[Assertion], ending: Ruling | None) -> list[_Mark]:
-    return [_Mark(assertion.at, assertion.recorded_at, ending) for assertion in assertions]
+    return [_Mark(each.at, each.recorded_at, ending) for each in assertions if each.retracted_at is None]
 
 
 def _order(mark: _Mark) -> tuple[float, float]:

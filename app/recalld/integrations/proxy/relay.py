@@ -44,13 +44,13 @@ def _prepare(runtime: Runtime, caller: Caller, headers: Mapping[str, str], raw: 
     body = reading.parse(raw)
     if not (chat := reading.read_chat(body, headers, caller)):
         return raw, None
-    block, start = chats.recall(runtime, caller, chat), reading.unfinished_reply(body)
+    context, start = chats.recall(runtime, caller, chat), reading.unfinished_reply(body)
 
     def record(reply: str) -> None:
-        chats.record(runtime, caller, chat, reading.spoken(reply and start + reply))
+        chats.record(runtime, caller, chat, reading.spoken(reply and start + reply), context.items)
 
     records = caller.may(chat.owner, write=True) and not front_ends.is_unsaved(chat.session_id)
-    return reading.with_context(body, block) if block else raw, record if records else None
+    return reading.with_context(body, context.text) if context.text else raw, record if records else None
 
 
 async def _keep(runtime: Runtime, record: Record | None, reply: Callable[[], str]) -> None:

@@ -9,6 +9,7 @@ from recalld.services.background.work import JobKind
 from recalld.services.chat import events
 from recalld.services.chat.capture import capture
 from recalld.services.documents.publishing import DOCUMENTS
+from recalld.services.erasing.tracing import TRACING
 from recalld.services.facts import echoes
 from recalld.services.graph import linking
 from recalld.services.runtime import Runtime
@@ -29,7 +30,7 @@ def _read_events(runtime: Runtime, owner: Owner, claimed: Sequence[Job]) -> None
 
 
 EVENTS = JobKind(events.JOB, _read_events, together=8)
-KINDS = (EVENTS, DOCUMENTS, SETTLING)
+KINDS = (EVENTS, DOCUMENTS, SETTLING, TRACING)
 
 
 def finish_all(runtime: Runtime, owner: int) -> None:

@@ -8,13 +8,13 @@ from functools import partial
 from recalld.language.terms import terms
 from recalld.ranking.topics import Point, group, near_twins
 from recalld.records import Owner, Record
+from recalld.services.facts import judging
 from recalld.services.facts.decisions import decide
 from recalld.services.runtime import Runtime
 from recalld.services.writing.ledger import Ledger, transact
-from recalld.store import assertions, connections, index, records, rulings, spans, topics
+from recalld.store import assertions, connections, index, quotes, records, rulings, spans, topics
 from recalld.store.database import Connection
-from recalld.truth.compare import compare
-from recalld.truth.pairs import Claim
+from recalld.truth.provenance import INHERITED, words_of
 from recalld.truth.timeline import Ruling
 
 _PAGE = 200
@@ -71,7 +71,8 @@ def _merge_if_repeat(ledger: Ledger, owner: int, pair: tuple[int, int]) -> bool:
     if len(current) < len(pair):
         return False
     earlier, later = sorted(current, key=lambda memory: (memory.occurred_at, memory.number))
-    if compare(Claim(earlier), Claim(later), near=False).relation != "repeat" or _ruled_on(ledger, earlier, later):
+    is_repeat = judging.compared(ledger.cache, earlier, later, None, near=False).relation == "repeat"
+    if not is_repeat or _ruled_on(ledger, earlier, later):
         return False
     kept, repeat = sorted((earlier, later), key=_claim_to_stay, reverse=True)
     _merge(ledger, kept, repeat)
@@ -91,19 +92,25 @@ def _claim_to_stay(memory: Record) -> tuple[float, bool, bool]:
 def _merge(ledger: Ledger, kept: Record, repeat: Record) -> None:
     conn, owner = ledger.conn, kept.owner
     asserted = assertions.of(conn, owner, [repeat.number])[repeat.number]
-    assertions.add(conn, owner, [replace(each, memory=kept.number) for each in asserted])
+    assertions.add(
+        conn, owner, [replace(each, memory=kept.number, words=each.words or words_of(repeat)) for each in asserted]
+    )
+    quotes.add(
+        conn, owner, [each._replace(memory=kept.number) for each in quotes.of_memories(conn, owner, [repeat.number])]
+    )
     spans.add(
         conn, owner, [each._replace(memory=kept.number) for each in spans.of_memories(conn, owner, [repeat.number])]
     )
     linked = [each.number for each in connections.of(conn, owner, [repeat.number]) if each.sort == "link"]
-    connections.link(conn, owner, kept.number, linked)
+    connections.link(conn, owner, [(kept.number, other) for other in linked])
     ledger.change(
         kept,
         occurred_at=min(kept.occurred_at, repeat.occurred_at),
         last_accessed_at=max(kept.last_accessed_at, repeat.last_accessed_at),
         weight=max(kept.weight, repeat.weight),
         dormant=kept.dormant and repeat.dormant,
-        metadata=repeat.metadata | kept.metadata,
     )
+    if previous := ledger.change(kept, metadata=repeat.metadata | kept.metadata):
+        ledger.log(kept, INHERITED, "It took over the fields of a repeat.", other=repeat.number, previous=previous)
     reason = "Consolidation merged it into a memory that says the same."
     decide(ledger, owner, [Ruling(repeat.number, kept.number, "overrule", reason, "inference", ledger.now)])

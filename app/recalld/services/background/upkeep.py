@@ -8,12 +8,12 @@ from functools import partial
 from recalld.records import DAY, Owner, by_owner
 from recalld.services.access import every_owner
 from recalld.services.background import consolidation
-from recalld.services.erasing import erasure
+from recalld.services.erasing import removal
 from recalld.services.learning import decay
 from recalld.services.runtime import Runtime
 from recalld.services.writing import retries
 from recalld.services.writing.ledger import Ledger, OwnerErased, transact
-from recalld.store import exchanges, listings, receipts, state
+from recalld.store import erasures, exchanges, listings, receipts, state
 
 _LAST_PASS = "last_upkeep"
 _PAGE = 200
@@ -39,6 +39,7 @@ def _steps(runtime: Runtime) -> Iterator[object]:
     with runtime.database.write() as conn:
         receipts.remove_before(conn, time.time() - retries.KEPT_SECONDS)
         exchanges.expire(conn, time.time())
+        erasures.expire_tombstones(conn, time.time())
     yield from _erase_expired(runtime)
     for owner in every_owner(runtime.database):
         with suppress(OwnerErased):
@@ -57,7 +58,7 @@ def _erase_expired(runtime: Runtime) -> Iterator[object]:
         # Read again under the locks, as a caller may just have extended an expiry.
         due = by_owner((each.owner, each.number) for each in listings.due_for_erasure(ledger.conn, cutoff, _PAGE))
         for owner in due.keys() & ledger.owners.keys():
-            erasure.erase(ledger, owner, due[owner])
+            removal.erase_keeping_decisions(ledger, owner, due[owner])
         return bool(due)
 
     yield from iter(partial(transact, runtime, erase_page), False)
@@ -70,7 +71,7 @@ def _erase_old_events(runtime: Runtime, owner: Owner) -> Iterator[object]:
     def erase_page(ledger: Ledger) -> bool:
         ledger.lock(owner.number)
         old = listings.events_before(ledger.conn, owner.number, ledger.now - days * DAY, _PAGE)
-        erasure.retire_events(ledger, owner.number, old)
+        removal.retire_events(ledger, owner.number, old)
         return bool(old)
 
     yield from iter(partial(transact, runtime, erase_page), False)

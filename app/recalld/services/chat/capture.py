@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from recalld.language.facts import PINNED_TYPES, Fact, Turn, extract, is_command, to_forget
+from recalld.language.facts.quoting import quoted_turns
 from recalld.records import Owner, Record
 from recalld.services.chat.capture_llm import extract_with_llm
 from recalld.services.chat.forgetting import forget_as_asked
@@ -27,19 +28,22 @@ class _Reading(NamedTuple):
     event: Record
     to_forget: Sequence[str]
     drafts: list[Draft]
+    quoted: list[Record]
 
 
 def capture(runtime: Runtime, owner: Owner, numbers: Collection[int], *, use_llm: bool = True) -> Iterator[None]:
     """Yields between steps, so that the caller can give way. Capturing an event again changes nothing."""
     with runtime.database.read() as conn:
-        turns = _turns(conn, owner, numbers)
+        turns = turns_of(conn, owner, numbers)
     use_llm = use_llm and runtime.llm is not None
     readings: list[_Reading] = []
-    for event, turn in turns:
+    for event, turn, earlier in turns:
         runtime.lanes.let_queries_pass()
         facts = [] if event.captured else extract_with_llm(runtime, owner.number, turn) if use_llm else extract(turn)
         if (targets := to_forget(turn.text)) or facts:
-            readings.append(_Reading(event, targets, [_draft(owner, event, fact) for fact in facts]))
+            quoted = [[earlier[at] for at in each] for each in quoted_turns(turn, [fact.text for fact in facts])]
+            drafts = [_draft(owner, event, fact, own) for fact, own in zip(facts, quoted, strict=True)]
+            readings.append(_Reading(event, targets, drafts, [each for own in quoted for each in own]))
         if use_llm or sum(len(reading.drafts) for reading in readings) >= _FACTS_PER_COMMIT:
             _commit(runtime, readings)
             yield
@@ -62,24 +66,31 @@ def _commit(runtime: Runtime, readings: list[_Reading]) -> None:
 def _apply(ledger: Ledger, readings: Sequence[_Reading]) -> None:
     """Each event acts once, so that a second reading cannot undo what a person did after the first."""
     owner = ledger.lock(readings[0].event.owner)
-    stored = records.numbered(ledger.conn, owner.number, [reading.event.number for reading in readings])
-    ledger.entries([draft.record for reading in readings for draft in reading.drafts])
-    for read, targets, drafts in readings:
-        ledger.runtime.lanes.let_queries_pass()
-        if (event := stored.get(read.number)) and is_same_text(read.text, event.text):
-            if targets:
-                forget_as_asked(ledger, event, targets)
+    numbers = {event.number for reading in readings for event in (reading.event, *reading.quoted)}
+    stored = records.numbered(ledger.conn, owner.number, numbers)
+    drafts: list[Draft] = []
+    for reading in readings:
+        if (event := stored.get(reading.event.number)) and is_same_text(reading.event.text, event.text):
+            if reading.to_forget:
+                remember(ledger, drafts)
+                drafts = []
+                forget_as_asked(ledger, event, reading.to_forget)
             if ledger.change(event, captured=True):
-                remember(ledger, [draft for draft in drafts if _still_stated(draft, read, event)])
+                drafts += [draft for draft in reading.drafts if _still_stated(draft, reading, stored)]
+    remember(ledger, drafts)
 
 
-def _still_stated(draft: Draft, read: Record, event: Record) -> bool:
-    """An erasure may have blanked the fact since it was read."""
-    return draft.source is not None and event.text[slice(*draft.source.span)] == read.text[slice(*draft.source.span)]
+def _still_stated(draft: Draft, reading: _Reading, stored: dict[int, Record]) -> bool:
+    """An erasure may have taken the fact, or a turn that it quotes, since it was read."""
+    assert draft.source
+    event, span, quoted = draft.source
+    read = {each.number: each.text for each in reading.quoted}
+    is_quote_intact = all(number in stored and stored[number].text == read[number] for number in quoted)
+    return is_quote_intact and stored[event].text[slice(*span)] == reading.event.text[slice(*span)]
 
 
-def _turns(conn: Connection, owner: Owner, numbers: Collection[int]) -> list[tuple[Record, Turn]]:
-    """What people said, in the order of its arrival. Other roles only give it context."""
+def turns_of(conn: Connection, owner: Owner, numbers: Collection[int]) -> list[tuple[Record, Turn, list[Record]]]:
+    """Return what people said, in the order of its arrival, each with the events before it in its chat."""
     sessions = defaultdict(list)
     for _, event in sorted(records.numbered(conn, owner.number, numbers).items()):
         sessions[event.session_id].append(event)
@@ -88,8 +99,9 @@ def _turns(conn: Connection, owner: Owner, numbers: Collection[int]) -> list[tup
         before = _said_before(conn, events[0]) if any(event.role == "user" for event in events) else []
         for event in events:
             if event.role == "user":
-                turns.append((event, _turn(owner, event, before[-_EARLIER_TURNS:])))
-            if event.role in ("user", "assistant"):
+                earlier = before[-_EARLIER_TURNS:]
+                turns.append((event, _turn(owner, event, earlier), earlier))
+            if _is_part_of_chat(event):
                 before.append(event)
     return sorted(turns, key=lambda pair: pair[0].number)
 
@@ -99,9 +111,11 @@ def _said_before(conn: Connection, event: Record) -> list[Record]:
     found = listings.page(
         conn, event.owner, "event", limit=_EARLIER_TURNS, after=position, newest_first=True, session_id=event.session_id
     )
-    return [
-        each for each in reversed(found) if each.session_id == event.session_id and each.role in ("user", "assistant")
-    ]
+    return [each for each in reversed(found) if each.session_id == event.session_id and _is_part_of_chat(each)]
+
+
+def _is_part_of_chat(event: Record) -> bool:
+    return event.role in ("user", "assistant") and event.superseded_at is None
 
 
 def _turn(owner: Owner, event: Record, before: Sequence[Record]) -> Turn:
@@ -126,7 +140,7 @@ def _speaker(owner: Owner, event: Record) -> str | None:
     return event.name or (event.author if owner.kind == "space" else None)
 
 
-def _draft(owner: Owner, event: Record, fact: Fact) -> Draft:
+def _draft(owner: Owner, event: Record, fact: Fact, quoted: Sequence[Record]) -> Draft:
     pinned = fact.type in PINNED_TYPES and owner.kind == "user" and not owner.narrative
     memory = Record(
         owner=owner.number,
@@ -147,4 +161,4 @@ def _draft(owner: Owner, event: Record, fact: Fact) -> Draft:
         candidate=not (pinned or fact.confirmed),
         lapses_at=fact.lapses_at.timestamp() if fact.lapses_at else None,
     )
-    return Draft(memory, source=Source(event.number, fact.span))
+    return Draft(memory, source=Source(event.number, fact.span, [each.number for each in quoted]))

@@ -2,27 +2,34 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import blake2b, sha256
+from math import inf
 from typing import NamedTuple
 
 from recalld import limits
 from recalld.language.secrets import redact
-from recalld.records import BLANK, Owner, OwnerName, to_datetime
-from recalld.schemas.context import ContextRequest
+from recalld.records import BLANK, Owner, OwnerName, blanked, to_datetime
+from recalld.schemas.context import Context, ContextRequest
 from recalld.schemas.events import NewEvents
-from recalld.services.access import Caller, find_owner, find_records
+from recalld.schemas.queries import Result
+from recalld.services.access import Caller, find_owner, find_owners, find_records
 from recalld.services.chat import events, placing
 from recalld.services.chat.placing import Place
+from recalld.services.erasing import blanking
 from recalld.services.runtime import Runtime
 from recalld.services.search import context
-from recalld.services.writing.ledger import Ledger, transact
-from recalld.store import exchanges
+from recalld.services.writing.ledger import Ledger, OwnerErased, transact
+from recalld.services.writing.tombstones import Tombstones
+from recalld.store import exchanges, records
 from recalld.store.database import Connection
 from recalld.store.exchanges import Exchange
 
 _MOST_UNANSWERED = 100
 _END_CHARACTERS = 1000
+# In the place of an event's id, it makes the turn count as erased when the client sends it again.
+_NOT_STORED = "not stored"
 
 
 class Turn(NamedTuple):
@@ -48,7 +55,7 @@ class Chat:
         return OwnerName("user", self.user_id)
 
 
-def recall(runtime: Runtime, caller: Caller, chat: Chat) -> str:
+def recall(runtime: Runtime, caller: Caller, chat: Chat) -> Context:
     """The context block, without the turns that are in the prompt already."""
     request = ContextRequest(
         user_id=chat.user_id,
@@ -57,14 +64,36 @@ def recall(runtime: Runtime, caller: Caller, chat: Chat) -> str:
         exclude_ids=_ids_in_prompt(runtime, caller, chat)[-limits.BATCH :],
         max_tokens=chat.max_tokens,
     )
-    return context.assemble(runtime, caller, request).text
+    return context.assemble(runtime, caller, request)
 
 
-def record(runtime: Runtime, caller: Caller, chat: Chat, reply: str) -> None:
+def record(runtime: Runtime, caller: Caller, chat: Chat, reply: str, recalled: Sequence[Result]) -> None:
     """Store the user's unanswered messages and the reply. Earlier turns are never taken from a client's history."""
     chat = replace(chat, turns=[*chat.turns[:-1], chat.turns[-1]._replace(replied=reply)])
     sent, replied_at = _unanswered(runtime, chat), time.time()
-    transact(runtime, lambda ledger: _Recorder(ledger, caller, chat, replied_at).record(sent))
+    tombstones = Tombstones(runtime, caller.tenant, chat.owner)
+
+    def work(ledger: Ledger) -> None:
+        # The lock comes first, so that an erasure under way has ended.
+        ledger.open(caller, chat.owner)
+        if tombstones.any_since(ledger.conn, [tombstones.of_owner()], chat.at):
+            raise OwnerErased
+        _Recorder(ledger, caller, chat, replied_at, _erased_since(ledger, caller, chat, recalled)).record(sent)
+
+    with suppress(OwnerErased):
+        transact(runtime, work)
+
+
+def _erased_since(ledger: Ledger, caller: Caller, chat: Chat, recalled: Sequence[Result]) -> list[Result]:
+    """Those of the recalled records that were erased or blanked while the model wrote its reply."""
+    names = [chat.owner, *(OwnerName("space", name) for name in chat.space_ids)]
+    found = (
+        find_records(ledger.conn, find_owners(ledger.conn, caller, names), [each.id for each in recalled])
+        if recalled
+        else []
+    )
+    blanks = {record.id: record.text.count(BLANK) for record in found}
+    return [each for each in recalled if blanks.get(each.id, inf) > each.text.count(BLANK)]
 
 
 def _ends(text: str) -> str:
@@ -125,9 +154,10 @@ def _ids_in_prompt(runtime: Runtime, caller: Caller, chat: Chat) -> list[str]:
 
 
 class _Recorder:
-    def __init__(self, ledger: Ledger, caller: Caller, chat: Chat, replied_at: float) -> None:
+    def __init__(self, ledger: Ledger, caller: Caller, chat: Chat, replied_at: float, erased: list[Result]) -> None:
         self._ledger, self._caller, self._chat, self._replied_at = ledger, caller, chat, replied_at
         self._owner: Owner = ledger.open(caller, chat.owner)
+        self._erased = erased
 
     def record(self, sent: list[Exchange]) -> None:
         first, found = _first_new(self._ledger.conn, self._owner.number, sent)
@@ -139,8 +169,12 @@ class _Recorder:
         exchange = replace(found.exchange)
         if found.parent:
             exchange.session_id = self._continue(found.parent, exchange).session_id
-        if not found.resent or self._is_whole(exchange):
-            self._store(exchange, self._chat.turns[exchange.depth], self._replied_at)
+        if self._is_chat_erased(exchange):
+            exchange.asked_id = _NOT_STORED
+        elif not found.resent or self._is_whole(exchange):
+            self._store(exchange, self._without_erased(self._chat.turns[exchange.depth]), self._replied_at)
+        if self._erased:
+            exchange.reply_id = _NOT_STORED
         exchanges.save(self._ledger.conn, self._owner.number, exchange)
         return exchange
 
@@ -155,11 +189,33 @@ class _Recorder:
         exchanges.save(self._ledger.conn, self._owner.number, parent)
         return parent
 
+    def _is_chat_erased(self, exchange: Exchange) -> bool:
+        tombstones = Tombstones(self._ledger.runtime, self._caller.tenant, self._owner)
+        session_id = self._chat.session_id or exchange.session_id or ""
+        return tombstones.any_since(self._ledger.conn, [tombstones.of_chat(session_id)], self._chat.at)
+
+    def _without_erased(self, turn: Turn) -> Turn:
+        """A reply that was written from erased words is left out, and so is what repeats them in the message."""
+        if not self._erased:
+            return turn
+        facts = tuple(each.text for each in self._erased if each.kind == "memory")
+        found = blanking.mentions(self._ledger, turn.asked or "", "user", facts)
+        spans = [mention.span for mention in found if mention.sense not in ("names", "other")]
+        return turn._replace(asked=turn.asked and blanked(turn.asked, spans), replied="")
+
     def _is_whole(self, exchange: Exchange) -> bool:
         """Whether its events are as they were stored, with nothing erased or blanked."""
         ids = [id for id in (exchange.asked_id, exchange.reply_id) if id]
         found = find_records(self._ledger.conn, [self._owner], ids)
         return len(found) == len(ids) and not any(BLANK in event.text for event in found)
+
+    def _set_aside_other_version(self, exchange: Exchange, turn: Turn) -> None:
+        """An edit in a chat program only starts another branch, so the old message and its reply are kept."""
+        ids = [f"{exchange.slot}:{role}" for role in ("user", "assistant")]
+        old = records.with_external_ids(self._ledger.conn, self._owner.number, ids)
+        stored = next((event.text for event in old if event.role == "user"), None)
+        if stored and turn.asked and not blanking.is_same_text(redact(turn.asked[: limits.TEXT_CHARACTERS])[0], stored):
+            events.set_aside(self._ledger, old)
 
     def _store(self, exchange: Exchange, turn: Turn, replied_at: float) -> None:
         sides = {"user": (turn.asked, turn.name, self._chat.at), "assistant": (turn.replied, None, replied_at)}
@@ -175,6 +231,7 @@ class _Recorder:
             if text
         ]
         if messages:
+            self._set_aside_other_version(exchange, turn)
             session_id = self._chat.session_id or exchange.session_id
             request = NewEvents.model_validate(
                 {"user_id": self._chat.user_id, "session_id": session_id, "messages": messages}

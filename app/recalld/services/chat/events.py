@@ -12,13 +12,15 @@ from recalld.schemas.events import Event, EventListing, Events, Message, NewEven
 from recalld.services.access import Caller, find_owner, find_record
 from recalld.services.chat.capture import obey_commands
 from recalld.services.cursors import cut_page, in_time, read_cursor
-from recalld.services.erasing import blanking, erasure
+from recalld.services.erasing import blanking, removal
+from recalld.services.facts.decisions import retract_events
 from recalld.services.facts.views import show_event
 from recalld.services.runtime import Runtime
 from recalld.services.writing import retries
 from recalld.services.writing.ledger import Ledger, transact
 from recalld.services.writing.redaction import stored_fields
 from recalld.services.writing.retries import Outcome
+from recalld.services.writing.tombstones import Tombstones
 from recalld.store import jobs, listings, records
 from recalld.store.database import Connection
 
@@ -44,17 +46,17 @@ class Storing:
 
     def __call__(self, ledger: Ledger) -> Events:
         owner = ledger.open(self._caller, self._request.owner)
-        written: dict[int, Record] = {}
+        written: list[Record] = []
 
         def write() -> list[Outcome]:
             sent = [replace(event, owner=owner.number) for event, _ in self._prepared]
-            events = _write(ledger, owner, self._request, sent)
-            written.update((event.number, event) for event in events)
-            return [Outcome(owner.number, event.number, created=True) for event in events]
+            written.extend(_write(ledger, owner, self._request, sent))
+            return [Outcome(owner.number, event.number, created=True) for event in written]
 
         numbers = [outcome.number for outcome in retries.once(ledger, self._caller, write)]
-        events = written or records.numbered(ledger.conn, owner.number, numbers)
-        shown = [show_event(owner, events[number]) for number in numbers]
+        stored = {} if written else records.numbered(ledger.conn, owner.number, numbers)
+        events = written or [stored.get(n, sent) for n, (sent, _) in zip(numbers, self._prepared, strict=True)]
+        shown = [show_event(owner, event) if event.number else _show_erased(owner, event) for event in events]
         for event, (_, redacted) in zip(shown, self._prepared, strict=True):
             event.redacted = redacted
         return Events(events=shown)
@@ -63,6 +65,13 @@ class Storing:
 def store(runtime: Runtime, caller: Caller, request: NewEvents) -> Events:
     work = Storing(caller, request)
     return transact(runtime, work, expected=work.likely_new)
+
+
+def set_aside(ledger: Ledger, events: Sequence[Record]) -> None:
+    """Keep events that an edit has replaced, but take them out of the results and retire their facts."""
+    for event in events:
+        ledger.change(event, superseded_at=ledger.now, external_id=None, captured=True)
+    retract_events(ledger, events[0].owner, [event.number for event in events])
 
 
 def get(runtime: Runtime, caller: Caller, event_id: str) -> Event:
@@ -114,13 +123,16 @@ def _record(message: Message, session_id: str | None, author: str | None, now: f
 
 
 def _write(ledger: Ledger, owner: Owner, request: NewEvents, sent: list[Record]) -> list[Record]:
-    """The stored event for each message. Of several with one external id, the last counts."""
+    """The event for each message, without a number if it was erased. Of several with one id, the last counts."""
     last = {event.external_id: event for event in sent if event.external_id}
     found = records.with_external_ids(ledger.conn, owner.number, [name for name in last if name])
     known = {event.external_id: event for event in found if event.session_id == request.session_id}
     events = [known.get(event.external_id) or last.get(event.external_id or "", event) for event in sent]
     new = list({event.id: event for event in events if not event.number}.values())
-    ledger.add(new)
+    # Without an id or a time of its own, a message cannot be told from one that is said anew.
+    identified = [event for event in new if event.external_id or event.occurred_at != event.created_at]
+    erased = Tombstones(ledger.runtime, owner.tenant, owner).erased_messages(ledger.conn, identified)
+    ledger.add(new := [event for event in new if event.id not in erased])
     edited = [event for name, event in known.items() if name and _edit(ledger, event, last[name])]
     unread = [event for event in (*edited, *new) if is_searchable(event.text)]
     queue_reading(ledger.conn, owner.number, [event.number for event in unread], request.capture, ledger.now)
@@ -129,12 +141,19 @@ def _write(ledger: Ledger, owner: Owner, request: NewEvents, sent: list[Record])
     return events
 
 
+def _show_erased(owner: Owner, sent: Record) -> Event:
+    return show_event(owner, replace(sent, text="", metadata={})).model_copy(update={"erased": True})
+
+
 def _edit(ledger: Ledger, event: Record, sent: Record) -> bool:
     if sent.author != event.author and sent.author is not None:
         raise Forbidden("external_id: another author's event has this id, and only its sender may edit it.")
-    if blanking.is_same_text(sent.text, event.text):
+    owner = ledger.owners[event.owner]
+    if blanking.is_same_text(sent.text, event.text) or Tombstones(ledger.runtime, owner.tenant, owner).erased_messages(
+        ledger.conn, [sent]
+    ):
         return False
-    erasure.withdraw(ledger, event.owner, [event.number])
+    removal.withdraw(ledger, event.owner, [event.number])
     metadata = sent.metadata or event.metadata
     ledger.change(event, text=sent.text, role=sent.role, name=sent.name, metadata=metadata, captured=False)
     return True

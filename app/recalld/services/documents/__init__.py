@@ -17,7 +17,7 @@ from recalld.schemas.erasure import Erased, Erasing
 from recalld.services.access import Caller, find_owner, reach_owner
 from recalld.services.cursors import cut_page, read_cursor
 from recalld.services.documents import publishing
-from recalld.services.erasing import erasure, scrubbing
+from recalld.services.erasing import erasure, removal
 from recalld.services.runtime import Runtime
 from recalld.services.writing import retries
 from recalld.services.writing.ledger import Ledger, transact
@@ -40,16 +40,17 @@ def post(
     (name, in_name), (metadata, in_metadata) = redact(fields.name), redact_json(fields.metadata)
     kept_digest = None if reading.redacted else digest
     version = Version(format, kept_digest, len(reading.passages), time.time(), reading.warnings, metadata, author)
-    if len(json.dumps(metadata)) * version.passages > LARGEST_UNPACKED:
-        raise TooLarge("metadata: every passage gets a copy, and there are too many for its size. Shorten it.")
 
     def work(ledger: Ledger) -> tuple[schemas.Document, bool]:
         owner = ledger.open(caller, fields.owner)
         document = documents.named(ledger.conn, owner.number, name) or _create(ledger, owner, name)
 
         def write() -> list[Outcome]:
+            given = version if "metadata" in fields.model_fields_set else _with_last_metadata(ledger, document, version)
+            if len(json.dumps(given.metadata)) * given.passages > LARGEST_UNPACKED:
+                raise TooLarge("metadata: every passage gets a copy, and there are too many for its size. Shorten it.")
             return [
-                Outcome(owner.number, document.number, publishing.submit(ledger, document, version, reading.passages))
+                Outcome(owner.number, document.number, publishing.submit(ledger, document, given, reading.passages))
             ]
 
         [outcome] = retries.once(ledger, retrying, write, "document")
@@ -95,9 +96,10 @@ def erase(runtime: Runtime, caller: Caller, document_id: str, request: Erasing) 
     def work(ledger: Ledger) -> Erased:
         owner, document = _find(ledger.conn, caller, document_id)
         caller.require(ledger.lock(owner.number), write=True)
-        documents.remove(ledger.conn, document)
-        scrubbing.request(ledger.conn)
-        return erasure.erase(ledger, owner.number, documents.passage_numbers(ledger.conn, document))
+        erasing = erasure.Erasure(ledger, owner)
+        erasing.entry.tombstones[erasing.tombstones.of_id(document.id)] = None
+        ledger.remove_document(document)
+        return erasing.erase(documents.passage_numbers(ledger.conn, document))
 
     return erasure.carry_out(runtime, request, work)
 
@@ -107,8 +109,15 @@ def erase_authored(ledger: Ledger, tenant: str, author: str) -> Erased:
     erased = 0
     for document in documents.authored(ledger.conn, tenant, author):
         ledger.lock(document.owner)
-        erased += erasure.erase(ledger, document.owner, publishing.withdraw(ledger, document, author)).passages
+        erased += removal.erase(ledger, document.owner, publishing.withdraw(ledger, document, author), author).passages
     return Erased(passages=erased)
+
+
+def _with_last_metadata(ledger: Ledger, document: Document, version: Version) -> Version:
+    earlier = documents.versions_of(ledger.conn, document.owner, [document.number])[document.number]
+    draft = documents.drafts_of(ledger.conn, document.owner, [document.number]).get(document.number)
+    last = draft.version if draft else earlier[-1] if earlier else version
+    return replace(version, metadata=last.metadata)
 
 
 def _with_content(caller: Caller, fields: schemas.DocumentFields, digest: str) -> Caller:

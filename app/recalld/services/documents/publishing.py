@@ -11,18 +11,20 @@ from recalld.formats.passages import Passage
 from recalld.records import Owner, Record, to_datetime
 from recalld.services.background.work import JobKind
 from recalld.services.erasing import scrubbing
+from recalld.services.facts.decisions import decide
 from recalld.services.runtime import Runtime
 from recalld.services.writing.ledger import Ledger, transact
-from recalld.store import documents, index, jobs, records
+from recalld.store import documents, jobs, results, rulings
 from recalld.store.documents import JOB, UNPUBLISHED, Document, Draft, Version
 from recalld.store.jobs import Job
+from recalld.truth.timeline import Ruling
 
 NAMESPACE = "kb"
 INLINE_CHARACTERS = 100_000
 """More new text than this is embedded by a job."""
 _BATCH = 32
 _SHARE_WHILE_BUSY = 0.25
-_PLACEMENT = ("occurred_at", "last_accessed_at", "superseded_at", "page", "offset", "metadata")
+_NEW_VERSION = "A new version of the document has replaced the passage that it corrected."
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,10 +57,10 @@ def withdraw(ledger: Ledger, document: Document, author: str) -> set[int]:
     ]
     passages = documents.published_passages(conn, document)
     if staying := within(passages, remaining):
-        _save(ledger, staying)
+        ledger.place_passages(staying)
     documents.replace_versions(conn, document, remaining)
     if not (remaining or draft):
-        documents.remove(conn, document)
+        ledger.remove_document(document)
     return {passage.number for passage in passages} - {passage.number for passage in staying}
 
 
@@ -172,14 +174,17 @@ def _publish(ledger: Ledger, document: Document, version: Version, comparison: _
         documents.set_source(ledger.conn, document, len(earlier), version)
         return False
     if changed:
-        _save(ledger, changed)
+        ledger.place_passages(changed)
     documents.add_version(ledger.conn, document, len(earlier) + 1, replace(version, created_at=now))
+    _end_corrections(ledger, document.owner, [record.number for record in comparison.dropped], now)
     return True
 
 
-def _save(ledger: Ledger, passages: Sequence[Record]) -> None:
-    records.save(ledger.conn, passages, _PLACEMENT)
-    index.refresh(ledger.conn, passages)
+def _end_corrections(ledger: Ledger, owner: int, dropped: Sequence[int], now: float) -> None:
+    """A correction was of the words that it corrected, so it ends when a new version no longer has them."""
+    made = [each.other for each in rulings.involving(ledger.conn, owner, dropped) if each.relation == "overrule"]
+    standing = set(results.current(ledger.conn, owner, made, now).values()) if made else set()
+    decide(ledger, owner, [Ruling(number, number, "forget", _NEW_VERSION, "inference", now) for number in standing])
 
 
 def _after(earlier: Sequence[Version], now: float) -> float:

@@ -1,52 +1,44 @@
-"""Erasing what one user wrote in spaces."""
+"""Erasing a whole owner and, for a user, what they did in spaces."""
 
-from dataclasses import replace
-from typing import Any
+from collections import defaultdict
 
-from recalld.records import Owner
+from recalld.records import Owner, OwnerName, by_owner
 from recalld.schemas.erasure import Erased
 from recalld.services import documents
-from recalld.services.erasing import erasure, scrubbing
-from recalld.services.facts import judging
+from recalld.services.erasing import removal, scrubbing
 from recalld.services.learning import feedback
 from recalld.services.writing.ledger import Ledger
-from recalld.services.writing.redaction import FREE_TEXT
-from recalld.store import assertions, changes, records
-from recalld.store.changes import Change
+from recalld.store import assertions, changes, index, keys, owners, receipts, records
 
 
-def erase_authored(ledger: Ledger, tenant: str, author: str) -> list[Erased]:
-    written: dict[int, list[int]] = {owner: [] for owner in assertions.owners_with_author(ledger.conn, tenant, author)}
-    for record in records.authored(ledger.conn, tenant, author):
-        # A memory goes by its assertions, as another member may have stated it too.
-        if record.kind != "memory":
-            written.setdefault(record.owner, []).append(record.number)
+def erase_owner(ledger: Ledger, tenant: str, name: OwnerName) -> Erased:
     parts = []
-    for owner, numbers in sorted(written.items()):
-        ledger.lock(owner)
-        parts.append(erasure.erase(ledger, owner, numbers))
-        parts.append(erasure.erase_unasserted(ledger, owner, assertions.withdraw_author(ledger.conn, owner, author)))
-    for owner, number in changes.edited_by(ledger.conn, tenant, author):
-        _take_back_edits(ledger, ledger.lock(owner), number, author)
-    parts.append(documents.erase_authored(ledger, tenant, author))
-    feedback.forget_user(ledger, tenant, author)
-    changes.forget_author(ledger.conn, tenant, author)
+    if owner := owners.named(ledger.conn, tenant, name):
+        parts.append(_erase_whole(ledger, ledger.lock(owner.number)))
+    if name.kind == "user":
+        for space, numbers in sorted(_written_elsewhere(ledger, tenant, name.name).items()):
+            parts.append(removal.erase(ledger, ledger.lock(space).number, numbers, name.name))
+        parts.append(documents.erase_authored(ledger, tenant, name.name))
+        feedback.forget_user(ledger, tenant, name.name)
+        changes.forget_author(ledger.conn, tenant, name.name)
+        keys.remove_for_user(ledger.conn, tenant, name.name)
     scrubbing.request(ledger.conn)
-    return parts
+    totals = {kind: sum(getattr(part, kind) for part in parts) for kind in ("events", "memories", "passages")}
+    return Erased.model_validate(totals)
 
 
-def _take_back_edits(ledger: Ledger, owner: Owner, number: int, author: str) -> None:
-    """The words that a user put into another's memory go, from the memory and from its earlier versions."""
-    kept: list[Change] = []
-    before_them: dict[str, Any] = {}
-    for change in changes.of(ledger.conn, owner.number, [number]):
-        if change.action == "edited" and change.author == author:
-            before_them = {name: change.previous[name] for name in change.previous.keys() & FREE_TEXT} | before_them
-        else:
-            kept.append(
-                replace(change, previous={name: before_them.pop(name, old) for name, old in change.previous.items()})
-            )
-    changes.rewrite(ledger.conn, owner.number, number, kept)
-    memory = records.numbered(ledger.conn, owner.number, [number])[number]
-    if ledger.change(memory, **before_them):
-        judging.revise(ledger, memory)
+def _erase_whole(ledger: Ledger, owner: Owner) -> Erased:
+    kinds = defaultdict(int, records.count_by_kind(ledger.conn, owner.number))
+    ledger.lost_retries |= receipts.digests(ledger.conn, owner.number)
+    index.drop_owner(ledger.conn, owner.number)
+    owners.remove(ledger.conn, owner.number)
+    return Erased(events=kinds["event"], memories=kinds["memory"], passages=kinds["passage"])
+
+
+def _written_elsewhere(ledger: Ledger, tenant: str, author: str) -> dict[int, list[int]]:
+    """The user's events by owner, with every owner in which they asserted or edited a memory."""
+    touched = assertions.owners_with_author(ledger.conn, tenant, author)
+    touched |= changes.owners_with_author(ledger.conn, tenant, author)
+    # A memory goes by its assertions, as another member may have stated it too.
+    events = (each for each in records.authored(ledger.conn, tenant, author) if each.kind != "memory")
+    return {owner: [] for owner in touched} | by_owner((event.owner, event.number) for event in events)

@@ -1,23 +1,82 @@
-"""Erasing records, with all that was derived from them alone."""
+"""Erasure at a caller's request. It leaves tombstones and a log entry, so that what was erased cannot come back."""
 
-from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 
+from recalld.errors import StorageFull, Unavailable
+from recalld.ranking.lessons import LONGEST_QUESTION
+from recalld.ranking.paraphrases import normal_form
+from recalld.records import DAY, Owner, Record, Span, blanked
 from recalld.schemas.erasure import Erased, Erasing, MemoryErasing
 from recalld.schemas.events import ChatErasing
 from recalld.services.access import Caller, find_owner
-from recalld.services.erasing import blanking, scrubbing
-from recalld.services.facts import judging, validity
+from recalld.services.erasing import blanking, journal, removal, scrubbing
 from recalld.services.runtime import Runtime
+from recalld.services.search.query_ids import VALID_DAYS, kept_form
 from recalld.services.writing.ledger import Ledger, transact
-from recalld.store import assertions, records, rulings, spans
+from recalld.services.writing.tombstones import Tombstones
+from recalld.store import lessons, records
+
+
+class Erasure:
+    """What one request erases within one locked owner."""
+
+    def __init__(self, ledger: Ledger, owner: Owner) -> None:
+        self._ledger, self._owner = ledger, owner
+        self.tombstones = Tombstones(ledger.runtime, owner.tenant, owner)
+        self.entry = journal.Entry(scope=self.tombstones.scope, at=ledger.now)
+
+    def erase(self, numbers: Collection[int]) -> Erased:
+        """Erase records and all that came from them, and log that. Call it last."""
+        ledger, owner = self._ledger, self._owner.number
+        named = records.numbered(ledger.conn, owner, numbers).values()
+        self.entry.tombstones |= {self.tombstones.of_id(record.id): None for record in named}
+        self._bury_messages([record for record in named if record.kind == "event"])
+        erased = removal.erase(ledger, owner, numbers)
+        journal.record(ledger, self.entry)
+        return erased
+
+    def blank(self, places: Sequence[tuple[Record, list[Span]]]) -> None:
+        """Blank these spans of events."""
+        self._bury_messages([event for event, _ in places], {event.number: found for event, found in places})
+        self.entry.blanked |= {self.tombstones.of_id(event.id): (len(event.text), found) for event, found in places}
+        blank(self._ledger, places)
+
+    def erase_questions(self, is_erased: Callable[[str], bool]) -> None:
+        """Erase the lessons with such a question: the owner's, and those that a user's queries left in spaces."""
+        ledger, owner = self._ledger, self._owner
+        going = [each for each in lessons.asked_by(ledger.conn, owner) if is_erased(each.question)]
+        lessons.remove(ledger.conn, going)
+        self._bury_questions([each.question for each in going])
+
+    def _bury_messages(self, events: Sequence[Record], parts: dict[int, list[Span]] | None = None) -> None:
+        self.entry.tombstones |= {self.tombstones.of_message(event): None for event in events}
+        asked = [event for event in events if event.role == "user"]
+        self._bury_questions([event.text for event in asked])
+        said = "\n".join(f" {normal_form(event.text)} " for event in asked)
+        left = "\n".join(f" {normal_form(blanked(each.text, parts[each.number]))} " for each in asked) if parts else ""
+        if said:
+            self.erase_questions(
+                lambda question: (plain := f" {_whole_words(question)} ") in said and plain not in left
+            )
+
+    def _bury_questions(self, questions: Sequence[str]) -> None:
+        """For as long as a query's id, which holds its question, can still make a lesson."""
+        until = self._ledger.now + VALID_DAYS * DAY
+        self.entry.tombstones |= {self.tombstones.of_question(kept_form(each)): until for each in questions}
 
 
 def erase_memory(runtime: Runtime, caller: Caller, memory_id: str, request: MemoryErasing) -> Erased:
     def work(ledger: Ledger) -> Erased:
         memory = ledger.record(caller, memory_id, "memory")
-        blanked = [] if request.keep_sources else blanking.blank_statements(ledger, memory)
-        return erase(ledger, memory.owner, [memory.number]).model_copy(update={"blanked_ids": blanked})
+        erasure, twins = Erasure(ledger, ledger.owners[memory.owner]), blanking.twins_of(ledger, memory)
+        wordings = blanking.wordings_of(ledger, twins)
+        places = [] if request.keep_sources else blanking.sentences_of(ledger, twins, wordings)
+        erasure.blank(places)
+        erasure.erase_questions(lambda question: blanking.asks_about(ledger, question, wordings))
+        erased = erasure.erase([twin.number for twin in twins])
+        erased.blanked_ids = [event.id for event, _ in places]
+        erased.still_matching = blanking.still_matching(ledger, memory.owner, wordings)
+        return erased
 
     return carry_out(runtime, request, work)
 
@@ -25,7 +84,7 @@ def erase_memory(runtime: Runtime, caller: Caller, memory_id: str, request: Memo
 def erase_event(runtime: Runtime, caller: Caller, event_id: str, request: Erasing) -> Erased:
     def work(ledger: Ledger) -> Erased:
         event = ledger.record(caller, event_id, "event")
-        return erase(ledger, event.owner, [event.number])
+        return Erasure(ledger, ledger.owners[event.owner]).erase([event.number])
 
     return carry_out(runtime, request, work)
 
@@ -34,60 +93,34 @@ def erase_chat(runtime: Runtime, caller: Caller, request: ChatErasing) -> Erased
     def work(ledger: Ledger) -> Erased:
         if not (owner := find_owner(ledger.conn, caller, request.owner, write=True)):
             return Erased()
-        ledger.lock(owner.number)
-        return erase(ledger, owner.number, records.in_session(ledger.conn, owner.number, request.session_id))
+        erasure = Erasure(ledger, ledger.lock(owner.number))
+        erasure.entry.tombstones[erasure.tombstones.of_chat(request.session_id)] = ledger.now + DAY
+        return erasure.erase(records.in_session(ledger.conn, owner.number, request.session_id))
 
     return carry_out(runtime, request, work)
 
 
 def carry_out(runtime: Runtime, request: Erasing, work: Callable[[Ledger], Erased]) -> Erased:
+    """Commit an erasure and, if the request asks for it, scrub."""
     erased = transact(runtime, work)
     if request.scrub:
-        scrubbing.scrub(runtime)
-    return erased.model_copy(update={"scrubbed": request.scrub and runtime.database.scrubs_bytes})
+        try:
+            scrubbing.scrub(runtime)
+            erased.scrubbed = runtime.database.scrubs_bytes
+        except (StorageFull, Unavailable) as error:
+            # The erasure stands, so the reply must not call it a failure.
+            erased.scrub_error = str(error)
+    return erased
 
 
-def erase(ledger: Ledger, owner: int, numbers: Collection[int]) -> Erased:
-    """Erase records of a locked owner, and the memories that only they asserted."""
-    withdrawn = assertions.withdraw_events(ledger.conn, owner, numbers)
-    return erase_unasserted(ledger, owner, withdrawn | _take_back_requests(ledger, owner, numbers), also=numbers)
+def blank(ledger: Ledger, places: Sequence[tuple[Record, list[Span]]]) -> None:
+    """Blank spans of one owner's events, and take their words from the corrections of those."""
+    if places:
+        ledger.save([(event, event.update(text=blanked(event.text, found))) for event, found in places])
+        removal.disinherit(ledger, places[0][0].owner, [event.number for event, _ in places])
 
 
-def retire_events(ledger: Ledger, owner: int, events: Collection[int]) -> None:
-    """Erase events at the end of their retention. The facts that were captured from them stay."""
-    if events:
-        assertions.detach_events(ledger.conn, owner, events)
-        rulings.detach_events(ledger.conn, owner, events)
-        ledger.remove(owner, events)
-        scrubbing.request(ledger.conn)
-
-
-def withdraw(ledger: Ledger, owner: int, events: Collection[int]) -> None:
-    """Take back all that came from events whose text is about to change."""
-    spans.clear_events(ledger.conn, owner, events)
-    withdrawn = assertions.withdraw_events(ledger.conn, owner, events)
-    erase_unasserted(ledger, owner, withdrawn | _take_back_requests(ledger, owner, events))
-    scrubbing.request(ledger.conn)
-
-
-def erase_unasserted(ledger: Ledger, owner: int, memories: set[int], also: Collection[int] = ()) -> Erased:
-    """`memories` have lost assertions: those with none left go, as do the records in `also`."""
-    left = assertions.of(ledger.conn, owner, memories - set(also))
-    going = {*also, *(memories - left.keys())}
-    kinds = Counter(record.kind for record in records.numbered(ledger.conn, owner, going).values())
-    concerned = {*left, *validity.partners(ledger, owner, going | left.keys())}
-    if kinds:
-        ledger.remove(owner, going)
-        scrubbing.request(ledger.conn)
-    for memory in records.numbered(ledger.conn, owner, left.keys()).values():
-        first = left[memory.number][0]
-        session_id = first.session_id if memory.captured else memory.session_id
-        ledger.change(memory, occurred_at=first.at, author=first.author, session_id=session_id)
-    restored = [memory.id for memory in judging.reconsider(ledger, owner, concerned)] if concerned else []
-    return Erased(events=kinds["event"], memories=kinds["memory"], passages=kinds["passage"], restored_ids=restored)
-
-
-def _take_back_requests(ledger: Ledger, owner: int, events: Collection[int]) -> set[int]:
-    asked = rulings.asked_in(ledger.conn, owner, events)
-    rulings.remove(ledger.conn, owner, asked)
-    return {ruling.record for ruling in asked}
+def _whole_words(question: str) -> str:
+    """The last word of a long question may have been cut."""
+    plain = normal_form(question)
+    return plain.rpartition(" ")[0] or plain if len(question) >= LONGEST_QUESTION else plain

@@ -1,8 +1,8 @@
 """Explicit decisions about what holds. A person's outranks the LLM's, which outranks inference."""
 
 import time
-from collections.abc import Callable, Sequence
-from typing import Literal
+from collections.abc import Callable, Collection, Sequence
+from itertools import combinations
 
 from recalld.errors import Conflict
 from recalld.records import Record, has_ended
@@ -12,51 +12,63 @@ from recalld.services.facts import judging, validity
 from recalld.services.facts.views import show_memory
 from recalld.services.runtime import Runtime
 from recalld.services.writing import retries
+from recalld.services.writing.changeset import Changeset
 from recalld.services.writing.ledger import Ledger, transact
 from recalld.services.writing.retries import Outcome
-from recalld.store import assertions, connections, rulings
-from recalld.truth.timeline import AUTHORITY, Assertion, Ruling
+from recalld.store import assertions, connections
+from recalld.truth.provenance import words_of
+from recalld.truth.timeline import Assertion, Ruling
 
-_SETTLED = {"add": "A person ruled that both hold.", "overrule": "A person settled the dispute."}
+_ALL_HOLD = "A person ruled that both hold."
+_SETTLED = "A person settled the dispute."
 
 
 def decide(ledger: Ledger, owner: int, decided: Sequence[Ruling]) -> None:
     """Put each ruling in the place of its pair's, unless that has more authority."""
-    concerned = {number for ruling in decided for number in (ruling.record, ruling.other)}
-    standing = {_pair(ruling): ruling for ruling in rulings.involving(ledger.conn, owner, concerned)}
-    new = {
-        _pair(ruling): ruling
-        for ruling in decided
-        if AUTHORITY[ruling.judge] >= AUTHORITY[standing.get(_pair(ruling), ruling).judge]
-    }
-    rulings.remove(ledger.conn, owner, [standing[pair] for pair in new.keys() & standing.keys()])
-    rulings.add(ledger.conn, owner, list(new.values()))
-    validity.update(ledger, owner, concerned)
+    if decided:
+        changeset = Changeset.within(ledger, owner)
+        changeset.rule(decided)
+        validity.update(changeset, {number for ruling in decided for number in (ruling.record, ruling.other)})
+        judging.commit(ledger, changeset)
+
+
+def retract_events(ledger: Ledger, owner: int, events: Collection[int]) -> None:
+    """Retire the facts of messages that their sender has replaced, as if they had not been said. Nothing is erased."""
+    _derive_again(ledger, owner, assertions.retract_events(ledger.conn, owner, events, ledger.now))
 
 
 def settle(runtime: Runtime, caller: Caller, memory_id: str, settlement: Settlement) -> Memory:
     def act(ledger: Ledger, memory: Record) -> None:
-        disputes = (
-            each for each in connections.of(ledger.conn, memory.owner, [memory.number]) if each.sort == "dispute"
-        )
-        rivals = [each.number for each in disputes if not has_ended(each.ends_at, ledger.now)]
-        if not rivals or has_ended(memory.ends_at, ledger.now):
-            raise Conflict("This memory is in no open dispute, so there is nothing to settle.")
-        relation: Literal["add", "overrule"] = "add" if settlement.keep_both else "overrule"
-        reason = _SETTLED[relation]
-        decided = [Ruling(rival, memory.number, relation, reason, "person", ledger.now) for rival in rivals]
+        rivals, now = _rivals_to_settle(ledger, memory, settlement.rival_ids), ledger.now
+        if settlement.keep_both:
+            standing = Changeset.within(ledger, memory.owner).rulings(rivals)
+            pairs = [(rival, memory.number) for rival in rivals]
+            pairs += [
+                (a, b) for a, b in combinations(rivals, 2) if b in standing[a] and standing[a][b].relation == "dispute"
+            ]
+            decided = [Ruling(one, other, "add", _ALL_HOLD, "person", now) for one, other in pairs]
+        else:
+            decided = [Ruling(rival, memory.number, "overrule", _SETTLED, "person", now) for rival in rivals]
         decide(ledger, memory.owner, decided)
-        ledger.log(memory, "settled", reason, author=caller.user_id)
+        ledger.log(memory, "settled", decided[0].reason, author=caller.user_id)
 
     return _act_on(runtime, caller, memory_id, act)
 
 
 def forget(runtime: Runtime, caller: Caller, memory_id: str) -> Memory:
     def act(ledger: Ledger, memory: Record) -> None:
-        if memory.can_be_forgotten(ledger.now):
-            at = max(ledger.now, memory.occurred_at, memory.last_accessed_at)
-            ruling = Ruling(memory.number, memory.number, "forget", "A person asked to forget it.", "person", at)
-            decide(ledger, memory.owner, [ruling])
+        if not memory.can_be_forgotten(ledger.now):
+            return
+        number = memory.number
+        # What is dated ahead must neither begin, nor end the memory that it was to replace.
+        is_dated_ahead = assertions.retract_after(ledger.conn, memory.owner, number, ledger.now)
+        decide(
+            ledger,
+            memory.owner,
+            [Ruling(number, number, "forget", "A person asked to forget it.", "person", ledger.now)],
+        )
+        if is_dated_ahead:
+            _derive_again(ledger, memory.owner, [number])
 
     return _act_on(runtime, caller, memory_id, act)
 
@@ -65,7 +77,10 @@ def undo(runtime: Runtime, caller: Caller, memory_id: str) -> Memory:
     def act(ledger: Ledger, memory: Record) -> None:
         if memory.superseded_at is None:
             raise Conflict("This memory is not superseded, so there is nothing to undo.")
-        _bring_back(ledger, memory, caller.author_in(ledger.owners[memory.owner], None))
+        assertions.reinstate(ledger.conn, memory.owner, memory.number)
+        changeset = Changeset.within(ledger, memory.owner)
+        _bring_back(changeset, memory, caller.author_in(changeset.owner, None))
+        judging.commit(ledger, changeset)
 
     return _act_on(runtime, caller, memory_id, act)
 
@@ -84,24 +99,56 @@ def _act_on(runtime: Runtime, caller: Caller, memory_id: str, act: Callable[[Led
     return transact(runtime, work)
 
 
-def _bring_back(ledger: Ledger, memory: Record, author: str | None) -> None:
+def _rivals_to_settle(ledger: Ledger, memory: Record, named: Sequence[str] | None) -> list[int]:
+    connected = connections.of(ledger.conn, memory.owner, [memory.number])
+    rivals = {
+        each.id: each.number for each in connected if each.sort == "dispute" and not has_ended(each.ends_at, ledger.now)
+    }
+    if not rivals or has_ended(memory.ends_at, ledger.now):
+        raise Conflict("This memory is in no open dispute, so there is nothing to settle.")
+    for position, rival_id in enumerate(named or ()):
+        if rival_id not in rivals:
+            raise Conflict(f"rival_ids.{position}: this memory is in no open dispute with that one. Read it again.")
+    return [rivals[rival_id] for rival_id in dict.fromkeys(named or rivals)]
+
+
+def _derive_again(ledger: Ledger, owner: int, memories: Collection[int]) -> None:
+    if memories:
+        changeset = Changeset.within(ledger, owner)
+        concerned = {*memories, *validity.partners(changeset, memories)}
+        validity.update(changeset, concerned)
+        # Those that stood on either side of a retracted memory have never been compared.
+        judging.reconsider(changeset, concerned)
+        judging.commit(ledger, changeset)
+
+
+def _bring_back(changeset: Changeset, memory: Record, author: str | None) -> None:
     number, ended_at = memory.number, memory.superseded_at or 0
-    standing = rulings.involving(ledger.conn, memory.owner, [number])
-    against = [each for each in standing if each.record == number and each.relation in ("forget", "overrule")]
-    rulings.remove(ledger.conn, memory.owner, against)
-    rivals = {each.partner_of(number) for each in standing if each.relation == "replace" or each in against} - {number}
-    if memory.key is not None and memory.superseded_by:
-        # A key holds one value, so the old one is asserted again and takes the slot back.
-        at = max(ledger.now, ended_at)
-        assertions.add(ledger.conn, memory.owner, [Assertion(number, at, time.time(), author=author)])
-        judging.reconsider(ledger, memory.owner, {number, *rivals})
+    standing = changeset.rulings([number])[number]
+    against = [each for each in standing.values() if each.record == number and each.relation in ("forget", "overrule")]
+    rivals = {partner for partner, each in standing.items() if each.relation == "replace" or each in against} - {number}
+    changeset.withdraw_rulings(against)
+    if memory.key is not None:
+        _take_the_slot_back(changeset, number, rivals, author)
         return
-    asserted = assertions.of(ledger.conn, memory.owner, rivals)
-    later = [rival for rival, own in asserted.items() if own[-1].at >= ended_at or rival == memory.superseded_by]
+    ends = changeset.assertion_ends(rivals)
+    later = [
+        rival
+        for rival, (_, last) in ends.items()
+        if last.at >= max(ended_at, memory.occurred_at) or rival == memory.superseded_by
+    ]
     reason = "A person undid the replacement."
-    decide(ledger, memory.owner, [Ruling(number, rival, "add", reason, "person", ledger.now) for rival in later])
-    validity.update(ledger, memory.owner, [number])
+    changeset.rule([Ruling(number, rival, "add", reason, "person", changeset.now) for rival in later])
+    validity.update(changeset, {number, *rivals})
 
 
-def _pair(ruling: Ruling) -> frozenset[int]:
-    return frozenset((ruling.record, ruling.other))
+def _take_the_slot_back(changeset: Changeset, number: int, rivals: set[int], author: str | None) -> None:
+    """A key holds one value, so if another has taken the slot, the old one is asserted again."""
+    memory = changeset.records([number])[number]
+    validity.update(changeset, {number, *rivals})
+    judging.reconsider(changeset, {number, *rivals})
+    if memory.superseded_at is not None:
+        at = max(changeset.now, memory.superseded_at)
+        changeset.add_assertion(Assertion(number, at, time.time(), author=author, words=words_of(memory)))
+        judging.rule_on_slot(changeset, memory, at)
+        judging.reconsider(changeset, {number, *validity.partners(changeset, [number])})

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
+from recalld.language.terms import is_identical
 from recalld.ranking.weights import fades
 from recalld.records import Record, optional_datetime, periods, to_datetime
 from recalld.schemas.memories import History, HistoryEntry, Period
 from recalld.services.access import Caller, find_record
 from recalld.services.runtime import Runtime
 from recalld.store import assertions, changes, records, rulings
-from recalld.store.changes import Change
 from recalld.store.database import Connection
+from recalld.truth.provenance import Change
 from recalld.truth.timeline import Assertion
 
 
@@ -20,11 +21,11 @@ def history(runtime: Runtime, caller: Caller, memory_id: str) -> History:
         line = _line(conn, memory)
         asserted = assertions.of(conn, owner.number, line)
         log = [*(_as_change(each, own[0]) for own in asserted.values() for each in own)]
-        log += changes.of(conn, owner.number, asserted.keys())
+        log += [each for each in changes.of(conn, owner.number, asserted.keys()) if caller.may_see(owner, each)]
         known = records.numbered(conn, owner.number, {*line, *(change.other for change in log if change.other)})
     held = [period for number in sorted(asserted) for period in _periods(known[number])]
     return History(
-        items=_entries(log, known),
+        items=_entries(log, known, [each for own in asserted.values() for each in own]),
         periods=sorted(held, key=lambda period: period.valid_from),
         half_life_days=runtime.settings.half_life_days if fades(memory, owner) else None,
     )
@@ -45,11 +46,13 @@ def _as_change(assertion: Assertion, first: Assertion) -> Change:
     return Change(assertion.memory, assertion.recorded_at, action, reason, assertion.event, assertion.author)
 
 
-def _entries(log: list[Change], known: dict[int, Record]) -> list[HistoryEntry]:
+def _entries(log: list[Change], known: dict[int, Record], asserted: list[Assertion]) -> list[HistoryEntry]:
     texts = {number: record.text for number, record in known.items()}
+    said = {(each.memory, each.recorded_at): each.words.get("text") for each in asserted if each.words}
     entries = []
     # Walking backwards, each edit gives the text that came before it.
     for change in sorted(log, key=lambda change: change.at)[::-1]:
+        wording = said.get((change.record, change.at))
         entries.append(
             HistoryEntry(
                 memory_id=known[change.record].id,
@@ -57,6 +60,7 @@ def _entries(log: list[Change], known: dict[int, Record]) -> list[HistoryEntry]:
                 action=change.action,
                 reason=change.reason,
                 text=texts[change.record],
+                wording=wording if wording and not is_identical(wording, texts[change.record]) else None,
                 other_id=known[change.other].id if change.other else None,
                 author=change.author,
                 previous=_shown(change.previous),

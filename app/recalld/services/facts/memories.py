@@ -87,14 +87,20 @@ def edit(runtime: Runtime, caller: Caller, memory_id: str, request: MemoryEdit) 
         if request.links is not None:
             linked = _linked(ledger, owner, request.links)
             connections.unlink(ledger.conn, owner.number, memory.number)
-            connections.link(ledger.conn, owner.number, memory.number, linked)
-        if previous := ledger.change(memory, **values):
-            author = caller.author_in(owner, None)
-            ledger.log(memory, "edited", "It was edited.", author=author, previous=previous)
-            _follow_edit(ledger, memory, previous, author)
+            connections.link(ledger.conn, owner.number, [(memory.number, other) for other in linked])
+        edit_fields(ledger, memory, values, caller.author_in(owner, None), "It was edited.")
         return show_memory(ledger, owner.number, memory.number).model_copy(update={"redacted": redacted})
 
     return transact(runtime, work)
+
+
+def edit_fields(
+    ledger: Ledger, memory: Record, values: dict[str, Any], author: str | None, reason: str, at: float | None = None
+) -> None:
+    """Change a memory's fields, note that in its history, and judge it again."""
+    if previous := ledger.change(memory, **values):
+        ledger.log(memory, "edited", reason, at, author=author, previous=previous)
+        _follow_edit(ledger, memory, previous, author)
 
 
 def _record(caller: Caller, request: NewMemory, now: float) -> tuple[Record, list[str]]:
@@ -121,9 +127,9 @@ def _follow_edit(ledger: Ledger, memory: Record, previous: dict[str, Any], autho
         assertions.move_start(ledger.conn, memory.owner, memory.number, previous["occurred_at"], memory.occurred_at)
     if "text" in previous and memory.captured:
         # It is the editor's word now, so erasing the message that it came from leaves it.
-        assertions.add(
-            ledger.conn, memory.owner, [Assertion(memory.number, memory.occurred_at, ledger.now, author=author)]
-        )
+        words = {"text": memory.text, "type": memory.type}
+        assertion = Assertion(memory.number, memory.occurred_at, ledger.now, author=author, words=words)
+        assertions.add(ledger.conn, memory.owner, [assertion])
         ledger.change(memory, captured=False)
     if memory.pinned or "text" in previous:
         ledger.change(memory, candidate=False, dormant=False)

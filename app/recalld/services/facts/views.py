@@ -45,6 +45,7 @@ def show_event(owner: Owner, event: Record) -> Event:
         weight=event.weight,
         occurred_at=to_datetime(event.occurred_at),
         created_at=to_datetime(event.created_at),
+        replaced_at=optional_datetime(event.superseded_at),
     )
 
 

@@ -1,51 +1,81 @@
 """A correction becomes a memory, which overrules the record that was wrong."""
 
+from dataclasses import replace
+from typing import NamedTuple
+
 from recalld.language.statements import read_statements
 from recalld.language.terms import terms
 from recalld.limits import NAME_CHARACTERS
-from recalld.records import Record
-from recalld.services.facts import judging
-from recalld.services.facts.decisions import decide
-from recalld.services.facts.remembering import Draft, remember
+from recalld.records import Record, has_ended, periods
+from recalld.services.facts import judging, validity
+from recalld.services.facts.memories import edit_fields
+from recalld.services.facts.remembering import Draft, Inheritance, remember
+from recalld.services.writing.changeset import Changeset
 from recalld.services.writing.ledger import Ledger
-from recalld.store import assertions, connections
+from recalld.store import assertions
+from recalld.truth.provenance import NO_WORDS
 from recalld.truth.timeline import Ruling
 
-_REASON = "A person corrected it."
+REASON = "A person corrected it."
+UNINHERITED = {name: value for name, value in NO_WORDS.items() if name != "text"} | {"name": None}
+"""The fields that a correction takes from the wrong record, as they would be without it."""
 
 
-def correct(ledger: Ledger, wrong: Record, text: str, author: str | None, now: float) -> int:
-    """Returns the number of the memory that holds the right text."""
-    at = max(now, wrong.occurred_at)
-    [outcome] = remember(ledger, [Draft(_memory(wrong, text, author, at))])
-    if outcome.number == wrong.number:
-        _reword(ledger, wrong, text, author)
-    else:
-        overruled = {wrong.number, *_disputed_facts(ledger, wrong, outcome.number)}
-        decide(
-            ledger, wrong.owner, [Ruling(each, outcome.number, "overrule", _REASON, "person", at) for each in overruled]
-        )
-    return outcome.number
+class Correction(NamedTuple):
+    id: str
+    """For the new memory."""
+    text: str
+    author: str | None
+    now: float
+    of_the_past: bool
+    """It answers a query about an earlier time."""
 
 
-def _memory(wrong: Record, text: str, author: str | None, at: float) -> Record:
+def correct(ledger: Ledger, wrong: Record, correction: Correction) -> int:
+    """Store the right text in the wrong record's place, and return the number of the memory that holds it."""
+    # A value of the past or of the future is corrected for its own time. What holds now is corrected from now on.
+    is_replaced = wrong.superseded_by is not None and has_ended(wrong.superseded_at, correction.now)
+    takes_its_period = wrong.kind == "memory" and (
+        is_replaced or correction.of_the_past or wrong.occurred_at > correction.now
+    )
+    starts = (
+        [start for start, _ in periods(wrong.occurred_at, wrong.gaps, None)] if takes_its_period else [correction.now]
+    )
+    inheritance = Inheritance(wrong.number, UNINHERITED)
+    right = remember(ledger, [Draft(_memory(wrong, correction, starts[0]), inheritance=inheritance)])[0].number
+    changeset = Changeset.within(ledger, wrong.owner)
+    if right == wrong.number:
+        # It states the same fact, as when it mends a spelling.
+        edit_fields(ledger, changeset.records([right])[right], {"text": correction.text}, correction.author, REASON)
+        return right
+    concerned = _hand_over(changeset, wrong, right, starts[1:], correction) if takes_its_period else set()
+    overruled = {wrong.number, *_disputed_facts(changeset, wrong, right)}
+    at = min(starts[0], correction.now)
+    changeset.rule([Ruling(each, right, "overrule", REASON, "person", at) for each in overruled])
+    validity.update(changeset, {right, *overruled, *concerned})
+    judging.commit(ledger, changeset)
+    return right
+
+
+def _memory(wrong: Record, correction: Correction, at: float) -> Record:
     """It stands where the wrong record stood, so that the same filters find it."""
     return Record(
+        id=correction.id,
         owner=wrong.owner,
         kind="memory",
-        text=text,
+        text=correction.text,
         namespace=wrong.namespace or "profile",
         session_id=wrong.session_id,
-        author=author,
+        author=correction.author,
         name=wrong.name if wrong.role in (None, "user") else None,
         metadata=wrong.metadata,
         type=wrong.type,
         key=wrong.key,
-        keywords=[*wrong.keywords, *_topic(wrong, text)],
+        keywords=[*wrong.keywords, *_topic(wrong, correction.text)],
         expires_at=wrong.expires_at if wrong.expires_at and wrong.expires_at > at else None,
         occurred_at=at,
-        created_at=at,
-        last_accessed_at=at,
+        created_at=correction.now,
+        last_accessed_at=correction.now,
     )
 
 
@@ -58,14 +88,23 @@ def _topic(wrong: Record, text: str) -> list[str]:
     return [topic[:NAME_CHARACTERS]] if 2 * len(wanted & set(terms(text))) < len(wanted) else []
 
 
-def _reword(ledger: Ledger, memory: Record, text: str, author: str | None) -> None:
-    """The correction states the same fact, as when it mends a spelling."""
-    if previous := ledger.change(memory, text=text):
-        ledger.log(memory, "edited", _REASON, author=author, previous=previous)
-        judging.revise(ledger, memory)
+def _hand_over(
+    changeset: Changeset, wrong: Record, right: int, returns: list[float], correction: Correction
+) -> set[int]:
+    """Give the right memory the wrong one's neighbours in time, and the times at which it came back. Return those."""
+    standing = changeset.rulings([wrong.number])[wrong.number]
+    moved = {partner: each for partner, each in standing.items() if each.relation == "replace" and partner != right}
+    changeset.withdraw_rulings(moved.values())
+    changeset.rule([replace(each, record=right, other=partner) for partner, each in moved.items()])
+    own = changeset.assertion_ends([right])[right][0]
+    for at in returns:
+        changeset.add_assertion(
+            replace(own, at=at, event=None, author=correction.author, words={"text": correction.text})
+        )
+    return set(moved)
 
 
-def _disputed_facts(ledger: Ledger, wrong: Record, right: int) -> set[int]:
+def _disputed_facts(changeset: Changeset, wrong: Record, right: int) -> set[int]:
     """Of the facts that were captured from a wrong event, those that the correction may conflict with."""
-    disputed = {each.number for each in connections.of(ledger.conn, wrong.owner, [right]) if each.sort == "dispute"}
-    return assertions.memories_from(ledger.conn, wrong.owner, [wrong.number]) & disputed
+    disputed = {partner for partner, each in changeset.rulings([right])[right].items() if each.relation == "dispute"}
+    return assertions.memories_from(changeset.conn, wrong.owner, [wrong.number]) & disputed

@@ -9,11 +9,12 @@ from recalld.ranking.entries import Floats
 from recalld.ranking.lessons import Lesson
 from recalld.ranking.places import Key
 from recalld.ranking.weights import learn
-from recalld.records import Owner, Record
+from recalld.records import Owner, OwnerName, Record, new_id
 from recalld.schemas.feedback import Feedback, Rated, RatedEvent, RatedMemory, RatedPassage
 from recalld.services.access import Caller
 from recalld.services.facts.views import show_event, show_memory
 from recalld.services.learning import corrections
+from recalld.services.learning.corrections import Correction
 from recalld.services.runtime import Runtime
 from recalld.services.search import query_ids
 from recalld.services.search.query_ids import Asked
@@ -21,6 +22,7 @@ from recalld.services.writing import retries
 from recalld.services.writing.ledger import Ledger, transact
 from recalld.services.writing.redaction import without_secrets
 from recalld.services.writing.retries import Outcome
+from recalld.services.writing.tombstones import Tombstones
 from recalld.store import counters, lessons, records, votes
 from recalld.store.votes import Vote
 
@@ -42,7 +44,7 @@ def give(runtime: Runtime, caller: Caller, request: Feedback) -> Rated:
     vector = runtime.embedder.embed([asked.question])[0] if asked and asked.question else None
     fields, redacted = without_secrets({"text": request.correction})
     text, now = fields["text"], time.time()
-    signal = 0.0 if text else request.signal
+    signal, new_memory = 0.0 if text else request.signal, new_id()
 
     def work(ledger: Ledger) -> Rated:
         record = ledger.record(caller, request.id, write=text is not None)
@@ -51,10 +53,11 @@ def give(runtime: Runtime, caller: Caller, request: Feedback) -> Rated:
         giver = _giver(caller, ledger.owners[record.owner], request, asked)
 
         def write() -> list[Outcome]:
-            _weigh(ledger, record, signal, giver)
+            correction = Correction(new_memory, text, giver.author, now, bool(asked and asked.as_of is not None))
             # A corrected record needs no lesson: it is out of the way for as long as the correction stands.
-            number = corrections.correct(ledger, record, text, giver.author, now) if text else record.number
-            if asked and vector is not None:
+            number = corrections.correct(ledger, record, correction) if text else record.number
+            _weigh(ledger, record, signal, giver)
+            if asked and vector is not None and not _is_erased(ledger, caller, record, asked):
                 _teach(ledger, (record.owner, number), 1 if text else signal, giver, asked, vector)
             return [Outcome(record.owner, number, created=False)]
 
@@ -113,10 +116,22 @@ def _without(weight: float, vote: Vote) -> float:
     return min(max(weight - vote.moved, 0.0), 1.0) if vote.shared else weight
 
 
+def _is_erased(ledger: Ledger, caller: Caller, record: Record, asked: Asked) -> bool:
+    """Whether the question, or whoever asked it, has been erased since. The query's id still holds its words."""
+    names: list[Owner | OwnerName] = [ledger.owners[record.owner]]
+    names += [OwnerName("user", asked.user_id)] if asked.user_id else []
+    found = (Tombstones(ledger.runtime, caller.tenant, name) for name in names)
+    return any(
+        each.any_since(ledger.conn, [each.of_owner(), each.of_question(asked.question)], asked.at) for each in found
+    )
+
+
 def _teach(ledger: Ledger, key: Key, signal: float, giver: _Giver, asked: Asked, vector: Floats) -> None:
     owner, number = key
     asker = asked.user_id if ledger.owners[owner].kind == "space" else None
-    lesson = Lesson(number, giver.voter, giver.writes, signal, ledger.now, giver.author, asker, asked.question)
+    lesson = Lesson(
+        number, giver.voter, giver.writes, signal, ledger.now, giver.author, asker, asked.question, asked.as_of
+    )
     lessons.put(ledger.conn, owner, lesson, vector)
     lessons.keep_latest(ledger.conn, owner, giver.voter, MOST_LESSONS_OF_A_MEMBER if giver.voter else MOST_LESSONS)
 

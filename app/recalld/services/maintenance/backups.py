@@ -8,12 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recalld.errors import Conflict, Invalid, StartupError, Unavailable
-from recalld.records import OwnerName
-from recalld.schemas.erasure import OwnerErasing
-from recalld.services import owners as owner_service
-from recalld.services.access import ADMIN, Caller, every_owner
-from recalld.services.erasing import scrubbing
-from recalld.services.erasing.tombstones import read_tombstones, tombstone
+from recalld.services.erasing import journal, scrubbing
+from recalld.services.erasing.journal import Entry
+from recalld.services.erasing.replay import Replayed, replay
 from recalld.services.maintenance import existing_database
 from recalld.services.runtime import MODEL_STATE, Runtime, open_runtime
 from recalld.settings import Settings
@@ -28,8 +25,8 @@ _IDENTITY = "secret"
 
 class Restored(NamedTuple):
     records: int
-    erased: int
-    """Owners in the backup who had been erased since, and stay so."""
+    erased: Replayed
+    """What the backup held that had been erased since, and stays so."""
 
 
 def back_up(settings: Settings, target: Path) -> int:
@@ -46,30 +43,45 @@ def back_up(settings: Settings, target: Path) -> int:
 
 
 def restore(settings: Settings, backup: Path) -> Restored:
-    """A copy is checked, migrated and cleared of erased owners before it replaces the database in one step."""
+    """A copy is checked, migrated and cleared of what was erased since, before it replaces the database in one step."""
     with closing(open_database(settings)) as database, ExitStack() as stack:
         live = _sqlite(database, "Use pg_restore, and then `recalld restore --erased-since TIME`.")
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         stack.enter_context(live.alone("restore"))
         staged = stack.enter_context(_staged(settings, backup))
         with staged.database.write() as conn:
-            taken_at = state.get(conn, _TAKEN_AT) or "0"
-            state.clear(conn, _TAKEN_AT, if_still=taken_at)
-        started = time.time()
-        erased = _erase_again(staged, read_tombstones(settings), float(taken_at))
+            stamp = state.get(conn, _TAKEN_AT)
+            state.clear(conn, _TAKEN_AT, if_still=stamp or "")
+            # A plain copy of the database has no stamp, but is no older than its last write.
+            taken_at = float(stamp) if stamp else backups.last_write(conn)
+        erased = Replayed()
+        journal.append(settings, _missing_from_log(settings, live))
+        replay(staged, entries := journal.read(settings), taken_at, erased)
         scrubbing.scrub(staged)
         _replace(live, _sqlite(staged.database, ""))
-        erased += erase_since(settings, started)
+        # The service may have erased more meanwhile.
+        if late := journal.read(settings)[len(entries) :]:
+            with open_runtime(settings) as runtime:
+                replay(runtime, late, taken_at, erased)
         with live.read() as conn:
             return Restored(checks.count_records(conn), erased)
 
 
-def erase_since(settings: Settings, since: float) -> int:
-    """Erase again each owner who was erased after that time, and return how many there were."""
-    if not any(at >= since for at in read_tombstones(settings).values()):
-        return 0
+def erase_since(settings: Settings, since: float) -> Replayed:
+    """Carry out the logged erasures in a database that was restored by other means, from a dump of that time."""
+    erased = Replayed()
     with open_runtime(settings) as runtime:
-        return _erase_again(runtime, read_tombstones(settings), since)
+        replay(runtime, journal.read(settings), since, erased)
+    return erased
+
+
+def _missing_from_log(settings: Settings, live: SQLite) -> list[Entry]:
+    """The erasures that only the present database knows, because the log was lost or a crash came before it."""
+    if not (live.path.is_file() and _is_sound(live)):
+        return []
+    logged = {entry.id for entry in journal.read(settings)}
+    with live.read() as conn:
+        return [Entry(**each) for each in backups.erasure_entries(conn) if each["id"] not in logged]
 
 
 def _sqlite(database: Database, advice: str) -> SQLite:
@@ -105,18 +117,6 @@ def _is_sound(database: SQLite) -> bool:
             return not checks.damage(conn) and stored_format(database) is not None
     except Unavailable:
         return False
-
-
-def _erase_again(runtime: Runtime, tombstones: dict[str, float], since: float) -> int:
-    """Also users who have no records of their own, but wrote in a space."""
-    with runtime.database.read() as conn:
-        named = {(tenant, OwnerName("user", author)) for tenant, author in backups.contributors(conn)}
-    named |= {(owner.tenant, OwnerName(owner.kind, owner.name)) for owner in every_owner(runtime.database)}
-    erased = [(tenant, name) for tenant, name in named if tombstones.get(tombstone(tenant, name), -1) >= since]
-    for tenant, name in erased:
-        request = OwnerErasing.model_validate({f"{name.kind}_id": name.name})
-        owner_service.erase(runtime, Caller(id=ADMIN, tenant=tenant), request)
-    return len(erased)
 
 
 def _replace(live: SQLite, staged: SQLite) -> None:

@@ -14,6 +14,7 @@ from recalld.services.runtime.accesses import Accesses
 from recalld.services.runtime.lanes import Lanes
 from recalld.services.runtime.phrases import Phrases
 from recalld.services.runtime.rates import Rates
+from recalld.services.runtime.reservations import Reservations
 from recalld.settings import Settings
 from recalld.store import state
 from recalld.store.database import Database, open_database
@@ -39,6 +40,7 @@ class Runtime:
     phrases: Phrases
     rates: Rates
     accesses: Accesses = field(default_factory=Accesses)
+    reservations: Reservations = field(default_factory=Reservations)
     worker: str = field(default_factory=new_id)
     running_jobs: dict[tuple[int, int], Job] = field(default_factory=dict)
 

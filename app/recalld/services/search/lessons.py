@@ -67,17 +67,26 @@ def _asking_the_same(search: Searching, question: Question, near: list[_Near], f
 
 
 def _matches(search: Searching, near: Sequence[_Near], places: dict[Key, Place]) -> Iterator[tuple[Match, Floats]]:
-    """What was right passes to its successor. What was wrong does not."""
-    heirs = search.current({each.key for each in near if each.lesson.signal > 0.5})
+    """What was right passes to its successor, unless the question is about its own time. What was wrong does not."""
+    right = {each.key for each in near if each.lesson.signal > 0.5}
+    of_the_past = {each.key for each in near if each.lesson.as_of is not None or search.then}
+    heirs = search.current(right - of_the_past) | {key: key for key in right & of_the_past}
     known = places | search.admit(set(heirs.values()) - places.keys())
     for key, lesson, vector, closeness, fitted in near:
         if place := known.get(heirs.get(key, key) if lesson.signal > 0.5 else key):
             yield Match(place, lesson, closeness, fitted), vector
 
 
+def _counts_at(search: Searching, lesson: Lesson) -> bool:
+    """A lesson from a query about the past speaks to such queries alone. Any other counts from when it was given."""
+    if lesson.as_of is not None:
+        return search.moment < search.now
+    return not search.request.as_of or lesson.at <= search.moment
+
+
 def _near(search: Searching, owner: int, asked: str, vector: Floats) -> Iterator[_Near]:
     for lesson, taught in lessons.near(search.conn, owner, search.voter, asked, vector):
-        if search.request.as_of and lesson.at > search.moment:
+        if not _counts_at(search, lesson):
             continue
         if normal_form(lesson.question) == normal_form(asked):
             yield _Near((owner, lesson.record), lesson, taught, 1)

@@ -56,7 +56,8 @@ def decide(search: Searching, question: Question) -> Outcome:
 def identify(search: Searching, text: str) -> str:
     caller = search.caller
     user_id = caller.user_id or search.request.user_id
-    asked = Asked(query_ids.kept_form(text), user_id, list(search.owners), caller.id, int(search.now))
+    as_of = search.moment if search.moment < search.now else None
+    asked = Asked(query_ids.kept_form(text), user_id, list(search.owners), caller.id, round(search.now, 3), as_of)
     return query_ids.seal(search.runtime, caller, asked)
 
 

@@ -24,6 +24,7 @@ class Asked(NamedTuple):
     owners: list[int]
     key_id: str
     at: float
+    as_of: float | None = None
 
 
 def kept_form(text: str) -> str:

@@ -3,18 +3,19 @@
 import json
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 from recalld.records import Owner, Record, by_owner, to_datetime
-from recalld.schemas.lines import RECORD_LINES, ROW_LINES, VERSION, is_time, own_fields
+from recalld.schemas.lines import RECORD_LINES, ROW_LINES, VERSION, Values, is_time, own_fields
 from recalld.schemas.transfer import Exporting
-from recalld.services.access import Caller, all_owners, find_owners, reach_owner
+from recalld.services.access import Caller, all_owners, find_owners, spaces_with_work_of
 from recalld.services.chat import events
 from recalld.services.documents import publishing
 from recalld.services.runtime import Runtime
-from recalld.store import documents, records, transfer
+from recalld.store import assertions, changes, documents, records, transfer
 from recalld.store.database import Connection, Database
+from recalld.truth import provenance
 
 Line = dict[str, Any]
 _PAGE = 500
@@ -34,24 +35,33 @@ def export(runtime: Runtime, caller: Caller, request: Exporting) -> Iterator[byt
     """Checks the caller at once, and reads as the chunks are taken."""
     with runtime.database.read() as conn:
         owners = find_owners(conn, caller, [request.owner]) if request.owner else all_owners(conn, caller)
-        shares = _shares(conn, caller, request.user_id) if request.user_id else []
+        author = caller.user_id if request.all else request.user_id
+        whole = {owner.number for owner in owners}
+        shares = [each for each in _shares(conn, caller, author) if each.space.number not in whole] if author else []
         total = sum(transfer.count_records(conn, owner.number) for owner in owners)
     parts = [_OwnerExport(runtime.database, caller, owner).pages() for owner in owners]
-    parts += [_OwnerExport(runtime.database, caller, each.space, request.user_id).share(each) for each in shares]
-    return map(_encoded, _framed(parts, total + sum(len(each.written) for each in shares)))
+    parts += [_OwnerExport(runtime.database, caller, each.space, author).share(each) for each in shares]
+    total += sum(len(each.written) for each in shares)
+    start = {
+        "kind": "export",
+        "version": VERSION,
+        "tenant": caller.tenant,
+        "exported_at": _time(time.time()),
+        "records": total,
+    }
+    return map(_encoded, _framed(start, parts))
 
 
 def _shares(conn: Connection, caller: Caller, author: str) -> list[_Share]:
     written = by_owner(transfer.written_by(conn, caller.tenant, author))
     changed = by_owner(transfer.changed_by(conn, caller.tenant, author))
     posted = by_owner((each.owner, each.number) for each in documents.authored(conn, caller.tenant, author))
-    owners = [reach_owner(conn, caller, number) for number in sorted({*written, *changed, *posted})]
-    spaces = [owner for owner in owners if owner and owner.kind == "space"]
+    spaces = spaces_with_work_of(conn, caller, author, sorted({*written, *changed, *posted}))
     return [_Share(space, written[space.number], changed[space.number], posted[space.number]) for space in spaces]
 
 
-def _framed(parts: list[Iterator[list[Line]]], total: int) -> Iterator[list[Line]]:
-    yield [{"kind": "export", "version": VERSION, "exported_at": _time(time.time()), "records": total}]
+def _framed(start: Line, parts: list[Iterator[list[Line]]]) -> Iterator[list[Line]]:
+    yield [start]
     while parts:
         yield from filter(None, parts.pop(0))
     yield [{"kind": "end"}]
@@ -70,6 +80,7 @@ class _OwnerExport:
         self._database, self._owner, self._author = database, owner, author
         is_one_member = owner.kind == "space" and (author or caller.bound_to)
         self._voter = caller.voter(author) if is_one_member else None
+        self._caller = caller
         self._exported: dict[int, str] = {}
         self._uncaptured: set[int] = set()
 
@@ -86,14 +97,30 @@ class _OwnerExport:
         for start in range(0, len(written), _PAGE):
             with self._database.read() as conn:
                 found = records.numbered(conn, self._owner.number, written[start : start + _PAGE])
-                lines = self._records(conn, [found[number] for number in sorted(found)])
+                lines = self._records(conn, [self._visible(conn, found[number]) for number in sorted(found)])
             yield [line | {"author": self._author} for line in lines]
         for number in posted:
             with self._database.read() as conn:
                 still_there = documents.numbered(conn, self._owner.number, [number]).values()
                 lines = [line for document in still_there for line in self._document(conn, document)]
             yield lines
-        yield from self._rows(sorted({*self._exported, *changed}))
+        with self._database.read() as conn:
+            partners = transfer.ruled_against(conn, self._owner.number, self._exported)
+        yield from self._rows(sorted({*self._exported, *changed, *partners}))
+
+    def _visible(self, conn: Connection, record: Record) -> Record:
+        """In a space that the key cannot read, a memory has only the words that this user gave it."""
+        if record.kind != "memory" or self._caller.may(self._owner):
+            return record
+        asserted = assertions.of(conn, record.owner, [record.number])[record.number]
+        log, own = (
+            changes.of(conn, record.owner, [record.number]),
+            [each for each in asserted if each.author == self._author],
+        )
+        fields, _ = provenance.replay(
+            record, log, own, lambda change, delta: delta if change.author == self._author else {}
+        )
+        return replace(record, **fields)
 
     def _events_and_memories(self) -> Iterator[list[Line]]:
         after = 0
@@ -157,19 +184,40 @@ class _OwnerExport:
         rows = transfer.rows(conn, kind, _FIELDS[kind], self._owner.number, references[0], numbers)
         outside = {row[name] for row in rows for name in references if row[name] and row[name] not in self._exported}
         others = transfer.ids_of(conn, self._owner.number, outside) if outside else {}
+        if kind == "change":
+            self._add_values(conn, rows)
         for row in rows:
             named = {name: row[name] for name in references if row[name]}
             detached = not outside.isdisjoint(named.values())
-            if self._belongs(row, detached):
+            if self._belongs(kind, row, [number in self._exported for number in named.values()]):
                 ids = {name: self._exported.get(number) or others[number] for name, number in named.items()}
                 yield self._line(kind, **row | ids, detached=detached or None)
 
-    def _belongs(self, row: transfer.Row, detached: bool) -> bool:
-        if "voter" in row:  # No member of a space sees another's votes and questions.
+    def _add_values(self, conn: Connection, rows: list[transfer.Row]) -> None:
+        """Give each edit that has an author what it set. What it replaced may be another member's words."""
+        edits = {(row["record"], row["at"]): row for row in rows if row["action"] == "edited" and row["author"]}
+        for memory in records.numbered(conn, self._owner.number, {number for number, _ in edits}).values():
+            for change, values in provenance.with_values(memory, changes.of(conn, memory.owner, [memory.number])):
+                if row := edits.get((change.record, change.at)):
+                    row["values"] = _with_times(
+                        {name: values[name] for name in values.keys() & Values.model_fields.keys()}
+                    )
+        if not self._caller.may(self._owner):
+            for row in rows:
+                row["previous"] = {}
+
+    def _belongs(self, kind: str, row: transfer.Row, are_exported: list[bool]) -> bool:
+        # No member of a space sees another's votes and questions.
+        if "voter" in row:
             return self._voter in (None, row["voter"])
+        if kind == "change" and row["action"] == "feedback":
+            return self._voter in (None, f"user:{row['author']}")
         if self._author is None:
             return True
-        return bool(row["author"] == self._author if row.get("author") else not detached)
+        if row.get("author"):
+            return bool(row["author"] == self._author)
+        joins_two = kind in ("ruling", "link") or row.get("action") == provenance.INHERITED
+        return any(are_exported) if joins_two else all(are_exported)
 
     def _line(self, kind: str, /, **fields: Any) -> Line:
         given = {name: value for name, value in fields.items() if value is not None}
@@ -177,7 +225,7 @@ class _OwnerExport:
 
 
 def _with_times(fields: Line) -> Line:
-    return {name: _time(value) if is_time(name) else value for name, value in fields.items()}
+    return {name: _time(value) if is_time(name) and value is not None else value for name, value in fields.items()}
 
 
 def _time(seconds: float) -> str:

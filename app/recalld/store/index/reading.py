@@ -19,7 +19,8 @@ from recalld.store.tables.index import index_parts, index_words
 
 _PARTS, _WORDS = index_parts.c, index_words.c
 _WINDOWS = select(_PARTS.header, _PARTS.vector).where(*conditions(("owner", "numbers")), _PARTS.part >= 0)
-_MOST_POSTINGS = 10_000
+_MOST_POSTINGS, _ALL_POSTINGS = 10_000, 2**31 - 1
+_RANKED_PER_RESULT = 10
 _OF_OWNER = _PARTS.owner == bindparam("owner")
 _EXTENT = select(
     select(func.max(_PARTS.number)).where(_OF_OWNER).scalar_subquery(),
@@ -51,19 +52,33 @@ class Postings:
 
 
 def nearest(conn: Connection, owner: int, vector: Floats, filters: Filters, limit: int) -> list[tuple[int, float]]:
-    """Record numbers with the cosine of their closest window, closest first."""
+    """Return record numbers with the cosine of their closest window: the closest first, then the earliest."""
     numbers = closest(conn, scope_of(owner, filters), vector, 4 * limit + 40)
     pool = read_pool(conn, {"owner": owner, "numbers": numbers}, len(vector))
     in_text = pool.headers["part"] >= 0
-    found = sorted(zip(pool.cosines(vector)[in_text].tolist(), pool.headers["number"][in_text].tolist(), strict=True))
-    best = {number: cosine for cosine, number in found}
-    return sorted(best.items(), key=lambda item: (-item[1], -item[0]))[:limit]
+    cosines, headers = np.round(pool.cosines(vector)[in_text], 4), pool.headers[in_text]
+    best: dict[int, float] = {}
+    for part in np.lexsort((headers["occurred_at"], -cosines)).tolist():
+        best.setdefault(int(headers["number"][part]), float(cosines[part]))
+    return list(best.items())[:limit]
 
 
 def containing(conn: Connection, owner: int, terms: Iterable[str], filters: Filters, limit: int) -> list[int]:
     """Numbers of the records that hold any of the terms, those with the most and rarest first."""
     postings = read_postings(conn, owner, term_keys(dict.fromkeys(terms)))
-    return admitted(conn, scope_of(owner, filters), postings.ranked(postings.statistics.rarity), limit)
+    ranked, scope = postings.ranked(postings.statistics.rarity), scope_of(owner, filters)
+    found = admitted(conn, scope, ranked[: _RANKED_PER_RESULT * limit], limit)
+    if len(found) == limit or len(ranked) <= _RANKED_PER_RESULT * limit:
+        return found
+    # The filters admit few, so one scan for those is quicker than asking for each holder of the terms.
+    passing = np.fromiter(conn.scalars(_numbers(tuple(scope)), scope), np.int64)
+    return list(ranked[np.isin(ranked, passing)][:limit].tolist())
+
+
+def holding_any(conn: Connection, owner: int, terms: Iterable[str]) -> set[int]:
+    """Return the numbers of all records that hold one of the terms, however many there are."""
+    found = (dialect_of(conn).postings(conn, owner, key, _ALL_POSTINGS) for key in term_keys(set(terms)).tolist())
+    return {number for numbers in found for number in numbers.tolist()}
 
 
 def vectors(conn: Connection, owner: int, numbers: Iterable[int]) -> dict[int, Floats]:
@@ -157,7 +172,7 @@ def _part_after(names: tuple[str, ...]) -> Select[Any]:
 
 @cache
 def _closest(dialect: Dialect, names: tuple[str, ...]) -> Select[Any]:
-    return _numbers(names).order_by(dialect.hamming(_PARTS.bits, "query")).limit(bindparam("limit"))
+    return _numbers(names).order_by(dialect.hamming(_PARTS.bits, "query"), _PARTS.occurred_at).limit(bindparam("limit"))
 
 
 @cache

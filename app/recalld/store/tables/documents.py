@@ -35,7 +35,9 @@ documents = Table(
     Column("id", Text, nullable=False, index=True),
     Column("name", Text, nullable=False),
     Column("created_at", Double, nullable=False),
-    UniqueConstraint("owner", "name"),
+    # PostgreSQL cannot index the longest names, so they are found by `store.documents.name_key`.
+    Column("name_key", Text, nullable=False),
+    UniqueConstraint("owner", "name_key"),
 )
 
 versions = Table(

@@ -25,6 +25,7 @@ lessons = Table(
     Column("asker", Text),
     Column("question", Text, nullable=False),
     Column("vector", LargeBinary, nullable=False),
+    Column("as_of", Double),
     goes_with_record("record"),
     Index(None, "owner", "voter", "at"),
     sparse_index("author", "owner", where_set="author"),

@@ -15,8 +15,11 @@ assertions = Table(
     Column("event", BigInteger),
     Column("session_id", Text),
     Column("author", Text),
+    Column("words", JSON(none_as_null=True)),
+    Column("retracted_at", Double),
     goes_with_record("memory"),
     goes_with_record("event"),
+    Index(None, "owner", "memory", "at"),
     sparse_index("owner", "memory", "session_id", where_set="session_id"),
     sparse_index("owner", "event", where_set="event"),
     sparse_index("author", "owner", where_set="author"),
@@ -52,6 +55,22 @@ spans = Table(
     goes_with_record("event"),
     goes_with_record("memory"),
     Index(None, "owner", "memory", "end"),
+    sqlite_with_rowid=False,
+)
+
+# The earlier turns whose words an event's assertion of a memory holds.
+quotes = Table(
+    "quotes",
+    metadata,
+    Column("owner", BigInteger, primary_key=True),
+    Column("memory", BigInteger, primary_key=True),
+    Column("event", BigInteger, primary_key=True),
+    Column("quoted", BigInteger, primary_key=True),
+    goes_with_record("memory"),
+    goes_with_record("event"),
+    goes_with_record("quoted"),
+    Index(None, "owner", "event"),
+    Index(None, "owner", "quoted"),
     sqlite_with_rowid=False,
 )
 

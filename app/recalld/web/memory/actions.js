@@ -12,8 +12,10 @@ export function memoryActions(memory) {
   return h("div.actions.tiles", holds(memory) ? whileItHolds(memory) : afterItEnded(memory), erase);
 }
 
-export function settleButton(text, memory, keepBoth = false) {
-  const settle = () => post(path`memories/${memory.id}/settle`, { keep_both: keepBoth });
+/** It settles only the disputes with the memories that are `shown`. */
+export function settleButton(text, memory, shown, keepBoth = false) {
+  const rivalIds = shown.map((each) => each.id).filter((id) => memory.disputed_with.includes(id));
+  const settle = () => post(path`memories/${memory.id}/settle`, { keep_both: keepBoth, rival_ids: rivalIds });
   const done = keepBoth ? "Settled: they all hold." : "Settled. What it overruled stays in the history.";
   return button(text, telling(done, settle), { icon: keepBoth ? null : "check" });
 }

@@ -48,7 +48,8 @@ const links = (memories) =>
   );
 
 function disputeNote(memory, rivals, writable) {
-  const choices = h("div.actions", settleButton("This one is right", memory), settleButton("All hold", memory, true));
+  const keepAll = settleButton("All hold", memory, rivals, true);
+  const choices = h("div.actions", settleButton("This one is right", memory, rivals), keepAll);
   return h("div.note", { "data-tone": "warn" }, h("h3", "Disputed with"), links(rivals), writable && choices);
 }
 

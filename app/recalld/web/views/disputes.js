@@ -24,9 +24,10 @@ export function disputesView({ owner, signal }) {
 async function dispute(memory, writable) {
   const rivals = await findAll("memories", memory.disputed_with.slice(0, MOST_RIVALS));
   if (!rivals.some((rival) => isLater(memory, rival))) return null;
-  const side = (each) => h("div.side", memoryRow(each), writable && settleButton("This one is right", each));
-  const keepAll = settleButton(rivals.length > 1 ? "All hold" : "Both hold", memory, true);
-  return [h("div.sides", [memory, ...rivals].map(side)), writable && h("div.actions", keepAll)];
+  const shown = [memory, ...rivals];
+  const side = (each) => h("div.side", memoryRow(each), writable && settleButton("This one is right", each, shown));
+  const keepAll = settleButton(rivals.length > 1 ? "All hold" : "Both hold", memory, rivals, true);
+  return [h("div.sides", shown.map(side)), writable && h("div.actions", keepAll)];
 }
 
 function isLater(memory, rival) {

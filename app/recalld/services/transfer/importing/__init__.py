@@ -13,12 +13,14 @@ from recalld.schemas.transfer import Imported, Importing
 from recalld.services.access import Caller
 from recalld.services.background import work
 from recalld.services.erasing import scrubbing
-from recalld.services.erasing.tombstones import read_tombstones, tombstone
+from recalld.services.erasing.tracing import TRACING
 from recalld.services.runtime import Runtime
 from recalld.services.transfer.importing.delivery import Delivery
 from recalld.services.transfer.importing.parcels import read_parcels
 from recalld.services.transfer.importing.settling import SETTLING
 from recalld.services.transfer.importing.spool import Spool
+from recalld.services.writing.ledger import Ledger, transact
+from recalld.services.writing.tombstones import Tombstones
 from recalld.store import index, owners
 
 __all__ = ["SETTLING", "import_file", "sweep"]
@@ -35,7 +37,7 @@ def import_file(
     """Yields progress once the file has passed its checks, and the result last. Closing it early stores nothing."""
     started = time.time()
     with closing(Spool(runtime.settings.data_dir)) as spool:
-        parcels, redacted = read_parcels(caller, request.owner, file, spool)
+        parcels, redacted, unwritable = read_parcels(caller, request, file, spool)
         deliveries = [Delivery(runtime, caller, parcel, spool) for parcel in parcels]
         progress = Progress(done=0, total=sum(len(parcel.kinds) for parcel in parcels))
         yield progress
@@ -45,7 +47,13 @@ def import_file(
         if not request.dry_run:
             _store(runtime, caller, deliveries, started)
     counts = sum((delivery.counts for delivery in deliveries), Counter[str]())
-    yield Imported.model_validate({**counts, "redacted": redacted, "dry_run": request.dry_run})
+    notes = {
+        "tenant": caller.tenant,
+        "redacted": redacted,
+        "unwritable_space_ids": unwritable,
+        "dry_run": request.dry_run,
+    }
+    yield Imported.model_validate({**counts, **notes})
 
 
 def sweep(runtime: Runtime) -> None:
@@ -61,27 +69,31 @@ def _store(runtime: Runtime, caller: Caller, deliveries: Sequence[Delivery], sta
             _drop_unseen(runtime)
             is_large = sum(delivery.counts.total() for delivery in deliveries) > SHORT_TRANSACTION
             built = {each: _build_unseen(runtime, each) for each in deliveries if is_large and each.is_new_owner}
-            with runtime.database.write() as conn:
-                _refuse_erased(runtime, caller, deliveries, started)
-                stored = [delivery.publish(conn, built.get(delivery)) for delivery in deliveries]
+
+            def publish(ledger: Ledger) -> list[Owner]:
+                published = [delivery.publish(ledger, built.get(delivery)) for delivery in deliveries]
+                _refuse_erased(ledger, caller, deliveries, started)
+                return published
+
+            stored = transact(runtime, publish)
         finally:
             _drop_unseen(runtime)
     for owner in stored:
-        work.finish_pending(runtime, SETTLING, owner.number)
+        for kind in (SETTLING, TRACING):
+            work.finish_pending(runtime, kind, owner.number)
 
 
 def _build_unseen(runtime: Runtime, delivery: Delivery) -> Owner:
     with runtime.database.write() as conn:
         owner = owners.lock_or_create(conn, NO_TENANT, OwnerName(delivery.name.kind, new_id()))
     for step in runtime.lanes.paced(delivery.steps(owner), _SHARE_WHILE_BUSY):
-        with runtime.database.write() as conn:
-            step(conn)
+        transact(runtime, step)
     return owner
 
 
-def _refuse_erased(runtime: Runtime, caller: Caller, deliveries: Sequence[Delivery], started: float) -> None:
-    erased = read_tombstones(runtime.settings)
-    if any(erased.get(tombstone(caller.tenant, name), 0) >= started for name in _concerned(deliveries)):
+def _refuse_erased(ledger: Ledger, caller: Caller, deliveries: Sequence[Delivery], started: float) -> None:
+    concerned = (Tombstones(ledger.runtime, caller.tenant, name) for name in _concerned(deliveries))
+    if any(each.any_since(ledger.conn, [each.of_owner()], started) for each in concerned):
         raise Conflict("An owner in the file was erased while it was imported, so nothing was stored.")
 
 

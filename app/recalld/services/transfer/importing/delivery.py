@@ -1,12 +1,12 @@
 """Stores one owner's parcel.
 
-A record whose id the owner has already is left as it is, and a row is stored only if it concerns a new record. So
-importing twice changes nothing, and what was decided since an export stands.
+A record whose id the owner has already is left as it is. A row is stored only if it concerns a new record, or is a
+person's contribution that the owner lacks. So importing twice changes nothing, and what was decided since stands.
 """
 
 import time
 from collections import Counter
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from functools import partial
 from uuid import NAMESPACE_OID, uuid5
 
@@ -17,17 +17,20 @@ from recalld.records import Owner, Record, is_searchable, new_id
 from recalld.schemas.lines import ROW_LINES
 from recalld.services.access import Caller
 from recalld.services.chat import events
+from recalld.services.erasing import tracing
 from recalld.services.runtime import Runtime
-from recalld.services.transfer.importing import settling
+from recalld.services.transfer.importing import contributions, settling
 from recalld.services.transfer.importing.parcels import Fields, Numbered, Parcel
 from recalld.services.transfer.importing.spool import Spool
 from recalld.services.writing import indexing
-from recalld.store import assertions, documents, index, lessons, owners, records, transfer
+from recalld.services.writing.ledger import Ledger
+from recalld.services.writing.tombstones import Tombstones
+from recalld.store import assertions, documents, lessons, owners, records, transfer
 from recalld.store.database import Connection
 from recalld.store.documents import Document, Version
 from recalld.truth.timeline import Assertion
 
-Step = Callable[[Connection], None]
+Step = Callable[[Ledger], None]
 _PLURALS = {"event": "events", "memory": "memories", "passage": "passages"}
 _ROWS_AT_ONCE = 2000
 _QUESTIONS_AT_ONCE = 64
@@ -44,6 +47,8 @@ class Delivery:
         self._numbers: dict[str, int] = {}
         self._new: set[str] = set()
         self._new_documents: dict[str, int] = {}
+        self._outside_kinds: dict[str, str] = {}
+        self._tombstones = Tombstones(runtime, caller.tenant, parcel.name)
         with runtime.database.read() as conn:
             self._found = owners.named(conn, self._tenant, parcel.name)
             self._unknown_documents = self._documents_to_add(conn, self._found)
@@ -60,12 +65,14 @@ class Delivery:
             batch: list[Record] = self._spool.get(position)
             with self._runtime.database.read() as conn:
                 new = self._new_among(conn, self._found, batch, self._unknown_documents)
+                erased = self._erased_among(conn, new)
+            new = [record for record in new if record.id not in erased]
             searchable = [record for record in new if embed and is_searchable(record.text)]
             entries = indexing.prepare(self._runtime.embedder, searchable, narrative) if searchable else []
             self._prepared.append(
                 self._spool.put(({r.id for r in new}, dict(zip((r.id for r in searchable), entries, strict=True))))
             )
-            self._count(batch, new)
+            self._count(batch, new, erased)
             yield len(batch)
         questions = sorted({row["question"] for _, row in self.parcel.rows["lesson"] if embed})
         for start in range(0, len(questions), _QUESTIONS_AT_ONCE):
@@ -80,32 +87,40 @@ class Delivery:
         yield partial(self._add_documents, owner)
         for batch, prepared in zip(self.parcel.batches, self._prepared, strict=True):
             yield partial(self._add_records, owner, batch, prepared)
+        yield partial(self._find_outside, owner)
         yield partial(self._link_successors, owner)
         for kind, rows in self.parcel.rows.items():
             for start in range(0, len(rows), _ROWS_AT_ONCE):
                 yield partial(self._add_rows, owner, kind, rows[start : start + _ROWS_AT_ONCE])
 
-    def publish(self, conn: Connection, built: Owner | None) -> Owner:
+    def publish(self, ledger: Ledger, built: Owner | None) -> Owner:
         """An owner that was built unseen takes its name, unless a write has created that meanwhile."""
+        conn = ledger.conn
         if built and not owners.named(conn, self._tenant, self.name):
             transfer.hand_over(conn, built.number, self._tenant, self.name.name)
             owner, was_empty = built, True
         else:
-            owner = owners.lock_or_create(conn, self._tenant, self.name)
+            owner = ledger.lock(owners.lock_or_create(conn, self._tenant, self.name).number)
             was_empty = not transfer.count_records(conn, owner.number)
             for step in self.steps(owner):
-                step(conn)
+                step(ledger)
         # A retention period from a file must not start erasing what the owner has now.
         if self.parcel.settings and was_empty and not (owner.narrative or owner.retention_days):
             owners.configure(conn, owner.number, self.parcel.settings)
-        if self._new:
-            owners.bump_versions(conn, [owner.number])
-            self._queue_jobs(conn, owner, was_empty)
+        self._queue_jobs(conn, owner, was_empty)
         return owner
 
-    def _count(self, batch: Sequence[Record], new: Sequence[Record]) -> None:
+    def _count(self, batch: Sequence[Record], new: Sequence[Record], erased: Collection[str]) -> None:
         self.counts.update(_PLURALS[record.kind] for record in new)
-        self.counts["skipped"] += len(batch) - len(new)
+        self.counts.update(skipped=len(batch) - len(new) - len(erased), erased=len(erased))
+
+    def _erased_among(self, conn: Connection, new: Sequence[Record]) -> set[str]:
+        """Return the ids of the records that stay erased. An export of our own is the way to bring them back."""
+        if self.parcel.version is not None:
+            return set()
+        by_id = {self._tombstones.of_id(each): r.id for r in new for each in (r.id, self._alias(r.id))}
+        messages = self._tombstones.erased_messages(conn, [record for record in new if record.kind == "event"])
+        return messages | {by_id[digest] for digest in self._tombstones.find(conn, by_id)}
 
     def _documents_to_add(self, conn: Connection, owner: Owner | None) -> set[str]:
         """A document that is there already is passed over whole, so that two versions never mix."""
@@ -153,7 +168,8 @@ class Delivery:
     def _free_id(self, given_id: str, is_taken: Callable[[str], object]) -> str:
         return next(each for each in (given_id, self._alias(given_id), new_id()) if not is_taken(each))
 
-    def _add_documents(self, owner: Owner, conn: Connection) -> None:
+    def _add_documents(self, owner: Owner, ledger: Ledger) -> None:
+        conn = ledger.conn
         wanted = self._documents_to_add(conn, owner) & self._unknown_documents
         for given_id, (_, fields) in self.parcel.documents.items():
             if given_id in wanted:
@@ -166,19 +182,23 @@ class Delivery:
                     documents.add_version(conn, document, position, Version(**version))
         self.counts["documents"] = len(wanted)
 
-    def _add_records(self, owner: Owner, position: int, prepared: int, conn: Connection) -> None:
-        batch, (were_new, entries) = self._spool.get(position), self._spool.get(prepared)
-        new = [r for r in self._new_among(conn, owner, batch, self._new_documents) if r.id in were_new]
-        self._count(batch, new)
+    def _add_records(self, owner: Owner, position: int, prepared: int, ledger: Ledger) -> None:
+        conn, batch, (were_new, entries) = ledger.conn, self._spool.get(position), self._spool.get(prepared)
+        absent = self._new_among(conn, ledger.lock(owner.number), batch, self._new_documents)
+        erased = self._erased_among(conn, absent)
+        new = [record for record in absent if record.id in were_new - erased]
+        self._count(batch, new, erased)
         if not new:
             return
-        searchable = [(record, entries[record.id]) for record in new if record.id in entries]
+        for record in new:
+            if record.id in entries:
+                ledger.cache.put(record, entries[record.id])
         unasserted = [record for record in new if record.kind == "memory" and record.id not in self._asserted]
         self._place(conn, owner, new)
-        records.add(conn, owner.tenant, new)
-        index.add(conn, [record for record, _ in searchable], [entry for _, entry in searchable])
-        if unasserted:
-            assertions.add(conn, owner.number, list(map(_assertion, unasserted)))
+        ledger.add(new)
+        # A file's vectors do not fit in memory together.
+        ledger.cache.drop_entries(new)
+        assertions.add(conn, owner.number, list(map(_assertion, unasserted)))
 
     def _place(self, conn: Connection, owner: Owner, new: Sequence[Record]) -> None:
         wanted = [each for record in new for each in (record.id, self._alias(record.id))]
@@ -189,22 +209,43 @@ class Delivery:
             record.document = self._new_documents.get(self.parcel.document_of.get(record.id, ""))
             record.owner, record.number, record.id = owner.number, number, self._free_id(record.id, taken.__contains__)
 
-    def _link_successors(self, owner: Owner, conn: Connection) -> None:
+    def _find_outside(self, owner: Owner, ledger: Ledger) -> None:
+        for record in records.with_ids(ledger.conn, [owner], self.parcel.outside - self.parcel.kinds.keys()):
+            self._numbers[record.id], self._outside_kinds[record.id] = record.number, record.kind
+
+    def _link_successors(self, owner: Owner, ledger: Ledger) -> None:
         pairs = ((old, new) for old, new in self.parcel.successors.items() if old in self._new and new in self._numbers)
-        transfer.set_successors(conn, owner.number, {self._numbers[old]: self._numbers[new] for old, new in pairs})
+        transfer.set_successors(
+            ledger.conn, owner.number, {self._numbers[old]: self._numbers[new] for old, new in pairs}
+        )
 
-    def _add_rows(self, owner: Owner, kind: str, rows: Sequence[Numbered], conn: Connection) -> None:
+    def _add_rows(self, owner: Owner, kind: str, rows: Sequence[Numbered], ledger: Ledger) -> None:
+        of_new, contributed = self._numbered(kind, rows)
         if kind == "lesson":
-            for row in self._numbered(kind, rows):
-                lessons.put(conn, owner.number, Lesson(**row), self._question_vectors[row["question"]])
-        else:
-            transfer.add_rows(conn, kind, owner.number, list(self._numbered(kind, rows)))
+            for row in (*of_new, *contributed):
+                lessons.put(
+                    ledger.conn, owner.number, Lesson(**row), self._question_vectors[row["question"]], replace=False
+                )
+            return
+        transfer.add_rows(ledger.conn, kind, owner.number, of_new)
+        if kind in contributions.KINDS:
+            contributions.restore(ledger, owner.number, kind, contributed)
 
-    def _numbered(self, kind: str, rows: Sequence[Numbered]) -> Iterator[Fields]:
+    def _numbered(self, kind: str, rows: Sequence[Numbered]) -> tuple[list[Fields], list[Fields]]:
+        """Return the rows of new records, and those that a person added to old ones, with numbers for ids."""
+        references, of_new, contributed = ROW_LINES[kind].references, [], []
         for _, row in rows:
-            ids = {name: row[name] for name in ROW_LINES[kind].references if row[name]}
-            if not self._new.isdisjoint(ids.values()) and all(each in self._numbers for each in ids.values()):
-                yield row | {name: self._numbers[each] for name, each in ids.items()}
+            ids = {name: row[name] for name in references if row[name]}
+            if all(each in self._numbers and self._kind(each) in references[name] for name, each in ids.items()):
+                numbered = row | {name: self._numbers[each] for name, each in ids.items()}
+                if not self._new.isdisjoint(ids.values()):
+                    of_new.append(numbered)
+                elif row.get("author") or row.get("voter"):
+                    contributed.append(numbered)
+        return of_new, contributed
+
+    def _kind(self, given_id: str) -> str | None:
+        return self.parcel.kinds.get(given_id) or self._outside_kinds.get(given_id)
 
     def _queue_jobs(self, conn: Connection, owner: Owner, was_empty: bool) -> None:
         new = [
@@ -216,9 +257,10 @@ class Delivery:
             unread = [n for each, kind, n in new if kind == "event" and (each in self.parcel.uncaptured) == capture]
             events.queue_reading(conn, owner.number, unread, capture, time.time())
         unjudged = [n for each, kind, n in new if kind == "memory" and not (was_empty and each in self._asserted)]
-        ruled = {
-            row[side] for row in self._numbered("ruling", self.parcel.rows["ruling"]) for side in ("record", "other")
-        }
+        rulings, _ = self._numbered("ruling", self.parcel.rows["ruling"])
+        ruled = {row[side] for row in rulings for side in ("record", "other")}
+        if self.parcel.version == 1:
+            tracing.queue(conn, owner.number, [number for _, kind, number in new if kind == "memory"], time.time())
         settling.queue(conn, owner.number, unjudged, sorted(ruled))
 
 

@@ -8,18 +8,30 @@ from typing import IO, Any, NamedTuple
 
 from pydantic import ValidationError
 
-from recalld.errors import Forbidden, Invalid
+from recalld.errors import Conflict, Forbidden, Invalid
 from recalld.formats.json_lines import numbered_objects
 from recalld.language.secrets import redact_json
 from recalld.records import OwnerName, Record
 from recalld.schemas import lines
 from recalld.schemas.common import Owned, Request
+from recalld.schemas.transfer import Importing
 from recalld.services.access import Caller
 from recalld.services.documents.publishing import NAMESPACE
 from recalld.services.transfer.importing.spool import Spool
 
 Fields = dict[str, Any]
-_FREE_TEXT = ("text", "keywords", "metadata", "heading", "reason", "previous", "warnings", "question")
+_FREE_TEXT = (
+    "text",
+    "keywords",
+    "metadata",
+    "heading",
+    "reason",
+    "previous",
+    "warnings",
+    "question",
+    "words",
+    "values",
+)
 _PEOPLE = {"author": "", "asker": "", "voter": "user:"}
 _BATCH = 64
 
@@ -37,10 +49,14 @@ class Parcel:
     settings: Fields = field(default_factory=dict)
     batches: list[int] = field(default_factory=list)
     """Where its records are in the spool."""
+    version: int | None = None
+    """Of the export that it is from. None for a file of another origin."""
     unspooled: list[Record] = field(default_factory=list)
     kinds: dict[str, str] = field(default_factory=dict)
     documents: dict[str, Numbered] = field(default_factory=dict)
     rows: defaultdict[str, list[Numbered]] = field(default_factory=lambda: defaultdict(list))
+    outside: set[str] = field(default_factory=set)
+    """The ids in detached rows, which need not be in the file."""
     document_of: dict[str, str] = field(default_factory=dict)
     successors: dict[str, str] = field(default_factory=dict)
     uncaptured: set[str] = field(default_factory=set)
@@ -49,27 +65,34 @@ class Parcel:
     """Before and after redaction."""
 
 
-def read_parcels(
-    caller: Caller, target: OwnerName | None, file: IO[bytes], spool: Spool
-) -> tuple[list[Parcel], list[str]]:
-    """The parcels, and the kinds of secret that were taken out."""
-    reader = _Reader(caller, target, spool)
+class Reading(NamedTuple):
+    parcels: list[Parcel]
+    redacted: list[str]
+    """The kinds of secret that were taken out."""
+    unwritable: list[str]
+
+
+def read_parcels(caller: Caller, request: Importing, file: IO[bytes], spool: Spool) -> Reading:
+    reader = _Reader(caller, request, spool)
     for number, value in numbered_objects(file):
         try:
             reader.take(number, value)
         except (Invalid, Forbidden) as error:
             raise type(error)(f"line {number}: {error}") from None
-    return reader.finish(), sorted(reader.redacted)
+    return Reading(reader.finish(), sorted(reader.redacted), sorted(reader.unwritable))
 
 
 class _Reader:
-    def __init__(self, caller: Caller, target: OwnerName | None, spool: Spool) -> None:
-        self._caller, self._target, self._spool = caller, target, spool
+    def __init__(self, caller: Caller, request: Importing, spool: Spool) -> None:
+        self._caller, self._target, self._spool = caller, request.owner, spool
+        self._from_tenant = request.from_tenant
+        self._version: int | None = None
         self._renamed: OwnerName | None = None
         self._parcels: dict[OwnerName, Parcel] = {}
         self._ids: set[str] = set()
         self._last_line, self._awaits_end, self._now = 0, False, time.time()
         self.redacted: set[str] = set()
+        self.unwritable: set[str] = set()
 
     def take(self, number: int, value: Fields) -> None:
         self._last_line, kind = number, value.pop("kind", None)
@@ -77,16 +100,23 @@ class _Reader:
         if not isinstance(line, Owned):
             if self._awaits_end and kind == "export":
                 raise Invalid("another export starts before the first has ended, so that one was cut short.")
-            self._awaits_end = kind == "export"
+            self._awaits_end, self._version = kind == "export", None
+            if isinstance(line, lines.Start):
+                self._begin(line)
             return
-        parcel, fields = self._parcel(line.owner), self._fields(line)
+        name = self._stored_name(line.owner)
+        if self._is_left_out(name, line):
+            self.unwritable.update([name.name] * (kind != "owner" and getattr(line, "action", "") != "feedback"))
+            return
+        parcel, fields = self._parcel(name, line), self._fields(line)
         if isinstance(line, lines.OwnerLine):
             self._configure(parcel, fields)
         elif isinstance(line, lines.DocumentLine):
             self._add_document(parcel, line, Numbered(number, fields))
         elif isinstance(line, lines.RecordLine):
             self._add_record(parcel, kind, line, fields)
-        elif isinstance(line, lines.RowLine) and not line.detached:
+        elif isinstance(line, lines.RowLine):
+            parcel.outside.update(fields[name] for name in line.references if line.detached and fields[name])
             parcel.rows[kind].append(Numbered(number, self._attributed(parcel, fields)))
 
     def finish(self) -> list[Parcel]:
@@ -100,21 +130,46 @@ class _Reader:
             _check_spans(parcel)
         return list(self._parcels.values())
 
-    def _parcel(self, name: OwnerName) -> Parcel:
+    def _begin(self, start: lines.Start) -> None:
+        self._version, own = start.version, self._caller.tenant
+        if start.tenant not in (None, own, self._from_tenant):
+            raise Conflict(
+                f"This is an export of the tenant {start.tenant!r}, and this key would store it in {own!r}, where the "
+                "same ids may be other people. Use a key of that tenant or, if that is meant, name it as from_tenant."
+            )
+
+    def _is_left_out(self, name: OwnerName, line: Owned) -> bool:
+        """A user's own export covers spaces that their key may not write to, and must still give them the rest."""
+        is_own_export = self._version is not None and self._caller.user_id is not None
+        return is_own_export and name.kind == "space" and not self._may_store(name, line)
+
+    def _may_store(self, name: OwnerName, line: Owned) -> bool:
+        # A reader's feedback counts for that reader alone.
+        return self._caller.may(name, write=not isinstance(line, lines.VoterLine) or line.shared)
+
+    def _stored_name(self, name: OwnerName) -> OwnerName:
         if self._target:
             self._renamed = self._renamed or name
             if name != self._renamed and (name.kind, self._renamed.kind) != ("space", "user"):
                 raise Invalid("a second owner. Leave out user_id and space_id to import a file of several.")
             name = self._target if name == self._renamed else name
-        if name not in self._parcels:
+        return name
+
+    def _parcel(self, name: OwnerName, line: Owned) -> Parcel:
+        if not self._may_store(name, line):
             self._caller.require(name, write=True)
-            self._parcels[name] = Parcel(name)
+        if name not in self._parcels:
+            self._parcels[name] = Parcel(name, version=self._version)
         return self._parcels[name]
 
     def _fields(self, line: Request) -> Fields:
         values = {name: getattr(line, name) for name in lines.own_fields(type(line))}
+        if isinstance(line, lines.AssertionLine) and line.words:
+            values["words"] = line.words.model_dump(exclude_unset=True)
+        if isinstance(line, lines.ChangeLine):
+            values["values"] = _in_seconds(line.values.model_dump(exclude_unset=True))
         values |= {name: self._without_secrets(values[name]) for name in _FREE_TEXT if values.get(name)}
-        return {name: value.timestamp() if isinstance(value, datetime) else value for name, value in values.items()}
+        return _in_seconds(values)
 
     def _without_secrets(self, value: Any) -> Any:
         value, kinds = redact_json(value)
@@ -187,11 +242,17 @@ class _Reader:
             parcel.unspooled = []
 
 
+def _in_seconds(fields: Fields) -> Fields:
+    return {name: value.timestamp() if isinstance(value, datetime) else value for name, value in fields.items()}
+
+
 def _validated(kind: Any, value: Fields) -> Request:
     if not isinstance(kind, str) or kind not in lines.LINES:
         raise Invalid(f"kind: must be one of {', '.join(lines.LINES)}.")
-    if kind == "export" and value.get("version") != lines.VERSION:
-        raise Invalid(f"version: this release reads version {lines.VERSION}. Upgrade recalld to import a later one.")
+    if kind == "export" and value.get("version") not in range(1, lines.VERSION + 1):
+        raise Invalid(
+            f"version: this release reads versions 1 to {lines.VERSION}. Upgrade recalld to import a later one."
+        )
     try:
         return lines.LINES[kind].model_validate(value)
     except ValidationError as error:
@@ -204,7 +265,12 @@ def _check_references(parcel: Parcel) -> None:
     for kind, rows in parcel.rows.items():
         for number, row in rows:
             for name, kinds in lines.ROW_LINES[kind].references.items():
-                if row[name] and parcel.kinds.get(row[name]) not in kinds:
+                is_outside = row[name] not in parcel.kinds and (
+                    row[name] in parcel.outside or not row.get("shared", True)
+                )
+                if is_outside:
+                    parcel.outside.add(row[name])
+                elif row[name] and parcel.kinds.get(row[name]) not in kinds:
                     raise Invalid(
                         f"line {number}: {name}: the file holds no {' or '.join(kinds)} of this owner with this id."
                     )
@@ -212,7 +278,7 @@ def _check_references(parcel: Parcel) -> None:
 
 def _check_spans(parcel: Parcel) -> None:
     for number, span in parcel.rows["span"]:
-        sent, stored = parcel.event_lengths[span["event"]]
+        sent, stored = parcel.event_lengths.get(span["event"], (0, 0))
         if not span["start"] <= span["end"] <= sent:
             raise Invalid(f"line {number}: end: the span does not lie within its event's text.")
         if stored != sent:  # Redaction moved the words, so the span can only stand for the whole text.

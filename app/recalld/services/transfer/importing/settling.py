@@ -8,13 +8,14 @@ from recalld.records import Owner
 from recalld.services.background.work import JobKind
 from recalld.services.facts import judging, validity
 from recalld.services.runtime import Runtime
+from recalld.services.writing.changeset import Changeset
 from recalld.services.writing.ledger import Ledger, transact
 from recalld.store import jobs
 from recalld.store.database import Connection
 from recalld.store.jobs import Job
 
 _JOB = "import"
-_MEMORIES_PER_JOB = 40
+_MEMORIES_PER_JOB = 20
 
 
 def queue(conn: Connection, owner: int, unjudged: Sequence[int], ruled: Sequence[int]) -> None:
@@ -32,8 +33,9 @@ def _settle(runtime: Runtime, owner: Owner, claimed: Sequence[Job]) -> None:
 
 
 def _settle_memories(job: Job, ledger: Ledger) -> None:
-    ledger.lock(job.owner)
-    (judging.reconsider if job.payload["judge"] else validity.update)(ledger, job.owner, job.payload["numbers"])
+    changeset = Changeset.within(ledger, job.owner)
+    (judging.reconsider if job.payload["judge"] else validity.update)(changeset, job.payload["numbers"])
+    judging.commit(ledger, changeset)
 
 
 SETTLING = JobKind(_JOB, _settle, together=1)
