@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from recalld.admin_key import new_key
 from recalld.language.secrets import redact, redact_json
 
 
@@ -46,6 +47,34 @@ SECRETS = [
     ("WEATHER_KEY={}", noise(32), "api_key"),
     ("use this token {} for now", noise(32), "token"),
     ("my PIN is {}", "4" * 4, "password"),
+    ("my recalld key: {}", "rk_" + noise(48, "abcdef012345"), "api_key"),
+    ("try {} instead", new_key(), "api_key"),
+    ("The verification code is {}.", "482 913", "password"),
+    ('{{"pin": {}}}', "7305", "password"),
+    ("La contraseña de mi correo es {}.", noise(9), "password"),
+    ("Cambié mi clave a {} ayer", noise(9), "password"),
+    ("Mi PIN es {}", "7305", "password"),
+    ("A minha senha do banco é {}", noise(9), "password"),
+    ("Mon mot de passe, c'est {}", noise(9), "password"),
+    ("mot de passe : « {} »", "cheval vert", "password"),
+    ("Mein WLAN-Kennwort lautet {}.", "Sonnenblume", "password"),
+    ("Meine Geheimzahl ist {}.", "7305", "password"),
+    ("La mia password è {}", noise(9), "password"),
+    ("Mijn wachtwoord voor de bank is {}", noise(9), "password"),
+    ("Moje hasło do poczty to {}", noise(9), "password"),
+    ("Мой пароль от почты {}", noise(9), "password"),
+    ("Пароль: {}", "солнышко", "password"),
+    ("Мой пин-код — {}", "7305", "password"),
+    ("Şifrem {}", noise(9), "password"),
+    ("验证码是{}，快点", "482913", "password"),
+    ("我的WiFi密码是{}", noise(9), "password"),
+    ("我把密碼改成{}了", noise(9), "password"),
+    ("私のパスワードは{}です。", noise(9), "password"),
+    ("暗証番号は{}です", "7305", "password"),
+    ("제 비밀번호는 {}입니다", noise(9), "password"),
+    ("كلمة المرور الخاصة بي هي {}", noise(9), "password"),
+    ("كلمة السر للبريد هي {}", noise(9), "password"),
+    ("मेरा पासवर्ड {} है", noise(9), "password"),
     ("charge my card {}", CARD, "card_number"),
     ("use {} 12/29", GROUPED_CARD, "card_number"),
 ]
@@ -69,6 +98,18 @@ HARMLESS = [
     "sk-learn-compatible-estimators-and-pipelines",
     "The secret is patience-and-more-patience",
     "http://localhost:8420/v1/users/@me",
+    "The cache key is user:77:profile:v3, and the benchmark_0123456789abcdef0123456789abcdef01 run used it.",
+    "My door code is 1111. The verification code is 6 digits. Set the pin to 1024.",
+    "La contraseña es incorrecta. La clave es practicar.",
+    "A senha é obrigatória. Preciso da senha para Office365.",
+    "Mon mot de passe est expiré. Le mot de passe est trop court.",
+    "Mein Passwort ist sicher. Das Passwort ist abgelaufen.",
+    "La password è scaduta. Mijn wachtwoord is verlopen. Hasło jest nieprawidłowe.",
+    "Я забыл пароль от Office365. Пароль — это важно.",
+    "Şifremi unuttum. Şifre 12 karakter olmalı.",
+    "密码是什么？密码8-16位。我的密码是2024年改的。",
+    "パスワードは1Passwordで管理しています。パスワードは8文字以上です。",
+    "비밀번호를 2024년에 바꿨어요. نسيت كلمة المرور. मैं पासवर्ड भूल गया",
 ]
 
 
@@ -91,6 +132,41 @@ def test_a_field_name_labels_its_value():
     }
     assert redact_json(value) == (clean, ["password", "api_key"])
     assert redact_json(clean) == (clean, [])
+
+
+@pytest.mark.parametrize(
+    ("shape", "secret", "kind"),
+    [
+        (lambda value: {"pin": value}, 7305, "password"),
+        (lambda value: {"CVV": value}, 318, "password"),
+        (lambda value: {"userPassword": value}, 90817263, "password"),
+        (lambda value: {"card_number": value}, int(CARD), "card_number"),
+        (lambda value: {"card": {"number": value, "year": 2031}}, int(CARD), "card_number"),
+        (lambda value: {"password": {"value": value, "updated_at": 1700000000}}, "marzipan", "password"),
+        (lambda value: {"passwords": {"router": [value], "hint": "Rex2015"}}, noise(9), "password"),
+        (lambda value: {"fields": [{"name": "PIN", "value": value}]}, 7305.0, "password"),
+        (lambda value: {"senha": value}, noise(9), "password"),
+        (lambda value: {"api_key": {"value": value}}, noise(24), "api_key"),
+    ],
+)
+def test_a_number_or_a_nested_value_is_labelled_too(shape, secret, kind):
+    clean = shape(f"[redacted {kind.replace('_', ' ')}]")
+    assert redact_json(shape(secret)) == (clean, [kind])
+    assert redact_json(clean) == (clean, [])
+
+
+def test_fields_about_a_secret_are_left_alone():
+    value = {
+        "pin": 13,
+        "gpio_pin": 1024,
+        "spin": 7305,
+        "has_password": True,
+        "password_length": 128,
+        "password": {"min_length": 100, "strength": "medium", "algorithm": "sha256"},
+        "order": int(CARD),
+        "card": {"last4": 1111},
+    }
+    assert redact_json(value) == (value, [])
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)

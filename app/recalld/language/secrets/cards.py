@@ -13,11 +13,15 @@ _OTHER_NUMBER = re.compile(
 )
 
 
+def is_card_number(digits: str) -> bool:
+    return digits.isdecimal() and 13 <= len(digits) <= 19 and bool(_CARD_PREFIX.match(digits)) and _passes_luhn(digits)
+
+
 def _is_card(match: re.Match[str]) -> bool:
     """One number in ten passes the checksum, so it must also be grouped like a card or be called one."""
     digits = re.sub(r"\D", "", match["secret"])
     before = match.string[max(match.start() - 60, 0) : match.start()].lower()
-    if not (_CARD_PREFIX.match(digits) and _passes_luhn(digits)) or _OTHER_NUMBER.search(before):
+    if not is_card_number(digits) or _OTHER_NUMBER.search(before):
         return False
     nearby = before.replace("_", " ") + " " + match.string[match.end() : match.end() + 30].lower()
     return digits != match["secret"] or bool(_CARD_WORD.search(nearby))

@@ -21,7 +21,7 @@ _ISSUED_HINTS = (
     *("akia", "asia", "aiza", "sg."),
 )
 _VALUE = r"""["'`]?(?P<secret>[\w+/~-][\w+/.~:-]{14,}[\w+/=-]=?)"""
-_KEY = r"(?:(?:api|access|secret|private|account|admin|license|\bmy)[ _-]?key|secret)"
+_KEY = r"(?:(?:api|access|secret|private|account|admin|license|recalld|\bmy)[ _-]?key|secret)"
 _TOKEN = r"(?<!page.)(?<!page)(?<!next.)(?<!next)token"
 _NO_SECRET = re.compile(r"PUBLIC|PRIMARY|FOREIGN|CACHE|SORT|PARTITION|IDEMPOTENCY|OBJECT")
 
@@ -43,6 +43,7 @@ RULES = (
             re.DOTALL,
         ),
     ),
+    Rule("api_key", ("rk_",), re.compile(r"(?P<secret>(?<![a-z])rk_[0-9a-f]{32,})", re.IGNORECASE)),
     Rule("api_key", _ISSUED_HINTS, re.compile(rf"(?<![\w-])(?P<secret>{'|'.join(_ISSUED_KEYS)})", re.ASCII)),
     Rule("token", ("eyj",), re.compile(r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*)", re.ASCII)),
     Rule(

@@ -3,38 +3,17 @@
 import re
 from collections.abc import Callable
 
+from recalld.language.secrets.languages import ENGLISH
 from recalld.language.secrets.rule import ASSIGNED, OF_WHAT, TIED, Rule, is_literal, is_random
+from recalld.language.secrets.words import DESCRIBES_A_PASSWORD, NOT_IN_A_PASSPHRASE, PLAIN_WORD
 
-_WORDS = (
-    "password",
-    "passwd",
-    "passphrase",
-    "passcode",
-    "pwd",
-    "passwort",
-    "contraseña",
-    "mot de passe",
-    "пароль",
-    "密码",
-)
+_WORDS = ENGLISH.password_names
+_CODES = tuple(name for name in ENGLISH.code_names if not name.startswith("pin"))
 _PASSWORD = rf"(?<!\b1)(?:{'|'.join(_WORDS)})"
 _VALUE = r"""(?P<quote>["'`“‘])?(?P<secret>(?(quote)[^\n"'`”’]{1,200}(?=["'`”’])|[^\s，。]{0,200}[^\s.,;:"'`，。]))"""
-_PLAIN_WORD = re.compile(r"(?:[^\W\d_][^\W\d_A-Z]*(?:[-'’/][^\W\d_]+)*|[A-Z]+)[!?)]*")
 _CLAUSE_ENDS = re.compile(
     r"[.,;]?(?:\r?\n|$)|[.,;] |(?<=!)| (?:and (?:my|the|i)|but|please|so|btw|by the way|don['’]t|remember|can you)\b",
     re.IGNORECASE,
-)
-_DESCRIBES_A_PASSWORD = re.compile(
-    r"[a-z-]+(?:ed|ing|ble|less|ful|ous|ive|[^i]ly)|(?:in|un)?(?:correct|valid|secure|safe|known)|wrong|right|weak|strong|long"
-    r"|short|simple|easy|hard|complex|good|bad|fine|ok|okay|old|new|gone|lost|stolen|forgotten|broken|reset|set|empty"
-    r"|blank|secret|private|unique|random|different|similar|same|here|there|below|above|what|not|mine|optional"
-    r"|mandatory|necessary|important|terrible|better|stronger|longer|due|out|it|this|that|case-sensitive"
-    r"|(?:sha|aes|md|argon|pbkdf|bcrypt|scrypt|base|utf)-?\d{0,3}(?:-[a-z]+)?",
-    re.IGNORECASE,
-)
-_NOT_IN_A_PASSPHRASE = re.compile(
-    r"\b(?:\w+(?:ed|ing|ly)|an?|the|my|your|our|their|his|her|i|you|we|it|is|not|no|too|very|so|to|on|in|at|of|for|as"
-    r"|with|and|or|but|than|that|this|now|again|still|just|also|always|never|characters?|letters|digits|words|numbers)\b"
 )
 
 
@@ -46,9 +25,9 @@ def _is_password(match: re.Match[str]) -> bool:
     if match["quote"]:
         return True
     stands_out = _CLAUSE_ENDS.match(match.string, match.end()) and " - " not in match[0]
-    if _PLAIN_WORD.fullmatch(secret) and not stands_out:
+    if PLAIN_WORD.fullmatch(secret) and not stands_out:
         return False
-    return not _DESCRIBES_A_PASSWORD.fullmatch(secret.rstrip("!?)"))
+    return not DESCRIBES_A_PASSWORD.fullmatch(secret.rstrip("!?)"))
 
 
 def _is_unmistakable(match: re.Match[str]) -> bool:
@@ -57,7 +36,7 @@ def _is_unmistakable(match: re.Match[str]) -> bool:
 
 def _is_passphrase(match: re.Match[str]) -> bool:
     words = match["secret"]
-    return not (_NOT_IN_A_PASSPHRASE.search(words) or _DESCRIBES_A_PASSWORD.fullmatch(words.split()[-1]))
+    return not (NOT_IN_A_PASSPHRASE.search(words) or DESCRIBES_A_PASSWORD.fullmatch(words.split()[-1]))
 
 
 def _labelled(hints: tuple[str, ...], source: str, accepts: Callable[[re.Match[str]], bool]) -> Rule:
@@ -95,4 +74,10 @@ RULES = (
         rf"\b(?:(?-i:PIN)|my pin|cvv|cvc)(?: code| number)?(?:{TIED}|(?<=cv[vc]) )(?P<secret>\d{{3,8}})\b",
         bool,
     ),
+    _labelled(
+        _CODES,
+        rf"{ENGLISH.pattern_of(_CODES)}{TIED}(?P<secret>\d{{3}}[ -]\d{{3}}|\d{{3,8}})\b(?![.,:/-]\d| digits)",
+        bool,
+    ),
+    _labelled(('pin"',), r'["_]pin": ?"?(?P<secret>\d{4,8})\b', bool),
 )

@@ -33,10 +33,19 @@ class Rule:
     accepts: Callable[[re.Match[str]], bool] = bool
 
 
+def mark(kind: str) -> str:
+    """Return the text that stands in place of a secret of this kind."""
+    return f"[redacted {kind.replace('_', ' ')}]"
+
+
+def is_placeholder(value: str) -> bool:
+    return bool(_PLACEHOLDER.match(value))
+
+
 def is_literal(match: re.Match[str]) -> bool:
     """Not a placeholder for the secret nor, outside speech, a variable or a call that stands for it."""
     is_code = not match.groupdict().get("said") and _CODE.match(match["secret"])
-    return not (is_code or _PLACEHOLDER.match(match["secret"]))
+    return not (is_code or is_placeholder(match["secret"]))
 
 
 def is_random(match: re.Match[str]) -> bool:
