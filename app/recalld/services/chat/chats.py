@@ -17,6 +17,7 @@ from recalld.services.chat.placing import Place
 from recalld.services.runtime import Runtime
 from recalld.services.search import context
 from recalld.services.writing.ledger import Ledger, transact
+from recalld.services.writing.redaction import texts_without_answers
 from recalld.store import exchanges
 from recalld.store.database import Connection
 from recalld.store.exchanges import Exchange
@@ -50,6 +51,7 @@ class Chat:
 
 def recall(runtime: Runtime, caller: Caller, chat: Chat) -> str:
     """The context block, without the turns that are in the prompt already."""
+    chat = _without_answers(chat)
     request = ContextRequest(
         user_id=chat.user_id,
         space_ids=list(chat.space_ids),
@@ -62,9 +64,15 @@ def recall(runtime: Runtime, caller: Caller, chat: Chat) -> str:
 
 def record(runtime: Runtime, caller: Caller, chat: Chat, reply: str) -> None:
     """Store the user's unanswered messages and the reply. Earlier turns are never taken from a client's history."""
-    chat = replace(chat, turns=[*chat.turns[:-1], chat.turns[-1]._replace(replied=reply)])
+    chat = _without_answers(replace(chat, turns=[*chat.turns[:-1], chat.turns[-1]._replace(replied=reply)]))
     sent, replied_at = _unanswered(runtime, chat), time.time()
     transact(runtime, lambda ledger: _Recorder(ledger, caller, chat, replied_at).record(sent))
+
+
+def _without_answers(chat: Chat) -> Chat:
+    """Redact answers by the client's history, which may hold a question that was never stored."""
+    texts = iter(texts_without_answers(text or "" for turn in chat.turns for text in (turn.asked, turn.replied)))
+    return replace(chat, turns=[Turn(next(texts) or turn.asked, next(texts), turn.name) for turn in chat.turns])
 
 
 def _ends(text: str) -> str:

@@ -17,7 +17,7 @@ from recalld.services.facts.views import show_event
 from recalld.services.runtime import Runtime
 from recalld.services.writing import retries
 from recalld.services.writing.ledger import Ledger, transact
-from recalld.services.writing.redaction import stored_fields
+from recalld.services.writing.redaction import stored_fields, without_answers
 from recalld.services.writing.retries import Outcome
 from recalld.store import jobs, listings, records
 from recalld.store.database import Connection
@@ -44,10 +44,11 @@ class Storing:
 
     def __call__(self, ledger: Ledger) -> Events:
         owner = ledger.open(self._caller, self._request.owner)
+        prepared = without_answers(ledger.conn, owner.number, self._prepared)
         written: dict[int, Record] = {}
 
         def write() -> list[Outcome]:
-            sent = [replace(event, owner=owner.number) for event, _ in self._prepared]
+            sent = [replace(event, owner=owner.number) for event, _ in prepared]
             events = _write(ledger, owner, self._request, sent)
             written.update((event.number, event) for event in events)
             return [Outcome(owner.number, event.number, created=True) for event in events]
@@ -55,7 +56,7 @@ class Storing:
         numbers = [outcome.number for outcome in retries.once(ledger, self._caller, write)]
         events = written or records.numbered(ledger.conn, owner.number, numbers)
         shown = [show_event(owner, events[number]) for number in numbers]
-        for event, (_, redacted) in zip(shown, self._prepared, strict=True):
+        for event, (_, redacted) in zip(shown, prepared, strict=True):
             event.redacted = redacted
         return Events(events=shown)
 
