@@ -17,7 +17,7 @@ from recalld.services.facts.views import show_memories, show_memory
 from recalld.services.runtime import Runtime
 from recalld.services.writing import retries
 from recalld.services.writing.ledger import Ledger, transact
-from recalld.services.writing.redaction import stored_fields
+from recalld.services.writing.redaction import previous_fields, revised_fields, stored_fields
 from recalld.services.writing.retries import Outcome
 from recalld.store import assertions, connections, listings, records
 from recalld.truth.timeline import Assertion
@@ -79,7 +79,7 @@ def page(runtime: Runtime, caller: Caller, listing: MemoryListing) -> Page[Memor
 
 
 def edit(runtime: Runtime, caller: Caller, memory_id: str, request: MemoryEdit) -> Memory:
-    values, redacted = stored_fields(request.model_dump(exclude_unset=True, exclude={"links"}))
+    given, kinds = stored_fields(request.model_dump(exclude_unset=True, exclude={"links"}))
 
     def work(ledger: Ledger) -> Memory:
         memory = ledger.record(caller, memory_id, "memory")
@@ -88,7 +88,8 @@ def edit(runtime: Runtime, caller: Caller, memory_id: str, request: MemoryEdit) 
             linked = _linked(ledger, owner, request.links)
             connections.unlink(ledger.conn, owner.number, memory.number)
             connections.link(ledger.conn, owner.number, memory.number, linked)
-        if previous := ledger.change(memory, **values):
+        values, redacted = revised_fields(memory, given, kinds)
+        if previous := previous_fields(memory, ledger.change(memory, **values)):
             author = caller.author_in(owner, None)
             ledger.log(memory, "edited", "It was edited.", author=author, previous=previous)
             _follow_edit(ledger, memory, previous, author)

@@ -19,7 +19,7 @@ from recalld.services.search import query_ids
 from recalld.services.search.query_ids import Asked
 from recalld.services.writing import retries
 from recalld.services.writing.ledger import Ledger, transact
-from recalld.services.writing.redaction import without_secrets
+from recalld.services.writing.redaction import revised_fields, without_secrets
 from recalld.services.writing.retries import Outcome
 from recalld.store import counters, lessons, records, votes
 from recalld.store.votes import Vote
@@ -40,12 +40,14 @@ def give(runtime: Runtime, caller: Caller, request: Feedback) -> Rated:
         raise Forbidden("This key is read-only, so it cannot give feedback.")
     asked = query_ids.unseal(runtime, caller, request.query_id) if request.query_id else None
     vector = runtime.embedder.embed([asked.question])[0] if asked and asked.question else None
-    fields, redacted = without_secrets({"text": request.correction})
-    text, now = fields["text"], time.time()
-    signal = 0.0 if text else request.signal
+    fields, kinds = without_secrets({"text": request.correction})
+    now = time.time()
+    signal = 0.0 if request.correction else request.signal
 
     def work(ledger: Ledger) -> Rated:
-        record = ledger.record(caller, request.id, write=text is not None)
+        record = ledger.record(caller, request.id, write=request.correction is not None)
+        revised, redacted = revised_fields(record, fields, kinds)
+        text = revised["text"]
         if asked and record.owner not in asked.owners:
             raise Invalid("query_id: that query did not search this record's owner. Send the id of one that did.")
         giver = _giver(caller, ledger.owners[record.owner], request, asked)
