@@ -17,6 +17,7 @@ from recalld.schemas.common import Owned, Request
 from recalld.services.access import Caller
 from recalld.services.documents.publishing import NAMESPACE
 from recalld.services.transfer.importing.spool import Spool
+from recalld.services.writing.redaction import ImportRedactor
 
 Fields = dict[str, Any]
 _FREE_TEXT = ("text", "keywords", "metadata", "heading", "reason", "previous", "warnings", "question")
@@ -70,6 +71,7 @@ class _Reader:
         self._ids: set[str] = set()
         self._last_line, self._awaits_end, self._now = 0, False, time.time()
         self.redacted: set[str] = set()
+        self._redactor = ImportRedactor(self.redacted)
 
     def take(self, number: int, value: Fields) -> None:
         self._last_line, kind = number, value.pop("kind", None)
@@ -79,7 +81,7 @@ class _Reader:
                 raise Invalid("another export starts before the first has ended, so that one was cut short.")
             self._awaits_end = kind == "export"
             return
-        parcel, fields = self._parcel(line.owner), self._fields(line)
+        parcel, fields = self._parcel(line.owner), self._redactor.redact(line.owner, kind, self._fields(line))
         if isinstance(line, lines.OwnerLine):
             self._configure(parcel, fields)
         elif isinstance(line, lines.DocumentLine):
