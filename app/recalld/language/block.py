@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from recalld.language.lookalikes import replace_lookalikes
 from recalld.language.sentences import sentence_spans
 from recalld.language.tokens import count_tokens
 from recalld.records import Span
@@ -14,12 +15,30 @@ GAP = "…"
 _LONGEST_SENTENCE = 400
 _PART = re.compile(r"\S.{0,79}(?!\S)|\S{1,40}")
 _BLOCK = re.compile(rf"{OPENING}(?:(?!{OPENING}).)*?{CLOSING}", re.DOTALL)
-# Control characters, and those that hide text or turn it around. Joiners stay, as some scripts and emoji need them.
-_UNSEEN = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]")
-_TAG = re.compile(r"[<＜](?=[\W_]{0,4}recalld|[|｜])", re.IGNORECASE)
-_LABEL = re.compile(r"\[(?= ?\d{4}-\d\d-\d\d)")
-_LABEL_MARKS = str.maketrans("[];", "(),")
 _LEFT_OUT = re.compile(r"(?:\n{3,}|█+)[\s.,;!]*")
+# Control characters, and those that hide text or turn it around. Joiners stay, as some scripts and emoji need them.
+_UNSEEN = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u034f\u180e\u200b\u202a-\u202e\u2060-\u206f\u3164\ufeff\uffa0"
+    "\ufff9-\ufffb\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
+)
+# Any letter of another alphabet may be drawn like a Latin one, as the Cyrillic "е" is.
+_FOREIGN_LETTER = r"[^\x00-\x7f\u1100-\u11ff\u2e80-\u9fff]"
+_DRAWN_ALIKE = {"l": "l1i|", "o": "o0"}
+
+
+def _spelled_like(word: str) -> str:
+    return " ?".join(f"(?:[{_DRAWN_ALIKE.get(letter, letter)}]|{_FOREIGN_LETTER})" for letter in word)
+
+
+_TAG = (
+    rf"<(?=\||[\W_]{{0,8}}(?:(?=.{{0,6}}[a-z]){_spelled_like('recalld')}"
+    rf"|{_spelled_like('recalld')}[-_]{_spelled_like('memory')}))"
+)
+_DIGIT = r"[\dolIОοЗ]"
+_LABEL = rf"\[(?= *{_DIGIT}{{4}} ?- ?{_DIGIT}{{2}} ?- ?{_DIGIT}{{2}})"
+_FORGED = re.compile(f"{_TAG}|{_LABEL}", re.IGNORECASE)
+_LABEL_MARK = re.compile(r"[\[\];]")
+_HARMLESS = {"<": "‹", "[": "(", "]": ")", ";": ","}
 
 
 def fenced(lines: Sequence[str]) -> str:
@@ -27,12 +46,13 @@ def fenced(lines: Sequence[str]) -> str:
 
 
 def line(labels: Iterable[str], text: str) -> str:
-    return f"- [{'; '.join(plain(label).translate(_LABEL_MARKS) for label in labels)}] {plain(text)}"
+    shown = (replace_lookalikes(plain(label), _LABEL_MARK, _HARMLESS) for label in labels)
+    return f"- [{'; '.join(shown)}] {plain(text)}"
 
 
 def plain(text: str) -> str:
     """On one line, with nothing that reads as our fence, one of our labels or a chat template's token."""
-    return _LABEL.sub("(", _TAG.sub("‹", " ".join(_UNSEEN.sub("", text).split())))
+    return replace_lookalikes(" ".join(_UNSEEN.sub("", text).split()), _FORGED, _HARMLESS)
 
 
 def without_blocks(text: str) -> str:
