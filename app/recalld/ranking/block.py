@@ -18,6 +18,7 @@ _LOW_CONFIDENCE = 0.6
 _LEAST_SHARE = 120
 """The tokens that one record may take however small a third of the budget is."""
 _DOUBT_NOTE = "{} notes, marked unsure, could each be the answer. Ask the user which one is meant."
+_PIN_NOTE = "Pinned notes that did not fit: {}."
 _POLICY_NOTE = "Where they disagree, a policy stands above what anyone said."
 
 
@@ -33,28 +34,37 @@ class Block:
         self._max_tokens, self._asked, self._rivals = max_tokens, asked, rivals
         self._left = max_tokens - _FENCE_TOKENS
         self._lines: dict[Key, Line] = {}
+        self._share = max(max_tokens // 3, _LEAST_SHARE)
+        self._pins: set[Key] = set()
+        self._pinned_texts: set[tuple[str | None, ...]] = set()
+        self._has_room_for_pin_note = False
         self._notes: list[str] = []
         self._said: dict[tuple[object, ...], set[date | None]] = {}
 
-    def pin(self, places: Sequence[Place]) -> None:
-        """In at most half the budget."""
+    @property
+    def omitted_pins(self) -> int:
+        """How many pinned memories are missing, or cut short, for lack of room."""
+        return sum(key not in self._lines or _is_cut(self._lines[key]) for key in self._pins)
+
+    def pin(self, safety: Sequence[Place], others: Sequence[Place]) -> None:
+        """Add the safety pins in all of the budget, then the others in what they leave of its first half."""
         reserved = max(self._left - self._max_tokens // 2, 0)
+        # A long one goes last, so that it cannot crowd out several short ones.
+        for place in sorted(safety, key=lambda place: count_tokens(place.record.text) > self._share):
+            self._pin(place, self._left)
+        kept = 1 if self.omitted_pins else max(len(self._lines), 1)
         self._left -= reserved
-        for place in places:
-            self.add(place)
+        for place in others:
+            self._pin(place, self._share)
         self._left += reserved
+        if self.omitted_pins:
+            self._reserve_pin_note(kept)
 
     def add(self, place: Place, beside: Place | None = None) -> bool:
         if place.ended or place.key in self._lines or self._is_said(place):
             return False
-        labels = list(self._labels(place))
-        room = min(self._left - count_tokens(wording.line(labels, "")) - 1, max(self._max_tokens // 3, _LEAST_SHARE))
-        quote = self._quote(place, room) if room > 0 else ""
-        text = wording.line(labels, quote)
-        if not quote or (not beside and self._repeats(place, quote)) or not self._spend(text):
-            return False
-        self._lines[place.key] = Line(place, quote, text, self._rank(place, beside))
-        return True
+        line = self._line(place, self._share, beside)
+        return bool(line and (beside or not self._repeats(place, line.quote)) and self._put(line))
 
     def note_doubt(self) -> None:
         """Before the rivals are added, so that none is shown as the answer for lack of room."""
@@ -68,14 +78,46 @@ class Block:
         lines = self.lines()
         if {line.place.record.namespace == "policy" for line in lines} == {True, False}:
             self._note(_POLICY_NOTE)
-        return wording.fenced([*(line.text for line in lines), *self._notes] if lines else [])
+        shown = [*(line.text for line in lines), *self._notes] if lines else []
+        if self._has_room_for_pin_note and self.omitted_pins:
+            shown.append(_PIN_NOTE.format(self.omitted_pins))
+        return wording.fenced(shown)
+
+    def _pin(self, place: Place, most_tokens: int) -> None:
+        """Only the very same text makes a pin a repeat: "25 mg" and ".25 mg" have the same terms."""
+        record = place.record
+        said = record.name, record.key, record.text
+        if place.ended or said in self._pinned_texts:
+            return
+        self._pinned_texts.add(said)
+        self._pins.add(place.key)
+        if (line := self._line(place, most_tokens)) and self._put(line):
+            self._repeats(place, line.quote)  # Notes it as said, for the lines that follow.
+
+    def _reserve_pin_note(self, kept: int) -> None:
+        """Set room aside for the note on omitted pins, at the cost of the last lines beyond the first `kept`."""
+        note = _PIN_NOTE.format(len(self._pins))
+        while _cost(note) > self._left and len(self._lines) > kept:
+            self._left += _cost(self._lines.popitem()[1].text)
+        self._has_room_for_pin_note = self._spend(note)
+
+    def _line(self, place: Place, most_tokens: int, beside: Place | None = None) -> Line | None:
+        labels = list(self._labels(place))
+        room = min(self._left - _cost(wording.line(labels, "")), most_tokens)
+        quote = self._quote(place, room) if room > 0 else ""
+        return Line(place, quote, wording.line(labels, quote), self._rank(place, beside)) if quote else None
+
+    def _put(self, line: Line) -> bool:
+        if fits := self._spend(line.text):
+            self._lines[line.place.key] = line
+        return fits
 
     def _note(self, text: str) -> None:
         if self._spend(text):
             self._notes.append(text)
 
     def _spend(self, text: str) -> bool:
-        cost = count_tokens(text) + 1
+        cost = _cost(text)
         if cost > self._left:
             return False
         self._left -= cost
@@ -126,6 +168,15 @@ class Block:
             yield "unsure"
         elif place.disputes and not place.taught:
             yield "disputed"
+
+
+def _cost(text: str) -> int:
+    """Count the tokens of a line with its line break."""
+    return count_tokens(text) + 1
+
+
+def _is_cut(line: Line) -> bool:
+    return wording.GAP in line.quote and count_tokens(line.quote) < count_tokens(line.place.record.text)
 
 
 def _whose_word(place: Place) -> str:

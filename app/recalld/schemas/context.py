@@ -30,5 +30,7 @@ class Context(Reply):
     """An estimate that errs high."""
     items: list[Item]
     """In the order of the lines."""
+    omitted_pins: int = 0
+    """How many pinned memories are missing, or cut short, for lack of room. Raise `max_tokens` to get them."""
     verdict: Verdict
     ambiguity: Ambiguity | None = None

@@ -20,7 +20,7 @@ from recalld.services.search.recall import RELEVANCE_FLOOR
 from recalld.services.search.searching import Searching
 from recalld.store import results
 
-# It only orders what is pinned already, so it can be wider than what capture pins by itself.
+# It only gives room to what is pinned already, so it can be wider than what capture pins by itself.
 _SAFETY = re.compile(
     r"allerg|anaphyla|epi-?pen|c(?:o)?eliac|intoleran|medicat|prescri|diabet|epilep|asthma|pregnan|pacemaker"
     r"|\d ?mg\b|\btak(?:es?|ing) \w+(?:in|ol|ine|pril)\b",
@@ -40,7 +40,7 @@ def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Conte
         search = Searching(runtime, conn, caller, request, question)
         outcome = queries.decide(search, question) if question else Outcome([], "none", [])
         block = Block(request.max_tokens, question.terms if question else [], outcome.rivals)
-        block.pin(_pinned(search, outcome))
+        block.pin(*_pinned(search, outcome))
         _fill(search, block, _relevant(outcome, question, request.text) if question else _profile(search))
     text = block.text()
     return Context(
@@ -48,6 +48,7 @@ def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Conte
         text=text,
         tokens=count_tokens(text),
         items=[_item(line, search.now) for line in block.lines()],
+        omitted_pins=block.omitted_pins,
         verdict=outcome.verdict,
         ambiguity=queries.ambiguity(outcome.rivals),
     )
@@ -107,17 +108,19 @@ def _item(line: Line, now: float) -> Item:
     return Item.model_validate(fields | {"text": line.quote, "pinned": line.place.record.pinned})
 
 
-def _pinned(search: Searching, outcome: Outcome) -> list[Place]:
-    """Safety first, then a user's own before a space's, and those that bear on the request before the rest."""
+def _pinned(search: Searching, outcome: Outcome) -> tuple[list[Place], list[Place]]:
+    """Return the safety pins and the others. In each, a user's own come first, then those that bear on the request."""
     keys = [(owner, number) for owner in search.owners for number in results.pinned(search.conn, owner)]
     found = {place.key: place for place in outcome.places}
 
     def order(place: Place) -> tuple[bool | float, ...]:
         memory, own = place.record, place.owner.kind == "user"
-        return _is_safety(memory), own, place.fits, memory.type == "instruction", memory.weight, memory.occurred_at
+        return own, place.fits, memory.type == "instruction", memory.weight, memory.occurred_at
 
     pinned = search.admit(keys, _lasting(search)).values()
-    return sorted((found.get(place.key, place) for place in pinned), key=order, reverse=True)
+    ordered = sorted((found.get(place.key, place) for place in pinned), key=order, reverse=True)
+    safety = [place for place in ordered if _is_safety(place.record)]
+    return safety, [place for place in ordered if not _is_safety(place.record)]
 
 
 def _is_safety(memory: Record) -> bool:
