@@ -1,15 +1,20 @@
 """Every setting, read from `RECALLD_*` environment variables."""
 
+import os
+import re
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from recalld.errors import StartupError
 
 PREFIX = "RECALLD_"
+# The test suite's own, and those that Kubernetes sets for a service called recalld.
+_NOT_SETTINGS = re.compile(r"TEST_DATABASE_URL|SERVICE_(?:HOST|PORT\w*)|PORT_\d+_\w+")
 
 
 class Settings(BaseSettings):
@@ -68,6 +73,16 @@ class Settings(BaseSettings):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     """At `info`, each request is logged."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Strip each value, as a pasted key or a file with CRLF line ends leaves blanks. A blank value is unset."""
+        values = {name: value.strip() if isinstance(value, str) else value for name, value in given.items()}
+        # A folder that exists under that very name may hold the store, and must not be swapped for an empty one.
+        if isinstance(folder := given.get("data_dir"), str) and folder.strip() and Path(folder).is_dir():
+            values["data_dir"] = folder
+        return {name: value for name, value in values.items() if value != ""}
+
 
 def load_settings() -> Settings:
     try:
@@ -75,3 +90,15 @@ def load_settings() -> Settings:
     except ValidationError as error:
         faults = [f"{PREFIX}{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors()]
         raise StartupError("; ".join(faults)) from None
+
+
+def unknown_variables() -> list[str]:
+    """Return a warning for each `RECALLD_*` variable that is no setting, with the nearest name that is one."""
+    known = [name.upper() for name in Settings.model_fields]
+    warnings = []
+    for variable in sorted(os.environ):
+        name = variable.upper().removeprefix(PREFIX)
+        if variable.upper().startswith(PREFIX) and name not in known and not _NOT_SETTINGS.fullmatch(name):
+            [nearest] = get_close_matches(name, known, n=1, cutoff=0)
+            warnings.append(f"{variable} is not a setting, so it is ignored. The nearest is {PREFIX}{nearest}.")
+    return warnings

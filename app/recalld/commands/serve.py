@@ -11,7 +11,7 @@ import click
 from recalld import heap, logs
 from recalld.admin_key import find_admin_key
 from recalld.errors import StartupError
-from recalld.settings import Settings, load_settings
+from recalld.settings import Settings, load_settings, unknown_variables
 
 
 @click.command("serve")
@@ -20,6 +20,8 @@ from recalld.settings import Settings, load_settings
 @click.option("--workers", default=1, type=click.IntRange(1), help="Processes that share the database.")
 def command(host: str, port: int, workers: int) -> None:
     """Migrate the database and serve."""
+    for warning in unknown_variables():
+        click.echo(warning, err=True)
     settings = load_settings()
     _check_address(host, port)
     # Uvicorn drains and then raises the signal again. Exiting by an exception closes the database.
