@@ -129,3 +129,24 @@ async def test_an_empty_argument_counts_as_not_given(api):
         memory = await editor.call("remember", text="I prefer tabs.", key="", scope=None)
         await editor.call("feedback", id=memory["id"], right=True, correction="", query_id="")
     assert [(each["key"], each["weight"]) for each in api.memories()] == [(None, 0.525)]
+
+
+@pytest.mark.parametrize("nothing", ["null", "None", "N/A", " undefined ", "<none>", "-", " ", False])
+async def test_a_word_for_nothing_counts_as_not_given(api, nothing):
+    async with over_http(api, User="u") as editor:
+        memory = await editor.call("remember", text="I play the oboe.", key=nothing, scope=nothing)
+        await editor.call("remember", text="My desk faces the door.", key=nothing)
+        await editor.call("feedback", id=memory["id"], right=True, correction=nothing, query_id=nothing)
+        await editor.call("recall", query="oboe", limit=nothing)
+    assert {(each["text"], each["key"]) for each in api.memories()} == {
+        ("I play the oboe.", None),
+        ("My desk faces the door.", None),
+    }
+
+
+async def test_arguments_are_read_as_they_were_meant(api):
+    async with over_http(api, User="u") as editor:
+        memory = await editor.call("remember", text="None", key=" pets ", scope="Me")
+        assert len((await editor.call("recall", query="pets", limit="1"))["results"]) == 1
+        await editor.call("feedback", id=f" {memory['id']}", right="false", correction="None but a goldfish.")
+    assert [(each["text"], each["key"]) for each in api.memories()] == [("None but a goldfish.", "pets")]

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from recalld.errors import Forbidden, Invalid
 from recalld.integrations.headers import checked_name, read_header, read_spaces
 from recalld.integrations.mcp import tools
+from recalld.integrations.mcp.arguments import read_arguments
 from recalld.records import OwnerName
 from recalld.schemas.feedback import Feedback
 from recalld.schemas.memories import Memory, NewMemory
@@ -44,10 +45,8 @@ def narrowed(caller: Caller, headers: Mapping[str, str]) -> Caller:
 def act(runtime: Runtime, caller: Caller, name: str, arguments: Mapping[str, Any]) -> Reply:
     if name not in tools.TOOLS:
         raise Invalid(f"There is no such tool. There are: {', '.join(tools.TOOLS)}.")
-    # Models often fill an argument that they do not need with an empty one.
-    given = {field: value for field, value in arguments.items() if value not in ("", None)}
     try:
-        return _ACTIONS[name](runtime, caller, tools.TOOLS[name].model_validate(given))
+        return _ACTIONS[name](runtime, caller, read_arguments(tools.TOOLS[name], arguments))
     except ValidationError as error:
         faults = (f"{'.'.join(map(ascii, fault['loc']))}: {fault['msg']}" for fault in error.errors())
         raise Invalid("; ".join(faults)) from None
