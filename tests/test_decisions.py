@@ -94,6 +94,11 @@ def test_a_new_version_ends_the_correction_of_a_passage_and_keeps_the_metadata(a
 
 def test_the_longest_document_names_are_told_apart(api):
     start = "".join(chr(0x4E00 + number * 7919 % 20000) for number in range(1023))
-    posted = [succeeded(api.http.post("/v1/documents", json={"user_id": "u", "name": start + end, "text": end})) for end in "abb"]
-    assert sorted(each["id"] for each in api.every("/v1/documents", user_id="u", limit=1)) == sorted({each["id"] for each in posted})
+    posted = [
+        succeeded(api.http.post("/v1/documents", json={"user_id": "u", "name": start + end, "text": end}))
+        for end in "abb"
+    ]
+    assert sorted(each["id"] for each in api.every("/v1/documents", user_id="u", limit=1)) == sorted(
+        {each["id"] for each in posted}
+    )
     assert posted[0]["id"] != posted[1]["id"] == posted[2]["id"]

@@ -47,7 +47,9 @@ def test_a_correction_loses_what_it_took_from_an_erased_record(api):
 
 def test_erasing_a_member_takes_their_words_from_what_others_made_of_them(api):
     ann, bob = (api.with_key(user_id=name, space_ids=["team"]) for name in ("ann", "bob"))
-    wrong = ann.remember("My scan at Quenby clinic is on Monday.", space_id="team", key="Quenby", metadata={"a": "Quenby"})
+    wrong = ann.remember(
+        "My scan at Quenby clinic is on Monday.", space_id="team", key="Quenby", metadata={"a": "Quenby"}
+    )
     bob.post("/v1/feedback", id=wrong["id"], correction="No, Tuesday")
     ann.remember("We deploy with Nomad.", space_id="team", metadata={"why": "Quenby"}, keywords=["Quenby"])
     bob.remember("We deploy with Nomad.", space_id="team", metadata={"since": 2024})
@@ -92,7 +94,11 @@ def test_erasing_a_chat_takes_its_question_from_lessons(api):
 
 def test_erasing_a_memory_takes_its_twins(api):
     for number, city in enumerate(["Tartu", "Porto", "Tartu"]):
-        chat(api, {"role": "user", "content": f"I moved to {city}.", "occurred_at": days_ago(9 - number)}, session_id=city)
+        chat(
+            api,
+            {"role": "user", "content": f"I moved to {city}.", "occurred_at": days_ago(9 - number)},
+            session_id=city,
+        )
     api.post(f"/v1/memories/{api.remember('I keep ferrets.')['id']}/forget")
     api.remember("I keep ferrets.")
     assert [erase(api, memory_with(api, word))["memories"] for word in ("Tartu", "ferrets")] == [2, 2]
@@ -165,7 +171,9 @@ def test_an_expiry_revives_nothing(api):
     api.remember("The gate code is 1111.", key="gate", occurred_at=days_ago(30))
     api.remember("The gate code is 2222.", key="gate", occurred_at=days_ago(20), expires_at=days_ago(8))
     upkeep.run(api.service.runtime)
-    assert [(each["text"], each["status"]) for each in api.memories(status="all")] == [("The gate code is 1111.", "superseded")]
+    assert [(each["text"], each["status"]) for each in api.memories(status="all")] == [
+        ("The gate code is 1111.", "superseded")
+    ]
     assert api.found("gate code", as_of=days_ago(25)) == ["The gate code is 1111."]
 
 

@@ -1,7 +1,6 @@
 """`recalld backup`, `restore`, `doctor` and `reindex`."""
 
 import shutil
-from recalld.services.erasing import journal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from threading import Event
@@ -15,6 +14,7 @@ from recalld.errors import StartupError
 from recalld.inference.embedding import load_embedder
 from recalld.services import runtime
 from recalld.services.background import upkeep
+from recalld.services.erasing import journal
 from recalld.services.maintenance import reindexing
 from recalld.store.tables.index import index_parts
 from tests.service import running
@@ -79,7 +79,9 @@ def test_single_records_stay_erased_through_a_restore(start_service, tmp_path, o
     api.say(message, session_id="erased")
     api.finish_jobs()
     assert texts(api) == ["I like figs."]
-    assert not [path for path in settings.data_dir.iterdir() if b"Quenby" in path.read_bytes() and "recalld.db" not in path.name]
+    assert not [
+        path for path in settings.data_dir.iterdir() if b"Quenby" in path.read_bytes() and "recalld.db" not in path.name
+    ]
     assert "Quenby" not in api.http.get("/v1/export", params={"all": True}).text
     run(settings, "doctor")
 

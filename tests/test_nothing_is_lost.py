@@ -42,7 +42,9 @@ def test_another_value_is_no_repeat(api, earlier, later):
 
 def test_a_repeat_in_other_words_is_kept_in_the_history(api):
     first = api.remember("I am allergic to kiwi.")
-    assert [api.remember(text)["id"] for text in ("I am  allergic to kiwi!", "i'm allergic to kiwi")] == [first["id"]] * 2
+    assert [api.remember(text)["id"] for text in ("I am  allergic to kiwi!", "i'm allergic to kiwi")] == [
+        first["id"]
+    ] * 2
     history = api.get(f"/v1/memories/{first['id']}/history")["items"]
     assert [entry["wording"] for entry in history] == [None, None, "i'm allergic to kiwi"]
 
@@ -87,7 +89,10 @@ def test_a_batch_may_repeat_one_text_with_many_keywords(api):
 
 def alternating(days):
     start = datetime(2020, 1, 1, tzinfo=UTC)
-    return [(f"My favourite drink is {('tea', 'cocoa')[day % 2]}.", (start + timedelta(days=day)).isoformat()) for day in range(days)]
+    return [
+        (f"My favourite drink is {('tea', 'cocoa')[day % 2]}.", (start + timedelta(days=day)).isoformat())
+        for day in range(days)
+    ]
 
 
 @pytest.mark.parametrize("newest_first", [False, True])
@@ -100,7 +105,9 @@ def test_a_fact_that_alternates_has_one_period_and_a_few_rows_for_each_day(api, 
             api.say({"role": "user", "content": text, "occurred_at": at}, session_id=f"day {number}")
         api.finish_jobs()
     elif way == "batch":
-        api.post("/v1/memories/batch", memories=[{"user_id": "u", "text": text, "occurred_at": at} for text, at in sent])
+        api.post(
+            "/v1/memories/batch", memories=[{"user_id": "u", "text": text, "occurred_at": at} for text, at in sent]
+        )
     else:
         for text, at in sent:
             api.remember(text, occurred_at=at)

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bench.upstream import Reply, saying
 from recalld.store import exchanges
 from tests.proxied import Proxy, alternating, proxying
 
@@ -65,7 +66,7 @@ def test_going_on_from_an_earlier_version_makes_it_the_one_that_holds(proxy):
     assert proxy.chats() == [["One", "A", "Two", "B", "Three", "D"]]
 
 
-def test_an_edited_message_replaces_its_event_and_its_facts(proxy):
+def test_an_edited_message_is_set_aside_and_its_facts_are_retired(proxy):
     talk(proxy, "I live in Oslo.", "Nice.", "I moved to Lyon.", "Lyon is lovely.")
     proxy.api.finish_jobs()
     assert "Lyon" in proxy.api.memories()[0]["text"]
@@ -73,6 +74,31 @@ def test_an_edited_message_replaces_its_event_and_its_facts(proxy):
     proxy.api.finish_jobs()
     assert proxy.chats() == [["I live in Oslo.", "Nice.", "What is 2 + 2?", "4"]]
     assert ["Oslo" in memory["text"] for memory in proxy.api.memories()] == [True]
+    assert "Lyon" not in str(proxy.api.found("Lyon"))
+    kept = proxy.api.get("/v1/events", user_id="u", include_replaced=True)["items"]
+    assert [event["text"] for event in kept if event["replaced_at"]] == ["I moved to Lyon.", "Lyon is lovely."]
+    [retired] = proxy.api.memories(status="superseded")
+    proxy.api.post(f"/v1/memories/{retired['id']}/undo")
+    assert [memory["text"] for memory in proxy.api.memories()] == ["I moved to Lyon."]
+
+
+@pytest.mark.parametrize("erasure", ["owner", "chat", "memory"])
+def test_a_turn_in_flight_brings_nothing_back(proxy, erasure):
+    chat = talk(proxy, "Hi", "Hello!")
+    memory = proxy.api.remember("I am allergic to Velmarin.", pinned=True)
+    path, parameters = {
+        "owner": ("/v1/owners", {"user_id": "u"}),
+        "chat": ("/v1/events", {"user_id": "u", "session_id": proxy.events()[0]["session_id"]}),
+        "memory": (f"/v1/memories/{memory['id']}", {}),
+    }[erasure]
+
+    def chunks():
+        proxy.api.delete(path, **parameters)
+        yield from saying("Velmarin is what to avoid.", stream=True).body
+
+    proxy.send(*chat, "Any tips? Mind my Velmarin allergy.", reply=Reply(chunks()), stream=True)
+    assert [text.strip("█ ") for text in proxy.texts()] == ([*chat, "Any tips?"] if erasure == "memory" else [])
+    assert len(proxy.api.get("/v1/owners")["items"]) == (erasure != "owner")
 
 
 @pytest.mark.parametrize("second_reply", ["Hello!", "Hey!"])

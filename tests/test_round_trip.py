@@ -74,6 +74,8 @@ def test_whatever_was_accepted_can_be_imported(api, service):
         fields = {"space_id": "team", "occurred_at": time, "expires_at": time, "metadata": deepest}
         memory = member.remember(f"The date is {time}.", **fields)
         member.remember(memory["text"], **fields)
-        member.patch(f"/v1/memories/{memory['id']}", metadata={"b": deepest["a"]}, expires_at=None, occurred_at="2020-01-01")
+        member.patch(
+            f"/v1/memories/{memory['id']}", metadata={"b": deepest["a"]}, expires_at=None, occurred_at="2020-01-01"
+        )
         member.say({"role": "user", "content": "Hello", "occurred_at": time})
     assert load(service.tenant(), export(api, all=True), from_tenant=api.tenant)["events"] == 2

@@ -72,6 +72,8 @@ class NewEvents(Owned):
 class EventListing(Owned, Paged):
     session_id: Name | None = None
     order: Literal["oldest", "newest"] = "oldest"
+    include_replaced: bool = False
+    """Also the messages and replies that an edit in a proxied chat has replaced."""
 
 
 class ChatErasing(Owned, Erasing):

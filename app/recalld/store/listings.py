@@ -39,6 +39,7 @@ def page(
     now: float = 0,
     statuses: Sequence[Status] | None = None,
     disputed: bool = False,
+    unreplaced: bool = False,
     **equal: str | bool | None,
 ) -> list[Record]:
     """`after` is the time and number of the last record seen. `equal` fixes fields, unless it gives None."""
@@ -50,6 +51,8 @@ def page(
         query = query.where(tuple_(*position) < tuple(after) if newest_first else tuple_(*position) > tuple(after))
     if statuses:
         query = query.where(status_at(now).in_(statuses))
+    if unreplaced:
+        query = query.where(records.c.superseded_at.is_(None))
     if disputed:
         query = query.where(_in_open_dispute(owner, now))
     return stored.load(conn, query)

@@ -21,6 +21,7 @@ from recalld.services.erasing import blanking
 from recalld.services.runtime import Runtime
 from recalld.services.search import context
 from recalld.services.writing.ledger import Ledger, OwnerErased, transact
+from recalld.services.writing.redaction import texts_without_answers
 from recalld.services.writing.tombstones import Tombstones
 from recalld.store import exchanges, records
 from recalld.store.database import Connection
@@ -57,6 +58,7 @@ class Chat:
 
 def recall(runtime: Runtime, caller: Caller, chat: Chat) -> Context:
     """The context block, without the turns that are in the prompt already."""
+    chat = _without_answers(chat)
     request = ContextRequest(
         user_id=chat.user_id,
         space_ids=list(chat.space_ids),
@@ -69,7 +71,7 @@ def recall(runtime: Runtime, caller: Caller, chat: Chat) -> Context:
 
 def record(runtime: Runtime, caller: Caller, chat: Chat, reply: str, recalled: Sequence[Result]) -> None:
     """Store the user's unanswered messages and the reply. Earlier turns are never taken from a client's history."""
-    chat = replace(chat, turns=[*chat.turns[:-1], chat.turns[-1]._replace(replied=reply)])
+    chat = _without_answers(replace(chat, turns=[*chat.turns[:-1], chat.turns[-1]._replace(replied=reply)]))
     sent, replied_at = _unanswered(runtime, chat), time.time()
     tombstones = Tombstones(runtime, caller.tenant, chat.owner)
 
@@ -94,6 +96,12 @@ def _erased_since(ledger: Ledger, caller: Caller, chat: Chat, recalled: Sequence
     )
     blanks = {record.id: record.text.count(BLANK) for record in found}
     return [each for each in recalled if blanks.get(each.id, inf) > each.text.count(BLANK)]
+
+
+def _without_answers(chat: Chat) -> Chat:
+    """Redact answers by the client's history, which may hold a question that was never stored."""
+    texts = iter(texts_without_answers(text or "" for turn in chat.turns for text in (turn.asked, turn.replied)))
+    return replace(chat, turns=[Turn(next(texts) or turn.asked, next(texts), turn.name) for turn in chat.turns])
 
 
 def _ends(text: str) -> str:

@@ -18,7 +18,7 @@ from recalld.services.facts.views import show_event
 from recalld.services.runtime import Runtime
 from recalld.services.writing import retries
 from recalld.services.writing.ledger import Ledger, transact
-from recalld.services.writing.redaction import stored_fields
+from recalld.services.writing.redaction import stored_fields, without_answers
 from recalld.services.writing.retries import Outcome
 from recalld.services.writing.tombstones import Tombstones
 from recalld.store import jobs, listings, records
@@ -46,18 +46,19 @@ class Storing:
 
     def __call__(self, ledger: Ledger) -> Events:
         owner = ledger.open(self._caller, self._request.owner)
+        prepared = without_answers(ledger.conn, owner.number, self._prepared)
         written: list[Record] = []
 
         def write() -> list[Outcome]:
-            sent = [replace(event, owner=owner.number) for event, _ in self._prepared]
+            sent = [replace(event, owner=owner.number) for event, _ in prepared]
             written.extend(_write(ledger, owner, self._request, sent))
             return [Outcome(owner.number, event.number, created=True) for event in written]
 
         numbers = [outcome.number for outcome in retries.once(ledger, self._caller, write)]
         stored = {} if written else records.numbered(ledger.conn, owner.number, numbers)
-        events = written or [stored.get(n, sent) for n, (sent, _) in zip(numbers, self._prepared, strict=True)]
+        events = written or [stored.get(n, sent) for n, (sent, _) in zip(numbers, prepared, strict=True)]
         shown = [show_event(owner, event) if event.number else _show_erased(owner, event) for event in events]
-        for event, (_, redacted) in zip(shown, self._prepared, strict=True):
+        for event, (_, redacted) in zip(shown, prepared, strict=True):
             event.redacted = redacted
         return Events(events=shown)
 
@@ -91,6 +92,7 @@ def page(runtime: Runtime, caller: Caller, listing: EventListing) -> Page[Event]
             limit=listing.limit + 1,
             after=after,
             newest_first=newest_first,
+            unreplaced=not listing.include_replaced,
             session_id=listing.session_id,
         )
     events, cursor = cut_page(found, listing.limit, in_time)

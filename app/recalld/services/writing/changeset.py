@@ -153,7 +153,9 @@ class Changeset:
         }
 
         def renumbered(row: T, *names: str) -> T:
-            values: dict[str, Any] = {name: stored[getattr(row, name)] for name in names if getattr(row, name) in stored}
+            values: dict[str, Any] = {
+                name: stored[getattr(row, name)] for name in names if getattr(row, name) in stored
+            }
             return replace(row, **values) if values else row
 
         def as_stored(memory: Record) -> Record:

@@ -18,6 +18,7 @@ from recalld.schemas.transfer import Importing
 from recalld.services.access import Caller
 from recalld.services.documents.publishing import NAMESPACE
 from recalld.services.transfer.importing.spool import Spool
+from recalld.services.writing.redaction import ImportRedactor
 
 Fields = dict[str, Any]
 _FREE_TEXT = (
@@ -93,6 +94,7 @@ class _Reader:
         self._last_line, self._awaits_end, self._now = 0, False, time.time()
         self.redacted: set[str] = set()
         self.unwritable: set[str] = set()
+        self._redactor = ImportRedactor(self.redacted)
 
     def take(self, number: int, value: Fields) -> None:
         self._last_line, kind = number, value.pop("kind", None)
@@ -108,7 +110,7 @@ class _Reader:
         if self._is_left_out(name, line):
             self.unwritable.update([name.name] * (kind != "owner" and getattr(line, "action", "") != "feedback"))
             return
-        parcel, fields = self._parcel(name, line), self._fields(line)
+        parcel, fields = self._parcel(name, line), self._redactor.redact(line.owner, kind, self._fields(line))
         if isinstance(line, lines.OwnerLine):
             self._configure(parcel, fields)
         elif isinstance(line, lines.DocumentLine):
