@@ -39,6 +39,11 @@ class Unavailable(RecalldError):
     status = 503
 
 
+class Stopping(Unavailable):
+    def __init__(self) -> None:
+        super().__init__("The service is stopping, so this was not carried out. Retry when it is back.")
+
+
 class Contended(Unavailable):
     """The transaction lost a race and was rolled back."""
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
+from recalld.errors import Stopping
 from recalld.language.sentences import sentence_spans, trimmed
 from recalld.records import Span
 
@@ -18,6 +19,7 @@ DEFAULT_MODEL = "all-MiniLM-L6-v2"
 WINDOW_TOKENS = 126
 _LARGEST_ENGLISH_VOCABULARY = 60_000
 _GROUP_CHARACTERS = 32_000
+_LONG_CHARACTERS = 4000
 
 Vectors = NDArray[np.float32]
 
@@ -53,6 +55,7 @@ class Embedder(ABC):
         self.multilingual = tokenizer.get_vocab_size(with_added_tokens=False) > _LARGEST_ENGLISH_VOCABULARY
         self._window_tokens = window_tokens
         self._tokenizer = tokenizer
+        self._stopped = False
         tokenizer.no_padding()
         tokenizer.no_truncation()
 
@@ -66,7 +69,14 @@ class Embedder(ABC):
     def windows(self, texts: Sequence[str], *, query: bool = False) -> Iterator[Window]:
         """At least one window for each text, in any order. Token vectors are large: use each window and let it go."""
         for group in self._groups(texts):
-            yield from self._read(sorted(group, key=lambda piece: -len(piece.encoding)), query)
+            for window in self._read(sorted(group, key=lambda piece: -len(piece.encoding)), query):
+                if self._stopped:
+                    raise Stopping
+                yield window
+
+    def stop(self) -> None:
+        """Make every call, running or later, fail at its next window."""
+        self._stopped = True
 
     @abstractmethod
     def _read(self, pieces: list[Piece], query: bool) -> Iterable[Window]:
@@ -87,7 +97,7 @@ class Embedder(ABC):
 
     def _pieces(self, source: int, text: str) -> Iterator[Piece]:
         start, end = trimmed(text, (0, len(text)))
-        whole = self._tokenizer.encode(text[start:end])
+        whole = self._encode(text[start:end])
         if len(whole) <= self._window_tokens + 2:
             yield Piece(source, (start, end), text[start:end], whole)
             return
@@ -95,6 +105,10 @@ class Embedder(ABC):
         for span in pairwise([start, *_cuts(text, token_starts, self._window_tokens), end]):
             first, last = trimmed(text, span)
             yield Piece(source, (first, last), text[first:last], self._tokenizer.encode(text[first:last]))
+
+    def _encode(self, text: str) -> Encoding:
+        # Only `encode_batch` releases the interpreter. `encode` would stop all threads for 1 ms per 1,000 characters.
+        return self._tokenizer.encode_batch([text])[0] if len(text) > _LONG_CHARACTERS else self._tokenizer.encode(text)
 
 
 def load_embedder(model: str) -> Embedder:

@@ -1,7 +1,8 @@
 """The default model, all-MiniLM-L6-v2 in int8, on onnxruntime."""
 
 import os
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -16,12 +17,13 @@ from recalld.inference.embedding import DEFAULT_MODEL, Embedder, Piece, Window, 
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _DIMENSIONS = 384
 _MOST_THREADS = 8
+_FEW_WINDOWS = 16
 
 
 class OnnxEmbedder(Embedder):
     """Each window runs alone, on one core: a batch would save little, and in int8 it would change the vectors.
 
-    A write's windows are spread over the cores. A query runs on its caller's thread, so it never queues behind them.
+    A write's windows are spread over the cores. A query or a small write never queues behind them.
     """
 
     def __init__(self) -> None:
@@ -34,11 +36,23 @@ class OnnxEmbedder(Embedder):
         onnxruntime.disable_telemetry_events()
         model = _model_file("onnx/model_quantized.onnx")
         self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-        self._threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS), "embedding")
+        self._cores = min(os.cpu_count() or 1, _MOST_THREADS)
+        self._threads = ThreadPoolExecutor(self._cores, "embedding")
 
     def _read(self, pieces: list[Piece], query: bool) -> Iterable[Window]:
-        run_all = map if query or len(pieces) == 1 else self._threads.map
-        return run_all(self._run, pieces)
+        return map(self._run, pieces) if query or len(pieces) == 1 else self._spread(pieces)
+
+    def _spread(self, pieces: list[Piece]) -> Iterator[Window]:
+        """Run pieces in the pool, queueing only a few at a time so that concurrent writes take turns."""
+        ahead = 2 * self._cores
+        queued = deque(self._threads.submit(self._run, piece) for piece in pieces[:ahead])
+        for position, piece in enumerate(pieces):
+            future = queued.popleft()
+            # A small write takes back what the pool has not begun.
+            window = self._run(piece) if len(pieces) <= _FEW_WINDOWS and future.cancel() else future.result()
+            if position + ahead < len(pieces):
+                queued.append(self._threads.submit(self._run, pieces[position + ahead]))
+            yield window
 
     def _run(self, piece: Piece) -> Window:
         ids = np.array([piece.encoding.ids], np.int64)

@@ -1,6 +1,5 @@
 """Any hub model or folder, on sentence-transformers (an extra)."""
 
-import threading
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +9,7 @@ from tokenizers import Tokenizer
 from recalld.errors import StartupError
 from recalld.inference.embedding import WINDOW_TOKENS, Embedder, Piece, Vectors, Window, unit
 from recalld.inference.unrelated import UNRELATED_TEXTS
+from recalld.locks import FairLock
 
 _BATCH_SIZE = 16
 # The length of the mean of unrelated vectors, over their spread. The default model's is about 0.35.
@@ -20,7 +20,7 @@ class TransformersEmbedder(Embedder):
     def __init__(self, name: str) -> None:
         self._model = load_model("SentenceTransformer", name)
         # Its tokenizer cannot be shared between threads. The lock is held for one batch, so queries get their turn.
-        self._lock = threading.Lock()
+        self._lock = FairLock()
         prompts = self._model.prompts
         self._query_prompt = prompts.get("query") or ""
         self._document_prompt = prompts.get("document") or prompts.get("passage") or prompts.get("corpus") or ""

@@ -53,7 +53,8 @@ async def store_document(request: Request, response: Response, runtime: TheRunti
     """Store text, Markdown, HTML, PDF or DOCX as passages. The same name replaces the document in one step."""
     is_form = request.headers.get("content-type", "").lower().startswith("multipart/form-data")
     posted = await (_from_form(request) if is_form else _from_json(request))
-    document, changed = await runtime.lanes.run("bulk", partial(documents.post, runtime, caller, *posted))
+    work = partial(documents.post, runtime, caller, *posted)
+    document, changed = await runtime.lanes.run("bulk", caller.tenant, work)
     response.status_code = 202 if document.status == "processing" else 201 if changed else 200
     return document
 

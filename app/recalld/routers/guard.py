@@ -39,7 +39,7 @@ TheCaller = Annotated[Caller, Depends(_caller)]
 
 
 def api_router(tag: str) -> APIRouter:
-    """Its plain `def` endpoints take `runtime: TheRuntime` and run in a lane: `read` for GET, else `write`."""
+    """Its plain `def` endpoints take `runtime` and `caller`, and run in a lane: `read` for GET, else `write`."""
     return APIRouter(tags=[tag], route_class=GuardedRoute, generate_unique_id_function=lambda route: route.name)
 
 
@@ -119,7 +119,7 @@ def _in_lane(endpoint: Callable[..., Any], lane: Lane) -> Callable[..., Awaitabl
     @wraps(endpoint)
     async def run(**arguments: Any) -> Any:
         runtime: Runtime = arguments["runtime"]
-        return await runtime.lanes.run(lane, partial(endpoint, **arguments))
+        return await runtime.lanes.run(lane, arguments["caller"].tenant, partial(endpoint, **arguments))
 
     return run
 

@@ -15,13 +15,16 @@ _FEW_SPACES = 8
 @router.post("/v1/queries")
 async def query(body: Query, runtime: TheRuntime, caller: TheCaller) -> Answer:
     """Find the records that answer a text."""
-    return await runtime.lanes.run(_lane(body, body.text), partial(queries.answer, runtime, caller, body))
+    return await runtime.lanes.run(
+        _lane(body, body.text), caller.tenant, partial(queries.answer, runtime, caller, body)
+    )
 
 
 @router.post("/v1/context")
 async def get_context(body: ContextRequest, runtime: TheRuntime, caller: TheCaller) -> Context:
     """A block for a system prompt: the pinned memories, and what is relevant and current, each line with its source."""
-    return await runtime.lanes.run(_lane(body, body.text), partial(context.assemble, runtime, caller, body))
+    work = partial(context.assemble, runtime, caller, body)
+    return await runtime.lanes.run(_lane(body, body.text), caller.tenant, work)
 
 
 @router.post("/v1/feedback")

@@ -12,6 +12,7 @@ from recalld.routers.guard import TheCaller, TheRuntime, api_router, options
 from recalld.routers.problems import describe
 from recalld.schemas.documents import Progress
 from recalld.schemas.transfer import Exporting, Imported, Importing
+from recalld.services.access import Caller
 from recalld.services.runtime import Runtime
 from recalld.services.transfer import exporting, importing
 from recalld.services.transfer.importing.spool import disk_errors
@@ -28,7 +29,7 @@ _LINES: dict[str, Any] = {MEDIA_TYPE: {"schema": {"type": "string"}}}
 @router.get("/v1/export", response_class=StreamingResponse, responses={200: {"content": _LINES}})
 def export_records(request: Annotated[Exporting, Query()], runtime: TheRuntime, caller: TheCaller) -> Response:
     """Everything that one owner or the whole tenant has stored and decided, as JSON Lines."""
-    chunks = _in_bulk_lane(runtime, exporting.export(runtime, caller, request))
+    chunks = _in_bulk_lane(runtime, caller, exporting.export(runtime, caller, request))
     headers = {"Content-Disposition": 'attachment; filename="recalld-export.jsonl"'}
     return StreamingResponse(chunks, media_type=MEDIA_TYPE, headers=headers)
 
@@ -49,10 +50,10 @@ async def import_records(
     with disk_errors(), TemporaryFile(dir=runtime.settings.data_dir) as file:
         await _receive(request, file)
         steps = importing.import_file(runtime, caller, asked, file)
-        checked = await runtime.lanes.run("bulk", partial(next, steps))
+        checked = await runtime.lanes.run("bulk", caller.tenant, partial(next, steps))
     if asked.progress:
-        return StreamingResponse(_reports(runtime, checked, steps), media_type=MEDIA_TYPE)
-    return [step async for step in _in_bulk_lane(runtime, steps)][-1]
+        return StreamingResponse(_reports(runtime, caller, checked, steps), media_type=MEDIA_TYPE)
+    return [step async for step in _in_bulk_lane(runtime, caller, steps)][-1]
 
 
 async def _receive(request: Request, file: IO[bytes]) -> None:
@@ -63,16 +64,18 @@ async def _receive(request: Request, file: IO[bytes]) -> None:
     file.seek(0)
 
 
-async def _in_bulk_lane(runtime: Runtime, steps: Iterator[T]) -> AsyncIterator[T]:
+async def _in_bulk_lane(runtime: Runtime, caller: Caller, steps: Iterator[T]) -> AsyncIterator[T]:
     """One step at a time, so that long transfers take turns."""
-    while (step := await runtime.lanes.run("bulk", lambda: next(steps, None))) is not None:
+    while (step := await runtime.lanes.run("bulk", caller.tenant, lambda: next(steps, None))) is not None:
         yield step
+        if isinstance(step, Imported):
+            return  # It is stored, so no refusal of a further step may fail the request.
 
 
-async def _reports(runtime: Runtime, first: Progress | Imported, steps: Steps) -> AsyncIterator[str]:
+async def _reports(runtime: Runtime, caller: Caller, first: Progress | Imported, steps: Steps) -> AsyncIterator[str]:
     yield f"{first.model_dump_json()}\n"
     try:
-        async for step in _in_bulk_lane(runtime, steps):
+        async for step in _in_bulk_lane(runtime, caller, steps):
             yield f"{step.model_dump_json()}\n"
     except RecalldError as error:
         yield f"{json.dumps(describe(error).model_dump())}\n"

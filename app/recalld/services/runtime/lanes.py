@@ -6,10 +6,10 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, TypeVar
 
-from recalld.errors import Unavailable
+from recalld.errors import Stopping
+from recalld.services.runtime.pool import FairPool
 
 Lane = Literal["key", "query", "long query", "read", "write", "bulk"]
 T = TypeVar("T")
@@ -30,25 +30,30 @@ def search_lane(text: str | bytes, *, thorough: bool = False) -> Lane:
 
 class Lanes:
     def __init__(self, queue_limit: int, *, local_database: bool) -> None:
-        self._queue_limit, self._local_database = queue_limit, local_database
+        self._local_database = local_database
         threads = dict(_THREADS)
         if local_database:
             # Such a query never waits, so more threads than spare cores would only contend for the interpreter.
             threads["query"] = min(max((os.cpu_count() or 1) - 1, 1), threads["query"])
-        self._pools = {lane: ThreadPoolExecutor(count, lane) for lane, count in threads.items()}
+        self._pools = {lane: FairPool(lane, count, queue_limit) for lane, count in threads.items()}
         self._open: Counter[Lane] = Counter()
         self._last_request = 0.0
         self.stopping = threading.Event()
 
-    async def run(self, lane: Lane, work: Callable[[], T]) -> T:
-        if self._open[lane] >= self._queue_limit:
-            raise Unavailable("The service has more requests than it can queue. Retry shortly.")
+    async def run(self, lane: Lane, tenant: str, work: Callable[[], T]) -> T:
+        """Run `work` on one of the lane's threads, in the tenant's turn."""
+
+        def unless_stopping() -> T:
+            if self.stopping.is_set():
+                raise Stopping
+            return work()
+
         self._open[lane] += 1
         try:
             if lane == "query" and self._local_database and await self._is_alone():
                 # Handing it to a thread and back would add a sixth to its time.
                 return work()
-            return await asyncio.get_running_loop().run_in_executor(self._pools[lane], work)
+            return await asyncio.wrap_future(self._pools[lane].submit(tenant, unless_stopping))
         finally:
             self._open[lane] -= 1
             if lane in _URGENT:
@@ -74,13 +79,13 @@ class Lanes:
             yield step
             self.give_way((time.monotonic() - started) * (1 / share - 1))
             if self.stopping.is_set():
-                raise Unavailable("The service is stopping. Retry when it is back.")
+                raise Stopping
             started = time.monotonic()
 
     def close(self) -> None:
         self.stopping.set()
         for pool in self._pools.values():
-            pool.shutdown()
+            pool.close()
 
     async def _is_alone(self) -> bool:
         await asyncio.sleep(0)  # Requests that arrived at the same moment reach their lanes first.
