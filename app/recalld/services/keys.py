@@ -24,7 +24,8 @@ async def authenticate(runtime: Runtime, authorization: str | None) -> Caller:
         raise Unauthorized("Send the header `Authorization: Bearer KEY`. `recalld keys show` gives the admin key.")
     if hmac.compare_digest(key.encode(), runtime.admin_key.encode()):
         return ADMIN_CALLER
-    return await runtime.lanes.run("key", lambda: _look_up(runtime, key))
+    # The tenant is not known yet, so keys take turns.
+    return await runtime.lanes.run("key", _digest(key), lambda: _look_up(runtime, key))
 
 
 def issue(runtime: Runtime, caller: Caller, request: NewKey) -> IssuedKey:

@@ -55,5 +55,6 @@ async def _call(context: ServerRequestContext[Any], params: CallToolRequestParam
     runtime: Runtime = request.app.state.runtime
     caller = actions.narrowed(request.scope["caller"], request.headers)
     work = partial(actions.act, runtime, caller, params.name, params.arguments or {})
-    reply = await runtime.lanes.run(search_lane(str(params.arguments)) if params.name == "recall" else "write", work)
+    lane = search_lane(str(params.arguments)) if params.name == "recall" else "write"
+    reply = await runtime.lanes.run(lane, caller.tenant, work)
     return CallToolResult(content=[TextContent(text=json.dumps(reply, ensure_ascii=False))], structured_content=reply)

@@ -27,12 +27,13 @@ _log = logging.getLogger("recalld.proxy")
 async def complete(
     runtime: Runtime, caller: Caller, upstream: Upstream, headers: Mapping[str, str], raw: bytes
 ) -> Response:
-    body, record = await runtime.lanes.run(search_lane(raw), partial(_prepare, runtime, caller, headers, raw))
+    prepare = partial(_prepare, runtime, caller, headers, raw)
+    body, record = await runtime.lanes.run(search_lane(raw), caller.tenant, prepare)
     response = await upstream.send("POST", "chat/completions", body)
     if is_stream(response):
-        return _Relayed(response, partial(_keep, runtime, record))
+        return _Relayed(response, partial(_keep, runtime, caller, record))
     if response.is_success:
-        await _keep(runtime, record, partial(completions.reply_in, response.content))
+        await _keep(runtime, caller, record, partial(completions.reply_in, response.content))
     return as_it_came(response)
 
 
@@ -53,10 +54,10 @@ def _prepare(runtime: Runtime, caller: Caller, headers: Mapping[str, str], raw: 
     return reading.with_context(body, block) if block else raw, record if records else None
 
 
-async def _keep(runtime: Runtime, record: Record | None, reply: Callable[[], str]) -> None:
+async def _keep(runtime: Runtime, caller: Caller, record: Record | None, reply: Callable[[], str]) -> None:
     try:
         if record:
-            await runtime.lanes.run("write", lambda: record(reply()))
+            await runtime.lanes.run("write", caller.tenant, lambda: record(reply()))
     except RecalldError as error:
         # The model has answered and been paid for, so the client still gets the reply.
         _log.error("A proxied turn was not recorded", extra={"fields": {"cause": str(error)}})
