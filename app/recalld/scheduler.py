@@ -1,29 +1,45 @@
 """The timer. Work that must not be lost is in the database, and each task here only looks for it."""
 
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from datetime import UTC
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
+from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
+from apscheduler.triggers.base import BaseTrigger
 
 from recalld import heap
-from recalld.errors import Unavailable
+from recalld.errors import Stopping, Unavailable
 from recalld.services.background import job_kinds, upkeep, work
 from recalld.services.erasing import scrubbing
 from recalld.services.learning import decay
 from recalld.services.runtime import Runtime
+from recalld.services.runtime.turns import RUNNERS
 from recalld.services.transfer import importing
 from recalld.store.jobs import LEASE_SECONDS
 
 Task = Callable[[Runtime], None]
+
+_JOB_POLL_SECONDS = 0.25
+_CLOCK_CHECK_SECONDS = 1
+
+
+class _Every(BaseTrigger):  # type: ignore[misc]
+    """Counts from now. APScheduler's own interval lists every run that was missed when the clock jumps ahead."""
+
+    def __init__(self, seconds: float) -> None:
+        self.interval = timedelta(seconds=seconds)
+
+    def get_next_fire_time(self, previous_fire_time: datetime | None, now: datetime) -> datetime:
+        return now + self.interval
 
 
 @contextmanager
 def scheduled(runtime: Runtime) -> Iterator[None]:
     settings = runtime.settings
     tasks: list[tuple[Task, float]] = [
-        *((partial(work.run_due, kind=kind), 0.25) for kind in job_kinds.KINDS),
         (work.renew_leases, LEASE_SECONDS / 3),
         (lambda _: heap.release_free_pages(), 1),
         (importing.sweep, 60),
@@ -31,16 +47,35 @@ def scheduled(runtime: Runtime) -> Iterator[None]:
         (upkeep.run_if_due, min(settings.upkeep_seconds, 60)),
         (partial(scrubbing.scrub, wait=False), settings.scrub_seconds),
     ]
-    scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
+    scheduler = BackgroundScheduler(
+        timezone=UTC,
+        job_defaults={"coalesce": True, "misfire_grace_time": None},
+        executors={"default": ThreadPoolExecutor(len(tasks) + RUNNERS * len(job_kinds.KINDS))},
+    )
     for task, seconds in tasks:
-        scheduler.add_job(_run, "interval", args=(task, runtime), seconds=seconds)
+        scheduler.add_job(_run, _Every(seconds), args=(task, runtime))
+    for kind in job_kinds.KINDS:
+        task = partial(work.run_due, kind=kind)
+        scheduler.add_job(_run, _Every(_JOB_POLL_SECONDS), args=(task, runtime), max_instances=RUNNERS)
     scheduler.start()
+    watcher = threading.Thread(target=_follow_clock, args=(scheduler, runtime.lanes.stopping), daemon=True)
+    watcher.start()
     try:
         yield
     finally:
         runtime.lanes.stopping.set()
+        watcher.join()
         scheduler.shutdown()
-        decay.write_accesses(runtime)
+        with suppress(Stopping):
+            decay.write_accesses(runtime)
+
+
+def _follow_clock(scheduler: BackgroundScheduler, stopping: threading.Event) -> None:
+    """Bring tasks forward after the clock is set back, as APScheduler would wait for their old dates."""
+    while not stopping.wait(_CLOCK_CHECK_SECONDS):
+        for job in scheduler.get_jobs():
+            if job.next_run_time > (now := datetime.now(UTC)) + job.trigger.interval:
+                job.modify(next_run_time=now)
 
 
 def _run(task: Task, runtime: Runtime) -> None:

@@ -4,13 +4,16 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, FromClause, bindparam, delete, exists, func, insert, select, update
 
 from recalld.store.tables.records import owners
 from recalld.store.tables.service import jobs
 
 LEASE_SECONDS = 15
 MAX_ATTEMPTS = 5
+# A time further ahead than we ever set one came from a wrong clock, and counts as past. Both allow for replicas' skew.
+_LONGEST_DELAY = 1200
+_LONGEST_LEASE = LEASE_SECONDS + 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +23,11 @@ class Job:
     payload: dict[str, Any]
     attempts: int
     """Including this one."""
-    due_at: float
+
+
+class Waiting(NamedTuple):
+    tenant: str
+    owner: int
 
 
 class Backlog(NamedTuple):
@@ -38,18 +45,22 @@ def add(conn: Connection, owner: int, kind: str, payload: dict[str, Any], now: f
     conn.execute(_INSERT, {"owner": owner, "kind": kind, "payload": payload, "due_at": now})
 
 
-def next_owner(conn: Connection, kind: str, now: float, *, lock: bool = False) -> int | None:
-    """The owner with the longest-waiting job, among those for whom none of this kind is running."""
-    query = select(jobs.c.owner).where(jobs.c.kind == kind, jobs.c.due_at <= now, _ALIVE, ~_running(kind, now))
-    if lock:
-        query = query.join(owners).with_for_update(of=owners, key_share=True, skip_locked=True)
-    return conn.execute(query.order_by(jobs.c.due_at).limit(1)).scalar()
+def waiting(conn: Connection, kind: str, now: float) -> list[Waiting]:
+    """The owners that have a due job of this kind and none running, those who have waited longest first."""
+    query = select(owners.c.tenant, jobs.c.owner).select_from(jobs.join(owners)).where(jobs.c.kind == kind)
+    query = query.group_by(owners.c.tenant, jobs.c.owner).order_by(func.min(jobs.c.due_at))
+    ready = func.count().filter(_ALIVE & _is_due(now)) > 0, func.count().filter(is_leased(now)) == 0
+    return [Waiting(*row) for row in conn.execute(query.having(*ready))]
 
 
-def claim(conn: Connection, owner: int, kind: str, worker: str, now: float, limit: int, due_by: float) -> list[Job]:
-    """Lease an owner's oldest jobs, unless some are running. The caller holds the owner's lock."""
-    conditions = jobs.c.owner == owner, jobs.c.kind == kind, jobs.c.due_at <= due_by, _ALIVE, ~_running(kind, now)
-    query = select(jobs.c.number, jobs.c.owner, jobs.c.payload, jobs.c.attempts + 1, jobs.c.due_at).where(*conditions)
+def claim(
+    conn: Connection, owner: int, kind: str, worker: str, now: float, limit: int, *, early: bool = False
+) -> list[Job]:
+    """Lease an owner's oldest due jobs, or with `early` any, unless some are running. Lock the owner first."""
+    conditions = [jobs.c.owner == owner, jobs.c.kind == kind, _ALIVE, ~_running(owner, kind, now)]
+    if not early:
+        conditions.append(_is_due(now))
+    query = select(jobs.c.number, jobs.c.owner, jobs.c.payload, jobs.c.attempts + 1).where(*conditions)
     found = [Job(*row) for row in conn.execute(query.order_by(jobs.c.number).limit(limit))]
     # A job that failed before runs alone, so that it cannot take healthy ones down with it.
     claimed = found[:1] if any(job.attempts > 1 for job in found) else found
@@ -67,6 +78,13 @@ def finish(conn: Connection, done: Collection[Job]) -> None:
     conn.execute(_DELETE, _keys(done))
 
 
+def release(conn: Connection, unfinished: Collection[Job]) -> None:
+    """End the lease of jobs that have work left, store their payloads and give the attempt back."""
+    released = {"worker": None, "leased_until": 0, "attempts": jobs.c.attempts - 1, "payload": bindparam("left")}
+    rows = [key | {"left": job.payload} for key, job in zip(_keys(unfinished), unfinished, strict=True)]
+    conn.execute(_UPDATE.values(released), rows)
+
+
 def postpone(conn: Connection, failed: Collection[Job], error: str, until: float, *, count: bool) -> None:
     """Without `count`, the attempt is given back."""
     attempts = jobs.c.attempts if count else jobs.c.attempts - 1
@@ -75,7 +93,7 @@ def postpone(conn: Connection, failed: Collection[Job], error: str, until: float
 
 
 def oldest_open(conn: Connection, owner: int, kind: str, now: float) -> int | None:
-    open_jobs = jobs.c.owner == owner, jobs.c.kind == kind, _ALIVE | (jobs.c.leased_until > now)
+    open_jobs = jobs.c.owner == owner, jobs.c.kind == kind, _ALIVE | is_leased(now)
     return conn.execute(select(func.min(jobs.c.number)).where(*open_jobs)).scalar()
 
 
@@ -89,9 +107,17 @@ def backlog(conn: Connection, *conditions: ColumnElement[bool]) -> Backlog:
     return Backlog(*conn.execute(query.where(*conditions)).one())
 
 
-def _running(kind: str, now: float) -> ColumnElement[bool]:
+def is_leased(now: float, table: FromClause = jobs) -> ColumnElement[bool]:
+    return (table.c.leased_until > now) & (table.c.leased_until <= now + _LONGEST_LEASE)
+
+
+def _is_due(now: float) -> ColumnElement[bool]:
+    return (jobs.c.due_at <= now) | (jobs.c.due_at > now + _LONGEST_DELAY)
+
+
+def _running(owner: int, kind: str, now: float) -> ColumnElement[bool]:
     other = jobs.alias()
-    return exists().where(other.c.owner == jobs.c.owner, other.c.kind == kind, other.c.leased_until > now)
+    return exists().where(other.c.owner == owner, other.c.kind == kind, is_leased(now, other))
 
 
 def _keys(some: Collection[Job]) -> list[dict[str, int]]:
