@@ -1,5 +1,6 @@
 """Makes a new version of a document: its new passages are stored unseen, then one transaction swaps the versions."""
 
+import time
 from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Sequence
@@ -22,6 +23,7 @@ INLINE_CHARACTERS = 100_000
 """More new text than this is embedded by a job."""
 _BATCH = 32
 _SHARE_WHILE_BUSY = 0.25
+_TURN_SECONDS = 5  # Each turn reads the draft again, so much shorter ones would be wasteful.
 _PLACEMENT = ("occurred_at", "last_accessed_at", "superseded_at", "page", "offset", "metadata")
 
 
@@ -74,28 +76,30 @@ def within(passages: Sequence[Record], versions: Sequence[Version]) -> list[Reco
     return kept
 
 
-def _build_drafts(runtime: Runtime, owner: Owner, claimed: Sequence[Job]) -> None:
+def _build_drafts(runtime: Runtime, owner: Owner, claimed: Sequence[Job]) -> Sequence[Job]:
     with runtime.database.read() as conn:
         wanted = documents.numbered(conn, owner.number, [job.payload["document"] for job in claimed])
-    for document in wanted.values():
-        _build(runtime, document)
+    return () if all(_build(runtime, document) for document in wanted.values()) else claimed
 
 
 DOCUMENTS = JobKind(JOB, _build_drafts, together=1)
 
 
-def _build(runtime: Runtime, document: Document) -> None:
-    """Passages that an earlier attempt stored are not missing, so the job resumes where that stopped."""
+def _build(runtime: Runtime, document: Document) -> bool:
+    """Build for one turn, and return whether the job is done. Passages that are stored already are not built again."""
     with runtime.database.read() as conn:
         if not (draft := documents.drafts_of(conn, document.owner, [document.number]).get(document.number)):
-            return
+            return True
         content = documents.draft_content(conn, document)
         held = documents.current_passages(conn, document) + documents.unpublished_passages(conn, document)
-    missing = _compare(held, content).missing
+    missing, deadline = _compare(held, content).missing, time.monotonic() + _TURN_SECONDS
     for start in runtime.lanes.paced(range(0, len(missing), _BATCH), _SHARE_WHILE_BUSY):
         if not transact(runtime, partial(_store_batch, document, draft, missing[start : start + _BATCH])):
-            return
+            return True
+        if time.monotonic() > deadline:
+            return False
     transact(runtime, partial(_publish_draft, document, draft, content))
+    return True
 
 
 def _store_batch(document: Document, draft: Draft, batch: Sequence[Passage], ledger: Ledger) -> bool:

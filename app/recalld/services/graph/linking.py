@@ -1,6 +1,7 @@
 """Reads records into the graph. Writes do not wait for it: it follows behind them, by record number."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 
 from recalld.records import Record
 from recalld.services.graph import mentioning
@@ -11,6 +12,7 @@ from recalld.store import graph, owners, records
 
 RULES, LLM = "rules", "llm"
 _BATCH = 100
+_BATCH_CHARACTERS = 50_000
 
 
 def steps(runtime: Runtime, owner: int) -> Iterator[None]:
@@ -36,7 +38,9 @@ def _improve(runtime: Runtime, owner: int) -> Iterator[None]:
 
 def _unread(runtime: Runtime, owner: int, reader: str) -> list[Record]:
     with runtime.database.read() as conn:
-        return graph.unread(conn, owner, reader, _BATCH)
+        batch = graph.unread(conn, owner, reader, _BATCH)
+    before = accumulate((len(record.text) for record in batch), initial=0)
+    return [record for record, size in zip(batch, before, strict=False) if size < _BATCH_CHARACTERS]
 
 
 def _read_politely(runtime: Runtime, record: Record) -> Reading:
