@@ -23,7 +23,7 @@ from sqlalchemy import (
 from recalld.formats.passages import Passage
 from recalld.records import Record
 from recalld.store import records as stored
-from recalld.store.jobs import MAX_ATTEMPTS
+from recalld.store.jobs import MAX_ATTEMPTS, is_leased
 from recalld.store.sql import among
 from recalld.store.tables.documents import documents, drafts, versions
 from recalld.store.tables.records import owners, records
@@ -156,7 +156,7 @@ def remove_draft(conn: Connection, document: Document) -> bool:
 
 def being_built(conn: Connection, owner: int, now: float) -> set[int]:
     """The documents whose job has not failed for good."""
-    is_open = or_(jobs.c.attempts < MAX_ATTEMPTS, jobs.c.leased_until > now)
+    is_open = or_(jobs.c.attempts < MAX_ATTEMPTS, is_leased(now))
     payloads = conn.scalars(select(jobs.c.payload).where(jobs.c.owner == owner, jobs.c.kind == JOB, is_open))
     return {payload["document"] for payload in payloads}
 

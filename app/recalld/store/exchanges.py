@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal
 
-from sqlalchemy import Connection, Integer, bindparam, delete, literal_column, select
+from sqlalchemy import Connection, Integer, bindparam, delete, literal_column, select, update
 
 from recalld.records import DAY, new_id
 from recalld.store.sql import upsert
@@ -83,6 +83,8 @@ def save(conn: Connection, owner: int, exchange: Exchange) -> None:
 
 def expire(conn: Connection, now: float) -> None:
     conn.execute(delete(exchanges).where(exchanges.c.at < now - KEPT_SECONDS))
+    # One that a wrong clock dated ahead would stay its chat's latest.
+    conn.execute(update(exchanges).where(exchanges.c.at > now + DAY).values(at=now))
 
 
 def _load(conn: Connection, query: Any, **parameters: Any) -> list[Exchange]:

@@ -24,7 +24,8 @@ def run_if_due(runtime: Runtime) -> None:
     with runtime.database.alone("upkeep", wait=False) as held:
         with runtime.database.read() as conn:
             last = float(state.get(conn, _LAST_PASS) or 0)
-        if held and (started := time.time()) - last >= runtime.settings.upkeep_seconds:
+        # A last pass in the future was stamped by a wrong clock.
+        if held and abs((started := time.time()) - last) >= runtime.settings.upkeep_seconds:
             run(runtime)
             with runtime.database.write() as conn:
                 state.put(conn, _LAST_PASS, str(started))
