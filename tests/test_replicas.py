@@ -1,5 +1,6 @@
 """Several processes on one database. They are replicas on PostgreSQL, and share a folder on SQLite."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from itertools import count
@@ -8,8 +9,10 @@ import httpx
 import psycopg
 import pytest
 
-from recalld.errors import RecalldError
-from recalld.services.runtime import open_store
+from recalld.errors import RecalldError, Unavailable
+from recalld.services.runtime import MODEL_STATE, open_runtime, open_store
+from recalld.store import state
+from recalld.store.dialects import postgresql
 from tests.processes import is_up, serving
 from tests.service import eventually, succeeded
 
@@ -96,6 +99,52 @@ def test_a_crash_of_postgresql_loses_nothing_and_the_replicas_recover(only_postg
         for client in clients:
             eventually(lambda client=client: is_up(client) and say(client, "Back again").is_success)
             assert {event["text"] for event in listed(client, "/v1/events")} >= set(acknowledged)
+
+
+def test_a_service_holds_the_database_again_after_postgresql_restarts(only_postgresql, new_settings):
+    from bench.postgres import scratch_postgres
+
+    with scratch_postgres() as server, open_runtime(settings := new_settings(database_url=server.url)):
+        server.control("restart", "immediate")
+        with psycopg.connect(server.url, autocommit=True) as conn:
+            eventually(lambda: conn.execute("SELECT 1 FROM pg_locks WHERE locktype = 'advisory'").fetchall())
+        with open_store(settings) as other, other.in_use(alone=True) as unused:
+            assert not unused
+
+
+def test_a_service_waits_out_a_reindex_that_took_its_place(only_postgresql, new_settings, monkeypatch):
+    settings, take, reindexing = new_settings(), postgresql._take, threading.Event()
+
+    def is_refused():
+        with suppress(Unavailable), runtime.database.read():
+            return False
+        return True
+
+    def lose_the_race(conn, *lock):
+        if conn.engine is runtime.database.engine:
+            reindexing.wait(60)
+            attempts.append(lock)
+        return take(conn, *lock)
+
+    with open_runtime(settings) as runtime, open_store(settings) as other:
+        attempts = []
+        monkeypatch.setattr(postgresql, "_take", lose_the_race)
+        with other.connect() as conn:
+            conn.exec_driver_sql(
+                "SELECT pg_terminate_backend(pid, 60000) FROM pg_locks JOIN pg_database ON database = oid "
+                "WHERE locktype = 'advisory' AND datname = current_database()"
+            )
+        with other.in_use(alone=True) as unused, other.write() as conn:
+            assert unused
+            reindexing.set()
+            eventually(is_refused)
+            state.put(conn, MODEL_STATE, "another model")
+        attempts.clear()
+        eventually(lambda: len(attempts) > 1)
+        assert is_refused()
+        with other.write() as conn:
+            state.put(conn, MODEL_STATE, runtime.embedder.name)
+        eventually(lambda: not is_refused())
 
 
 def test_one_task_is_held_by_one_process_at_a_time(start_service, tmp_path):

@@ -8,7 +8,7 @@ from functools import cache, partial
 from fastapi import FastAPI
 from starlette.middleware import Middleware
 
-from recalld import __version__
+from recalld import __version__, shutdown
 from recalld.routers import all_routes, openapi, problems
 from recalld.routers.observing import Observer
 from recalld.scheduler import scheduled
@@ -27,6 +27,7 @@ def create_app(runtime: Runtime | None = None) -> FastAPI:
         sys.setswitchinterval(_SWITCH_SECONDS)
         with nullcontext(runtime) if runtime else open_runtime(load_settings()) as opened, scheduled(opened):
             app.state.runtime = opened
+            shutdown.watch_signals(opened)
             # For what is opened at its first use, such as the proxy's connections.
             async with AsyncExitStack() as app.state.closing:
                 yield

@@ -1,5 +1,6 @@
 """A request id, a log line and a timing for each request. They name the route, never the path or its query."""
 
+import asyncio
 import logging
 import re
 import time
@@ -8,6 +9,7 @@ from prometheus_client import Histogram
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from recalld.errors import Stopping
 from recalld.records import new_id
 from recalld.routers.problems import respond
 
@@ -41,6 +43,11 @@ class Observer:
             await self.app(scope, receive, send_with_id)
         except ClientDisconnect:
             status = 499
+        except asyncio.CancelledError:
+            # The server would answer 500. It cancels only well after the last commit, so no write can follow.
+            if status or not scope["app"].state.runtime.lanes.stopping.is_set():
+                raise
+            await (await respond(Request(scope), Stopping()))(scope, receive, send_with_id)
         except Exception as error:
             _log.exception("A request failed", extra={"fields": {"request_id": request_id}})
             if status:

@@ -1,23 +1,31 @@
 """Transactions, whichever database is behind them."""
 
+import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from importlib.util import find_spec
 
-from sqlalchemy import URL, Connection, Engine, make_url
+from sqlalchemy import URL, Connection, Engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from recalld.errors import RecalldError, StartupError
+from recalld.errors import RecalldError, StartupError, Stopping
 from recalld.settings import Settings
 
 __all__ = ["Connection", "Database", "open_database"]
+
+Check = Callable[[Connection], bool]
 
 
 class Database(ABC):
     engine: Engine
     scrubs_bytes: bool
     """Whether a scrub can promise that erased bytes have left the files."""
+
+    def __init__(self) -> None:
+        self._stopped = False
+        self._writing: set[Connection] = set()
+        self._writing_lock = threading.Lock()
 
     @abstractmethod
     def read(self) -> AbstractContextManager[Connection]:
@@ -32,16 +40,20 @@ class Database(ABC):
         """Hold `task` against every other thread and process. Without `wait`, yields whether it was free."""
 
     @abstractmethod
-    def in_use(self, *, alone: bool) -> AbstractContextManager[bool]:
-        """Services share the database, and work such as a reindex needs it alone. Yields whether that is granted."""
+    def in_use(self, *, alone: bool, still_usable: Check = lambda _: True) -> AbstractContextManager[bool]:
+        """Services share the database, and work such as a reindex needs it alone. Yields whether that is granted.
+
+        A grant that is lost with its connection is taken again. If it cannot be, or the database is then not
+        `still_usable`, transactions are refused.
+        """
 
     @abstractmethod
     def migrating(self) -> AbstractContextManager[Connection]:
         """A transaction in which the schema may change."""
 
     @abstractmethod
-    def scrub(self) -> None:
-        """Take the bytes of deleted rows out of the database's files."""
+    def scrub(self, compact: Callable[[Connection], None]) -> None:
+        """Take the bytes of deleted rows out of the database's files, after running `compact` in a transaction."""
 
     @abstractmethod
     def explain_failure(self, error: DBAPIError) -> RecalldError | None:
@@ -59,6 +71,38 @@ class Database(ABC):
 
     def close(self) -> None:
         self.engine.dispose()
+
+    def stop_writing(self) -> None:
+        """Roll back every write that has not begun to commit, and refuse later ones. Reads go on."""
+        with self._writing_lock:
+            self._stopped = True
+            # Listening only from now on spares every earlier statement the cost.
+            event.listen(self.engine, "before_cursor_execute", self._refuse_if_writing)
+            for conn in self._writing:
+                self._interrupt(conn)
+
+    @abstractmethod
+    def _interrupt(self, conn: Connection) -> None:
+        """Abort the statement that another thread is running on `conn`."""
+
+    @contextmanager
+    def _stoppable(self, conn: Connection) -> Iterator[None]:
+        """Let `stop_writing` end the block with `Stopping`. Commit outside it, where nothing interrupts."""
+        with self._writing_lock:
+            if self._stopped:
+                raise Stopping
+            self._writing.add(conn)
+        try:
+            yield
+        finally:
+            with self._writing_lock:
+                self._writing.remove(conn)
+                if self._stopped:
+                    raise Stopping
+
+    def _refuse_if_writing(self, conn: Connection, *_: object) -> None:
+        if conn in self._writing:
+            raise Stopping
 
 
 def open_database(settings: Settings) -> Database:

@@ -1,5 +1,6 @@
 """What one process holds while it serves. None of it is state that matters."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
@@ -14,9 +15,10 @@ from recalld.services.runtime.accesses import Accesses
 from recalld.services.runtime.lanes import Lanes
 from recalld.services.runtime.phrases import Phrases
 from recalld.services.runtime.rates import Rates
+from recalld.services.runtime.turns import Turns
 from recalld.settings import Settings
 from recalld.store import state
-from recalld.store.database import Database, open_database
+from recalld.store.database import Connection, Database, open_database
 from recalld.store.jobs import Job
 from recalld.store.migrate import migrate
 
@@ -41,6 +43,14 @@ class Runtime:
     accesses: Accesses = field(default_factory=Accesses)
     worker: str = field(default_factory=new_id)
     running_jobs: dict[tuple[int, int], Job] = field(default_factory=dict)
+    turns: defaultdict[str, Turns] = field(default_factory=lambda: defaultdict(Turns))
+    """By the kind of job."""
+
+    def halt(self) -> None:
+        """Make all unfinished work fail soon with `Stopping`. No transaction begins to commit after this."""
+        self.lanes.stopping.set()
+        self.embedder.stop()
+        self.database.stop_writing()
 
 
 @contextmanager
@@ -66,9 +76,13 @@ def ensure_admin_key(settings: Settings, database: Database) -> str:
 def open_runtime(settings: Settings) -> Iterator[Runtime]:
     with ExitStack() as stack:
         database = stack.enter_context(open_store(settings))
-        if not stack.enter_context(database.in_use(alone=False)):
-            raise StartupError("`recalld reindex` is working on this database. Start when it has ended.")
         embedder = load_embedder(settings.embedding_model)
+
+        def has_our_model(conn: Connection) -> bool:
+            return state.get(conn, MODEL_STATE) == embedder.name
+
+        if not stack.enter_context(database.in_use(alone=False, still_usable=has_our_model)):
+            raise StartupError("`recalld reindex` is working on this database. Start when it has ended.")
         with database.write() as conn:
             _check_model(state.set_default(conn, MODEL_STATE, embedder.name), embedder.name)
             secret = bytes.fromhex(state.set_default(conn, "secret", token_hex(32)))

@@ -1,6 +1,7 @@
 """PostgreSQL with pgvector, which any number of replicas can share."""
 
 import re
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
@@ -12,12 +13,16 @@ from sqlalchemy import URL, ColumnElement, Connection, create_engine, func, sele
 from sqlalchemy.exc import DBAPIError, OperationalError
 
 from recalld.errors import Contended, RecalldError, StartupError, StorageFull, Unavailable
-from recalld.store.database import Database
+from recalld.store.database import Check, Database
 
+Lock = Callable[[int, int], ColumnElement[Any]]
+
+_UNLOCK = select(func.pg_advisory_unlock_all())
 _LOCK_SPACE = crc32(b"recalld") >> 1
 _RETRIED = (psycopg.errors.DeadlockDetected, psycopg.errors.SerializationFailure, psycopg.errors.UniqueViolation)
 # Before PostgreSQL 15, a missing extension is an undefined file.
 _NO_PGVECTOR = (psycopg.errors.FeatureNotSupported, psycopg.errors.UndefinedFile, psycopg.errors.UndefinedFunction)
+_WATCH_SECONDS = 0.5
 _CONNECTION_DEFAULTS = {
     "connect_timeout": "10",
     "application_name": "recalld",
@@ -32,6 +37,8 @@ class PostgreSQL(Database):
     scrubs_bytes = False
 
     def __init__(self, url: URL) -> None:
+        super().__init__()
+        self._displaced = False
         self.engine = create_engine(
             url.set(drivername="postgresql+psycopg", query={**_CONNECTION_DEFAULTS, **url.query}),
             # Transactions are begun by hand, as reads and writes need different isolation.
@@ -47,21 +54,40 @@ class PostgreSQL(Database):
     def read(self) -> AbstractContextManager[Connection]:
         return self._transaction("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
 
-    def write(self) -> AbstractContextManager[Connection]:
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
         # Writers lock their owner first, and must then see what the writer before them committed.
-        return self._transaction("BEGIN ISOLATION LEVEL READ COMMITTED")
+        with self._transaction("BEGIN ISOLATION LEVEL READ COMMITTED") as conn, self._stoppable(conn):
+            yield conn
 
     def migrating(self) -> AbstractContextManager[Connection]:
         return self.write()
 
-    def alone(self, task: str, *, wait: bool = True) -> AbstractContextManager[bool]:
-        return self._advisory_lock(func.pg_advisory_lock if wait else func.pg_try_advisory_lock, task)
+    @contextmanager
+    def alone(self, task: str, *, wait: bool = True) -> Iterator[bool]:
+        with self._advisory_lock(func.pg_advisory_lock if wait else func.pg_try_advisory_lock, task) as (_, held):
+            yield held
 
-    def in_use(self, *, alone: bool) -> AbstractContextManager[bool]:
-        return self._advisory_lock(func.pg_try_advisory_lock if alone else func.pg_try_advisory_lock_shared, "in-use")
+    @contextmanager
+    def in_use(self, *, alone: bool, still_usable: Check = lambda _: True) -> Iterator[bool]:
+        lock = func.pg_try_advisory_lock if alone else func.pg_try_advisory_lock_shared
+        with self._advisory_lock(lock, "in-use") as (conn, held):
+            if not held:
+                yield False
+                return
+            ended = threading.Event()
+            keeper = threading.Thread(target=self._keep_in_use, args=(conn, lock, still_usable, ended), daemon=True)
+            keeper.start()
+            try:
+                yield True
+            finally:
+                ended.set()
+                keeper.join()
 
-    def scrub(self) -> None:
-        with self.connect() as conn:
+    def scrub(self, compact: Callable[[Connection], None]) -> None:
+        with self.write() as conn:
+            compact(conn)
+        with self.connect() as conn, self._stoppable(conn):
             conn.exec_driver_sql("VACUUM")
 
     def explain_failure(self, error: DBAPIError) -> RecalldError | None:
@@ -82,19 +108,48 @@ class PostgreSQL(Database):
             return Unavailable(f"PostgreSQL cannot be reached ({reason}). Check it and RECALLD_DATABASE_URL.")
         return None
 
-    @contextmanager
-    def _advisory_lock(self, lock: Callable[[int, int], ColumnElement[Any]], name: str) -> Iterator[bool]:
-        with self.connect() as conn:
-            held = conn.scalar(select(lock(_LOCK_SPACE, crc32(name.encode()) >> 1))) is not False
+    def _interrupt(self, conn: Connection) -> None:
+        if not conn.invalidated:
+            with suppress(psycopg.OperationalError):
+                conn.connection.cancel()
+
+    def _keep_in_use(self, conn: Connection, lock: Lock, still_usable: Check, ended: threading.Event) -> None:
+        """Watch the connection that holds the lock, and take the lock again on a new one when that is lost."""
+        held = True
+        while not ended.wait(_WATCH_SECONDS):
             try:
-                yield held
+                if held:
+                    conn.exec_driver_sql("SELECT 1")
+                    continue
+                held = _take(conn, lock, "in-use") and still_usable(conn)
+                self._displaced = not held
+                if not held:
+                    conn.execute(_UNLOCK)
+            except DBAPIError:
+                held = False
+                # The next statement then connects anew.
+                conn.invalidate()
+                conn.rollback()
+
+    @contextmanager
+    def _advisory_lock(self, lock: Lock, name: str) -> Iterator[tuple[Connection, bool]]:
+        with self.connect() as conn:
+            held = _take(conn, lock, name)
+            try:
+                yield conn, held
             finally:
                 # If the connection is lost, so is the lock.
-                with suppress(OperationalError):
-                    conn.execute(select(func.pg_advisory_unlock_all()))
+                if not conn.invalidated:
+                    with suppress(OperationalError):
+                        conn.execute(_UNLOCK)
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Connection]:
+        if self._displaced:
+            raise Unavailable(
+                "Another process, such as `recalld reindex`, took the database while the connection was lost. "
+                "Wait for it to end, and restart with its embedding model if that is another."
+            )
         with self.connect() as conn, conn.begin():
             conn.exec_driver_sql(begin)
             try:
@@ -102,6 +157,10 @@ class PostgreSQL(Database):
             except BaseException:
                 _roll_back(conn)
                 raise
+
+
+def _take(conn: Connection, lock: Lock, name: str) -> bool:
+    return conn.scalar(select(lock(_LOCK_SPACE, crc32(name.encode()) >> 1))) is not False
 
 
 def _roll_back(conn: Connection) -> None:

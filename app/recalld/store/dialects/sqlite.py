@@ -1,9 +1,9 @@
 """SQLite in the data folder, with sqlite-vec."""
 
-import threading
+import shutil
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,7 +16,8 @@ from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from recalld.errors import RecalldError, StartupError, StorageFull, Unavailable
-from recalld.store.database import Database
+from recalld.locks import FairLock
+from recalld.store.database import Check, Database
 
 # Many Python builds cannot load extensions; pysqlite3 can, where it has wheels.
 driver = import_module("pysqlite3.dbapi2" if find_spec("pysqlite3") else "sqlite3")
@@ -31,6 +32,7 @@ class SQLite(Database):
     scrubs_bytes = True
 
     def __init__(self, path: Path) -> None:
+        super().__init__()
         self.path = path
         self.engine = create_engine(
             URL.create("sqlite", database=str(path)),
@@ -44,7 +46,7 @@ class SQLite(Database):
         )
         event.listen(self.engine, "connect", _configure)
         # SQLite's own waiting polls with sleeps; threads of one process queue here instead.
-        self._writer = threading.Lock()
+        self._writer = FairLock()
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -54,7 +56,7 @@ class SQLite(Database):
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        with self._writer, self.connect() as conn, conn.begin():
+        with self._writer, self.connect() as conn, conn.begin(), self._stoppable(conn):
             conn.exec_driver_sql("BEGIN IMMEDIATE")
             yield conn
 
@@ -62,7 +64,7 @@ class SQLite(Database):
         return _if_free(FileLock(self.path.with_name(f"{task}.lock"), blocking=wait))
 
     @contextmanager
-    def in_use(self, *, alone: bool) -> Iterator[bool]:
+    def in_use(self, *, alone: bool, still_usable: Check = lambda _: True) -> Iterator[bool]:
         path = self.path.with_name("in-use.lock")
         with (
             closing(ReadWriteLock(path, blocking=False, is_singleton=False)) as lock,
@@ -83,16 +85,22 @@ class SQLite(Database):
             finally:
                 conn.invalidate()
 
-    def scrub(self) -> None:
-        # `secure_delete` leaves copies behind when pages split, so the file is rewritten.
-        with self._writer, self.connect() as conn:
-            conn.exec_driver_sql("VACUUM")
-            deadline = time.monotonic() + _BUSY_SECONDS
-            # It waits for readers and writers, but gives up at once while another connection makes a checkpoint.
-            while conn.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-                if time.monotonic() > deadline:
-                    raise Unavailable("Another program keeps the database open, so the scrub cannot finish. Close it.")
-                time.sleep(0.05)
+    def scrub(self, compact: Callable[[Connection], None]) -> None:
+        try:
+            self._check_room()
+            with self.write() as conn:
+                compact(conn)
+            # `secure_delete` leaves copies behind when pages split, so the file is rewritten.
+            with self._writer, self.connect() as conn, self._stoppable(conn):
+                # Committed pages go into the file while there is room, so that the log can be cut if VACUUM fails.
+                conn.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").all()
+                conn.exec_driver_sql("VACUUM")
+                _empty_log(conn)
+        except StorageFull:
+            # What was rolled back still fills the write-ahead log.
+            with suppress(RecalldError), self._writer, self.connect() as conn:
+                _empty_log(conn)
+            raise
 
     def copy_to(self, target: Path) -> None:
         """Write a consistent copy, without the bytes of deleted rows, while writes go on."""
@@ -112,6 +120,30 @@ class SQLite(Database):
         if code == _BUSY:
             return Unavailable("Another program keeps the database locked. Close it and retry.")
         return None
+
+    def _interrupt(self, conn: Connection) -> None:
+        conn.connection.interrupt()
+
+    def _check_room(self) -> None:
+        """Refuse a scrub that would only fill the disk: VACUUM writes every page in use to the write-ahead log."""
+        with self.connect() as conn:
+            pages, unused, size = (
+                conn.exec_driver_sql(f"PRAGMA {name}").scalar_one()
+                for name in ("page_count", "freelist_count", "page_size")
+            )
+            log = self.path.with_name(f"{self.path.name}-wal")
+            room = shutil.disk_usage(self.path.parent).free + (log.stat().st_size if log.exists() else 0)
+        if room < (pages - unused) * size:
+            raise StorageFull("The data folder's disk has no room for a copy of the database.")
+
+
+def _empty_log(conn: Connection) -> None:
+    deadline = time.monotonic() + _BUSY_SECONDS
+    # It waits for readers and writers, but gives up at once while another connection makes a checkpoint.
+    while conn.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+        if time.monotonic() > deadline:
+            raise Unavailable("Another program keeps the database open, so the scrub cannot finish. Close it.")
+        time.sleep(0.05)
 
 
 @contextmanager
