@@ -33,6 +33,8 @@ def command(host: str, port: int, workers: int) -> None:
 def _serve(settings: Settings, host: str, port: int, workers: int) -> None:
     import uvicorn
 
+    from recalld import shutdown
+    from recalld.commands._http import server_options
     from recalld.services.runtime import open_runtime
 
     options: dict[str, Any] = {
@@ -43,8 +45,8 @@ def _serve(settings: Settings, host: str, port: int, workers: int) -> None:
         "server_header": False,
         "proxy_headers": False,
         "ws": "none",
-        "timeout_keep_alive": 75,
-        "timeout_graceful_shutdown": 25,
+        "timeout_graceful_shutdown": shutdown.CANCEL_SECONDS,
+        **server_options(),
     }
     with open_runtime(settings) as runtime:
         _announce(settings, f"http://{host}:{port}")
