@@ -1,6 +1,7 @@
 """Compare the service with a simple model of memories, over random sequences of operations."""
 
 import argparse
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -118,7 +119,7 @@ class Memories(RuleBasedStateMachine):
         self.client.close()
         self.client = self.new_tenant()
         for _ in range(imports):
-            self.client.send("POST", "/v1/import", exported)
+            self.client.send("POST", "/v1/import", exported, from_tenant=json.loads(exported.splitlines()[0])["tenant"])
 
     @invariant()
     def agrees(self) -> None:

@@ -97,7 +97,7 @@ def test_erasing_a_memory_takes_its_twins(api):
         chat(
             api,
             {"role": "user", "content": f"I moved to {city}.", "occurred_at": days_ago(9 - number)},
-            session_id=city,
+            session_id=str(number),
         )
     api.post(f"/v1/memories/{api.remember('I keep ferrets.')['id']}/forget")
     api.remember("I keep ferrets.")

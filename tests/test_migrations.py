@@ -68,7 +68,9 @@ def test_a_database_of_each_format_opens_whole(start_service, tmp_path, name, on
 
 @pytest.mark.parametrize("name", known_formats())
 def test_an_export_from_sqlite_of_each_format_imports_whole(api, name):
-    succeeded(api.http.post("/v1/import", params={"all": True}, content=(FOLDER / f"{name}.jsonl").read_bytes()))
+    succeeded(
+        api.http.post("/v1/import", params={"from_tenant": "default"}, content=(FOLDER / f"{name}.jsonl").read_bytes())
+    )
     assert_holds_the_stored_sample(api, name)
 
 

@@ -26,6 +26,8 @@ REBUILT_OR_PASSING = {
     "state",
     "topics",
     "exchanges",
+    "erasures",
+    "tombstones",
 }
 
 
@@ -84,8 +86,8 @@ def either_way(request, monkeypatch):
 
 
 def test_an_export_round_trips_and_a_second_import_changes_nothing(api, filled, either_way):
-    _, exported, history, memories = filled
-    first = load(api, exported)
+    tenant, exported, history, memories = filled
+    first = load(api, exported, from_tenant=tenant)
     api.finish_jobs()
     assert (first["owners"], first["documents"], first["passages"], first["events"]) == (3, 1, 3, 2)
     assert content(export(api)) == content(exported)
@@ -93,7 +95,7 @@ def test_an_export_round_trips_and_a_second_import_changes_nothing(api, filled, 
     assert [each | {"strength": 0} for each in api.memories(status="all")] == [
         each | {"strength": 0} for each in memories
     ]
-    second = load(api, exported)
+    second = load(api, exported, from_tenant=tenant)
     assert (second["memories"], second["skipped"]) == (0, first["events"] + first["memories"] + first["passages"])
     assert content(export(api)) == content(exported)
     assert api.found("how long do refunds take?", space_ids=["team"], kinds=["passage"])[0] == "Refunds take 14 days."
@@ -106,15 +108,17 @@ def test_every_table_is_exported_or_known_to_need_no_export():
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_an_export_saved_on_windows_imports_the_same(api, filled, encoding):
-    load(api, filled[1].replace("\n", "\r\n\r\n").encode(encoding))
+    load(api, filled[1].replace("\n", "\r\n\r\n").encode(encoding), from_tenant=filled[0])
     assert content(export(api)) == content(filled[1])
 
 
-def test_a_users_export_covers_what_they_wrote_in_spaces_that_the_key_reaches(service, filled):
+def test_a_users_export_covers_what_they_wrote_in_spaces_as_far_as_the_key_can_erase_or_read_it(service, filled):
     whole = export(service.tenant(filled[0]), user_id="u")
     assert ("retro" in whole, "piano" in whole, "Refunds" in whole) == (True, False, False)
     bound = service.tenant(filled[0], user_id="u")
-    assert "team" not in export(bound, user_id="u") + export(bound, all=True)
+    for text in (export(bound, user_id="u"), export(bound, all=True)):
+        assert ("retro" in text, "piano" in text, "Refunds" in text) == (True, False, False)
+    assert "team" not in export(service.tenant(filled[0], user_id="u", read_only=True), user_id="u")
     assert bound.http.get("/v1/export", params={"space_id": "team"}).status_code == 403
     assert bound.http.get("/v1/export").status_code == 422
 
@@ -139,7 +143,7 @@ def test_a_key_imports_only_what_it_may_write(api):
     [
         ('{"kind": "memory", "user_id": "u", "id": "m2", "te', "JSON"),
         ({"kind": "note"}, "kind"),
-        ({"kind": "export", "version": 2}, "Upgrade"),
+        ({"kind": "export", "version": 3}, "Upgrade"),
         ({"kind": "export", "version": 1}, "cut short"),
         (memory_line("Again"), "same"),
         (memory_line("Hello", "m2", tenant="other"), "tenant"),
@@ -172,7 +176,7 @@ def test_the_graph_is_rebuilt_with_its_splits(api):
     other = api.remember("Odile repairs clocks.")
     (merged,) = (each for each in api.every("/v1/entities", user_id="u") if each["name"] == "Odile")
     api.post(f"/v1/entities/{merged['id']}/splits", source_ids=[other["id"]])
-    load(elsewhere := api.service.tenant(), export(api))
+    load(elsewhere := api.service.tenant(), export(api), from_tenant=api.tenant)
     assert [each["name"] for each in elsewhere.every("/v1/entities", user_id="u")].count("Odile") == 2
 
 

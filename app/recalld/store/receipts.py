@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select
 
+from recalld.records import DAY
 from recalld.store.sql import among
 from recalld.store.tables.service import receipts
 
@@ -45,5 +46,6 @@ def digests(conn: Connection, owner: int, written: Written | None = None, number
     return set(conn.scalars(query, {"numbers": numbers}))
 
 
-def remove_before(conn: Connection, time: float) -> None:
-    conn.execute(delete(receipts).where(receipts.c.at < time))
+def remove_before(conn: Connection, time: float, now: float) -> None:
+    """Also those dated ahead of `now`, which a wrong clock would otherwise keep for good."""
+    conn.execute(delete(receipts).where((receipts.c.at < time) | (receipts.c.at > now + DAY)))

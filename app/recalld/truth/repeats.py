@@ -2,7 +2,7 @@
 
 import re
 
-from recalld.language.terms import is_identical
+from recalld.language.terms import is_identical, terms
 from recalld.truth.outcomes import Outcome
 from recalld.truth.pairs import Pair
 
@@ -14,10 +14,11 @@ _TOKEN = re.compile(
 _WORDING_TEXT = """
 a an the i i'm im am is are it it's its i've ive have has got do does don't dont doesn't not we we're we've my our that
 can can't cannot won't will isn't aren't to of at in on for as and so well oh ok yes yeah btw by way please still also
-just really actually now currently too
+just really actually now currently too user
 """
 _WORDING = frozenset(_WORDING_TEXT.split())
 """Words that may come and go between two ways of saying one thing, once the statements agree."""
+_NUMBERS = {word: str(n) for n, word in enumerate("zero one two three four five six seven eight nine ten".split())}  # noqa: SIM905
 
 
 def as_repeat(pair: Pair) -> Outcome | None:
@@ -28,7 +29,7 @@ def as_repeat(pair: Pair) -> Outcome | None:
             return Outcome.BOTH_HOLD
     elif not (pair.findings and _says_the_same(pair)):
         return None
-    return _by_tokens(earlier, later, [(each.value, other.value) for each, other, _ in pair.findings])
+    return _by_tokens(pair)
 
 
 def is_another_happening(pair: Pair) -> bool:
@@ -52,13 +53,22 @@ def _has_same_subjects(pair: Pair) -> bool:
     return all(old.subject == new.subject for old, new in zip(pair.olds, pair.news, strict=False))
 
 
-def _by_tokens(earlier: str, later: str, values: list[tuple[str, str]]) -> Outcome:
+def _by_tokens(pair: Pair) -> Outcome:
     """The reader passes over endings, degrees, symbols, order and case, and any of them may be the point."""
-    ours, theirs = _tokens(earlier), _tokens(later)
+    earlier, later = pair.earlier.text, pair.later.text
+    exact = {token for each in (*pair.olds, *pair.news) for token in _tokens(f"{each.subject} {each.value}")}
+    # Outside subjects and values, "lives" is "live" and "allergic" is "allergy".
+    ours, theirs = (
+        [
+            token if token in exact or not token.isalpha() else "".join(terms(token))[:6] or token
+            for token in _tokens(text)
+        ]
+        for text in (earlier, later)
+    )
     if set(ours) != set(theirs):
         return Outcome.UNSURE if set(ours) - set(theirs) else Outcome.BOTH_HOLD
     figures = [[token for token in each if not token.isalpha()] for each in (ours, theirs)]
-    in_values = [(_tokens(old), _tokens(new)) for old, new in values]
+    in_values = [(_tokens(old.value), _tokens(new.value)) for old, new, _ in pair.findings]
     is_reordered = figures[0] != figures[1] or any(old != new and sorted(old) == sorted(new) for old, new in in_values)
     return Outcome.UNSURE if is_reordered or _differs_in_case(earlier, later) else Outcome.SAME
 
@@ -78,7 +88,7 @@ def _differs_in_case(earlier: str, later: str) -> bool:
 
 
 def _tokens(text: str) -> list[str]:
-    return [token for token in _TOKEN.findall(_folded(text)) if token not in _WORDING]
+    return [_NUMBERS.get(token, token) for token in _TOKEN.findall(_folded(text)) if token not in _WORDING]
 
 
 def _folded(text: str) -> str:

@@ -141,7 +141,8 @@ def _is_anothers(sentence: str, places: list[Span], fact: _Fact) -> bool:
         start, end = statement.span
         if statement.holder and any(start <= at < end for at, _ in places):
             subject = sentence[slice(*statement.holder.span)]
-            is_person = statement.holder.kind == "name" or bool(relatives(f"my {subject.partition(' ')[2]}"))
+            is_named = statement.holder.kind == "name" and statement.attribute in fact.attributes
+            is_person = is_named or bool(relatives(f"my {subject.partition(' ')[2]}"))
             if is_person and fact.terms.isdisjoint(list(terms(subject))[:1]):
                 return True
     return False
