@@ -199,7 +199,12 @@ def test_an_authors_export_and_erasure_cover_their_versions_and_no_others(api):
     store(member, "My own notes.", name="notes")
     exported = member.http.get("/v1/export", params={"user_id": "u"}).text
     assert ["14 days" in exported, "Parcels" in exported, "My own" in exported, "30 days" in exported] == [1, 1, 1, 0]
-    assert succeeded(api.service.tenant().http.post("/v1/import", content=exported))["passages"] == 3
+    assert (
+        succeeded(api.service.tenant().http.post("/v1/import", content=exported, params={"from_tenant": api.tenant}))[
+            "passages"
+        ]
+        == 3
+    )
     assert api.delete("/v1/owners", user_id="u")["passages"] == 2
     assert list(api.every("/v1/documents", space_id="shop")) == [first]
     assert ("30 days" in found(api)[0], len(found(api))) == (True, 2)

@@ -75,7 +75,8 @@ def test_a_file_ingested_alone_replaces_the_document_that_came_with_its_folder(a
 def test_an_export_moves_to_another_tenant(api, run, tmp_path):
     memory, other, file = api.remember("I like figs.\u2028And dates."), api.service.tenant(), tmp_path / "out.json"
     assert "Exported 1 records" in run("export", file, "--user", "u")
-    assert "Imported 0 events, 1 memories" in run("import", file, key=other.key)
+    assert "from_tenant" in run("import", file, key=other.key, status=1)
+    assert "Imported 0 events, 1 memories" in run("import", file, "--from-tenant", api.tenant, key=other.key)
     assert other.memory(memory)["text"] == memory["text"]
     file.write_text("\n".join(file.read_text().splitlines()[:-1]))
     assert "cut short" in run("import", file, status=1)

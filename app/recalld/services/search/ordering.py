@@ -14,6 +14,7 @@ from recalld.services.search.searching import Searching
 _LEAST_DEPTH = 10
 _SPARE = 4
 _RERANKED = 28
+_MOST_RIVALS = 10
 _DEEPEST = 3000
 
 
@@ -51,8 +52,7 @@ def _arranged(search: Searching, question: Question, places: dict[Key, Place]) -
     if search.with_lessons:
         lessons.apply(search, question, places)
     current = _current_facts(search, question, places)
-    partners = {key for place in places.values() if place.fits for key in place.disputed}
-    places |= search.admit(partners - places.keys())
+    places |= search.admit(_missing_rivals(places))
     kept = folding.fold(places, question.terms)
     _weigh_age(search, question, kept)
     doubt.put_later_first(kept, question.terms)
@@ -62,6 +62,17 @@ def _arranged(search: Searching, question: Question, places: dict[Key, Place]) -
         for fact in facts:
             outdated.go_below(fact, "outdated")
     return best_first(place for place in kept if place.relevance >= request.min_relevance)
+
+
+def _missing_rivals(places: dict[Key, Place]) -> list[Key]:
+    """The latest of the memories that dispute a fitting result, and that the search did not find."""
+    times = {
+        (place.record.owner, tie.number): tie.occurred_at
+        for place in places.values()
+        if place.fits
+        for tie in place.disputes
+    }
+    return sorted(times.keys() - places.keys(), key=lambda key: (times[key], key))[-_MOST_RIVALS:]
 
 
 def _put_what_held_first(search: Searching, places: dict[Key, Place]) -> None:
