@@ -11,9 +11,11 @@ import numpy as np
 
 from bench.fitting.changes import Example, examples
 from bench.report import data_parser, print_table
-from recalld.truth.compare import is_worth_asking, outcome_at
-from recalld.truth.features import features_of
-from recalld.truth.model import WEIGHTS, Model
+from recalld.understanding.changes.compare import is_worth_asking
+from recalld.understanding.changes.compare import outcome_at
+from recalld.understanding.changes.features import features_of
+from recalld.understanding.changes.model import WEIGHTS
+from recalld.understanding.changes.model import Model
 
 NETWORKS, UNITS, STEPS, RATE, PENALTY = 4, 12, 250, 0.02, 5.0
 WITHOUT_VECTORS_WEIGHT = 0.2

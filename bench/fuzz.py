@@ -19,9 +19,10 @@ from bench.service import serve
 from recalld.errors import RecalldError
 from recalld.formats import chatgpt, mem0
 from recalld.formats.questions import read_cases
-from recalld.language.dates import find_periods, with_absolute_dates
-from recalld.language.secrets import redact
-from recalld.language.statements import read_statements
+from recalld.text.dates import find_periods
+from recalld.text.dates import with_absolute_dates
+from recalld.text.secrets import redact
+from recalld.understanding.statements import read_statements
 
 _VOCABULARY = """
 I I'm I've my me we our you she his is am are was were not don't never no longer used to would if maybe and but or then

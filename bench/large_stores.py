@@ -12,13 +12,17 @@ from tqdm import tqdm
 from bench.datasets import locomo, msc
 from bench.datasets.common import Chat, Turn
 from recalld.inference.embedding import DEFAULT_MODEL, load_embedder
-from recalld.records import DAY, OwnerName, Record, new_id
-from recalld.services.runtime import open_runtime
-from recalld.services.writing.indexing import Entry, prepare
+from recalld.domain.records import DAY
+from recalld.domain.records import OwnerName
+from recalld.domain.records import Record
+from recalld.domain.records import new_id
+from recalld.services.core.runtime import open_runtime
+from recalld.services.core.indexing import Entry
+from recalld.services.core.indexing import prepare
 from recalld.settings import Settings
 from recalld.store import assertions, index, owners, records
 from recalld.store.database import Database
-from recalld.truth.timeline import Assertion
+from recalld.domain.timeline import Assertion
 
 RECORDS_PER_OTHER_OWNER = 1000
 TURNS_PER_SESSION = 20

@@ -17,7 +17,7 @@ from bench.fitting.stores import SETS, Stores, Task
 from bench.report import data_parser, print_table
 from recalld.inference.embedding import DEFAULT_MODEL
 from recalld.ranking.ranker import Ranker
-from recalld.records import Filters
+from recalld.domain.records import Filters
 from recalld.services.search.recall import RELEVANCE_FLOOR, Hit, recall
 
 Results = list[tuple[Task, list[Hit]]]

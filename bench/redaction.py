@@ -5,7 +5,7 @@ from pathlib import Path
 
 from bench.datasets import locomo, longmemeval, memora, msc
 from bench.report import data_parser, print_table
-from recalld.language.secrets import redact
+from recalld.text.secrets import redact
 
 
 def turn_texts(data: Path, half: str) -> Iterator[tuple[str, set[str]]]:

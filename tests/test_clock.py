@@ -8,9 +8,11 @@ import pytest
 from apscheduler.schedulers import base
 
 from recalld import scheduler
-from recalld.records import DAY, OwnerName
-from recalld.services.background import upkeep, work
-from recalld.services.runtime import open_runtime
+from recalld.domain.records import DAY
+from recalld.domain.records import OwnerName
+from recalld.services.upkeep import service as upkeep
+from recalld.services.core import jobs as work
+from recalld.services.core.runtime import open_runtime
 from recalld.store import exchanges, jobs, owners
 
 pytestmark = pytest.mark.parametrize("error", [365 * DAY, -365 * DAY], ids=["ahead", "behind"])

@@ -4,12 +4,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recalld.language.terms import terms
-from recalld.records import DAY, Record
-from recalld.truth.compare import compare
-from recalld.truth.echoes import stated_spans
-from recalld.truth.pairs import Claim, Pair
-from recalld.truth.probes import probe_terms
+from recalld.text.terms import terms
+from recalld.domain.records import DAY
+from recalld.domain.records import Record
+from recalld.understanding.changes.compare import compare
+from recalld.understanding.changes.echoes import stated_spans
+from recalld.understanding.changes.pairs import Claim
+from recalld.understanding.changes.pairs import Pair
+from recalld.understanding.changes.probes import probe_terms
 
 NOW = 1.75e9
 

@@ -2,11 +2,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from recalld.records import OwnerName, Record
-from recalld.services.background import upkeep
-from recalld.services.writing.ledger import transact
+from recalld.domain.records import OwnerName
+from recalld.domain.records import Record
+from recalld.services.upkeep import service as upkeep
+from recalld.services.core.ledger import transact
 from recalld.store import assertions, owners
-from recalld.truth.timeline import Assertion
+from recalld.domain.timeline import Assertion
 
 CHANGES = ("captured", "promoted", "merged", "settled", "grouped", "dormant")
 

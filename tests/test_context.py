@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recalld.language import block
-from recalld.language.tokens import count_tokens
+from recalld.text import fence as block
+from recalld.text.tokens import count_tokens
 from tests.service import with_owner
 
 FILLER = "We went over the quarterly figures again. "

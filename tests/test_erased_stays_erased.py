@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from recalld.services.background import upkeep
+from recalld.services.upkeep import service as upkeep
 from tests.service import succeeded
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from recalld.services.background import upkeep
+from recalld.services.upkeep import service as upkeep
 from tests.service import eventually
 from tests.test_memories import days_from_now
 

@@ -4,9 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recalld.language.facts import Turn, extract, is_command, to_forget
-from recalld.language.facts.forgetting import is_meant
-from recalld.language.facts.own_words import own_words
+from recalld.understanding.facts import Turn
+from recalld.understanding.facts import extract
+from recalld.understanding.facts import is_command
+from recalld.understanding.facts import to_forget
+from recalld.understanding.facts.forgetting import is_meant
+from recalld.understanding.facts.own_words import own_words
 
 NOW = datetime.fromisoformat("2025-03-09T23:30-08:00")
 

@@ -9,12 +9,14 @@ import pytest
 from recalld.errors import Unavailable
 from recalld.locks import FairLock
 from recalld.schemas.events import NewEvents
-from recalld.services.access import Caller
-from recalld.services.background import job_kinds, work
-from recalld.services.chat import events
-from recalld.services.documents import publishing
-from recalld.services.runtime import open_runtime
-from recalld.services.runtime.pool import SPARE_THREADS, FairPool
+from recalld.services.core.access import Caller
+from recalld.services.upkeep import job_kinds
+from recalld.services.core import jobs as work
+from recalld.services.events import service as events
+from recalld.services.documents.service import publishing
+from recalld.services.core.runtime import open_runtime
+from recalld.services.core.runtime.fair_pool import SPARE_THREADS
+from recalld.services.core.runtime.fair_pool import FairPool
 from recalld.store import graph, jobs, owners
 from tests.proxied import Proxy, proxying
 from tests.service import eventually

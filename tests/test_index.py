@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
-from recalld.language.terms import terms
-from recalld.ranking.entries import lanes, term_keys
-from recalld.records import Filters, OwnerName
+from recalld.text.terms import terms
+from recalld.domain.index import lanes
+from recalld.domain.index import term_keys
+from recalld.domain.records import Filters
+from recalld.domain.records import OwnerName
 from recalld.store import index, owners
 
 SECRET = "The quetzalcoatlus nests beneath the viaduct."

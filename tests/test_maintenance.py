@@ -12,10 +12,10 @@ from sqlalchemy import delete
 from recalld.cli import main
 from recalld.errors import StartupError
 from recalld.inference.embedding import load_embedder
-from recalld.services import runtime
-from recalld.services.background import upkeep
-from recalld.services.erasing import journal
-from recalld.services.maintenance import reindexing
+from recalld.services.core import runtime
+from recalld.services.upkeep import service as upkeep
+from recalld.services.erasure import journal
+from recalld.services.upkeep import reindexing
 from recalld.store.tables.index import index_parts
 from tests.service import running
 

@@ -8,7 +8,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from recalld.errors import StartupError
-from recalld.services.runtime import open_store
+from recalld.services.core.runtime import open_store
 from recalld.store.migrate import MIGRATIONS, known_formats, migrate, stored_format
 from recalld.store.tables import whole_schema
 from recalld.store.tables.base import is_declared

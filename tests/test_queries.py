@@ -3,7 +3,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from recalld.services.learning import decay
+from recalld.services.upkeep import decay
 
 FOOD = ["I love ramen with a soft egg", "I bake sourdough on Sundays", "My favourite dessert is tiramisu"]
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from recalld.services.search.gathering import SMALL_OWNER_PARTS
+from recalld.services.search.candidates import SMALL_OWNER_PARTS
 from recalld.services.search.recall import RELEVANCE_FLOOR
 
 FACTS = {

@@ -2,10 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recalld.language.asking import seeks_one, sort_of
+from recalld.understanding.questions.asking import seeks_one
+from recalld.understanding.questions.asking import sort_of
 from recalld.ranking import weights
-from recalld.ranking.places import Place
-from recalld.records import DAY, Owner, Record
+from recalld.domain.results import Place
+from recalld.domain.records import DAY
+from recalld.domain.records import Owner
+from recalld.domain.records import Record
 
 FLOOR = 0.2
 shares = st.floats(0, 1)

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recalld.admin_key import new_key
-from recalld.language.secrets import redact, redact_json
+from recalld.text.secrets import redact
+from recalld.text.secrets import redact_json
 
 
 def noise(length, alphabet=string.ascii_letters + string.digits):

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recalld.language.secrets import Dialogue, redact
+from recalld.text.secrets import Dialogue
+from recalld.text.secrets import redact
 from tests.proxied import Proxy, proxying
 from tests.service import succeeded
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recalld.graph.hops import hop
-from recalld.graph.relations import relations_in
-from recalld.language.statements import read_statements
-from recalld.language.statements.lexicon import TAGS
+from recalld.understanding.graph.hops import hop
+from recalld.understanding.graph.relations import relations_in
+from recalld.understanding.statements import read_statements
+from recalld.understanding.statements.lexicon import TAGS
 
 
 def facts(text, speaker=None):

@@ -9,8 +9,8 @@ import pytest
 from sqlalchemy import event
 
 from recalld.errors import Stopping, StorageFull
-from recalld.services.erasing import scrubbing
-from recalld.services.runtime import open_runtime
+from recalld.services.core import scrubbing
+from recalld.services.core.runtime import open_runtime
 from recalld.store import state
 from tests.processes import serving
 from tests.service import eventually

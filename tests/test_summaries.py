@@ -1,6 +1,6 @@
 import pytest
 
-from recalld.language.tokens import count_tokens
+from recalld.text.tokens import count_tokens
 
 LONG_AGO = "2015-01-01"
 

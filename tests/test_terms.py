@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recalld.language.sentences import sentence_spans
-from recalld.language.terms import located_terms, terms
-from recalld.language.tokens import count_tokens
+from recalld.text.sentences import sentence_spans
+from recalld.text.terms import located_terms
+from recalld.text.terms import terms
+from recalld.text.tokens import count_tokens
 
 
 @pytest.mark.parametrize(

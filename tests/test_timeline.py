@@ -3,8 +3,10 @@ from itertools import combinations
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recalld.records import Record
-from recalld.truth.timeline import Assertion, Ruling, derive
+from recalld.domain.records import Record
+from recalld.domain.timeline import Assertion
+from recalld.domain.timeline import Ruling
+from recalld.domain.timeline import derive
 
 
 @given(st.lists(st.tuples(st.integers(1, 4), st.integers(0, 8)), min_size=1, max_size=10), st.integers(0, 9))

@@ -4,9 +4,9 @@ import tempfile
 import pytest
 
 from recalld.schemas.transfer import Importing
-from recalld.services.access import Caller
+from recalld.services.core.access import Caller
 from recalld.services.transfer import importing
-from recalld.services.transfer.importing.delivery import Delivery
+from recalld.services.transfer.importer import Delivery
 from recalld.store import owners, transfer
 from recalld.store.tables import whole_schema
 from tests.service import succeeded

@@ -12,11 +12,14 @@ from apscheduler.triggers.base import BaseTrigger
 
 from recalld import heap
 from recalld.errors import Stopping, Unavailable
-from recalld.services.background import job_kinds, upkeep, work
-from recalld.services.erasing import journal, scrubbing
-from recalld.services.learning import decay
-from recalld.services.runtime import Runtime
-from recalld.services.runtime.turns import RUNNERS
+from recalld.services.upkeep import job_kinds
+from recalld.services.upkeep import service as upkeep
+from recalld.services.core import jobs as work
+from recalld.services.erasure import journal
+from recalld.services.core import scrubbing
+from recalld.services.upkeep import decay
+from recalld.services.core.runtime import Runtime
+from recalld.services.core.runtime.turns import RUNNERS
 from recalld.services.transfer import importing
 from recalld.store.jobs import LEASE_SECONDS
 

@@ -7,7 +7,7 @@ import threading
 import time
 from types import FrameType
 
-from recalld.services.runtime import Runtime
+from recalld.services.core.runtime import Runtime
 
 FINISH_SECONDS = 15
 """Open requests may finish. Then nothing more is committed, so a write either has its success or fails with 503."""

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from bench.datasets.common import Half
 from bench.fitting.sets import Case, locomo_cases, longmemeval_cases, record
-from recalld.language.facts import Turn, extract
-from recalld.records import Record
+from recalld.understanding.facts import Turn
+from recalld.understanding.facts import extract
+from recalld.domain.records import Record
 
 LONGMEMEVAL_HISTORIES = 30
 

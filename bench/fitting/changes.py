@@ -15,8 +15,10 @@ from bench.fitting.captured import locomo_captured, longmemeval_captured
 from bench.fitting.sets import record
 from bench.updates import preference_changes
 from recalld.inference.embedding import DEFAULT_MODEL, load_embedder
-from recalld.language.facts import Turn, extract
-from recalld.truth.pairs import Claim, Pair
+from recalld.understanding.facts import Turn
+from recalld.understanding.facts import extract
+from recalld.understanding.changes.pairs import Claim
+from recalld.understanding.changes.pairs import Pair
 
 # The rules were written from the development pairs, so those flatter them.
 WRITTEN = {"pairs_fitting": 1.0, "pairs_casual_development": 1.0, "pairs_development": 0.5}

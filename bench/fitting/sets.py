@@ -8,7 +8,7 @@ from typing import Any
 
 from bench.datasets import locomo, longmemeval, memora, scifact, xquad
 from bench.datasets.common import Chat, Collection, Half, Question, Turn
-from recalld.records import Record
+from recalld.domain.records import Record
 
 NOW = datetime(2025, 6, 4, 15, tzinfo=UTC)
 

@@ -13,9 +13,10 @@ from bench.fitting import captured, facts, lookups, sets
 from bench.fitting.cache import CachedEmbedder
 from recalld.inference.embedding import load_embedder
 from recalld.ranking import question as reading
-from recalld.records import Owner, OwnerName
+from recalld.domain.records import Owner
+from recalld.domain.records import OwnerName
 from recalld.services.search.recall import ask
-from recalld.services.writing.indexing import prepare
+from recalld.services.core.indexing import prepare
 from recalld.settings import Settings
 from recalld.store import index, owners, records
 from recalld.store.database import open_database

@@ -12,8 +12,8 @@ from bench.fitting.stores import Task
 from recalld.ranking.candidates import Candidates
 from recalld.ranking.features import Features, quick_features
 from recalld.ranking.ranker import Ranker, Weights, outlook, weigh
-from recalld.records import Filters
-from recalld.services.search.gathering import gather
+from recalld.domain.records import Filters
+from recalld.services.search.candidates import gather
 from recalld.store.database import Connection
 from recalld.store.index.reading import read_words
 

@@ -10,7 +10,7 @@ from recalld.settings import load_settings
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def command(file: Path) -> None:
     """Copy the whole database to FILE, while the service runs or not."""
-    from recalld.services.maintenance.backups import back_up
+    from recalld.services.erasure.backups import back_up
 
     settings = load_settings()
     if file.resolve().parent == settings.data_dir.resolve():

@@ -8,7 +8,7 @@ import click
 def command() -> None:
     """Watch a fact change, a doubt arise and a correction be learned, in a scratch store."""
     from recalld.commands._story import Story
-    from recalld.services.runtime import open_runtime
+    from recalld.services.core.runtime import open_runtime
     from recalld.settings import Settings, load_settings
 
     with TemporaryDirectory(prefix="recalld-demo-") as folder:

@@ -9,7 +9,8 @@ from recalld.settings import load_settings
 @json_option
 def command(as_json: bool) -> None:
     """Check the database, the index and the model. Exits with 1 if it finds a fault."""
-    from recalld.services.maintenance.doctor import Finding, examine
+    from recalld.services.upkeep.doctor import Finding
+    from recalld.services.upkeep.doctor import examine
 
     findings = list(examine(load_settings()))
     if as_json:

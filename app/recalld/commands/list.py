@@ -6,7 +6,7 @@ import click
 from recalld import limits
 from recalld.commands._connection import connected, json_option, owned
 from recalld.commands._output import print_json, print_memories
-from recalld.records import Status
+from recalld.domain.records import Status
 
 if TYPE_CHECKING:
     from recalld import Client

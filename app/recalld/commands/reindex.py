@@ -11,7 +11,7 @@ def command() -> None:
     """
     from tqdm import tqdm
 
-    from recalld.services.maintenance.reindexing import reindex
+    from recalld.services.upkeep.reindexing import reindex
 
     settings = load_settings()
     steps = reindex(settings)

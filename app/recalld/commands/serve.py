@@ -37,7 +37,7 @@ def _serve(settings: Settings, host: str, port: int, workers: int) -> None:
 
     from recalld import shutdown
     from recalld.commands._http import server_options
-    from recalld.services.runtime import open_runtime
+    from recalld.services.core.runtime import open_runtime
 
     options: dict[str, Any] = {
         "host": host,

@@ -13,7 +13,7 @@ from dataclasses import asdict
 from recalld.errors import Invalid, TooLarge
 from recalld.formats.passages import Passage
 from recalld.formats.reading import MOST_PASSAGES, Reading, check_size
-from recalld.records import Format
+from recalld.domain.records import Format
 
 READING_SECONDS = 180
 READING_MEMORY = 2 * 2**30

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from recalld.language.sentences import sentence_spans, trimmed
-from recalld.records import Span
+from recalld.text.sentences import sentence_spans
+from recalld.text.sentences import trimmed
+from recalld.domain.records import Span
 
 LONGEST_PASSAGE = 2400
 LONGEST_HEADING = 300

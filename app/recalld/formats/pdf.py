@@ -13,7 +13,7 @@ from pypdf.errors import DependencyError
 from recalld.errors import Invalid
 from recalld.formats.passages import LONGEST_HEADING, Heading, Splitter, unwrapped
 from recalld.formats.reading import Reading
-from recalld.language.secrets import redact
+from recalld.text.secrets import redact
 
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _HYPHENATION = re.compile(r"(?<=[a-z])[-\xad]\n(?=[a-z])")

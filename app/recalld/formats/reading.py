@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 
 from recalld.errors import TooLarge
 from recalld.formats.passages import Passage
-from recalld.language.secrets import redact
-from recalld.records import Format
+from recalld.text.secrets import redact
+from recalld.domain.records import Format
 
 LARGEST_FILE = 50 * 2**20
 LARGEST_UNPACKED = 100 * 2**20

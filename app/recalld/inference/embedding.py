@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
 from recalld.errors import Stopping
-from recalld.language.sentences import sentence_spans, trimmed
-from recalld.records import Span
+from recalld.text.sentences import sentence_spans
+from recalld.text.sentences import trimmed
+from recalld.domain.records import Span
 
 DEFAULT_MODEL = "all-MiniLM-L6-v2"
 WINDOW_TOKENS = 126

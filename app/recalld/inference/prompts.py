@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, Field
 
-from recalld.language.facts.fact import FactType
-from recalld.records import EntityType
+from recalld.understanding.facts.fact import FactType
+from recalld.domain.records import EntityType
 
 if TYPE_CHECKING:
     from recalld.inference.llm import LLM

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 from recalld import limits
 from recalld.errors import Invalid
 from recalld.schemas.common import Name, check_storable
-from recalld.services.access import Caller
+from recalld.services.core.access import Caller
 
 _NAME: TypeAdapter[str] = TypeAdapter(Name)
 _PLACEHOLDER_MARKS = ("{{", "${", "{env:")

@@ -1,1 +1,1 @@
-"""Pure: features, the ranker, weights and decay, the verdict."""
+"""The ranker and its relatives. Numbers only: nothing here reads a text."""

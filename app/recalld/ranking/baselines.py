@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from recalld.ranking.candidates import SATURATION, Candidates
-from recalld.ranking.entries import Floats
+from recalld.domain.index import Floats
 
 
 def keyword(found: Candidates) -> Floats:

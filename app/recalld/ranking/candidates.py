@@ -4,7 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from recalld.ranking.entries import TRAITS, Floats, Indices, Pool
+from recalld.domain.index import TRAITS
+from recalld.domain.index import Floats
+from recalld.domain.index import Indices
+from recalld.domain.index import Pool
 from recalld.ranking.question import Question
 from recalld.ranking.threads import Runs, Threads
 

@@ -7,9 +7,9 @@ to lend it a match, its own match stands in, which keeps the kinds of record com
 import numpy as np
 
 from recalld.ranking.candidates import Candidates
-from recalld.ranking.entries import Floats
+from recalld.domain.index import Floats
 from recalld.ranking.threads import REACH
-from recalld.records import DAY
+from recalld.domain.records import DAY
 
 Features = dict[str, Floats]
 

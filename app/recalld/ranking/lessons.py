@@ -5,10 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from recalld.language.asking import Sort, may_answer, sort_of
-from recalld.language.terms import terms
-from recalld.ranking.paraphrases import names_more, swaps_a_name
-from recalld.ranking.places import Key, Place
+from recalld.understanding.questions.asking import Sort
+from recalld.understanding.questions.asking import may_answer
+from recalld.understanding.questions.asking import sort_of
+from recalld.text.terms import terms
+from recalld.understanding.questions.paraphrases import names_more
+from recalld.understanding.questions.paraphrases import swaps_a_name
+from recalld.domain.results import Key
+from recalld.domain.results import Place
 
 LONGEST_QUESTION = 400
 _FALLS_TO = 5

@@ -7,8 +7,11 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import NDArray
 
-from recalld.language.dates import Period, find_periods
-from recalld.ranking.entries import Floats, Keys, term_keys
+from recalld.text.dates import Period
+from recalld.text.dates import find_periods
+from recalld.domain.index import Floats
+from recalld.domain.index import Keys
+from recalld.domain.index import term_keys
 from recalld.ranking.situations import Situations
 
 Marks = NDArray[np.bool_]

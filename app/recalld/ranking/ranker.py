@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recalld.ranking.candidates import Candidates
-from recalld.ranking.entries import Floats
+from recalld.domain.index import Floats
 from recalld.ranking.features import Features, quick_features, word_features
 from recalld.ranking.words import parts_to_read, word_matches
 

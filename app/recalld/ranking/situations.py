@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recalld.ranking.entries import Floats
+from recalld.domain.index import Floats
 
 _FOR_A_SITUATION, _FAINT_SIGN = 3, 0.07
 

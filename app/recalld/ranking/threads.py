@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from recalld.ranking.entries import POSITION_BITS, Floats, Indices
+from recalld.domain.index import POSITION_BITS
+from recalld.domain.index import Floats
+from recalld.domain.index import Indices
 
 REACH = 2
 """How many turns on each side lend a record their context."""

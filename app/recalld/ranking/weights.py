@@ -7,9 +7,13 @@ likely, and does little to one that is nearly certain or nearly ruled out.
 import math
 from collections.abc import Iterable, Mapping, Sequence
 
-from recalld.language.statements import read_statements
-from recalld.ranking.places import Place, mentioned
-from recalld.records import DAY, INITIAL_WEIGHT, Owner, Record
+from recalld.understanding.statements import read_statements
+from recalld.domain.results import Place
+from recalld.domain.results import mentioned
+from recalld.domain.records import DAY
+from recalld.domain.records import INITIAL_WEIGHT
+from recalld.domain.records import Owner
+from recalld.domain.records import Record
 
 DORMANT_BELOW = 0.1
 """The strength under which a memory goes dormant."""

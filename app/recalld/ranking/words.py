@@ -6,9 +6,11 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from recalld.language.terms import Located
+from recalld.text.terms import Located
 from recalld.ranking.candidates import Candidates, highest
-from recalld.ranking.entries import Floats, Indices, lanes
+from recalld.domain.index import Floats
+from recalld.domain.index import Indices
+from recalld.domain.index import lanes
 
 _PARTS_READ = 80
 _TERMS_MATCHED = 16

@@ -1,6 +1,6 @@
 from recalld.routers.guard import TheCaller, TheRuntime, api_router, options
 from recalld.schemas.consolidations import Consolidation, NewConsolidation
-from recalld.services.background import consolidation
+from recalld.services.upkeep import consolidation
 
 router = api_router("consolidations")
 

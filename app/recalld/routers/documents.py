@@ -10,12 +10,12 @@ from starlette.exceptions import HTTPException
 
 from recalld.errors import Invalid
 from recalld.formats.reading import LARGEST_FILE, MEDIA_TYPES, SUFFIXES, format_of
-from recalld.records import Format
+from recalld.domain.records import Format
 from recalld.routers.guard import TheCaller, TheRuntime, api_router, options
 from recalld.schemas.common import Page
 from recalld.schemas.documents import Document, DocumentFields, DocumentListing, NewDocument, Passage, PassageListing
 from recalld.schemas.erasure import Erased, Erasing
-from recalld.services import documents
+from recalld.services.documents import service as documents
 
 router = api_router("documents")
 

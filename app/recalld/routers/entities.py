@@ -4,7 +4,7 @@ from fastapi import Query
 
 from recalld.routers.guard import TheCaller, TheRuntime, api_router, options
 from recalld.schemas.entities import EntityDetail, EntityListing, EntityPage, EntityReading, Split
-from recalld.services.graph import entities
+from recalld.services.graph import service as entities
 
 router = api_router("entities")
 

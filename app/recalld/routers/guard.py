@@ -16,10 +16,11 @@ from starlette.types import Message, Receive
 
 from recalld import limits
 from recalld.errors import Invalid
-from recalld.services.access import Caller, Retry
-from recalld.services.keys import authenticate
-from recalld.services.runtime import Runtime
-from recalld.services.runtime.lanes import Lane
+from recalld.services.core.access import Caller
+from recalld.services.core.access import Retry
+from recalld.services.core.keys import authenticate
+from recalld.services.core.runtime import Runtime
+from recalld.services.core.runtime.pools import Lane
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 

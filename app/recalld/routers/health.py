@@ -4,7 +4,7 @@ from fastapi import APIRouter
 
 from recalld.routers.guard import TheRuntime
 from recalld.schemas.common import Reply
-from recalld.services.health import check
+from recalld.services.core.health import check
 
 router = APIRouter(tags=["operations"])
 

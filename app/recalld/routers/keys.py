@@ -5,7 +5,7 @@ from fastapi import Query
 from recalld.routers.guard import TheCaller, TheRuntime, api_router
 from recalld.schemas.common import Page, Paged
 from recalld.schemas.keys import Grant, IssuedKey, Key, NewKey
-from recalld.services import keys
+from recalld.services.core import keys
 
 router = api_router("keys")
 

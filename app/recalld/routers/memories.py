@@ -15,8 +15,10 @@ from recalld.schemas.memories import (
     NewMemory,
     Settlement,
 )
-from recalld.services.erasing import erasure
-from recalld.services.facts import decisions, history, memories
+from recalld.services.erasure import service as erasure
+from recalld.services.memories import decisions
+from recalld.services.memories import history
+from recalld.services.memories import service as memories
 
 router = api_router("memories")
 

@@ -7,7 +7,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from recalld.routers.guard import TheCaller, TheRuntime, api_router
-from recalld.services import health
+from recalld.services.core import health
 
 router = api_router("operations")
 

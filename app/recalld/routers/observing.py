@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from recalld.errors import Stopping
-from recalld.records import new_id
+from recalld.domain.records import new_id
 from recalld.routers.problems import respond
 
 _log = logging.getLogger("recalld.requests")

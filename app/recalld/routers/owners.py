@@ -6,7 +6,7 @@ from recalld.routers.guard import TheCaller, TheRuntime, api_router, options
 from recalld.schemas.common import Page
 from recalld.schemas.erasure import Erased, OwnerErasing
 from recalld.schemas.owners import OwnerEdit, OwnerListing, OwnerSettings
-from recalld.services import owners
+from recalld.services.core import owners
 
 router = api_router("owners")
 

@@ -4,9 +4,11 @@ from recalld.routers.guard import TheCaller, TheRuntime, api_router
 from recalld.schemas.context import Context, ContextRequest
 from recalld.schemas.feedback import Feedback, Rated
 from recalld.schemas.queries import Answer, Query, Search
-from recalld.services.learning import feedback
-from recalld.services.runtime.lanes import Lane, search_lane
-from recalld.services.search import context, queries
+from recalld.services.feedback import service as feedback
+from recalld.services.core.runtime.pools import Lane
+from recalld.services.core.runtime.pools import search_lane
+from recalld.services.search import context
+from recalld.services.search import service as queries
 
 router = api_router("queries")
 _FEW_SPACES = 8

@@ -4,7 +4,7 @@ from fastapi import Query
 
 from recalld.routers.guard import TheCaller, TheRuntime, api_router
 from recalld.schemas.stats import Stats, StatsRequest
-from recalld.services.overviews import stats
+from recalld.services.profile import stats
 
 router = api_router("stats")
 

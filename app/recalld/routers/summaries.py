@@ -5,7 +5,8 @@ from fastapi import Query
 from recalld.routers.guard import TheCaller, TheRuntime, api_router, options
 from recalld.schemas.profile import Profile, ProfileRequest
 from recalld.schemas.summaries import Summary, SummaryRequest
-from recalld.services.overviews import profile, summaries
+from recalld.services.profile import service as profile
+from recalld.services.profile import summaries
 
 router = api_router("summaries")
 

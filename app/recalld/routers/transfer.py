@@ -12,10 +12,10 @@ from recalld.routers.guard import TheCaller, TheRuntime, api_router, options
 from recalld.routers.problems import describe
 from recalld.schemas.documents import Progress
 from recalld.schemas.transfer import Exporting, Imported, Importing
-from recalld.services.access import Caller
-from recalld.services.runtime import Runtime
+from recalld.services.core.access import Caller
+from recalld.services.core.runtime import Runtime
 from recalld.services.transfer import exporting, importing
-from recalld.services.transfer.importing.spool import disk_errors
+from recalld.services.transfer.spool import disk_errors
 
 router = api_router("export and import")
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from recalld import limits
-from recalld.records import OwnerName
+from recalld.domain.records import OwnerName
 
 STORED_TIMES = (-62_104_147_200, 253_370_851_200)
 """The years 2 to 9998 in any offset, which in UTC reach a day further on either side."""

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from recalld.records import Format
+from recalld.domain.records import Format
 from recalld.schemas.common import Metadata, Name, Owned, Paged, Reply, examples
 
 LONGEST_NAME = 1024

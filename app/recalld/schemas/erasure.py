@@ -1,6 +1,6 @@
 """Asking for an erasure, and what it took."""
 
-from recalld.records import Kind
+from recalld.domain.records import Kind
 from recalld.schemas.common import Owned, Reply, Request
 
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from recalld import limits
-from recalld.records import Status
+from recalld.domain.records import Status
 from recalld.schemas.common import Metadata, Name, Names, Owned, Paged, Reply, Request, Share, Text, Time, examples
 
 

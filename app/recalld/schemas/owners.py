@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from recalld.records import OwnerKind
+from recalld.domain.records import OwnerKind
 from recalld.schemas.common import Name, Owned, Paged, Reply, examples
 
 

@@ -3,7 +3,7 @@ from datetime import datetime
 from pydantic import Field
 
 from recalld import limits
-from recalld.records import Status
+from recalld.domain.records import Status
 from recalld.schemas.common import Name, Owned, Reply
 
 

@@ -2,7 +2,7 @@ from typing import Self
 
 from pydantic import model_validator
 
-from recalld.records import OwnerName
+from recalld.domain.records import OwnerName
 from recalld.schemas.common import Name, Reply, Request
 
 

@@ -22,7 +22,7 @@ from sqlalchemy import (
 )
 
 from recalld.formats.passages import Passage
-from recalld.records import Record
+from recalld.domain.records import Record
 from recalld.store import records as stored
 from recalld.store.jobs import MAX_ATTEMPTS, is_leased
 from recalld.store.sql import among

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, bindparam, false, or_, select
 
-from recalld.records import Record
+from recalld.domain.records import Record
 from recalld.store import records as stored
 from recalld.store.tables.records import records
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, func, insert, select
 
-from recalld.records import Record
+from recalld.domain.records import Record
 from recalld.store.records import RECORDS, load
 from recalld.store.sql import among, upsert
 from recalld.store.tables.graph import graph_progress, mentions, relations, splits

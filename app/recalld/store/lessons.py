@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlalchemy import Connection, Select, bindparam, delete, or_, select, tuple_
 
-from recalld.ranking.entries import Floats, signs
+from recalld.domain.index import Floats
+from recalld.domain.index import signs
 from recalld.ranking.lessons import Lesson
-from recalld.ranking.paraphrases import normal_form
-from recalld.records import Owner
+from recalld.understanding.questions.paraphrases import normal_form
+from recalld.domain.records import Owner
 from recalld.store.index.dialect import Dialect, dialect_of
 from recalld.store.sql import upsert
 from recalld.store.tables.feedback import lessons

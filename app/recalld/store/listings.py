@@ -4,7 +4,10 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, Connection, FromClause, and_, bindparam, case, select, tuple_, union
 
-from recalld.records import NO_TENANT, Kind, Record, Status
+from recalld.domain.records import NO_TENANT
+from recalld.domain.records import Kind
+from recalld.domain.records import Record
+from recalld.domain.records import Status
 from recalld.store import records as stored
 from recalld.store.tables.records import records
 from recalld.store.tables.truth import rulings

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import BigInteger, Connection, Text, and_, bindparam, case, cast, false, func, or_, select, true, union
 
-from recalld.records import Record
+from recalld.domain.records import Record
 from recalld.store import records as stored
 from recalld.store.graph import RelationRow
 from recalld.store.sql import among

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select
 
-from recalld.records import DAY
+from recalld.domain.records import DAY
 from recalld.store.sql import among
 from recalld.store.tables.service import receipts
 

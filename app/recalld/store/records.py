@@ -18,7 +18,10 @@ from sqlalchemy import (
     update,
 )
 
-from recalld.records import SESSION_NAMESPACE, Kind, Owner, Record
+from recalld.domain.records import SESSION_NAMESPACE
+from recalld.domain.records import Kind
+from recalld.domain.records import Owner
+from recalld.domain.records import Record
 from recalld.store.sql import Earliest, among
 from recalld.store.tables.records import records
 

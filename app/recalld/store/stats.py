@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, func, or_, select
 
-from recalld.records import Kind, Status
+from recalld.domain.records import Kind
+from recalld.domain.records import Status
 from recalld.store import jobs
 from recalld.store.listings import status_at
 from recalld.store.tables.records import owners, records

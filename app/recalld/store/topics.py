@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from sqlalchemy import Connection, and_, bindparam, exists, func, select
 
-from recalld.records import Record
+from recalld.domain.records import Record
 from recalld.store import records as stored
 from recalld.store.listings import CURRENT, CURRENT_MEMORIES, status_at
 from recalld.store.sql import among, upsert

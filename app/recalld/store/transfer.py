@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, Table, bindparam, func, select, union, update
 
-from recalld.records import Record
+from recalld.domain.records import Record
 from recalld.store import records as stored
 from recalld.store.sql import among, upsert
 from recalld.store.tables.feedback import lessons, votes

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, and_, func, or_, select
 
-from recalld.records import INITIAL_WEIGHT
+from recalld.domain.records import INITIAL_WEIGHT
 from recalld.store.listings import CURRENT, CURRENT_MEMORIES, status_at
 from recalld.store.tables.records import records
 from recalld.store.tables.truth import assertions, rulings

@@ -15,8 +15,8 @@ from starlette.types import Receive, Scope, Send
 
 from recalld.integrations.mcp import actions
 from recalld.integrations.mcp.tools import build_server
-from recalld.services.runtime import Runtime
-from recalld.services.runtime.lanes import search_lane
+from recalld.services.core.runtime import Runtime
+from recalld.services.core.runtime.pools import search_lane
 
 # A page that rebinds a name to this service has no key, so any Host may pass: a team reaches it under its own name.
 # No browser's Origin does.

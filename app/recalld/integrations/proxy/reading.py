@@ -11,8 +11,9 @@ from recalld.errors import Invalid
 from recalld.integrations.headers import checked_name, read_header, read_spaces
 from recalld.integrations.proxy import front_ends
 from recalld.integrations.texts import storable
-from recalld.services.access import Caller
-from recalld.services.chat.chats import Chat, Turn
+from recalld.services.core.access import Caller
+from recalld.services.events.proxied import Chat
+from recalld.services.events.proxied import Turn
 
 Body = dict[str, Any]
 

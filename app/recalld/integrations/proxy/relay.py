@@ -14,10 +14,10 @@ from recalld.errors import RecalldError
 from recalld.integrations.proxy import completions, front_ends, reading
 from recalld.integrations.proxy.upstream import Upstream, failure, is_stream, passed_on
 from recalld.schemas.proxy import ProxyError
-from recalld.services.access import Caller
-from recalld.services.chat import chats
-from recalld.services.runtime import Runtime
-from recalld.services.runtime.lanes import search_lane
+from recalld.services.core.access import Caller
+from recalld.services.events import proxied as chats
+from recalld.services.core.runtime import Runtime
+from recalld.services.core.runtime.pools import search_lane
 
 Record = Callable[[str], None]
 

@@ -9,16 +9,22 @@ from functools import partial
 from math import inf
 
 from recalld.formats.passages import Passage
-from recalld.records import Owner, Record, to_datetime
-from recalld.services.background.work import JobKind
-from recalld.services.erasing import scrubbing
-from recalld.services.facts.decisions import decide
-from recalld.services.runtime import Runtime
-from recalld.services.writing.ledger import Ledger, transact
-from recalld.store import documents, jobs, results, rulings
+from recalld.domain.records import Owner
+from recalld.domain.records import Record
+from recalld.domain.records import to_datetime
+from recalld.services.core.jobs import JobKind
+from recalld.services.core import scrubbing
+from recalld.services.memories.decisions import decide
+from recalld.services.core.runtime import Runtime
+from recalld.services.core.ledger import Ledger
+from recalld.services.core.ledger import transact
+from recalld.store import documents
+from recalld.store import jobs
+from recalld.store import search as results
+from recalld.store import rulings
 from recalld.store.documents import JOB, UNPUBLISHED, Document, Draft, Version
 from recalld.store.jobs import Job
-from recalld.truth.timeline import Ruling
+from recalld.domain.timeline import Ruling
 
 NAMESPACE = "kb"
 INLINE_CHARACTERS = 100_000

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import accumulate
 
-from recalld.records import Record
-from recalld.services.graph import mentioning
+from recalld.domain.records import Record
+from recalld.services.core import mentions as mentioning
 from recalld.services.graph.linking_llm import read_with_llm
-from recalld.services.graph.mentioning import Reading
-from recalld.services.runtime import Runtime
+from recalld.services.core.mentions import Reading
+from recalld.services.core.runtime import Runtime
 from recalld.store import graph, owners, records
 
 RULES, LLM = "rules", "llm"

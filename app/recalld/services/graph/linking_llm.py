@@ -2,13 +2,17 @@
 
 from functools import partial
 
-from recalld.graph.names import LONGEST_NAME, Mention
-from recalld.graph.relations import Relation, me
+from recalld.understanding.graph.names import LONGEST_NAME
+from recalld.understanding.graph.names import Mention
+from recalld.understanding.graph.relations import Relation
+from recalld.understanding.graph.relations import me
 from recalld.inference import prompts
-from recalld.records import EntityType, Record
-from recalld.services.consulting import consult
-from recalld.services.graph.mentioning import Reading, read
-from recalld.services.runtime import Runtime
+from recalld.domain.records import EntityType
+from recalld.domain.records import Record
+from recalld.services.core.llm import consult
+from recalld.services.core.mentions import Reading
+from recalld.services.core.mentions import read
+from recalld.services.core.runtime import Runtime
 
 _MOST_RELATIONS = 16
 

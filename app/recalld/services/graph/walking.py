@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from recalld.graph.aliases import Alias
-from recalld.records import has_ended, periods
+from recalld.domain.aliases import Alias
+from recalld.domain.records import has_ended
+from recalld.domain.records import periods
 from recalld.services.graph.naming import Naming
 from recalld.store import names
 from recalld.store.names import Stated

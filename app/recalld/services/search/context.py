@@ -4,21 +4,23 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from recalld.language.asking import looks_up
-from recalld.language.tokens import count_tokens
-from recalld.ranking.block import Block, Line
-from recalld.ranking.places import Place
+from recalld.understanding.questions.asking import looks_up
+from recalld.text.tokens import count_tokens
+from recalld.services.search.block import Block
+from recalld.services.search.block import Line
+from recalld.domain.results import Place
 from recalld.ranking.question import Question
-from recalld.records import Filters, Record
+from recalld.domain.records import Filters
+from recalld.domain.records import Record
 from recalld.schemas.context import Context, ContextRequest, Item
-from recalld.services.access import Caller
-from recalld.services.overviews import profile
-from recalld.services.runtime import Runtime
-from recalld.services.search import queries
-from recalld.services.search.queries import Outcome
+from recalld.services.core.access import Caller
+from recalld.services.profile import service as profile
+from recalld.services.core.runtime import Runtime
+from recalld.services.search import service as queries
+from recalld.services.search.service import Outcome
 from recalld.services.search.recall import RELEVANCE_FLOOR
-from recalld.services.search.searching import Searching
-from recalld.store import results
+from recalld.services.search.scope import Searching
+from recalld.store import search as results
 
 # It only gives room to what is pinned already, so it can be wider than what capture pins by itself.
 _SAFETY = re.compile(

@@ -3,14 +3,18 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from recalld.ranking.entries import Floats
+from recalld.domain.index import Floats
 from recalld.ranking.lessons import Lesson, Match, is_near_miss, is_overtaken, teach
-from recalld.ranking.paraphrases import are_the_same, may_be_the_same, normal_form
-from recalld.ranking.places import Key, Place, best_first
+from recalld.understanding.questions.paraphrases import are_the_same
+from recalld.understanding.questions.paraphrases import may_be_the_same
+from recalld.understanding.questions.paraphrases import normal_form
+from recalld.domain.results import Key
+from recalld.domain.results import Place
+from recalld.domain.results import best_first
 from recalld.ranking.question import Question
-from recalld.services.search.query_ids import kept_form
+from recalld.services.core.query_ids import kept_form
 from recalld.services.search.recall import RELEVANCE_FLOOR
-from recalld.services.search.searching import Searching
+from recalld.services.search.scope import Searching
 from recalld.store import lessons
 
 _MOST_COMPARED = 3

@@ -9,16 +9,18 @@ from typing import Literal
 import numpy as np
 
 from recalld.inference.embedding import DEFAULT_MODEL, Embedder, unit
-from recalld.language.terms import located_terms
+from recalld.text.terms import located_terms
 from recalld.ranking.baselines import BASELINES
 from recalld.ranking.candidates import Candidates
-from recalld.ranking.entries import Floats
+from recalld.domain.index import Floats
 from recalld.ranking.question import Question, Words, in_first_person, read_question
 from recalld.ranking.ranker import FITTED, Ranker, outlook, weigh
 from recalld.ranking.situations import fitted_situations
 from recalld.ranking.words import word_vectors
-from recalld.records import Filters, Owner, Span
-from recalld.services.search.gathering import gather
+from recalld.domain.records import Filters
+from recalld.domain.records import Owner
+from recalld.domain.records import Span
+from recalld.services.search.candidates import gather
 from recalld.store.database import Connection
 from recalld.store.index import reading
 

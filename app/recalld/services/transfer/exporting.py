@@ -6,16 +6,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
-from recalld.records import Owner, Record, by_owner, to_datetime
+from recalld.domain.records import Owner
+from recalld.domain.records import Record
+from recalld.domain.records import by_owner
+from recalld.domain.records import to_datetime
 from recalld.schemas.lines import RECORD_LINES, ROW_LINES, VERSION, Values, is_time, own_fields
 from recalld.schemas.transfer import Exporting
-from recalld.services.access import Caller, all_owners, find_owners, spaces_with_work_of
-from recalld.services.chat import events
-from recalld.services.documents import publishing
-from recalld.services.runtime import Runtime
+from recalld.services.core.access import Caller
+from recalld.services.core.access import all_owners
+from recalld.services.core.access import find_owners
+from recalld.services.core.access import spaces_with_work_of
+from recalld.services.events import service as events
+from recalld.services.documents.service import publishing
+from recalld.services.core.runtime import Runtime
 from recalld.store import assertions, changes, documents, records, transfer
 from recalld.store.database import Connection, Database
-from recalld.truth import provenance
+from recalld.domain import provenance
 
 Line = dict[str, Any]
 _PAGE = 500

@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, Executable, LargeBinary, bindparam, cast, select
 
-from recalld.ranking.entries import Entry, Floats, lanes
-from recalld.records import Record
+from recalld.domain.index import Entry
+from recalld.domain.index import Floats
+from recalld.domain.index import lanes
+from recalld.domain.records import Record
 from recalld.store.index.dialect import Dialect, dialect_of
 from recalld.store.sql import among, upsert
 from recalld.store.tables.index import index_blocks

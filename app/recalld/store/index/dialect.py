@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Connection
 
-from recalld.ranking.entries import Keys
+from recalld.domain.index import Keys
 
 
 class Dialect(Hashable, Protocol):

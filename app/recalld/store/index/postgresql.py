@@ -12,7 +12,7 @@ from sqlalchemy import BigInteger, ColumnElement, Connection, LargeBinary, bindp
 from sqlalchemy import literal_column as sql
 from sqlalchemy.dialects.postgresql import ARRAY, BIT
 
-from recalld.ranking.entries import Keys
+from recalld.domain.index import Keys
 from recalld.store.sql import among
 
 _COLUMNS = ("owner", "term", "number")

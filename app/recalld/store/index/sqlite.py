@@ -21,7 +21,7 @@ from sqlalchemy import (
     table,
 )
 
-from recalld.ranking.entries import Keys
+from recalld.domain.index import Keys
 
 _NUMBER_BITS = 32
 _LAST_NUMBER = (1 << _NUMBER_BITS) - 1

@@ -6,12 +6,17 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, bindparam, select
 
-from recalld.ranking.entries import HEADER, TRAITS, Entry, Part, signs
-from recalld.records import Record
+from recalld.domain.index import HEADER
+from recalld.domain.index import TRAITS
+from recalld.domain.index import Entry
+from recalld.domain.index import Part
+from recalld.domain.index import signs
+from recalld.domain.records import Record
 from recalld.store.index import blocks
 from recalld.store.index.dialect import dialect_of
 from recalld.store.index.filters import filter_columns
-from recalld.store.index.places import Placing, placings
+from recalld.store.index.positions import Placing
+from recalld.store.index.positions import placings
 from recalld.store.sql import among
 from recalld.store.tables.index import index_blocks, index_parts, index_words
 

@@ -1,1 +1,0 @@
-"""Pure: terms, dates, statements, secrets."""

@@ -1,9 +1,0 @@
-"""Takes secrets out of text. It cannot be undone, so each rule asks for a known form, a label or a question."""
-
-from recalld.language.secrets.answers import OPEN_TURNS, Dialogue
-from recalld.language.secrets.labels import expected_under, redact_json
-from recalld.language.secrets.rule import mark
-from recalld.language.secrets.text import redact
-from recalld.language.secrets.values import Expected, redact_expected
-
-__all__ = ["OPEN_TURNS", "Dialogue", "Expected", "expected_under", "mark", "redact", "redact_expected", "redact_json"]

@@ -1,1 +1,0 @@
-"""Work that no request waits for: jobs and the scheduler's pass."""

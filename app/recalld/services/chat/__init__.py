@@ -1,1 +1,0 @@
-"""Events, and the memories that are captured from them."""

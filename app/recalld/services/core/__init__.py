@@ -1,0 +1,1 @@
+"""What every feature needs: access, the one write path, redaction, jobs and the runtime."""

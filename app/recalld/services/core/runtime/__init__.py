@@ -1,0 +1,138 @@
+"""What one process holds while it serves. None of it is state that matters."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from recalld.errors import StartupError
+from recalld.settings import Settings
+from recalld.store.database import Database, open_database
+from recalld.store.dialects.sqlite import SQLite
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from secrets import token_hex
+from typing import TYPE_CHECKING
+
+from recalld.admin_key import find_admin_key, make_admin_key
+from recalld.errors import StartupError
+from recalld.inference.embedding import Embedder, load_embedder
+from recalld.domain.records import new_id
+from recalld.services.core.runtime.accesses import Accesses
+from recalld.services.core.runtime.pools import Lanes
+from recalld.services.core.runtime.phrases import Phrases
+from recalld.services.core.runtime.rates import Rates
+from recalld.services.core.runtime.reservations import Reservations
+from recalld.services.core.runtime.turns import Turns
+from recalld.settings import Settings
+from recalld.store import state
+from recalld.store.database import Connection, Database, open_database
+from recalld.store.jobs import Job
+from recalld.store.migrate import migrate
+
+if TYPE_CHECKING:
+    from recalld.inference.llm import LLM
+
+MODEL_STATE = "embedding_model"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Runtime:
+    settings: Settings
+    database: Database
+    embedder: Embedder
+    llm: "LLM | None"
+    admin_key: str
+    secret: bytes
+    """Random, and the same for every worker on this database."""
+    lanes: Lanes
+    phrases: Phrases
+    rates: Rates
+    accesses: Accesses = field(default_factory=Accesses)
+    reservations: Reservations = field(default_factory=Reservations)
+    worker: str = field(default_factory=new_id)
+    running_jobs: dict[tuple[int, int], Job] = field(default_factory=dict)
+    turns: defaultdict[str, Turns] = field(default_factory=lambda: defaultdict(Turns))
+    """By the kind of job."""
+
+    def halt(self) -> None:
+        """Make all unfinished work fail soon with `Stopping`. No transaction begins to commit after this."""
+        self.lanes.stopping.set()
+        self.embedder.stop()
+        self.database.stop_writing()
+
+
+@contextmanager
+def open_store(settings: Settings) -> Iterator[Database]:
+    """The database, created if need be and in this release's format."""
+    with ExitStack() as stack:
+        try:
+            settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            database = stack.enter_context(closing(open_database(settings)))
+            migrate(database)
+        except OSError as error:
+            cause = f"The data folder {settings.data_dir} cannot be used: {error.strerror}."
+            raise StartupError(f"{cause} Mend that, or set RECALLD_DATA_DIR to another.") from error
+        yield database
+
+
+def ensure_admin_key(settings: Settings, database: Database) -> str:
+    with database.alone("migration"):
+        return find_admin_key(settings) or make_admin_key(settings)
+
+
+@contextmanager
+def open_runtime(settings: Settings) -> Iterator[Runtime]:
+    with ExitStack() as stack:
+        database = stack.enter_context(open_store(settings))
+        embedder = load_embedder(settings.embedding_model)
+
+        def has_our_model(conn: Connection) -> bool:
+            return state.get(conn, MODEL_STATE) == embedder.name
+
+        if not stack.enter_context(database.in_use(alone=False, still_usable=has_our_model)):
+            raise StartupError("`recalld reindex` is working on this database. Start when it has ended.")
+        with database.write() as conn:
+            _check_model(state.set_default(conn, MODEL_STATE, embedder.name), embedder.name)
+            secret = bytes.fromhex(state.set_default(conn, "secret", token_hex(32)))
+        yield Runtime(
+            settings=settings,
+            database=database,
+            embedder=embedder,
+            llm=stack.enter_context(closing(_open_llm(settings))) if settings.llm_base_url else None,
+            admin_key=ensure_admin_key(settings, database),
+            secret=secret,
+            lanes=stack.enter_context(
+                closing(Lanes(settings.queue_limit, local_database=settings.database_url is None))
+            ),
+            phrases=Phrases(embedder),
+            rates=Rates(settings.rate_limit),
+        )
+
+
+def _check_model(stored: str, configured: str) -> None:
+    if stored != configured:
+        raise StartupError(
+            f"The database holds vectors of {stored}, but RECALLD_EMBEDDING_MODEL is {configured}. "
+            "Set it back, or run `recalld reindex` to move to the new model."
+        )
+
+
+def _open_llm(settings: Settings) -> "LLM":
+    from recalld.inference.llm import LLM
+
+    if not (settings.llm_base_url and settings.llm_model):
+        raise StartupError("RECALLD_LLM_BASE_URL is set, so set RECALLD_LLM_MODEL too.")
+    key = settings.llm_api_key.get_secret_value() if settings.llm_api_key else None
+    return LLM(settings.llm_base_url, settings.llm_model, key, settings.llm_timeout_seconds)
+
+
+
+@contextmanager
+def existing_database(settings: Settings) -> Iterator[Database]:
+    """Never creates one: a mistyped folder would then look like a healthy, empty store."""
+    with closing(open_database(settings)) as database:
+        if isinstance(database, SQLite) and not database.path.is_file():
+            raise StartupError(f"{settings.data_dir} holds no database. Set RECALLD_DATA_DIR to the service's folder.")
+        yield database
+
+

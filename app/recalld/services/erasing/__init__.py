@@ -1,1 +1,0 @@
-"""Erasure, from the reply down to the bytes on disk."""

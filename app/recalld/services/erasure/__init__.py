@@ -1,0 +1,1 @@
+"""Erasure, and the backups that must not undo it."""

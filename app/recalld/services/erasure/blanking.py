@@ -1,0 +1,180 @@
+"""Finds all that holds a memory's fact: its twins, and the sentences of chats that state or repeat it."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+
+from recalld.domain.records import BLANK
+from recalld.domain.records import SESSION_NAMESPACE
+from recalld.domain.records import Filters
+from recalld.domain.records import Record
+from recalld.domain.records import Span
+from recalld.domain.records import blanked
+from recalld.schemas.erasure import Match
+from recalld.services.memories import judging
+from recalld.services.core.ledger import Ledger
+from recalld.store import assertions, changes, documents, index, quotes, records, spans
+from recalld.domain import provenance
+from recalld.understanding import restating
+from recalld.understanding.restating import Mention
+
+MOST_MATCHES = 100
+_EXCERPT_CHARACTERS = 500
+_NEAREST = 50
+# Messages without a session count as one chat until there is a pause of this length.
+_PAUSE_SECONDS = 1800
+
+
+def wordings_of(ledger: Ledger, memories: Sequence[Record]) -> tuple[str, ...]:
+    """Return every text in which these memories of one owner were ever put, without a speaker's label."""
+    owner, numbers = memories[0].owner, [memory.number for memory in memories]
+    log, asserted = defaultdict(list), assertions.of(ledger.conn, owner, numbers)
+    for change in changes.of(ledger.conn, owner, numbers):
+        log[change.record].append(change)
+    texts = (
+        text.removeprefix(f"{memory.name}: ")
+        for memory in memories
+        for text in provenance.wordings(memory, log[memory.number], asserted.get(memory.number, ()))
+    )
+    return tuple(dict.fromkeys(texts))
+
+
+def twins_of(ledger: Ledger, memory: Record) -> list[Record]:
+    """Return the memory and every other that says the same, whether it still holds or not."""
+    owner, wordings = memory.owner, wordings_of(ledger, [memory])
+    numbers = index.holding_any(ledger.conn, owner, _search_terms(ledger, wordings))
+    for vector in index.vectors(ledger.conn, owner, [memory.number]).values():
+        numbers.update(dict(index.nearest(ledger.conn, owner, vector, Filters(kinds=("memory",)), _NEAREST)))
+    others = [each for each in records.of_kind(ledger.conn, owner, "memory", numbers) if each.number != memory.number]
+    versions = [replace(memory, text=f"{memory.name}: {text}" if memory.name else text) for text in wordings]
+    twins = {other.number: other for other in others for version in versions if _is_twin(ledger, version, other)}
+    ledger.cache.require_all()
+    return [memory, *twins.values()]
+
+
+def sentences_of(
+    ledger: Ledger, memories: Sequence[Record], wordings: tuple[str, ...]
+) -> list[tuple[Record, list[Span]]]:
+    """Return each event that states or repeats the fact of these memories, with the places where it does."""
+    conn, owner, numbers = ledger.conn, memories[0].owner, {memory.number for memory in memories}
+    places: defaultdict[int, list[Span]] = defaultdict(list)
+    for span in spans.of_memories(conn, owner, numbers):
+        places[span.event].append((span.start, span.end))
+    quoted = {quote.quoted for quote in quotes.of_memories(conn, owner, numbers)}
+    holders = index.holding_any(conn, owner, _search_terms(ledger, wordings))
+    events = records.of_kind(conn, owner, "event", {*places, *quoted, *holders})
+    found = {event.number: _mentions_in(ledger, event, memories[0], wordings) for event in events}
+    ledger.cache.require_all()
+
+    events.sort(key=lambda event: (event.session_id or "", event.occurred_at, event.number))
+    repeats = defaultdict(list)
+    for _, chat in groupby(events, key=lambda event: event.session_id):
+        for event, mention in _repeats_in_chat(list(chat), found, {*places, *quoted}):
+            repeats[event].append(mention.span)
+    # The words of another memory are that memory's to erase.
+    others = [span for span in spans.of_events(conn, owner, repeats) if span.memory not in numbers]
+    stated = {(event, mention.span) for event in repeats for mention in found[event] if mention.sense == "states"}
+    for event, repeated in repeats.items():
+        spared = [(span.start, span.end) for span in others if span.event == event]
+        places[event] += [
+            part for span in repeated for part in ([span] if (event, span) in stated else _outside(span, spared))
+        ]
+    return [
+        (event, places[event.number]) for event in events if blanked(event.text, places[event.number]) != event.text
+    ]
+
+
+def mentions(
+    ledger: Ledger, text: str, role: str, wordings: tuple[str, ...], is_anothers: bool = False
+) -> list[Mention]:
+    """Return what bears on the fact in a message. If that is yet to be computed, the attempt will be repeated."""
+    arguments = text, role, wordings, is_anothers
+    return ledger.cache.result(("mentions", *arguments), partial(restating.mentions, *arguments)) or []
+
+
+def asks_about(ledger: Ledger, question: str, wordings: tuple[str, ...]) -> bool:
+    """Whether a lesson's question states or repeats the fact."""
+    return any(each.sense in ("states", "repeats") for each in mentions(ledger, question, "user", wordings))
+
+
+def still_matching(ledger: Ledger, owner: int, wordings: tuple[str, ...]) -> list[Match]:
+    """Return the latest records that still name the fact's value, for the caller to judge."""
+    holders = sorted(index.holding_any(ledger.conn, owner, _search_terms(ledger, wordings)), reverse=True)
+    found = sorted(
+        records.numbered(ledger.conn, owner, holders[: 5 * MOST_MATCHES]).values(), key=lambda each: -each.number
+    )
+    excerpts = {each.number: _excerpt(ledger, each, wordings) for each in found}
+    matching = [each for each in found if excerpts[each.number]][:MOST_MATCHES]
+    cited = documents.numbered(ledger.conn, owner, {each.document for each in matching if each.document})
+    return [
+        Match(
+            id=each.id,
+            kind=each.kind,
+            text=excerpts[each.number],
+            document_id=cited[each.document].id if each.document else None,
+        )
+        for each in matching
+    ]
+
+
+def is_same_text(sent: str, stored: str) -> bool:
+    """Whether a message that is sent again is the stored one, apart from what was blanked in that."""
+    return len(sent) == len(stored) and all(kept in (new, BLANK) for new, kept in zip(sent, stored, strict=True))
+
+
+def _mentions_in(ledger: Ledger, event: Record, memory: Record, wordings: tuple[str, ...]) -> list[Mention]:
+    if event.role != "user":
+        return mentions(ledger, event.text, "assistant", wordings)
+    speakers = event.name or event.author, memory.name or memory.author
+    return mentions(ledger, event.text, "user", wordings, all(speakers) and speakers[0] != speakers[1])
+
+
+def _search_terms(ledger: Ledger, wordings: tuple[str, ...]) -> set[str]:
+    terms = ledger.cache.result(("terms", wordings), partial(restating.search_terms, wordings))
+    ledger.cache.require_all()
+    return terms or set()
+
+
+def _excerpt(ledger: Ledger, record: Record, wordings: tuple[str, ...]) -> str:
+    text = "\n".join([record.text, *record.keywords])
+    found = ledger.cache.result(("named", text, wordings), partial(restating.where_named, text, wordings))
+    return text[max(found[0][0] - _EXCERPT_CHARACTERS // 2, 0) :][:_EXCERPT_CHARACTERS] if found else ""
+
+
+def _is_twin(ledger: Ledger, memory: Record, other: Record) -> bool:
+    """A namespace only files a fact, but two chats' notes, two keys or conflicting metadata make two facts."""
+    if memory.namespace == other.namespace == SESSION_NAMESPACE and memory.session_id != other.session_id:
+        return False
+    if memory.key and other.key and memory.key != other.key:
+        return False
+    one, another = (replace(each, namespace=None, key=None) for each in (memory, other))
+    return judging.compared(ledger.cache, one, another, None, near=False).relation == "repeat"
+
+
+def _repeats_in_chat(
+    chat: list[Record], mentions: dict[int, list[Mention]], sources: Collection[int]
+) -> Iterator[tuple[int, Mention]]:
+    """Once a chat has stated the fact, its value means the fact, until a person names it in another sense."""
+    stated_at: float | None = None
+    for event in chat:
+        own = mentions[event.number]
+        has_paused = event.session_id is None and event.occurred_at - (stated_at or 0) > _PAUSE_SECONDS
+        if event.number in sources or any(each.sense in ("states", "repeats") for each in own):
+            stated_at = event.occurred_at
+        elif has_paused or (event.role == "user" and any(each.sense != "asks" for each in own)):
+            stated_at = None
+        if stated_at is not None:
+            yield from ((event.number, each) for each in own if each.sense != "other")
+
+
+def _outside(span: Span, spared: list[Span]) -> Iterator[Span]:
+    start, end = span
+    for spared_start, spared_end in sorted(spared):
+        if spared_start < end and start < spared_end:
+            if start < spared_start:
+                yield start, spared_start
+            start = spared_end
+    if start < end:
+        yield start, end

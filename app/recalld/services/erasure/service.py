@@ -1,0 +1,136 @@
+"""Erasure at a caller's request. It leaves tombstones and a log entry, so that what was erased cannot come back."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from recalld.errors import StorageFull, Unavailable
+from recalld.ranking.lessons import LONGEST_QUESTION
+from recalld.understanding.questions.paraphrases import normal_form
+from recalld.domain.records import DAY
+from recalld.domain.records import Owner
+from recalld.domain.records import Record
+from recalld.domain.records import Span
+from recalld.domain.records import blanked
+from recalld.schemas.erasure import Erased, Erasing, MemoryErasing
+from recalld.schemas.events import ChatErasing
+from recalld.services.core.access import Caller
+from recalld.services.core.access import find_owner
+from recalld.services.erasure import blanking
+from recalld.services.erasure import journal
+from recalld.services.memories import removal
+from recalld.services.core import scrubbing
+from recalld.services.core.runtime import Runtime
+from recalld.services.core.query_ids import VALID_DAYS
+from recalld.services.core.query_ids import kept_form
+from recalld.services.core.ledger import Ledger
+from recalld.services.core.ledger import transact
+from recalld.services.core.tombstones import Tombstones
+from recalld.store import lessons, records
+
+
+class Erasure:
+    """What one request erases within one locked owner."""
+
+    def __init__(self, ledger: Ledger, owner: Owner) -> None:
+        self._ledger, self._owner = ledger, owner
+        self.tombstones = Tombstones(ledger.runtime, owner.tenant, owner)
+        self.entry = journal.Entry(scope=self.tombstones.scope, at=ledger.now)
+
+    def erase(self, numbers: Collection[int]) -> Erased:
+        """Erase records and all that came from them, and log that. Call it last."""
+        ledger, owner = self._ledger, self._owner.number
+        named = records.numbered(ledger.conn, owner, numbers).values()
+        self.entry.tombstones |= {self.tombstones.of_id(record.id): None for record in named}
+        self._bury_messages([record for record in named if record.kind == "event"])
+        erased = removal.erase(ledger, owner, numbers)
+        journal.record(ledger, self.entry)
+        return erased
+
+    def blank(self, places: Sequence[tuple[Record, list[Span]]]) -> None:
+        """Blank these spans of events."""
+        self._bury_messages([event for event, _ in places], {event.number: found for event, found in places})
+        self.entry.blanked |= {self.tombstones.of_id(event.id): (len(event.text), found) for event, found in places}
+        blank(self._ledger, places)
+
+    def erase_questions(self, is_erased: Callable[[str], bool]) -> None:
+        """Erase the lessons with such a question: the owner's, and those that a user's queries left in spaces."""
+        ledger, owner = self._ledger, self._owner
+        going = [each for each in lessons.asked_by(ledger.conn, owner) if is_erased(each.question)]
+        lessons.remove(ledger.conn, going)
+        self._bury_questions([each.question for each in going])
+
+    def _bury_messages(self, events: Sequence[Record], parts: dict[int, list[Span]] | None = None) -> None:
+        self.entry.tombstones |= {self.tombstones.of_message(event): None for event in events}
+        asked = [event for event in events if event.role == "user"]
+        self._bury_questions([event.text for event in asked])
+        said = "\n".join(f" {normal_form(event.text)} " for event in asked)
+        left = "\n".join(f" {normal_form(blanked(each.text, parts[each.number]))} " for each in asked) if parts else ""
+        if said:
+            self.erase_questions(
+                lambda question: (plain := f" {_whole_words(question)} ") in said and plain not in left
+            )
+
+    def _bury_questions(self, questions: Sequence[str]) -> None:
+        """For as long as a query's id, which holds its question, can still make a lesson."""
+        until = self._ledger.now + VALID_DAYS * DAY
+        self.entry.tombstones |= {self.tombstones.of_question(kept_form(each)): until for each in questions}
+
+
+def erase_memory(runtime: Runtime, caller: Caller, memory_id: str, request: MemoryErasing) -> Erased:
+    def work(ledger: Ledger) -> Erased:
+        memory = ledger.record(caller, memory_id, "memory")
+        erasure, twins = Erasure(ledger, ledger.owners[memory.owner]), blanking.twins_of(ledger, memory)
+        wordings = blanking.wordings_of(ledger, twins)
+        places = [] if request.keep_sources else blanking.sentences_of(ledger, twins, wordings)
+        erasure.blank(places)
+        erasure.erase_questions(lambda question: blanking.asks_about(ledger, question, wordings))
+        erased = erasure.erase([twin.number for twin in twins])
+        erased.blanked_ids = [event.id for event, _ in places]
+        erased.still_matching = blanking.still_matching(ledger, memory.owner, wordings)
+        return erased
+
+    return carry_out(runtime, request, work)
+
+
+def erase_event(runtime: Runtime, caller: Caller, event_id: str, request: Erasing) -> Erased:
+    def work(ledger: Ledger) -> Erased:
+        event = ledger.record(caller, event_id, "event")
+        return Erasure(ledger, ledger.owners[event.owner]).erase([event.number])
+
+    return carry_out(runtime, request, work)
+
+
+def erase_chat(runtime: Runtime, caller: Caller, request: ChatErasing) -> Erased:
+    def work(ledger: Ledger) -> Erased:
+        if not (owner := find_owner(ledger.conn, caller, request.owner, write=True)):
+            return Erased()
+        erasure = Erasure(ledger, ledger.lock(owner.number))
+        erasure.entry.tombstones[erasure.tombstones.of_chat(request.session_id)] = ledger.now + DAY
+        return erasure.erase(records.in_session(ledger.conn, owner.number, request.session_id))
+
+    return carry_out(runtime, request, work)
+
+
+def carry_out(runtime: Runtime, request: Erasing, work: Callable[[Ledger], Erased]) -> Erased:
+    """Commit an erasure and, if the request asks for it, scrub."""
+    erased = transact(runtime, work)
+    if request.scrub:
+        try:
+            scrubbing.scrub(runtime)
+            erased.scrubbed = runtime.database.scrubs_bytes
+        except (StorageFull, Unavailable) as error:
+            # The erasure stands, so the reply must not call it a failure.
+            erased.scrub_error = str(error)
+    return erased
+
+
+def blank(ledger: Ledger, places: Sequence[tuple[Record, list[Span]]]) -> None:
+    """Blank spans of one owner's events, and take their words from the corrections of those."""
+    if places:
+        ledger.save([(event, event.update(text=blanked(event.text, found))) for event, found in places])
+        removal.disinherit(ledger, places[0][0].owner, [event.number for event, _ in places])
+
+
+def _whole_words(question: str) -> str:
+    """The last word of a long question may have been cut."""
+    plain = normal_form(question)
+    return plain.rpartition(" ")[0] or plain if len(question) >= LONGEST_QUESTION else plain

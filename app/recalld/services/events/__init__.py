@@ -1,0 +1,1 @@
+"""Events: storing messages, and capturing facts from them."""

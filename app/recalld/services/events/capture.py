@@ -1,0 +1,173 @@
+"""Turns stored events into memories."""
+
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from recalld.understanding.facts import PINNED_TYPES
+from recalld.understanding.facts import Fact
+from recalld.understanding.facts import Turn
+from recalld.understanding.facts import extract
+from recalld.understanding.facts import is_command
+from recalld.understanding.facts import to_forget
+from recalld.understanding.facts.quoting import quoted_turns
+from recalld.domain.records import Owner
+from recalld.domain.records import Record
+from recalld.services.events.capture_llm import extract_with_llm
+from recalld.services.events.forgetting import forget_as_asked
+from recalld.services.erasure.blanking import is_same_text
+from recalld.services.memories.remembering import Draft
+from recalld.services.memories.remembering import Source
+from recalld.services.memories.remembering import remember
+from recalld.services.core.runtime import Runtime
+from recalld.services.core.ledger import Ledger
+from recalld.services.core.ledger import transact
+from recalld.store import listings, records
+from recalld.store.database import Connection
+
+_NAMESPACE = "profile"
+_EARLIER_TURNS = 24
+# Enough to share the cost of a commit, and few enough that a waiting write is not held up for long.
+_FACTS_PER_COMMIT = 4
+
+
+class _Reading(NamedTuple):
+    event: Record
+    to_forget: Sequence[str]
+    drafts: list[Draft]
+    quoted: list[Record]
+
+
+def capture(runtime: Runtime, owner: Owner, numbers: Collection[int], *, use_llm: bool = True) -> Iterator[None]:
+    """Yields between steps, so that the caller can give way. Capturing an event again changes nothing."""
+    with runtime.database.read() as conn:
+        turns = turns_of(conn, owner, numbers)
+    use_llm = use_llm and runtime.llm is not None
+    readings: list[_Reading] = []
+    for event, turn, earlier in turns:
+        runtime.lanes.let_queries_pass()
+        facts = [] if event.captured else extract_with_llm(runtime, owner.number, turn) if use_llm else extract(turn)
+        if (targets := to_forget(turn.text)) or facts:
+            quoted = [[earlier[at] for at in each] for each in quoted_turns(turn, [fact.text for fact in facts])]
+            drafts = [_draft(owner, event, fact, own) for fact, own in zip(facts, quoted, strict=True)]
+            readings.append(_Reading(event, targets, drafts, [each for own in quoted for each in own]))
+        if use_llm or sum(len(reading.drafts) for reading in readings) >= _FACTS_PER_COMMIT:
+            _commit(runtime, readings)
+            yield
+    _commit(runtime, readings)
+
+
+def obey_commands(runtime: Runtime, owner: Owner, events: Sequence[Record]) -> None:
+    """Carry out "remember that" and "forget that" now, without waiting for the job."""
+    if numbers := [event.number for event in events if event.role == "user" and is_command(event.text)]:
+        for _ in capture(runtime, owner, numbers, use_llm=False):
+            pass
+
+
+def _commit(runtime: Runtime, readings: list[_Reading]) -> None:
+    if readings:
+        transact(runtime, partial(_apply, readings=readings))
+        readings.clear()
+
+
+def _apply(ledger: Ledger, readings: Sequence[_Reading]) -> None:
+    """Each event acts once, so that a second reading cannot undo what a person did after the first."""
+    owner = ledger.lock(readings[0].event.owner)
+    numbers = {event.number for reading in readings for event in (reading.event, *reading.quoted)}
+    stored = records.numbered(ledger.conn, owner.number, numbers)
+    drafts: list[Draft] = []
+    for reading in readings:
+        if (event := stored.get(reading.event.number)) and is_same_text(reading.event.text, event.text):
+            if reading.to_forget:
+                remember(ledger, drafts)
+                drafts = []
+                forget_as_asked(ledger, event, reading.to_forget)
+            if ledger.change(event, captured=True):
+                drafts += [draft for draft in reading.drafts if _still_stated(draft, reading, stored)]
+    remember(ledger, drafts)
+
+
+def _still_stated(draft: Draft, reading: _Reading, stored: dict[int, Record]) -> bool:
+    """An erasure may have taken the fact, or a turn that it quotes, since it was read."""
+    assert draft.source
+    event, span, quoted = draft.source
+    read = {each.number: each.text for each in reading.quoted}
+    is_quote_intact = all(number in stored and stored[number].text == read[number] for number in quoted)
+    return is_quote_intact and stored[event].text[slice(*span)] == reading.event.text[slice(*span)]
+
+
+def turns_of(conn: Connection, owner: Owner, numbers: Collection[int]) -> list[tuple[Record, Turn, list[Record]]]:
+    """Return what people said, in the order of its arrival, each with the events before it in its chat."""
+    sessions = defaultdict(list)
+    for _, event in sorted(records.numbered(conn, owner.number, numbers).items()):
+        sessions[event.session_id].append(event)
+    turns = []
+    for events in sessions.values():
+        before = _said_before(conn, events[0]) if any(event.role == "user" for event in events) else []
+        for event in events:
+            if event.role == "user":
+                earlier = before[-_EARLIER_TURNS:]
+                turns.append((event, _turn(owner, event, earlier), earlier))
+            if _is_part_of_chat(event):
+                before.append(event)
+    return sorted(turns, key=lambda pair: pair[0].number)
+
+
+def _said_before(conn: Connection, event: Record) -> list[Record]:
+    position = (event.occurred_at, event.number)
+    found = listings.page(
+        conn, event.owner, "event", limit=_EARLIER_TURNS, after=position, newest_first=True, session_id=event.session_id
+    )
+    return [each for each in reversed(found) if each.session_id == event.session_id and _is_part_of_chat(each)]
+
+
+def _is_part_of_chat(event: Record) -> bool:
+    return event.role in ("user", "assistant") and event.superseded_at is None
+
+
+def _turn(owner: Owner, event: Record, before: Sequence[Record]) -> Turn:
+    last = before[-1] if before else event
+    answers = _voice(owner, last) != _voice(owner, event)
+    return Turn(
+        text=event.text,
+        time=event.local_time,
+        speaker=_speaker(owner, event),
+        previous=last.text if answers else "",
+        own_last=next((each.text for each in reversed(before) if _voice(owner, each) == _voice(owner, event)), ""),
+        earlier=tuple(each.text for each in before),
+        narrative=owner.narrative,
+    )
+
+
+def _voice(owner: Owner, event: Record) -> tuple[str | None, str | None]:
+    return event.role, _speaker(owner, event)
+
+
+def _speaker(owner: Owner, event: Record) -> str | None:
+    return event.name or (event.author if owner.kind == "space" else None)
+
+
+def _draft(owner: Owner, event: Record, fact: Fact, quoted: Sequence[Record]) -> Draft:
+    pinned = fact.type in PINNED_TYPES and owner.kind == "user" and not owner.narrative
+    memory = Record(
+        owner=owner.number,
+        kind="memory",
+        text=fact.text,
+        namespace=_NAMESPACE,
+        session_id=event.session_id,
+        author=event.author,
+        name=_speaker(owner, event),
+        occurred_at=event.occurred_at,
+        utc_offset=event.utc_offset,
+        created_at=time.time(),
+        last_accessed_at=event.occurred_at,
+        type=fact.type,
+        confidence=fact.confidence,
+        pinned=pinned,
+        captured=True,
+        candidate=not (pinned or fact.confirmed),
+        lapses_at=fact.lapses_at.timestamp() if fact.lapses_at else None,
+    )
+    return Draft(memory, source=Source(event.number, fact.span, [each.number for each in quoted]))

@@ -1,0 +1,259 @@
+"""Memory for a chat whose client resends its history: what to add to the prompt, and what is new to record."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from hashlib import blake2b, sha256
+from math import inf
+from typing import NamedTuple
+
+from recalld import limits
+from recalld.text.secrets import redact
+from recalld.domain.records import BLANK
+from recalld.domain.records import Owner
+from recalld.domain.records import OwnerName
+from recalld.domain.records import blanked
+from recalld.domain.records import to_datetime
+from recalld.schemas.context import Context, ContextRequest
+from recalld.schemas.events import NewEvents
+from recalld.schemas.queries import Result
+from recalld.services.core.access import Caller
+from recalld.services.core.access import find_owner
+from recalld.services.core.access import find_owners
+from recalld.services.core.access import find_records
+from recalld.services.events import service as events
+from recalld.services.events import branches as placing
+from recalld.services.events.branches import Place
+from recalld.services.erasure import blanking
+from recalld.services.core.runtime import Runtime
+from recalld.services.search import context
+from recalld.services.core.ledger import Ledger
+from recalld.services.core.ledger import OwnerErased
+from recalld.services.core.ledger import transact
+from recalld.services.core.redaction import texts_without_answers
+from recalld.services.core.tombstones import Tombstones
+from recalld.store import exchanges, records
+from recalld.store.database import Connection
+from recalld.store.exchanges import Exchange
+
+_MOST_UNANSWERED = 100
+_END_CHARACTERS = 1000
+# In the place of an event's id, it makes the turn count as erased when the client sends it again.
+_NOT_STORED = "not stored"
+
+
+class Turn(NamedTuple):
+    """`asked` is None for a reply that a cut-off history starts with."""
+
+    asked: str | None
+    replied: str = ""
+    name: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chat:
+    user_id: str
+    space_ids: Sequence[str]
+    session_id: str | None
+    turns: Sequence[Turn]
+    """The last is the one to be answered."""
+    max_tokens: int
+    at: float
+
+    @property
+    def owner(self) -> OwnerName:
+        return OwnerName("user", self.user_id)
+
+
+def recall(runtime: Runtime, caller: Caller, chat: Chat) -> Context:
+    """The context block, without the turns that are in the prompt already."""
+    chat = _without_answers(chat)
+    request = ContextRequest(
+        user_id=chat.user_id,
+        space_ids=list(chat.space_ids),
+        text=_ends(chat.turns[-1].asked or ""),
+        exclude_ids=_ids_in_prompt(runtime, caller, chat)[-limits.BATCH :],
+        max_tokens=chat.max_tokens,
+    )
+    return context.assemble(runtime, caller, request)
+
+
+def record(runtime: Runtime, caller: Caller, chat: Chat, reply: str, recalled: Sequence[Result]) -> None:
+    """Store the user's unanswered messages and the reply. Earlier turns are never taken from a client's history."""
+    chat = _without_answers(replace(chat, turns=[*chat.turns[:-1], chat.turns[-1]._replace(replied=reply)]))
+    sent, replied_at = _unanswered(runtime, chat), time.time()
+    tombstones = Tombstones(runtime, caller.tenant, chat.owner)
+
+    def work(ledger: Ledger) -> None:
+        # The lock comes first, so that an erasure under way has ended.
+        ledger.open(caller, chat.owner)
+        if tombstones.any_since(ledger.conn, [tombstones.of_owner()], chat.at):
+            raise OwnerErased
+        _Recorder(ledger, caller, chat, replied_at, _erased_since(ledger, caller, chat, recalled)).record(sent)
+
+    with suppress(OwnerErased):
+        transact(runtime, work)
+
+
+def _erased_since(ledger: Ledger, caller: Caller, chat: Chat, recalled: Sequence[Result]) -> list[Result]:
+    """Those of the recalled records that were erased or blanked while the model wrote its reply."""
+    names = [chat.owner, *(OwnerName("space", name) for name in chat.space_ids)]
+    found = (
+        find_records(ledger.conn, find_owners(ledger.conn, caller, names), [each.id for each in recalled])
+        if recalled
+        else []
+    )
+    blanks = {record.id: record.text.count(BLANK) for record in found}
+    return [each for each in recalled if blanks.get(each.id, inf) > each.text.count(BLANK)]
+
+
+def _without_answers(chat: Chat) -> Chat:
+    """Redact answers by the client's history, which may hold a question that was never stored."""
+    texts = iter(texts_without_answers(text or "" for turn in chat.turns for text in (turn.asked, turn.replied)))
+    return replace(chat, turns=[Turn(next(texts) or turn.asked, next(texts), turn.name) for turn in chat.turns])
+
+
+def _ends(text: str) -> str:
+    # People ask before or after what they paste, and embedding all of it would delay the first token.
+    ends = _END_CHARACTERS
+    return text if len(text) <= 2 * ends else f"{text[:ends]}\n{text[-ends:]}"
+
+
+def _unanswered(runtime: Runtime, chat: Chat) -> list[Exchange]:
+    turns, first = chat.turns, len(chat.turns) - 1
+    while first > max(0, len(turns) - _MOST_UNANSWERED) and not turns[first - 1].replied:
+        first -= 1
+    key = sha256(runtime.admin_key.encode() + runtime.secret + chat.user_id.encode()).digest()
+    start = max(0, first - placing.TRAIL)
+    digests = [_digests(key, turn) for turn in turns[start:]]
+    return [
+        Exchange(
+            scope=_digest(key, chat.session_id) if chat.session_id else "",
+            depth=start + index,
+            trail=digests[max(0, index - placing.TRAIL) : index],
+            asked=digests[index][0],
+            replied=digests[index][1],
+            at=chat.at,
+        )
+        for index in range(first - start, len(digests))
+    ]
+
+
+def _digests(key: bytes, turn: Turn) -> list[str]:
+    # Taken after redaction, so that a password cannot be guessed from it, and of the ends alone, as that takes time.
+    asked = "" if turn.asked is None else _digest(key, f"{len(turn.asked)} {redact(_ends(turn.asked))[0]}")
+    return [asked, turn.replied and _digest(key, turn.replied)]
+
+
+def _digest(key: bytes, text: str) -> str:
+    return blake2b(text.encode(), key=key, digest_size=8).hexdigest()
+
+
+def _first_new(conn: Connection, owner: int, sent: list[Exchange]) -> tuple[int, Place]:
+    """The last of these messages that is known or follows a known one, or else the first."""
+    for index in reversed(range(len(sent))):
+        found = placing.place(conn, owner, sent[index])
+        if found.resent or found.exchange.parent:
+            break
+    return index, found
+
+
+def _ids_in_prompt(runtime: Runtime, caller: Caller, chat: Chat) -> list[str]:
+    sent = _unanswered(runtime, chat)
+    with runtime.database.read() as conn:
+        if not (owner := find_owner(conn, caller, chat.owner)):
+            return []
+        own = _first_new(conn, owner.number, sent)[1].exchange
+        line = exchanges.events_up_to(conn, owner.number, own.parent, own.depth) if own.parent else []
+    ids = [id for pair in (*line, (own.asked_id, own.reply_id)) for id in pair]
+    starts_with_reply = chat.turns[0].asked is None and line and len(line) == own.depth
+    return [id for id in (ids[1:] if starts_with_reply else ids) if id]
+
+
+class _Recorder:
+    def __init__(self, ledger: Ledger, caller: Caller, chat: Chat, replied_at: float, erased: list[Result]) -> None:
+        self._ledger, self._caller, self._chat, self._replied_at = ledger, caller, chat, replied_at
+        self._owner: Owner = ledger.open(caller, chat.owner)
+        self._erased = erased
+
+    def record(self, sent: list[Exchange]) -> None:
+        first, found = _first_new(self._ledger.conn, self._owner.number, sent)
+        exchange = self._keep(found)
+        for following in sent[first + 1 :]:
+            exchange = self._keep(placing.after(exchange, following))
+
+    def _keep(self, found: Place) -> Exchange:
+        exchange = replace(found.exchange)
+        if found.parent:
+            exchange.session_id = self._continue(found.parent, exchange).session_id
+        if self._is_chat_erased(exchange):
+            exchange.asked_id = _NOT_STORED
+        elif not found.resent or self._is_whole(exchange):
+            self._store(exchange, self._without_erased(self._chat.turns[exchange.depth]), self._replied_at)
+        if self._erased:
+            exchange.reply_id = _NOT_STORED
+        exchanges.save(self._ledger.conn, self._owner.number, exchange)
+        return exchange
+
+    def _continue(self, parent: Exchange, child: Exchange) -> Exchange:
+        """Of several versions of a turn, the one that the chat goes on from is the one to hold."""
+        others = [each for each in exchanges.versions(self._ledger.conn, self._owner.number, parent) if each != parent]
+        if others and child.trail[-1] == [parent.asked, parent.replied] and self._is_whole(parent):
+            if not (parent.scope or parent.parent or parent.continued) and any(each.continued for each in others):
+                parent = placing.in_new_chat(parent)  # What looked like a regeneration was a second chat.
+            self._store(parent, self._chat.turns[child.depth - 1], self._chat.at)
+        parent.continued = True
+        exchanges.save(self._ledger.conn, self._owner.number, parent)
+        return parent
+
+    def _is_chat_erased(self, exchange: Exchange) -> bool:
+        tombstones = Tombstones(self._ledger.runtime, self._caller.tenant, self._owner)
+        session_id = self._chat.session_id or exchange.session_id or ""
+        return tombstones.any_since(self._ledger.conn, [tombstones.of_chat(session_id)], self._chat.at)
+
+    def _without_erased(self, turn: Turn) -> Turn:
+        """A reply that was written from erased words is left out, and so is what repeats them in the message."""
+        if not self._erased:
+            return turn
+        facts = tuple(each.text for each in self._erased if each.kind == "memory")
+        found = blanking.mentions(self._ledger, turn.asked or "", "user", facts)
+        spans = [mention.span for mention in found if mention.sense not in ("names", "other")]
+        return turn._replace(asked=turn.asked and blanked(turn.asked, spans), replied="")
+
+    def _is_whole(self, exchange: Exchange) -> bool:
+        """Whether its events are as they were stored, with nothing erased or blanked."""
+        ids = [id for id in (exchange.asked_id, exchange.reply_id) if id]
+        found = find_records(self._ledger.conn, [self._owner], ids)
+        return len(found) == len(ids) and not any(BLANK in event.text for event in found)
+
+    def _set_aside_other_version(self, exchange: Exchange, turn: Turn) -> None:
+        """An edit in a chat program only starts another branch, so the old message and its reply are kept."""
+        ids = [f"{exchange.slot}:{role}" for role in ("user", "assistant")]
+        old = records.with_external_ids(self._ledger.conn, self._owner.number, ids)
+        stored = next((event.text for event in old if event.role == "user"), None)
+        if stored and turn.asked and not blanking.is_same_text(redact(turn.asked[: limits.TEXT_CHARACTERS])[0], stored):
+            events.set_aside(self._ledger, old)
+
+    def _store(self, exchange: Exchange, turn: Turn, replied_at: float) -> None:
+        sides = {"user": (turn.asked, turn.name, self._chat.at), "assistant": (turn.replied, None, replied_at)}
+        messages = [
+            {
+                "role": role,
+                "content": text[: limits.TEXT_CHARACTERS],
+                "name": name,
+                "external_id": f"{exchange.slot}:{role}",
+                "occurred_at": to_datetime(at),
+            }
+            for role, (text, name, at) in sides.items()
+            if text
+        ]
+        if messages:
+            self._set_aside_other_version(exchange, turn)
+            session_id = self._chat.session_id or exchange.session_id
+            request = NewEvents.model_validate(
+                {"user_id": self._chat.user_id, "session_id": session_id, "messages": messages}
+            )
+            ids = {event.role: event.id for event in events.Storing(self._caller, request)(self._ledger).events}
+            exchange.asked_id = ids.get("user", exchange.asked_id)
+            exchange.reply_id = ids.get("assistant", exchange.reply_id)

@@ -1,1 +1,0 @@
-"""Memories, and which of them hold."""

@@ -1,0 +1,1 @@
+"""Memories: storing them, and deciding which hold."""

@@ -1,0 +1,43 @@
+"""Brings imported memories under the same rules as any other: repeat, replace, dispute or add."""
+
+import time
+from collections.abc import Sequence
+from functools import partial
+
+from recalld.domain.records import Owner
+from recalld.services.core.jobs import JobKind
+from recalld.services.memories import judging
+from recalld.services.memories import validity
+from recalld.services.core.runtime import Runtime
+from recalld.services.memories.changeset import Changeset
+from recalld.services.core.ledger import Ledger
+from recalld.services.core.ledger import transact
+from recalld.store import jobs
+from recalld.store.database import Connection
+from recalld.store.jobs import Job
+
+_JOB = "import"
+_MEMORIES_PER_JOB = 20
+
+
+def queue(conn: Connection, owner: int, unjudged: Sequence[int], ruled: Sequence[int]) -> None:
+    """`unjudged` have not met the owner's other memories. `ruled` came with rulings, which decide their validity."""
+    for judge, numbers in ((False, ruled), (True, unjudged)):
+        for start in range(0, len(numbers), _MEMORIES_PER_JOB):
+            jobs.add(
+                conn, owner, _JOB, {"numbers": numbers[start : start + _MEMORIES_PER_JOB], "judge": judge}, time.time()
+            )
+
+
+def _settle(runtime: Runtime, owner: Owner, claimed: Sequence[Job]) -> None:
+    for job in claimed:
+        transact(runtime, partial(_settle_memories, job))
+
+
+def _settle_memories(job: Job, ledger: Ledger) -> None:
+    changeset = Changeset.within(ledger, job.owner)
+    (judging.reconsider if job.payload["judge"] else validity.update)(changeset, job.payload["numbers"])
+    judging.commit(ledger, changeset)
+
+
+SETTLING = JobKind(_JOB, _settle, together=1)

@@ -1,0 +1,189 @@
+"""Finds the memories that one memory may repeat or conflict with, and rules on each pair."""
+
+from collections.abc import Collection, Hashable, Iterable
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from recalld.inference.embedding import DEFAULT_MODEL, Vectors
+from recalld.domain.records import SESSION_NAMESPACE
+from recalld.domain.records import Filters
+from recalld.domain.records import Record
+from recalld.domain.records import has_ended
+from recalld.services.memories import echoes
+from recalld.services.memories import validity
+from recalld.services.core.cache import WriteCache
+from recalld.services.memories.changeset import Changeset
+from recalld.services.core.ledger import Ledger
+from recalld.store import index, records
+from recalld.understanding.changes.compare import compare
+from recalld.understanding.changes.outcomes import Outcome
+from recalld.understanding.changes.outcomes import Relation
+from recalld.understanding.changes.pairs import Claim
+from recalld.understanding.changes.probes import probe_terms
+from recalld.domain.timeline import Ruling
+
+_RIVALS = 12
+_NEAR = 3
+
+
+class Finding(NamedTuple):
+    rival: Record
+    relation: Relation
+    reason: str
+
+
+def examine(changeset: Changeset, memory: Record, vector: Vectors, also: Collection[int] = ()) -> list[Finding]:
+    """Return the rivals that are more than additions, oldest first, among those that held at its time or later."""
+    cosines = _nearest(changeset, memory, vector)
+    numbers = {*cosines, *also, *_in_slot(changeset, memory)}
+    if len(cosines) >= _RIVALS - 1:
+        numbers.update(_probed(changeset, memory))
+    findings = _judge_all(changeset, memory, numbers, cosines)
+    # A fact that keeps coming back fills the nearest with its own copies, and hides what held between them.
+    if twin := next((f.rival for f in findings if f.relation == "repeat" and _comes_after(f.rival, memory)), None):
+        between = _still_held(changeset, memory, validity.partners(changeset, [twin.number]) - numbers)
+        findings += _judge_all(changeset, memory, between, cosines)
+    return sorted(findings, key=lambda finding: _position(finding.rival))
+
+
+def rule(changeset: Changeset, memory: Record, findings: Iterable[Finding]) -> set[int]:
+    """Store the findings where nothing with more authority stands, and return the rivals concerned."""
+    taken = changeset.rule([_ruling(changeset, memory, finding) for finding in findings])
+    for ruling in taken:
+        if ruling.relation == "dispute":
+            changeset.log(memory, "disputed", ruling.reason, other=ruling.partner_of(memory.number))
+    return {ruling.partner_of(memory.number) for ruling in taken}
+
+
+def rule_on_slot(changeset: Changeset, memory: Record, time: float) -> None:
+    """Rule on the memories that hold its key at that time or later."""
+    holders = _in_slot(changeset, replace(memory, occurred_at=time))
+    rule(changeset, memory, _judge_all(changeset, memory, holders, {}))
+
+
+def reconsider(changeset: Changeset, numbers: Collection[int]) -> list[Record]:
+    """Judge stored memories afresh, after one that stood between them changed or went. Return those that hold again."""
+    concerned = set(numbers)
+    vectors = index.vectors(changeset.conn, changeset.owner.number, list(numbers))
+    for memory in changeset.records(numbers).values():
+        if memory.kind == "memory" and memory.number in vectors:
+            others = numbers if len(numbers) <= _RIVALS * 2 else ()
+            concerned |= rule(changeset, memory, examine(changeset, memory, vectors[memory.number], others))
+    return validity.update(changeset, concerned)
+
+
+def revise(ledger: Ledger, memory: Record) -> None:
+    """Judge an edited memory again. What was inferred about it no longer counts; what people decided does."""
+    changeset = Changeset.within(ledger, memory.owner)
+    reconsider(changeset, {memory.number, *withdraw_inferences(changeset, memory.number)})
+    commit(ledger, changeset)
+
+
+def withdraw_inferences(changeset: Changeset, number: int) -> set[int]:
+    """Withdraw the rulings between a memory and others that no person made, and return those others."""
+    standing = changeset.rulings([number])[number]
+    inferred = {partner: each for partner, each in standing.items() if each.judge != "person" and partner != number}
+    changeset.withdraw_rulings(inferred.values())
+    return set(inferred)
+
+
+def commit(ledger: Ledger, changeset: Changeset) -> None:
+    """Store a changeset that was made within the ledger, with the events that state what it superseded."""
+    echoes.find_events(changeset)
+    changeset.commit(ledger, changeset.owner.number)
+
+
+def compared(cache: WriteCache, earlier: Record, later: Record, cosine: float | None, *, near: bool) -> Outcome:
+    """Return what the later memory means for the earlier. If that is not cached, the attempt will be repeated."""
+    key = "compare", _as_compared(earlier), _as_compared(later), cosine, near
+    judge = partial(compare, Claim(replace(earlier)), Claim(replace(later)), cosine, near=near)
+    return cache.result(key, judge) or Outcome.BOTH_HOLD
+
+
+def _nearest(changeset: Changeset, memory: Record, vector: Vectors) -> dict[int, float]:
+    """The cosines of the closest memories, closest first."""
+    found = changeset.new.nearest(memory, vector, _RIVALS)
+    if changeset.has_stored_memories:
+        found += index.nearest(changeset.conn, changeset.owner.number, vector, _filters(memory), _RIVALS)
+    held = _still_held(changeset, memory, [number for number, _ in found])
+    return dict(sorted((each for each in found if each[0] in held), key=lambda each: -each[1])[:_RIVALS])
+
+
+def _probed(changeset: Changeset, memory: Record) -> set[int]:
+    """The memories that only their terms point to."""
+    key = "probe", memory.text, memory.name or memory.author
+    if not (terms := changeset.cache.result(key, partial(probe_terms, Claim(replace(memory))))):
+        return set()
+    found = changeset.new.containing(memory, terms, _RIVALS)
+    if changeset.has_stored_memories:
+        found += index.containing(changeset.conn, changeset.owner.number, terms, _filters(memory), _RIVALS)
+    return _still_held(changeset, memory, found)
+
+
+def _in_slot(changeset: Changeset, memory: Record) -> set[int]:
+    if memory.key is None:
+        return set()
+    found = changeset.new.in_slot(memory, _RIVALS)
+    if changeset.has_stored_memories:
+        found += records.in_slot(changeset.conn, changeset.owner.number, memory, _session(memory), _RIVALS)
+    return {
+        number
+        for number, each in changeset.records(found).items()
+        if not has_ended(each.superseded_at, memory.occurred_at)
+    }
+
+
+def _still_held(changeset: Changeset, memory: Record, numbers: Collection[int]) -> set[int]:
+    """The index does not know what the changeset has ended."""
+    found = changeset.records({*numbers} - {memory.number})
+    return {number for number, each in found.items() if not has_ended(each.ends_at, memory.occurred_at)}
+
+
+def _filters(memory: Record) -> Filters:
+    namespaces = (memory.namespace or "",)
+    return Filters(kinds=("memory",), namespaces=namespaces, session_id=_session(memory), ends_after=memory.occurred_at)
+
+
+def _session(memory: Record) -> str | None:
+    return memory.session_id if memory.namespace == SESSION_NAMESPACE else None
+
+
+def _position(memory: Record) -> tuple[float, float]:
+    return memory.occurred_at, memory.number or float("inf")
+
+
+def _comes_after(one: Record, other: Record) -> bool:
+    return _position(one) > _position(other)
+
+
+def _judge_all(changeset: Changeset, memory: Record, numbers: set[int], cosines: dict[int, float]) -> list[Finding]:
+    rivals = sorted(changeset.records(numbers - {memory.number}).values(), key=_position)
+    comparable = (each for each in rivals if each.kind == "memory" and _session(each) == _session(memory))
+    findings = (_judge(changeset, memory, rival, cosines) for rival in comparable)
+    return [finding for finding in findings if finding.relation != "add"]
+
+
+def _judge(changeset: Changeset, memory: Record, rival: Record, cosines: dict[int, float]) -> Finding:
+    earlier, later = sorted((memory, rival), key=_position)
+    cosine = cosines.get(rival.number) if changeset.runtime.embedder.name == DEFAULT_MODEL else None
+    outcome = compared(changeset.cache, earlier, later, cosine, near=rival.number in islice(cosines, _NEAR))
+    if outcome.relation == "replace" and outcome is not Outcome.SAME_KEY:
+        if changeset.owner.narrative:
+            return Finding(rival, "dispute", f"{outcome.reason} In a narrative, both stay.")
+        if changeset.owner.kind == "space" and later.captured and not earlier.captured:
+            return Finding(rival, "dispute", f"{outcome.reason} In a space, chat cannot replace what was posted.")
+    return Finding(rival, outcome.relation, outcome.reason)
+
+
+def _as_compared(memory: Record) -> Hashable:
+    speaker = memory.name or memory.author
+    return memory.text, speaker, memory.namespace, memory.key, memory.occurred_at, repr(memory.metadata)
+
+
+def _ruling(changeset: Changeset, memory: Record, finding: Finding) -> Ruling:
+    earlier, later = sorted((memory, finding.rival), key=_position)
+    # Two stored memories that say the same keep their ids, and the later one stands for both.
+    relation = "replace" if finding.relation == "repeat" else finding.relation
+    return Ruling(earlier.number, later.number, relation, finding.reason, "inference", changeset.now)

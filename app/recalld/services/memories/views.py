@@ -1,0 +1,87 @@
+"""Records as the API shows them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from recalld.ranking.weights import strength
+from recalld.domain.records import Owner
+from recalld.domain.records import Record
+from recalld.domain.records import has_ended
+from recalld.domain.records import optional_datetime
+from recalld.domain.records import to_datetime
+from recalld.schemas.events import Event
+from recalld.schemas.memories import Memory
+from recalld.services.core.ledger import Ledger
+from recalld.settings import Settings
+from recalld.store import connections, records
+from recalld.store.database import Connection
+from recalld.store.listings import CURRENT
+
+
+def show_memories(
+    conn: Connection, settings: Settings, owner: Owner, memories: Sequence[Record], now: float
+) -> list[Memory]:
+    connected: defaultdict[int, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for each in connections.of(conn, owner.number, [memory.number for memory in memories]):
+        if each.sort != "dispute" or not has_ended(each.ends_at, now):
+            connected[each.memory][each.sort].append(each.id)
+    return [_memory(memory, owner, connected[memory.number], now, settings) for memory in memories]
+
+
+def show_memory(ledger: Ledger, owner: int, number: int) -> Memory:
+    """As it stands now in this transaction."""
+    memory = records.numbered(ledger.conn, owner, [number])[number]
+    return show_memories(ledger.conn, ledger.runtime.settings, ledger.owners[owner], [memory], ledger.now)[0]
+
+
+def show_event(owner: Owner, event: Record) -> Event:
+    return Event(
+        id=event.id,
+        user_id=owner.user_id,
+        space_id=owner.space_id,
+        session_id=event.session_id,
+        role=event.role or "",
+        name=event.name,
+        author=event.author,
+        text=event.text,
+        metadata=event.metadata,
+        external_id=event.external_id,
+        weight=event.weight,
+        occurred_at=to_datetime(event.occurred_at),
+        created_at=to_datetime(event.created_at),
+        replaced_at=optional_datetime(event.superseded_at),
+    )
+
+
+def _memory(
+    memory: Record, owner: Owner, connected: defaultdict[str, list[str]], now: float, settings: Settings
+) -> Memory:
+    status = memory.status(now)
+    return Memory(
+        id=memory.id,
+        user_id=owner.user_id,
+        space_id=owner.space_id,
+        text=memory.text,
+        namespace=memory.namespace or "",
+        type=memory.type,
+        key=memory.key,
+        keywords=memory.keywords,
+        links=connected["link"],
+        metadata=memory.metadata,
+        confidence=memory.confidence,
+        pinned=memory.pinned,
+        session_id=memory.session_id,
+        author=memory.author,
+        name=memory.name,
+        status=status,
+        weight=memory.weight,
+        strength=strength(memory, owner, now, settings.half_life_days),
+        occurred_at=to_datetime(memory.occurred_at),
+        created_at=to_datetime(memory.created_at),
+        last_accessed_at=to_datetime(memory.last_accessed_at),
+        expires_at=optional_datetime(memory.expires_at),
+        valid_until=optional_datetime(memory.valid_until),
+        superseded_by=next(iter(connected["successor"]), None),
+        disputed_with=connected["dispute"] if status in CURRENT else [],
+        source_ids=connected["source"],
+    )

@@ -1,1 +1,0 @@
-"""An owner at a glance: the profile, summaries and counts."""

@@ -1,0 +1,1 @@
+"""Overviews of an owner: the profile, summaries and stats."""

@@ -1,0 +1,82 @@
+"""Summaries, made on request from the memories that hold now, so that none can show a superseded or erased fact."""
+
+import time
+from collections.abc import Sequence
+from functools import partial
+from itertools import groupby
+from operator import attrgetter
+
+from recalld.text.terms import terms
+from recalld.text.tokens import count_tokens
+from recalld.ranking.coverage import Line, choose
+from recalld.ranking.weights import strength
+from recalld.domain.records import Record
+from recalld.schemas.summaries import Summary, SummaryRequest
+from recalld.services.core.access import Caller
+from recalld.services.core.access import find_owner
+from recalld.services.profile import service as profile
+from recalld.services.profile.summaries_llm import written_summary
+from recalld.services.profile.lines import as_line
+from recalld.services.core.runtime import Runtime
+from recalld.store import current, topics
+from recalld.store.current import Brief, Scope
+from recalld.store.database import Connection
+
+_SHORTEST_LINE_TOKENS = 3
+_LEAST_CANDIDATES = 100
+_MATERIAL_PER_BUDGET = 3
+_ESSENTIAL_BOOST = 3.0
+_CANDIDATE_DISCOUNT = 0.8
+_HAPPENING_DISCOUNT = 0.6
+
+
+def get(runtime: Runtime, caller: Caller, request: SummaryRequest) -> Summary:
+    settings = runtime.settings
+    budget = settings.summary_l0_tokens if request.level == "l0" else settings.summary_l1_tokens
+    with runtime.database.read() as conn:
+        if not (owner := find_owner(conn, caller, request.owner)):
+            return Summary(level=request.level)
+        scope = Scope(owner, time.time(), request.namespace, request.session_id)
+        if request.level == "l2":
+            return _everything(current.by_topic(conn, scope), scope.now)
+        memories, lines = _candidates(conn, scope, settings.half_life_days, budget)
+    summary = partial(_summary, request)
+    if runtime.llm and (material := [memories[at] for at in choose(lines, _MATERIAL_PER_BUDGET * budget)]):
+        text, sources = written_summary(runtime, material, budget, scope.now)
+        if text:
+            return summary(text, sources).model_copy(update={"written_by": "llm"})
+    chosen = _by_topic(choose(lines, budget), lines)
+    return summary("\n".join(as_line(memories[at], scope.now) for at in chosen), [memories[at] for at in chosen])
+
+
+def _candidates(conn: Connection, scope: Scope, half_life_days: float, budget: int) -> tuple[list[Record], list[Line]]:
+    memories = profile.strongest(conn, scope, half_life_days, max(_LEAST_CANDIDATES, budget // _SHORTEST_LINE_TOKENS))
+    topic_of = topics.of(conn, scope.owner.number, [memory.number for memory in memories])
+    return memories, [_line(each, scope, half_life_days, topic_of.get(each.number, each.number)) for each in memories]
+
+
+def _line(memory: Record, scope: Scope, half_life_days: float, topic: int) -> Line:
+    lasts, text = profile.is_essential(memory), as_line(memory, scope.now)
+    worth = memory.weight * _ESSENTIAL_BOOST if lasts else strength(memory, scope.owner, scope.now, half_life_days)
+    worth *= _CANDIDATE_DISCOUNT if memory.candidate else 1
+    worth *= _HAPPENING_DISCOUNT if memory.type == "happening" else 1
+    return Line(
+        frozenset(terms(text)), count_tokens(f"{text}\n"), worth * memory.confidence, topic, first=memory.pinned
+    )
+
+
+def _by_topic(chosen: list[int], lines: Sequence[Line]) -> list[int]:
+    """Each topic's lines together, where its best one stood."""
+    place = {lines[at].topic: position for position, at in reversed(list(enumerate(chosen)))}
+    return sorted(chosen, key=lambda at: (not lines[at].first, place[lines[at].topic]))
+
+
+def _everything(memories: list[Brief], now: float) -> Summary:
+    """A blank line parts the topics."""
+    grouped = groupby(memories, attrgetter("topic"))
+    text = "\n\n".join("\n".join(as_line(memory, now) for memory in topic) for _, topic in grouped)
+    return Summary(text=text, tokens=count_tokens(text), source_ids=[memory.id for memory in memories], level="l2")
+
+
+def _summary(request: SummaryRequest, text: str, sources: Sequence[Record]) -> Summary:
+    return Summary(text=text, tokens=count_tokens(text), source_ids=[each.id for each in sources], level=request.level)

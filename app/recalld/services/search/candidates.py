@@ -1,0 +1,97 @@
+"""Choose the records to rank: all of a small owner's, and a shortlist of a large one's."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recalld.ranking.candidates import Candidates, Statistics, highest
+from recalld.domain.index import Pool
+from recalld.ranking.question import Question
+from recalld.ranking.ranker import FITTED
+from recalld.ranking.threads import OFFSETS
+from recalld.domain.records import DAY
+from recalld.domain.records import Filters
+from recalld.domain.records import Owner
+from recalld.store.database import Connection
+from recalld.store.index import blocks, reading
+from recalld.store.index.filters import Scope, scope_of
+
+SMALL_OWNER_PARTS = 3000
+_FOR_NAMES, _BY_TERMS, _BY_MEANING, _BY_TIME = 100, 1000, 600, 150
+_GIVEN_NEIGHBOURS = 300
+_TOLD_WITHIN = 7 * DAY
+
+
+def gather(
+    conn: Connection, owners: Sequence[Owner], question: Question, filters: Filters, exact: bool = False
+) -> Candidates | None:
+    """None if the filters admit no record."""
+    gathered = [_of_owner(conn, scope_of(owner.number, filters), question, exact) for owner in owners]
+    gathered = [(pool, statistics) for pool, statistics in gathered if len(pool)]
+    if not gathered:
+        return None
+    joined = Pool.join([pool for pool, _ in gathered])
+    if not any(statistics for _, statistics in gathered):
+        return Candidates(joined, question)
+    each = [statistics or Candidates(pool, question).statistics for pool, statistics in gathered]
+    return Candidates(joined, question, sum(each[1:], each[0]))
+
+
+def _of_owner(conn: Connection, scope: Scope, question: Question, exact: bool) -> tuple[Pool, Statistics | None]:
+    if exact or reading.holds_at_most(conn, scope, SMALL_OWNER_PARTS):
+        return reading.read_pool(conn, scope, len(question.vector)), None
+    postings = reading.read_postings(conn, scope["owner"], question.keys)
+    shortlist = _Shortlist(conn, scope, question, postings.statistics)
+    shortlist.add_first(postings.ranked(postings.statistics.rarity), _FOR_NAMES)
+    # The records found by their terms show which terms are speakers' names.
+    is_name = np.isin(question.keys, [key for pool in shortlist.pools for key in pool.headers["speaker"].tolist()])
+    subject = question.subject(is_name)
+    shortlist.add_first(postings.ranked(question.term_weights(postings.statistics.rarity, is_name)), _BY_TERMS)
+    shortlist.add_first(blocks.by_distance(conn, scope["owner"], subject), _BY_MEANING)
+    for period in question.past_periods:
+        shortlist.add(reading.closest(conn, _narrowed(scope, *period), subject, _BY_TIME))
+    shortlist.add(reading.at_places(conn, scope["owner"], _gaps(shortlist.candidates())))
+    return Pool.join(shortlist.pools), shortlist.statistics
+
+
+@dataclass
+class _Shortlist:
+    conn: Connection
+    scope: Scope
+    question: Question
+    statistics: Statistics
+    pools: list[Pool] = field(default_factory=list)
+    held: set[int] = field(default_factory=set)
+
+    def add(self, numbers: Iterable[int]) -> int:
+        """Returns how many of them the filters admit."""
+        wanted = set(numbers)
+        pool = reading.read_pool(self.conn, self.scope | {"numbers": wanted - self.held}, len(self.question.vector))
+        self.pools.append(pool)
+        self.held.update(pool.headers["number"].tolist())
+        return len(wanted & self.held)
+
+    def add_first(self, ranked: NDArray[np.int64], count: int) -> None:
+        """About `count` records, from as far down the ranking as the filters make it necessary."""
+        added = 0
+        for numbers in reading.growing_pages(ranked, count):
+            if (added := added + self.add(numbers)) >= count // 2:
+                return
+
+    def candidates(self) -> Candidates:
+        self.pools = [Pool.join(self.pools)]
+        return Candidates(self.pools[0], self.question, self.statistics)
+
+
+def _narrowed(scope: Scope, start: float, end: float) -> Scope:
+    since, until = max(start, scope.get("since", start)), min(end + _TOLD_WITHIN, scope.get("until", np.inf))
+    return scope | {"since": since, "until": until}
+
+
+def _gaps(found: Candidates) -> set[int]:
+    """The places around the best records that the pool still lacks."""
+    places = found.headers["place"]
+    best = highest(FITTED.quick_scores(found), _GIVEN_NEIGHBOURS)
+    return set((places[best] + OFFSETS).ravel().tolist()).difference(places.tolist())

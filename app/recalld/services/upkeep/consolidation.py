@@ -1,0 +1,67 @@
+"""Consolidation: promotes candidates, merges repeats, groups topics and, with an LLM, settles disputes."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+from recalld.domain.records import Owner
+from recalld.schemas.consolidations import Consolidation, NewConsolidation
+from recalld.services.core.access import Caller
+from recalld.services.core.access import find_owner
+from recalld.services.upkeep import job_kinds
+from recalld.services.upkeep.disputes_llm import settle_disputes
+from recalld.services.upkeep.topics import group_new
+from recalld.services.graph import linking
+from recalld.services.upkeep import decay
+from recalld.services.core.runtime import Runtime
+from recalld.services.core.ledger import Ledger
+from recalld.services.core.ledger import transact
+from recalld.store import records, topics, unsettled
+from recalld.store.unsettled import Standing
+
+_PAGE = 200
+
+
+def consolidate(runtime: Runtime, caller: Caller, request: NewConsolidation) -> Consolidation:
+    with runtime.database.read() as conn:
+        if not (owner := find_owner(conn, caller, request.owner, write=True)):
+            return Consolidation()
+        before = unsettled.standings(conn, owner.number)
+    job_kinds.finish_all(runtime, owner.number)
+    done: Counter[str] = Counter()
+    for step in runtime.lanes.paced(steps(runtime, owner), share=0.5):
+        done.update(step)
+    for _ in runtime.lanes.paced(decay.mark_dormant(runtime, owner), share=0.5):
+        pass
+    with runtime.database.read() as conn:
+        changed = _changes(before, unsettled.standings(conn, owner.number))
+        return Consolidation(**done, **changed, topics=topics.count(conn, owner.number, time.time()))
+
+
+def steps(runtime: Runtime, owner: Owner) -> Iterator[Mapping[str, int]]:
+    """Yields what each step did, so that the caller can give way in between."""
+    yield from settle_disputes(runtime, owner)
+    yield from group_new(runtime, owner)
+    with runtime.database.read() as conn:
+        supported = unsettled.supported_candidates(conn, owner.number, time.time())
+    for start in range(0, len(supported), _PAGE):
+        transact(runtime, partial(_promote, owner=owner.number, numbers=supported[start : start + _PAGE]))
+        yield {}
+    yield from ({} for _ in linking.steps(runtime, owner.number))
+
+
+def _promote(ledger: Ledger, owner: int, numbers: list[int]) -> None:
+    for memory in records.numbered(ledger.conn, ledger.lock(owner).number, numbers).values():
+        if ledger.change(memory, candidate=False):
+            ledger.log(memory, "promoted", "A repeat or feedback supports it.")
+
+
+def _changes(before: Mapping[int, Standing], after: Mapping[int, Standing]) -> dict[str, int]:
+    """Compared, not counted on the way, because pending jobs promote and capture too."""
+    pairs = [(before.get(number), new) for number, new in after.items()]
+    return {
+        "captured": sum(old is None and new.captured for old, new in pairs),
+        "promoted": sum(old is not None and old.candidate and not new.candidate for old, new in pairs),
+        "dormant": sum(new.dormant and not (old and old.dormant) for old, new in pairs),
+    }

@@ -1,0 +1,74 @@
+"""Marks faded memories dormant, and writes the accesses that keep others strong. Decay never deletes."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from recalld.ranking.weights import DORMANT_BELOW, fades, strength
+from recalld.domain.records import DAY
+from recalld.domain.records import Owner
+from recalld.domain.records import Record
+from recalld.services.profile.service import is_essential
+from recalld.services.core.runtime import Runtime
+from recalld.services.core.runtime.accesses import Gathered
+from recalld.services.core.ledger import Ledger
+from recalld.services.core.ledger import OwnerErased
+from recalld.services.core.ledger import transact
+from recalld.settings import Settings
+from recalld.store import counters, fading, records
+
+_PAGE = 200
+
+
+def mark_dormant(runtime: Runtime, owner: Owner) -> Iterator[None]:
+    """Yields after each page, so that the caller can give way."""
+    settings, after = runtime.settings, 0
+    # Within one half-life, only a weight under twice the threshold can fade.
+    idle_since = time.time() - min(settings.half_life_days, settings.candidate_days) * DAY
+    while not owner.narrative:
+        with runtime.database.read() as conn:
+            page = fading.maybe_faded(
+                conn, owner.number, idle_since=idle_since, weaker_than=2 * DORMANT_BELOW, after=after, limit=_PAGE
+            )
+        if faded := [memory for memory in page if _has_faded(settings, owner, memory)]:
+            transact(runtime, partial(_put_to_sleep, faded=faded))
+        if len(page) < _PAGE:
+            return
+        after = page[-1].number
+        yield
+
+
+def write_accesses(runtime: Runtime) -> None:
+    if gathered := runtime.accesses.take():
+        transact(runtime, partial(_write, gathered=gathered))
+
+
+def _has_faded(settings: Settings, owner: Owner, memory: Record) -> bool:
+    now = time.time()
+    # A passing fact, such as next year's trip, stays until it lapses.
+    if not fades(memory, owner) or memory.lapses_at is not None:
+        return False
+    unsupported = memory.candidate and now - memory.last_accessed_at > settings.candidate_days * DAY
+    weak = strength(memory, owner, now, settings.half_life_days) < DORMANT_BELOW
+    return (unsupported or weak) and not is_essential(memory)
+
+
+def _put_to_sleep(ledger: Ledger, faded: list[Record]) -> None:
+    owner = ledger.lock(faded[0].owner)
+    stored = records.numbered(ledger.conn, owner.number, [memory.number for memory in faded])
+    # One that has changed since it was read waits for the next pass.
+    for memory in (stored[memory.number] for memory in faded if stored.get(memory.number) == memory):
+        ledger.change(memory, dormant=True)
+        ledger.log(memory, "faded", "It went dormant, as nothing had used or supported it for long.")
+
+
+def _write(ledger: Ledger, gathered: dict[int, Gathered]) -> None:
+    for owner, (times, counts) in sorted(gathered.items()):
+        with suppress(OwnerErased):
+            ledger.lock(owner)
+            counters.add(ledger.conn, owner, counts)
+            for record in records.numbered(ledger.conn, owner, times.keys()).values():
+                ledger.change(
+                    record, last_accessed_at=max(record.last_accessed_at, times[record.number]), dormant=False
+                )

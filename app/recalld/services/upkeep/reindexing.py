@@ -1,0 +1,98 @@
+"""Builds the index again with the configured model.
+
+From the first step to the last, the database names no model that exists. So the service refuses to start in between,
+and vectors of two models are never compared.
+"""
+
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from recalld.errors import Conflict
+from recalld.inference.embedding import Embedder, load_embedder
+from recalld.domain.records import Owner
+from recalld.domain.records import is_searchable
+from recalld.services.core.access import every_owner
+from recalld.services.core.runtime import existing_database
+from recalld.services.core.runtime import MODEL_STATE
+from recalld.services.core import indexing
+from recalld.settings import Settings
+from recalld.store import checks, index, lessons, state, transfer
+from recalld.store.database import Connection, Database
+from recalld.store.migrate import migrate
+
+_POSITION = "reindex_position"
+_BATCH = 128
+
+
+class Position(NamedTuple):
+    """The last record that is done."""
+
+    owner: int = 0
+    number: int = 0
+    done: int = 0
+
+
+def reindex(settings: Settings) -> Iterator[tuple[int, int]]:
+    """Yields how many records are done, and of how many. It resumes an unfinished move to the same model."""
+    with existing_database(settings) as database, database.in_use(alone=True) as unused:
+        if not unused:
+            raise Conflict("The service is running on this database. Stop it, reindex, and start it again.")
+        migrate(database)
+        embedder = load_embedder(settings.embedding_model)
+        with database.write() as conn:
+            position, total = _begin(conn, embedder), checks.count_records(conn)
+        yield position.done, total
+        for owner in every_owner(database, after=position.owner - 1):
+            if owner.number != position.owner:
+                position = _start_owner(database, embedder, owner, position)
+            while following := _index_batch(database, embedder, owner, position):
+                position = following
+                yield position.done, total
+        with database.write() as conn:
+            index.compact(conn)
+            state.put(conn, MODEL_STATE, embedder.name)
+
+
+def _begin(conn: Connection, embedder: Embedder) -> Position:
+    unfinished = f"an unfinished move to {embedder.name}"
+    if state.get(conn, MODEL_STATE) != unfinished:
+        state.put(conn, MODEL_STATE, unfinished)
+        _reach(conn, Position())
+    return Position(*json.loads(state.get(conn, _POSITION) or "[]"))
+
+
+def _start_owner(database: Database, embedder: Embedder, owner: Owner, position: Position) -> Position:
+    _embed_lessons(database, embedder, owner)
+    with database.write() as conn:
+        index.drop_owner(conn, owner.number)
+        return _reach(conn, Position(owner.number, 0, position.done))
+
+
+def _index_batch(database: Database, embedder: Embedder, owner: Owner, position: Position) -> Position | None:
+    with database.read() as conn:
+        if not (batch := transfer.records_after(conn, owner.number, position.number, _BATCH)):
+            return None
+    searchable = [record for record in batch if is_searchable(record.text)]
+    entries = indexing.prepare(embedder, searchable, owner.narrative) if searchable else []
+    with database.write() as conn:
+        index.add(conn, searchable, entries)
+        return _reach(conn, Position(owner.number, batch[-1].number, position.done + len(batch)))
+
+
+def _embed_lessons(database: Database, embedder: Embedder, owner: Owner) -> None:
+    after = None
+    while True:
+        with database.read() as conn:
+            if not (page := lessons.page(conn, owner.number, after, _BATCH)):
+                return
+        vectors = embedder.embed([lesson.question for lesson in page])
+        with database.write() as conn:
+            for lesson, vector in zip(page, vectors, strict=True):
+                lessons.put(conn, owner.number, lesson, vector)
+        after = page[-1]
+
+
+def _reach(conn: Connection, position: Position) -> Position:
+    state.put(conn, _POSITION, json.dumps(position))
+    return position

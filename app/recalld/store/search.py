@@ -1,0 +1,134 @@
+"""What a query reads about the few records that it may return."""
+
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    ColumnElement,
+    Connection,
+    Select,
+    and_,
+    bindparam,
+    exists,
+    literal_column,
+    not_,
+    or_,
+    select,
+    tuple_,
+    union_all,
+)
+
+from recalld.domain.results import Tie
+from recalld.domain.results import TieSort
+from recalld.domain.records import Record
+from recalld.store import records as stored
+from recalld.store.sql import among
+from recalld.store.tables.feedback import lessons, votes
+from recalld.store.tables.records import records
+from recalld.store.tables.truth import assertions, rulings, spans
+
+_OWNER = bindparam("owner", type_=BigInteger)
+
+
+class Found(NamedTuple):
+    record: Record
+    has_ties: bool
+    own_vote: float | None
+    """What the asking reader's feedback adds to its weight."""
+    owner_has_lessons: bool
+
+
+def _mentions(column: Column[Any]) -> ColumnElement[bool]:
+    return exists().where(column.table.c.owner == _OWNER, column == records.c.number)
+
+
+_OWN_VOTE = select(votes.c.moved).where(
+    votes.c.owner == _OWNER,
+    votes.c.record == records.c.number,
+    votes.c.voter == bindparam("voter"),
+    not_(votes.c.shared),
+)
+# The added columns spare most queries every further statement.
+_FOUND = stored.OWNED.where(among(records.c.number, "numbers")).add_columns(
+    or_(*map(_mentions, (spans.c.event, spans.c.memory, rulings.c.record, rulings.c.other, rulings.c.event))),
+    _OWN_VOTE.scalar_subquery(),
+    exists().where(lessons.c.owner == _OWNER),
+)
+
+
+def _ties(
+    sort: TieSort, near: Column[Any], far: Column[Any], *conditions: ColumnElement[bool]
+) -> Select[*tuple[Any, ...]]:
+    span = (spans.c.start, spans.c.end) if near.table is spans else (literal_column("0"), literal_column("0"))
+    return (
+        select(near, literal_column(f"'{sort}'"), *span, *(records.c[name] for name in Tie._fields[4:]))
+        .join_from(near.table, records, and_(records.c.owner == near.table.c.owner, records.c.number == far))
+        .where(near.table.c.owner == _OWNER, among(near, "numbers"), *conditions)
+    )
+
+
+_TAKES_BACK = (rulings.c.relation == "overrule") | (rulings.c.relation == "forget")
+_TIES = union_all(
+    _ties("states", spans.c.event, spans.c.memory),
+    _ties("source", assertions.c.memory, assertions.c.event),
+    _ties("dispute", rulings.c.record, rulings.c.other, rulings.c.relation == "dispute"),
+    _ties("dispute", rulings.c.other, rulings.c.record, rulings.c.relation == "dispute"),
+    _ties("forgets", rulings.c.event, rulings.c.record, rulings.c.event.is_not(None), rulings.c.relation == "forget"),
+    _ties("correction", rulings.c.record, rulings.c.other, _TAKES_BACK),
+)
+
+
+def _current() -> Select[int, int]:
+    link = (records.c.number, records.c.superseded_at, records.c.superseded_by)
+    starts = select(records.c.number.label("start"), *link).where(
+        records.c.owner == _OWNER, among(records.c.number, "numbers")
+    )
+    line = starts.cte("line", recursive=True)
+    step = select(line.c.start, *link).where(
+        records.c.owner == _OWNER, records.c.number == line.c.superseded_by, line.c.superseded_at <= bindparam("time")
+    )
+    line = line.union(step)
+    holds = or_(line.c.superseded_at.is_(None), line.c.superseded_at > bindparam("time"))
+    return select(line.c.start, line.c.number).where(holds)
+
+
+_CURRENT = _current()
+_PINNED = select(records.c.number).where(
+    records.c.owner == _OWNER, records.c.kind == "memory", records.c.pinned == literal_column("true")
+)
+_POSITION = (records.c.occurred_at, records.c.number)
+_HERE = tuple_(bindparam("occurred_at"), bindparam("number"))
+_IN_CHAT = (
+    select(records.c.number)
+    .where(records.c.owner == _OWNER, records.c.session_id == bindparam("session_id"), records.c.kind == "event")
+    .limit(1)
+)
+_NEXT = _IN_CHAT.where(tuple_(*_POSITION) > _HERE).order_by(*_POSITION)
+_PREVIOUS = _IN_CHAT.where(tuple_(*_POSITION) < _HERE).order_by(*(column.desc() for column in _POSITION))
+
+
+def found(conn: Connection, owner: int, numbers: Collection[int], voter: str) -> list[Found]:
+    rows = conn.execute(_FOUND, {"owner": owner, "numbers": numbers, "voter": voter}).all()
+    return [Found(Record(*row[:-3]), *row[-3:]) for row in rows]
+
+
+def ties(conn: Connection, owner: int, numbers: Collection[int]) -> list[Tie]:
+    return [Tie(*row) for row in conn.execute(_TIES, {"owner": owner, "numbers": numbers}).all()]
+
+
+def current(conn: Connection, owner: int, numbers: Collection[int], time: float) -> dict[int, int]:
+    """For each record, the one that stands in its place at that time: itself, or the end of its line of successors."""
+    return dict(conn.execute(_CURRENT, {"owner": owner, "numbers": numbers, "time": time}).all())
+
+
+def pinned(conn: Connection, owner: int) -> list[int]:
+    return list(conn.scalars(_PINNED, {"owner": owner}))
+
+
+def neighbour(conn: Connection, event: Record, *, after: bool) -> int | None:
+    """The number of the turn before or after this one in its chat."""
+    place = {name: getattr(event, name) for name in ("owner", "session_id", "occurred_at", "number")}
+    number: int | None = conn.scalar(_NEXT if after else _PREVIOUS, place)
+    return number

@@ -1,0 +1,1 @@
+"""What is exact in a text: terms, sentences, token counts, dates and secrets."""

@@ -1,1 +1,0 @@
-"""Pure: repeat, replace, dispute or add; validity over time."""

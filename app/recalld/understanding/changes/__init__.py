@@ -1,0 +1,1 @@
+"""Tells a change from an addition."""

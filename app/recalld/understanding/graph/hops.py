@@ -1,0 +1,171 @@
+"""Rewrites a question that describes someone ("my sister") with the name that a memory gives ("Maya")."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from recalld.understanding.statements import Statement
+from recalld.understanding.statements import read_statements
+from recalld.understanding.statements.frames import OPENINGS
+from recalld.understanding.statements.frames import words_for
+from recalld.understanding.statements.lexicon import BEINGS
+from recalld.understanding.statements.lexicon import SYNONYMS
+from recalld.understanding.statements.lexicon import term_of
+from recalld.understanding.statements.tokens import OPEN
+from recalld.understanding.statements.tokens import Token
+from recalld.understanding.statements.tokens import tokenize
+from recalld.text.terms import terms
+
+_DESCRIBES = re.compile(r"\b(?:my|our|the)\b|\swhere\b|['’]s\b", re.IGNORECASE)
+_OF_THE_SPEAKER = re.compile(r"\b(?:my|our|i)\b", re.IGNORECASE)
+_ASKS_ITSELF = frozenset(map(term_of, ("name", "called", "tell", "remind", "know", "remember", "now")))
+_LONGEST_QUESTION = 200
+_LONGEST_BRIDGE = 300
+_WIDEST = 5
+_BEFORE_A_DOER = ("determiner", "possessive", "genitive", "question")
+
+
+class Hop(NamedTuple):
+    question: str
+    name: str
+    """What the second fact has to mention."""
+    matched: int
+    """How many words of the question the first fact accounts for."""
+
+
+class Descriptions(NamedTuple):
+    terms: list[str]
+    """Index terms: "mother" and "mum" for "my mother"."""
+    openings: list[str]
+    """How the memory would begin: "I work at" for "my employer"."""
+
+
+class _Link(NamedTuple):
+    name: str
+    name_terms: frozenset[str]
+    description: frozenset[str]
+    """Terms that a question must have to mean this name."""
+    predicate: frozenset[str]
+    """Terms of which it must have one, if there are any."""
+    is_doer: bool = False
+    """The name is the subject, so the question must say "the leader of" or "who leads"."""
+
+
+def hop(question: str, memory: str, speaker: str | None) -> Hop | None:
+    if len(question) > _LONGEST_QUESTION or len(memory) > _LONGEST_BRIDGE or not (links := _links(memory, speaker)):
+        return None
+    tokens, asked = _read(question)
+    found = (
+        _rewritten(question, tokens, link)
+        for link in links
+        if link.description <= asked and not link.name_terms & asked
+    )
+    return max(filter(None, found), key=lambda each: each.matched, default=None)
+
+
+def descriptions(question: str) -> Descriptions:
+    """Ways to find the speaker's memory that says who or what is meant."""
+    if len(question) > _LONGEST_QUESTION or not _OF_THE_SPEAKER.search(question):
+        return Descriptions([], [])
+    tokens = _read(question)[0]
+    starts = [at for at, token in enumerate(tokens) if token.word in ("my", "our", "the")]
+    nouns = [token for at in starts for token in tokens[at + 1 : at + 3] if token.tag == "word"]
+    relatives = {noun.term for noun in nouns} & BEINGS
+    words = [word for pair in SYNONYMS.items() if term_of(pair[1]) in relatives for word in pair] if relatives else []
+    return Descriptions(
+        [*relatives, *terms(" ".join(words))], [OPENINGS[noun.term] for noun in nouns if noun.term in OPENINGS][:2]
+    )
+
+
+@lru_cache(maxsize=64)
+def _read(question: str) -> tuple[list[Token], frozenset[str]]:
+    tokens = tokenize(question, (0, len(question)))
+    return tokens, frozenset(token.term for token in tokens if token.tag in (*OPEN, "number"))
+
+
+@lru_cache(maxsize=512)
+def _links(memory: str, speaker: str | None) -> tuple[_Link, ...]:
+    statements = (
+        each for each in read_statements(memory, speaker) if each.asserted and not each.negated and each.phrases
+    )
+    return tuple(link for each in statements for link in _links_of(memory, each))
+
+
+def _links_of(text: str, statement: Statement) -> Iterator[_Link]:
+    value, holder, attribute = statement.phrases[0], statement.holder, term_of(statement.attribute)
+    words = words_for(statement.attribute)
+    predicate = frozenset(map(term_of, words or [statement.verb] * (statement.verb not in ("be", "have"))))
+    whose = statement.topic - {attribute} if words else statement.topic
+    if value.kind == "name" and not value.listed:
+        yield _Link(statement.value, value.terms, whose, predicate)
+        if attribute in BEINGS and statement.subject == "I":
+            yield _Link(f"my {statement.attribute}", statement.topic, value.terms, frozenset())
+    if holder is None or holder.kind != "name":
+        return
+    if role := holder.terms & BEINGS:
+        name = [token for token in holder.tokens if token.tag == "name"]
+        if name:
+            yield _Link(text[name[0].start : name[-1].end], frozenset(token.term for token in name), role, frozenset())
+    elif value.terms and holder.terms == whose and not holder.determiner:
+        yield _Link(text[slice(*holder.span)], holder.terms, value.terms, predicate, is_doer=True)
+
+
+def _rewritten(question: str, tokens: list[Token], link: _Link) -> Hop | None:
+    described = [at for at, token in enumerate(tokens) if token.term in link.description]
+    related = [
+        at
+        for at, token in enumerate(tokens)
+        if token.tag == "word" and token.term not in link.description and _is_form_of(token, link.predicate)
+    ]
+    if link.is_doer:
+        related = [
+            at for at in related if at and (tokens[at - 1].tag in _BEFORE_A_DOER or tokens[at - 1].word == "that")
+        ]
+    if ((link.predicate or link.is_doer) and not related) or not (described or related):
+        return None
+    if not link.name.startswith("my ") and not _DESCRIBES.search(question):
+        return None
+    anchor = described[0] if described else 0
+    places = sorted(described + sorted(related, key=lambda at: abs(at - anchor))[:1])
+    first, last = _widened(tokens, places[0], places[-1], is_relative=bool(related))
+    left = {
+        token.term
+        for token in tokens[:first] + tokens[last + 1 :]
+        if token.tag in OPEN or token.verb == "like" or token.word in ("where", "when")
+    }
+    has_verb = any(token.tag == "do" for token in tokens[last + 1 :])
+    if first == 0 or not (left - _ASKS_ITSELF or has_verb) or (related and not _is_described(tokens, first, last)):
+        return None
+    return Hop(f"{question[: tokens[first].start]}{link.name}{question[tokens[last].end :]}", link.name, len(places))
+
+
+def _is_form_of(token: Token, wanted: frozenset[str]) -> bool:
+    """ "Leader" and "led" are forms of "lead"."""
+    return token.term in wanted or any(
+        term_of(word) in wanted
+        for word in (
+            token.verb,
+            token.word.removesuffix("er"),
+            token.word.removesuffix("r"),
+            token.word.removesuffix("or"),
+        )
+        if word
+    )
+
+
+def _widened(tokens: list[Token], first: int, last: int, is_relative: bool) -> tuple[int, int]:
+    """Take in the whole description: "my older sister", "the firm that Maya works for"."""
+    for at in range(first - 1, max(first - 1 - (_WIDEST if is_relative else 2), 0), -1):
+        if tokens[at].word in ("my", "our", "the", "where"):
+            first = at
+            break
+    is_stranded = is_relative and last + 1 < len(tokens) and tokens[last + 1].word in ("for", "at", "in", "to", "with")
+    return first, last + is_stranded
+
+
+def _is_described(tokens: list[Token], first: int, last: int) -> bool:
+    """ "Where does Maya work?" asks for the name; "where is Maya's employer?" asks past it."""
+    return tokens[first].word in ("my", "our", "the", "where") or any(
+        token.tag == "genitive" for token in tokens[first:last]
+    )

@@ -1,0 +1,198 @@
+"""Finds the sentences of a message that state or repeat a fact, so that they can be erased with it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Literal, NamedTuple, get_args
+
+from recalld.text.sentences import sentence_spans
+from recalld.understanding.statements import GROUP
+from recalld.understanding.statements import SPEAKER
+from recalld.understanding.statements import Statement
+from recalld.understanding.statements import read_statements
+from recalld.text.terms import Located
+from recalld.text.terms import located_terms
+from recalld.text.terms import terms
+from recalld.understanding.questions.paraphrases import relatives
+from recalld.domain.records import Span
+from recalld.domain.records import blanked
+from recalld.understanding.changes.echoes import stated_spans
+
+Sense = Literal["states", "repeats", "asks", "names", "other"]
+"""How a sentence bears on the fact.
+
+- `states`: this clause says it.
+- `repeats`: it quotes the fact, or takes it for granted ("given your nut allergy").
+- `asks`: it names the fact's value in a question, or with "I" or "you".
+- `names`: it only names the value, so the chat around it decides.
+- `other`: it gives the same value to somebody else.
+"""
+
+_AMOUNT = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)([km])\b|\d+(?:[ ,.-]\d+)*", re.IGNORECASE)
+_LEAST_DIGITS, _MOST_DIGITS = 3, 30
+_LONG_WORD, _STEM = 7, 5
+_MOST_SHARED = 0.7
+_PERSON = {
+    "user": re.compile(r"\b(?:i|im|ive|me|my|we|our)\b", re.IGNORECASE),
+    "assistant": re.compile(r"\byou(?:rs?)?\b", re.IGNORECASE),
+}
+_SPEAKER = re.compile(r"\b(?:i|im|ive|me|my)\b", re.IGNORECASE)
+_OWNS = re.compile(r"\b(?:my|our|your|with|(?:i|we|you)(?:['’]ve)? (?:have|had|got))(?: \w+)? \W?$", re.IGNORECASE)
+_IS = re.compile(r"\b(?:as|i am|i['’]?m|you are|you['’]re)(?: \w+)?(?: in| on| at)?(?: an?)? $", re.IGNORECASE)
+_OWNED = frozenset({"condition", "medication", "car", "phone", "have", "own", "take"})
+_STATES = frozenset({"home", "address", "job", "employer", "diet", "medication", "is"})
+
+
+class Mention(NamedTuple):
+    span: Span
+    sense: Sense
+
+
+class _Value(NamedTuple):
+    """Terms that stand for a fact's value when they occur together."""
+
+    terms: frozenset[str]
+    is_name: bool = False
+
+
+class _Fact(NamedTuple):
+    terms: frozenset[str]
+    values: list[_Value]
+    amounts: frozenset[str]
+    subject: frozenset[str]
+    """Empty for the speaker."""
+    attributes: frozenset[str]
+
+
+def mentions(text: str, role: str, wordings: Sequence[str], is_anothers: bool = False) -> list[Mention]:
+    """Return the parts of a message that bear on the fact, which has been put in these `wordings`.
+
+    `is_anothers` says that the fact and the message have different speakers, so "I" is another person in each.
+    """
+    shared = [each for each in wordings if not (is_anothers and _SPEAKER.search(each))]
+    found = [Mention(span, "states") for each in shared for span in stated_spans(text, each, None, role)]
+    rest = blanked(text, (mention.span for mention in found))
+    for start, end in sentence_spans(text):
+        is_personal = _SPEAKER.search(rest[start:end])
+        senses = {_sense(rest[start:end], role, each) for each in (shared if is_personal else wordings)}
+        found += [Mention((start, end), sense) for sense in get_args(Sense) if sense in senses][:1]
+    return found
+
+
+def search_terms(wordings: Sequence[str]) -> set[str]:
+    """Return index terms of which every message that mentions the fact has one."""
+    found = set()
+    for fact in map(_read, wordings):
+        found |= {max(value.terms, key=len) for value in fact.values} or set(fact.terms)
+        for digits in fact.amounts:
+            spellings = f"{digits} {int(digits):,} {int(digits) / 1e3:g}k {int(digits) / 1e6:g}m"
+            found |= {term for term in (*terms(spellings), *fact.terms) if term[0].isdigit() and term.strip("0")}
+    return found
+
+
+def where_named(text: str, wordings: Sequence[str]) -> list[Span]:
+    """Return the places where the text holds the fact's value, in whichever sense."""
+    located = list(located_terms(text))
+    return sorted(place for each in wordings for place in _places(text, located, _read(each)))
+
+
+def _sense(sentence: str, role: str, wording: str) -> Sense | None:
+    fact, located = _read(wording), list(located_terms(sentence))
+    said = {term for term, _, _ in located}
+    if not (places := list(_places(sentence, located, fact))):
+        return None
+    if _is_anothers(sentence, places, fact):
+        return "other"
+    is_personal = role in _PERSON and _PERSON[role].search(sentence) is not None
+    is_quoted = len(said) > 2 and sentence.strip().replace('"', "'") in wording
+    is_unread_copy = not fact.attributes and len(fact.terms) > 1 and fact.terms <= said
+    is_of_its_subject = bool(fact.subject & said) if fact.subject else is_personal
+    is_assumed = is_of_its_subject and any(_takes_for_granted(sentence, located, place, fact) for place in places)
+    if is_quoted or is_unread_copy or is_assumed:
+        return "repeats"
+    return "asks" if is_personal or "?" in sentence else "names"
+
+
+def _places(text: str, located: list[Located], fact: _Fact) -> Iterator[Span]:
+    """Where the text names one of the fact's values."""
+    for amount in _AMOUNT.finditer(text) if fact.amounts else ():
+        if _digits(amount) in fact.amounts:
+            yield amount.span()
+    # Someone who writes capitals means another thing by "apple" than by "Apple".
+    has_capitals = not text[1:].islower() or text[:1].isupper()
+    for value in fact.values:
+        found = [each for each in located if each[0] in value.terms]
+        if value.is_name and has_capitals:
+            found = [each for each in found if not text[each[1]].islower()]
+        needed = len(value.terms) * (1 if fact.attributes else _MOST_SHARED)
+        if len({term for term, _, _ in found}) >= needed:
+            yield from ((start, end) for _, start, end in found)
+
+
+def _takes_for_granted(sentence: str, located: list[Located], place: Span, fact: _Fact) -> bool:
+    start, end = place
+    stems = {term[:_STEM] for term in fact.terms}
+    if any(at == end + 1 and sentence[end] == " " and term[:_STEM] not in stems for term, at, _ in located):
+        return False  # A coffee table is not coffee.
+    in_values = {term[:_STEM] for value in fact.values for term in value.terms}
+    has_more_of_it = any(term[:_STEM] in stems - in_values and not term[0].isdigit() for term, _, _ in located)
+    before = sentence[max(start - 40, 0) : start]
+    is_owned = bool((fact.attributes & _OWNED or sentence[start].isdigit()) and _OWNS.search(before))
+    is_state = bool(fact.attributes & _STATES and _IS.search(before))
+    return has_more_of_it or is_owned or is_state or not fact.attributes
+
+
+def _is_anothers(sentence: str, places: list[Span], fact: _Fact) -> bool:
+    for statement in read_statements(sentence):
+        start, end = statement.span
+        if statement.holder and any(start <= at < end for at, _ in places):
+            subject = sentence[slice(*statement.holder.span)]
+            is_named = statement.holder.kind == "name" and statement.attribute in fact.attributes
+            is_person = is_named or bool(relatives(f"my {subject.partition(' ')[2]}"))
+            if is_person and fact.terms.isdisjoint(list(terms(subject))[:1]):
+                return True
+    return False
+
+
+@lru_cache(maxsize=64)
+def _read(wording: str) -> _Fact:
+    statements = read_statements(wording)
+    values = [value for each in statements for value in _values(wording, each) if value.terms]
+    subjects = (each.subject for each in statements if each.subject not in (SPEAKER, GROUP, "you"))
+    amounts = (_digits(amount) for each in statements for amount in _AMOUNT.finditer(each.value) if _is_amount(each))
+    return _Fact(
+        frozenset(terms(wording)),
+        values,
+        frozenset(digits for digits in amounts if _LEAST_DIGITS <= len(digits) <= _MOST_DIGITS),
+        frozenset(terms(" ".join(subjects))),
+        frozenset(each.attribute for each in statements if "fragment" not in each.cues),
+    )
+
+
+def _values(wording: str, statement: Statement) -> Iterator[_Value]:
+    if "fragment" in statement.cues:
+        yield _Value(frozenset(terms(statement.value)))
+    phrases = [each for each in statement.phrases if each.kind not in ("when", "measure", "pointer")]
+    if not (phrases or _is_amount(statement)):
+        # In "my chemotherapy is on Monday" or "I knit", the subject or the verb is what tells.
+        phrases = [statement.holder] if statement.holder else []
+        yield _Value(frozenset(() if phrases else terms(statement.verb)))
+    for position, phrase in enumerate(phrases):
+        text = wording[slice(*phrase.span)]
+        words = [each for each in located_terms(text) if each[0] in phrase.terms or len(phrase.terms) == 1]
+        if names := [term for term, at, _ in words if text[at].isupper() and phrase.span[0] + at > 0]:
+            yield _Value(frozenset([max(names, key=len)]), is_name=True)
+        elif words and position == 0 and "fragment" not in statement.cues:
+            yield _Value(phrase.terms if phrase.terms <= {term for term, _, _ in words} else frozenset(terms(text)))
+            if len(longest := max((term for term, _, _ in words), key=len)) >= _LONG_WORD:
+                yield _Value(frozenset([longest]))
+
+
+def _is_amount(statement: Statement) -> bool:
+    return any(each.kind != "when" for each in statement.phrases[:1]) and bool(re.search(r"\d\W?\d", statement.value))
+
+
+def _digits(amount: re.Match[str]) -> str:
+    if amount[2]:
+        return f"{float(amount[1]) * (1e3 if amount[2] in 'kK' else 1e6):.0f}"
+    return re.sub(r"\D", "", amount[0])
