@@ -104,7 +104,9 @@ def main() -> None:
     parser.add_argument("--formats", nargs="+", choices=["markdown", "pdf"], default=["pdf"])
     arguments = parser.parse_args()
     sizes = (max(arguments.pages // 10, 1), arguments.pages)
-    print_table("Storing a book", [measure(pages, format) for format in arguments.formats for pages in sizes], digits=2)
+    print_table(
+        "EventWrite a book", [measure(pages, format) for format in arguments.formats for pages in sizes], digits=2
+    )
 
 
 if __name__ == "__main__":

@@ -93,7 +93,7 @@ def main() -> None:
     with serve() as service:
         store(service.client, "warm-up", turns[:40], 20, capture=True)
         drain(service.client)
-        print_table("Storing turns", [storing(service.client, turns, per_request) for per_request in (1, 20)])
+        print_table("EventWrite turns", [storing(service.client, turns, per_request) for per_request in (1, 20)])
         texts = [question.text for question in chats[0].questions]
         print_table("Queries, ms", querying(service.client, turns, backlog, texts, arguments.queries))
 

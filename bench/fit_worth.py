@@ -21,11 +21,11 @@ from bench.datasets import locomo, longmemeval, memora
 from bench.datasets.common import Turn
 from bench.report import data_parser, print_table
 from recalld.inference.embedding import DEFAULT_MODEL, load_embedder
+from recalld.text.terms import terms
 from recalld.understanding.facts import keep_score as worth
 from recalld.understanding.facts.casual import written_out
 from recalld.understanding.facts.own_words import own_words
 from recalld.understanding.facts.remarks import remarks
-from recalld.text.terms import terms
 
 LABELS = Path(__file__).with_name("labelled")
 WEIGHTS = Path(worth.__file__).with_name("worth.json")

@@ -19,8 +19,7 @@ from bench.service import serve
 from recalld.errors import RecalldError
 from recalld.formats import chatgpt, mem0
 from recalld.formats.questions import read_cases
-from recalld.text.dates import find_periods
-from recalld.text.dates import with_absolute_dates
+from recalld.text.dates import find_periods, with_absolute_dates
 from recalld.text.secrets import redact
 from recalld.understanding.statements import read_statements
 

@@ -11,18 +11,15 @@ from tqdm import tqdm
 
 from bench.datasets import locomo, msc
 from bench.datasets.common import Chat, Turn
-from recalld.inference.embedding import DEFAULT_MODEL, load_embedder
-from recalld.domain.records import DAY
-from recalld.domain.records import OwnerName
-from recalld.domain.records import Record
-from recalld.domain.records import new_id
-from recalld.services.core.runtime import open_runtime
-from recalld.services.core.indexing import Entry
-from recalld.services.core.indexing import prepare
-from recalld.settings import Settings
-from recalld.store import assertions, index, owners, records
-from recalld.store.database import Database
+from recalld.domain.records import DAY, OwnerName, Record, new_id
 from recalld.domain.timeline import Assertion
+from recalld.inference.embedding import DEFAULT_MODEL, load_embedder
+from recalld.services.core.indexing import Entry, prepare
+from recalld.services.core.runtime import open_runtime
+from recalld.settings import Settings
+from recalld.store import assertions, owners, records
+from recalld.store.database import Database
+from recalld.store.index import writing as index_writing
 
 RECORDS_PER_OTHER_OWNER = 1000
 TURNS_PER_SESSION = 20
@@ -97,7 +94,7 @@ def _add(database: Database, name: str, rows: Sequence[Row]) -> None:
         numbered = zip(rows, owners.allocate(conn, owner, len(rows)), strict=True)
         new = [replace(record, id=new_id(), owner=owner, number=number) for (record, _), number in numbered]
         records.add(conn, "default", new)
-        index.add(conn, new, [entry for _, entry in rows])
+        index_writing.add(conn, new, [entry for _, entry in rows])
         if memories := [record for record in new if record.kind == "memory"]:
             assertions.add(
                 conn, owner, [Assertion(each.number, each.occurred_at, each.created_at) for each in memories]

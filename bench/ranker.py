@@ -15,9 +15,9 @@ import numpy as np
 from bench.fit_ranker import COEFFICIENTS
 from bench.fitting.stores import SETS, Stores, Task
 from bench.report import data_parser, print_table
+from recalld.domain.records import Filters
 from recalld.inference.embedding import DEFAULT_MODEL
 from recalld.ranking.ranker import Ranker
-from recalld.domain.records import Filters
 from recalld.services.search.recall import RELEVANCE_FLOOR, Hit, recall
 
 Results = list[tuple[Task, list[Hit]]]

@@ -29,7 +29,7 @@ Ask = Callable[[str, Question, int], list[str]]
 
 
 def load_chats(system: System, chats: Sequence[Chat]) -> None:
-    for chat in tqdm(chats, desc="Storing", unit="chat", disable=None):
+    for chat in tqdm(chats, desc="EventWrite", unit="chat", disable=None):
         for turns in chat.sessions().values():
             system.store(chat.id, turns)
         system.settle(chat.id)

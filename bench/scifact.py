@@ -22,7 +22,7 @@ PASSAGES = 20
 
 
 def load(system: ours.Recalld, collection: Collection) -> None:
-    for document in tqdm(collection.documents, desc="Storing", unit="document", disable=None):
+    for document in tqdm(collection.documents, desc="EventWrite", unit="document", disable=None):
         text = f"# {' '.join(document.title.split())}\n\n{document.text}"
         system.client.post("/v1/documents", {"user_id": collection.id, "name": document.id, "text": text})
 

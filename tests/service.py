@@ -11,9 +11,8 @@ import httpx
 import uvicorn
 
 from recalld.main import create_app
+from recalld.services.core.runtime import Runtime, open_runtime
 from recalld.services.upkeep import job_kinds
-from recalld.services.core.runtime import Runtime
-from recalld.services.core.runtime import open_runtime
 from recalld.store import owners
 
 

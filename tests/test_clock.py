@@ -8,11 +8,10 @@ import pytest
 from apscheduler.schedulers import base
 
 from recalld import scheduler
-from recalld.domain.records import DAY
-from recalld.domain.records import OwnerName
-from recalld.services.upkeep import service as upkeep
+from recalld.domain.records import DAY, OwnerName
 from recalld.services.core import jobs as work
 from recalld.services.core.runtime import open_runtime
+from recalld.services.upkeep import service as upkeep
 from recalld.store import exchanges, jobs, owners
 
 pytestmark = pytest.mark.parametrize("error", [365 * DAY, -365 * DAY], ids=["ahead", "behind"])

@@ -4,13 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from recalld.domain.records import DAY, Record
 from recalld.text.terms import terms
-from recalld.domain.records import DAY
-from recalld.domain.records import Record
 from recalld.understanding.changes.compare import compare
 from recalld.understanding.changes.echoes import stated_spans
-from recalld.understanding.changes.pairs import Claim
-from recalld.understanding.changes.pairs import Pair
+from recalld.understanding.changes.pairs import ComparedMemory, Pair
 from recalld.understanding.changes.probes import probe_terms
 
 NOW = 1.75e9
@@ -104,11 +102,11 @@ CASES = {
 
 def claim(text, **fields):
     times = {"occurred_at": NOW, "created_at": NOW, "last_accessed_at": NOW}
-    return Claim(Record(id="m", kind="memory", text=text, **times | fields))
+    return ComparedMemory(Record(id="m", kind="memory", text=text, **times | fields))
 
 
 def relation(earlier, later):
-    return compare(earlier, later).relation
+    return compare(earlier.record, later.record).relation
 
 
 @pytest.mark.parametrize(
@@ -197,7 +195,7 @@ def test_the_same_words_on_another_day_are_another_happening_but_the_same_state(
     ("old", "new"), [("I live in Turku.", "Just moved to Ghent."), ("We use Angular.", "We switched to Svelte.")]
 )
 def test_probe_terms_find_a_rival_that_shares_no_word(old, new):
-    assert set(probe_terms(claim(new))) & set(terms(old))
+    assert set(probe_terms(claim(new).record)) & set(terms(old))
 
 
 @pytest.mark.parametrize(

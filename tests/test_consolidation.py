@@ -2,12 +2,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from recalld.domain.records import OwnerName
-from recalld.domain.records import Record
-from recalld.services.upkeep import service as upkeep
-from recalld.services.core.ledger import transact
-from recalld.store import assertions, owners
+from recalld.domain.records import OwnerName, Record
 from recalld.domain.timeline import Assertion
+from recalld.services.core.ledger import transact
+from recalld.services.upkeep import service as upkeep
+from recalld.store import assertions, owners
 
 CHANGES = ("captured", "promoted", "merged", "settled", "grouped", "dormant")
 

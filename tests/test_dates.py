@@ -4,9 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recalld.text.dates import find_periods
-from recalld.text.dates import has_time_expression
-from recalld.text.dates import with_absolute_dates
+from recalld.text.dates import find_periods, has_time_expression, with_absolute_dates
 
 WEDNESDAY = datetime(2024, 5, 15, 12, tzinfo=UTC)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from recalld.services.documents.service import publishing
+from recalld.services.documents import publishing
 from recalld.store import documents, jobs
 from tests.sample_files import docx_file, pdf_file
 from tests.service import eventually, succeeded

@@ -4,10 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recalld.understanding.facts import Turn
-from recalld.understanding.facts import extract
-from recalld.understanding.facts import is_command
-from recalld.understanding.facts import to_forget
+from recalld.understanding.facts import Turn, extract, is_command, to_forget
 from recalld.understanding.facts.forgetting import is_meant
 from recalld.understanding.facts.own_words import own_words
 

@@ -9,14 +9,13 @@ import pytest
 from recalld.errors import Unavailable
 from recalld.locks import FairLock
 from recalld.schemas.events import NewEvents
-from recalld.services.core.access import Caller
-from recalld.services.upkeep import job_kinds
 from recalld.services.core import jobs as work
-from recalld.services.events import service as events
-from recalld.services.documents.service import publishing
+from recalld.services.core.access import Caller
 from recalld.services.core.runtime import open_runtime
-from recalld.services.core.runtime.fair_pool import SPARE_THREADS
-from recalld.services.core.runtime.fair_pool import FairPool
+from recalld.services.core.runtime.fair_pool import SPARE_THREADS, FairPool
+from recalld.services.documents import publishing
+from recalld.services.events import service as events
+from recalld.services.upkeep import job_kinds
 from recalld.store import graph, jobs, owners
 from tests.proxied import Proxy, proxying
 from tests.service import eventually

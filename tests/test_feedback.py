@@ -1,8 +1,8 @@
 import pytest
 
+from recalld.services.core import query_ids
 from recalld.services.core.access import Caller
 from recalld.services.feedback import service as feedback
-from recalld.services.core import query_ids
 from recalld.store import lessons, owners
 
 QUESTION = "What is Alex's phone number?"

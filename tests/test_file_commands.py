@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from recalld.cli import main
-from recalld.services.documents.service import publishing
+from recalld.services.documents import publishing
 
 
 @pytest.fixture

@@ -1,12 +1,10 @@
 import numpy as np
 import pytest
 
-from recalld.text.terms import terms
-from recalld.domain.index import lanes
-from recalld.domain.index import term_keys
-from recalld.domain.records import Filters
-from recalld.domain.records import OwnerName
+from recalld.domain.index import packed_signs, term_keys
+from recalld.domain.records import Filters, OwnerName
 from recalld.store import index, owners
+from recalld.text.terms import terms
 
 SECRET = "The quetzalcoatlus nests beneath the viaduct."
 
@@ -59,7 +57,13 @@ def test_a_scrub_leaves_no_term_word_or_vector_of_an_erased_record(start_service
     with api.service.runtime.database.read() as conn:
         words = conn.exec_driver_sql("SELECT words FROM index_words WHERE number = 2").scalar_one()
     vector = np.rint(window.vector * (127 / np.abs(window.vector).max())).astype(np.int8)
-    traces = [key.tobytes(), f"{key:x}".encode(), words[:48], lanes(window.vector).tobytes(), vector[:32].tobytes()]
+    traces = [
+        key.tobytes(),
+        f"{key:x}".encode(),
+        words[:48],
+        packed_signs(window.vector).tobytes(),
+        vector[:32].tobytes(),
+    ]
 
     def on_disk():
         stored = b"".join(path.read_bytes() for path in api.service.runtime.settings.data_dir.glob("recalld.db*"))

@@ -13,9 +13,9 @@ from recalld.cli import main
 from recalld.errors import StartupError
 from recalld.inference.embedding import load_embedder
 from recalld.services.core import runtime
-from recalld.services.upkeep import service as upkeep
 from recalld.services.erasure import journal
 from recalld.services.upkeep import reindexing
+from recalld.services.upkeep import service as upkeep
 from recalld.store.tables.index import index_parts
 from tests.service import running
 

@@ -3,7 +3,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from recalld.services.upkeep import decay
+from recalld.services.core.accesses import write_accesses
 
 FOOD = ["I love ramen with a soft egg", "I bake sourdough on Sundays", "My favourite dessert is tiramisu"]
 
@@ -251,7 +251,7 @@ def test_strength_orders_comparable_memories_and_queries_do_not_undo_it(api):
 
     for _ in range(10):
         assert "black" in api.found("What colour of clothes does the customer like?")[0]
-        decay.write_accesses(api.service.runtime)
+        write_accesses(api.service.runtime)
 
 
 def test_a_fresh_taste_passes_only_the_same_persons_taste_in_the_same_thing(api):
@@ -266,7 +266,7 @@ def test_only_a_clear_first_place_is_an_access(api):
 
     def accessed_after(text, **fields):
         api.ask(text, **fields)
-        decay.write_accesses(api.service.runtime)
+        write_accesses(api.service.runtime)
         return [api.memory(each)["last_accessed_at"] != each["last_accessed_at"] for each in (first, listed)]
 
     assert accessed_after("cello", touch=False) == [False, False]
@@ -289,7 +289,7 @@ def test_a_faded_memory_goes_dormant_is_still_found_and_revives(api):
     assert [api.memory(each)["status"] for each in (faded, *lasting)] == ["dormant"] + ["active"] * 4
     assert api.memory(lasting[-1])["strength"] == pytest.approx(0.25, abs=0.001)
     assert api.found("cello")[0] == "I play the cello"
-    decay.write_accesses(api.service.runtime)
+    write_accesses(api.service.runtime)
     assert api.memory(faded)["status"] == "active"
 
 

@@ -10,9 +10,7 @@ import psycopg
 import pytest
 
 from recalld.errors import RecalldError, Unavailable
-from recalld.services.core.runtime import MODEL_STATE
-from recalld.services.core.runtime import open_runtime
-from recalld.services.core.runtime import open_store
+from recalld.services.core.runtime import MODEL_STATE, open_runtime, open_store
 from recalld.store import state
 from recalld.store.dialects import postgresql
 from tests.processes import is_up, serving

@@ -1,45 +1,50 @@
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recalld.understanding.questions.asking import seeks_one
-from recalld.understanding.questions.asking import sort_of
+from recalld.domain.records import DAY, Owner, Record
+from recalld.domain.results import SearchResult
 from recalld.ranking import weights
-from recalld.domain.results import Place
-from recalld.domain.records import DAY
-from recalld.domain.records import Owner
-from recalld.domain.records import Record
+from recalld.services.search import age
+from recalld.understanding.questions.asking import seeks_one, sort_of
 
 FLOOR = 0.2
 shares = st.floats(0, 1)
 
 
-def place(relevance, weight, confidence, idle_days, kind="memory"):
+def result(relevance, weight, confidence, idle_days, kind="memory"):
     times = {"occurred_at": 0, "created_at": 0, "last_accessed_at": -idle_days * DAY}
     record = Record(kind=kind, text="", weight=weight, confidence=confidence, **times)
-    return Place(Owner(1, "tenant", "user", "u"), record, (0, 0), relevance)
+    return weights.weighed(SearchResult((1, 0), Owner(1, "tenant", "user", "u"), record, (0, 0)), relevance, FLOOR)
 
 
-@given(st.lists(st.builds(place, shares, shares, shares, st.floats(0, 5000)), max_size=15))
-def test_nothing_learned_lifts_what_does_not_fit_above_what_does(places):
-    for each in places:
-        weights.weigh(each, FLOOR)
-    weights.let_fresh_pass_faded(weights.ages_of(places, 0, 69), [])
+def aged(results):
+    search = SimpleNamespace(
+        request=SimpleNamespace(now=None),
+        runtime=SimpleNamespace(settings=SimpleNamespace(half_life_days=69)),
+        moment=0,
+        cosines=lambda _question, _keys: {},
+    )
+    keyed = {(1, number): each._replace(key=(1, number)) for number, each in enumerate(results)}
+    return list(age.prefer_fresh(search, SimpleNamespace(terms=[]), keyed).values())
 
-    fitting, others = ([each.score for each in places if (each.relevance >= FLOOR) == fits] for fits in (True, False))
+
+@given(st.lists(st.builds(result, shares, shares, shares, st.floats(0, 5000)), max_size=15))
+def test_nothing_learned_lifts_what_does_not_fit_above_what_does(results):
+    results = aged(results)
+
+    fitting, others = ([each.score for each in results if (each.relevance >= FLOOR) == fits] for fits in (True, False))
     assert min(fitting, default=1) >= max(others, default=0)
-    assert all(0 <= each.score <= 1 for each in places)
+    assert all(0 <= each.score <= 1 for each in results)
 
 
 @given(shares, st.floats(0, 5000))
 def test_age_costs_an_event_nothing(relevance, idle_days):
-    places = [place(relevance, 0.5, 1, idle_days, "event"), place(relevance, 0.5, 1, 0)]
-    for each in places:
-        weights.weigh(each, FLOOR)
+    results = aged([result(relevance, 0.5, 1, idle_days, "event"), result(relevance, 0.5, 1, 0)])
 
-    weights.let_fresh_pass_faded(weights.ages_of(places, 0, 69), [])
-
-    assert places[0].score == relevance
+    assert results[0].score == relevance
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recalld.admin_key import new_key
-from recalld.text.secrets import redact
-from recalld.text.secrets import redact_json
+from recalld.text.secrets import redact, redact_json
 
 
 def noise(length, alphabet=string.ascii_letters + string.digits):

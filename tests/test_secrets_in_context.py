@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recalld.text.secrets import Dialogue
-from recalld.text.secrets import redact
+from recalld.text.secrets import Dialogue, redact
 from tests.proxied import Proxy, proxying
 from tests.service import succeeded
 

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from recalld.domain.records import Record
 from recalld.understanding.graph.hops import hop
 from recalld.understanding.graph.relations import relations_in
 from recalld.understanding.statements import read_statements
@@ -131,4 +132,6 @@ WORDS = [
 def test_any_text_is_read_and_its_spans_lie_within_it(text):
     assert all(0 <= each.span[0] < each.span[1] <= len(text) for each in read_statements(text))
     assert all(each.type for each in relations_in(text))
-    assert hop(text, "My sister is called Maya.", None) is None or "sister" in text or "Maya" in text
+    assert (
+        hop(text, Record("memory", "My sister is called Maya.", 0, 0, 0)) is None or "sister" in text or "Maya" in text
+    )

@@ -31,7 +31,7 @@ def waiting(runtime, caller, request):
     while place == "embedding":
         runtime.embedder.embed([place])
     time.sleep(600 if place == "stuck" else 0)
-    runtime.lanes.stopping.wait()
+    runtime.pools.stopping.wait()
     time.sleep(0.5)
     return stored or store(runtime, caller, request)
 

@@ -5,8 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recalld.text.sentences import sentence_spans
-from recalld.text.terms import located_terms
-from recalld.text.terms import terms
+from recalld.text.terms import located_terms, terms
 from recalld.text.tokens import count_tokens
 
 

@@ -4,9 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recalld.domain.records import Record
-from recalld.domain.timeline import Assertion
-from recalld.domain.timeline import Ruling
-from recalld.domain.timeline import derive
+from recalld.domain.timeline import Assertion, Ruling, derive
 
 
 @given(st.lists(st.tuples(st.integers(1, 4), st.integers(0, 8)), min_size=1, max_size=10), st.integers(0, 9))

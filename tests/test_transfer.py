@@ -6,7 +6,7 @@ import pytest
 from recalld.schemas.transfer import Importing
 from recalld.services.core.access import Caller
 from recalld.services.transfer import importing
-from recalld.services.transfer.importer import Delivery
+from recalld.services.transfer.importer import Importer
 from recalld.store import owners, transfer
 from recalld.store.tables import whole_schema
 from tests.service import succeeded
@@ -240,7 +240,7 @@ def test_what_a_dead_import_had_built_is_unseen_and_swept(api, monkeypatch):
     with monkeypatch.context() as patch, tempfile.TemporaryFile() as file:
         patch.setattr(importing, "SHORT_TRANSACTION", 0)
         patch.setattr(importing, "_drop_unseen", lambda _: None)
-        patch.setattr(Delivery, "publish", lambda *_: 1 / 0)
+        patch.setattr(Importer, "publish", lambda *_: 1 / 0)
         file.write(json.dumps(memory_line("I like figs.")).encode())
         file.seek(0)
         with pytest.raises(ZeroDivisionError):

@@ -12,8 +12,7 @@ from recalld import __version__, shutdown
 from recalld.routers import all_routes, openapi, problems
 from recalld.routers.observing import Observer
 from recalld.scheduler import scheduled
-from recalld.services.core.runtime import Runtime
-from recalld.services.core.runtime import open_runtime
+from recalld.services.core.runtime import Runtime, open_runtime
 from recalld.settings import load_settings
 
 _SWITCH_SECONDS = 0.0001

@@ -12,15 +12,15 @@ from apscheduler.triggers.base import BaseTrigger
 
 from recalld import heap
 from recalld.errors import Stopping, Unavailable
-from recalld.services.upkeep import job_kinds
-from recalld.services.upkeep import service as upkeep
 from recalld.services.core import jobs as work
-from recalld.services.erasure import journal
 from recalld.services.core import scrubbing
-from recalld.services.upkeep import decay
+from recalld.services.core.accesses import write_accesses
 from recalld.services.core.runtime import Runtime
 from recalld.services.core.runtime.turns import RUNNERS
+from recalld.services.erasure import journal
 from recalld.services.transfer import importing
+from recalld.services.upkeep import job_kinds
+from recalld.services.upkeep import service as upkeep
 from recalld.store.jobs import LEASE_SECONDS
 
 Task = Callable[[Runtime], None]
@@ -47,7 +47,7 @@ def scheduled(runtime: Runtime) -> Iterator[None]:
         (lambda _: heap.release_free_pages(), 1),
         (importing.sweep, 60),
         (journal.log_pending, 5),
-        (decay.write_accesses, 1),
+        (write_accesses, 1),
         (upkeep.run_if_due, min(settings.upkeep_seconds, 60)),
         (partial(scrubbing.scrub, wait=False), settings.scrub_seconds),
     ]
@@ -62,16 +62,16 @@ def scheduled(runtime: Runtime) -> Iterator[None]:
         task = partial(work.run_due, kind=kind)
         scheduler.add_job(_run, _Every(_JOB_POLL_SECONDS), args=(task, runtime), max_instances=RUNNERS)
     scheduler.start()
-    watcher = threading.Thread(target=_follow_clock, args=(scheduler, runtime.lanes.stopping), daemon=True)
+    watcher = threading.Thread(target=_follow_clock, args=(scheduler, runtime.pools.stopping), daemon=True)
     watcher.start()
     try:
         yield
     finally:
-        runtime.lanes.stopping.set()
+        runtime.pools.stopping.set()
         watcher.join()
         scheduler.shutdown()
         with suppress(Stopping):
-            decay.write_accesses(runtime)
+            write_accesses(runtime)
 
 
 def _follow_clock(scheduler: BackgroundScheduler, stopping: threading.Event) -> None:
@@ -86,5 +86,5 @@ def _run(task: Task, runtime: Runtime) -> None:
     try:
         task(runtime)
     except Unavailable:
-        if not runtime.lanes.stopping.is_set():
+        if not runtime.pools.stopping.is_set():
             raise

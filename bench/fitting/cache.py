@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from recalld.inference.embedding import Embedder, Piece, Window
+from recalld.inference.embedding import Embedder, Window, WindowText
 
 
 class CachedEmbedder(Embedder):
@@ -21,7 +21,7 @@ class CachedEmbedder(Embedder):
             "CREATE TABLE IF NOT EXISTS windows (key BLOB PRIMARY KEY, vector, scale, offsets, tokens)"
         )
 
-    def _read(self, pieces: list[Piece], query: bool) -> Iterator[Window]:
+    def _read(self, pieces: list[WindowText], query: bool) -> Iterator[Window]:
         missing = [piece for piece in pieces if not self._row(piece, query)]
         fresh = zip(missing, self._inner._read(missing, query), strict=True)
         rows = [(_key(piece, query), *_packed(window)) for piece, window in fresh]
@@ -29,17 +29,17 @@ class CachedEmbedder(Embedder):
             self._cache.executemany("INSERT OR IGNORE INTO windows VALUES (?, ?, ?, ?, ?)", rows)
         return (self._window(piece, *self._row(piece, query)) for piece in pieces)
 
-    def _row(self, piece: Piece, query: bool) -> tuple:
+    def _row(self, piece: WindowText, query: bool) -> tuple:
         statement = "SELECT vector, scale, offsets, tokens FROM windows WHERE key = ?"
         return self._cache.execute(statement, (_key(piece, query),)).fetchone()
 
-    def _window(self, piece: Piece, vector: bytes, scale: float, offsets: bytes, tokens: bytes) -> Window:
+    def _window(self, piece: WindowText, vector: bytes, scale: float, offsets: bytes, tokens: bytes) -> Window:
         spans = np.frombuffer(offsets, np.int32).reshape(-1, 2).astype(np.int64)
         states = np.frombuffer(tokens, np.int8).reshape(len(spans), -1 if len(spans) else self.dimensions)
         return Window(piece.source, piece.span, np.frombuffer(vector, np.float32), states * np.float32(scale), spans)
 
 
-def _key(piece: Piece, query: bool) -> bytes:
+def _key(piece: WindowText, query: bool) -> bytes:
     return hashlib.sha1(f"{query}{piece.text}".encode()).digest()
 
 

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from bench.datasets.common import Half
 from bench.fitting.sets import Case, locomo_cases, longmemeval_cases, record
-from recalld.understanding.facts import Turn
-from recalld.understanding.facts import extract
 from recalld.domain.records import Record
+from recalld.understanding.facts import Turn, extract
 
 LONGMEMEVAL_HISTORIES = 30
 

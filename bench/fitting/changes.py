@@ -15,10 +15,8 @@ from bench.fitting.captured import locomo_captured, longmemeval_captured
 from bench.fitting.sets import record
 from bench.updates import preference_changes
 from recalld.inference.embedding import DEFAULT_MODEL, load_embedder
-from recalld.understanding.facts import Turn
-from recalld.understanding.facts import extract
-from recalld.understanding.changes.pairs import Claim
-from recalld.understanding.changes.pairs import Pair
+from recalld.understanding.changes.pairs import ComparedMemory, Pair
+from recalld.understanding.facts import Turn, extract
 
 # The rules were written from the development pairs, so those flatter them.
 WRITTEN = {"pairs_fitting": 1.0, "pairs_casual_development": 1.0, "pairs_development": 0.5}
@@ -83,7 +81,7 @@ def _from_memora(data: Path) -> Iterator[Example]:
                 yield Example("Memora", persona.id, _pair(earlier, later), True, 1.0)
 
 
-def _naming(item: str, session: memora.Session) -> list[Claim]:
+def _naming(item: str, session: memora.Session) -> list[ComparedMemory]:
     turns = (Turn(text=turn.text, time=turn.occurred_at) for turn in session.turns if turn.role == "user")
     return [_claim(fact.text) for turn in turns for fact in extract(turn) if item.lower() in fact.text.lower()]
 
@@ -93,20 +91,20 @@ def _additions(source: str, topic: str, pairs: list[Pair]) -> Iterator[Example]:
     return (Example(source, topic, pair, False, UNLABELLED_WEIGHT) for pair in pairs if not pair.findings)
 
 
-def _with_nearest(later: Claim, others: list[Claim], count: int) -> list[Pair]:
+def _with_nearest(later: ComparedMemory, others: list[ComparedMemory], count: int) -> list[Pair]:
     nearest = sorted(others, key=lambda other: -_cosine(other, later))[:count]
     return [_pair(earlier, later) for earlier in nearest]
 
 
-def _pair(earlier: Claim, later: Claim) -> Pair:
+def _pair(earlier: ComparedMemory, later: ComparedMemory) -> Pair:
     return Pair.of(earlier, later, _cosine(earlier, later))
 
 
-def _claim(text: str, speaker: str | None = None) -> Claim:
-    return Claim(record("memory", "memory", text, name=speaker))
+def _claim(text: str, speaker: str | None = None) -> ComparedMemory:
+    return ComparedMemory(record("memory", "memory", text, name=speaker))
 
 
-def _cosine(one: Claim, other: Claim) -> float:
+def _cosine(one: ComparedMemory, other: ComparedMemory) -> float:
     return float(_vector(one.record.text) @ _vector(other.record.text))
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from bench.datasets.common import Half, Question
 from bench.fitting.sets import Case, memora_cases, record
-from recalld.text.terms import located_terms
 from recalld.domain.records import Record
+from recalld.text.terms import located_terms
 
 TURNS = 400
 SHAPES = ("ERR_{}", "INV-{}", "{}", "v2.{}", "PRJ{}", "job_{}.py")

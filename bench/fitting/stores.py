@@ -11,15 +11,15 @@ from tqdm import tqdm
 from bench.datasets.common import Half, Question
 from bench.fitting import captured, facts, lookups, sets
 from bench.fitting.cache import CachedEmbedder
+from recalld.domain.records import Owner, OwnerName
 from recalld.inference.embedding import load_embedder
 from recalld.ranking import question as reading
-from recalld.domain.records import Owner
-from recalld.domain.records import OwnerName
-from recalld.services.search.recall import ask
 from recalld.services.core.indexing import prepare
+from recalld.services.search.recall import ask
 from recalld.settings import Settings
-from recalld.store import index, owners, records
+from recalld.store import owners, records
 from recalld.store.database import open_database
+from recalld.store.index import writing as index_writing
 from recalld.store.migrate import migrate
 
 SETS = {
@@ -95,7 +95,7 @@ class Stores:
                 for number, record in enumerate(case.records, 1)
             ]
             records.add(conn, tenant, numbered)
-            index.add(conn, numbered, entries)
+            index_writing.add(conn, numbered, entries)
         return owner
 
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from bench.fitting.regression import Lists, fit_listwise, fit_logistic
 from bench.fitting.stores import Task
+from recalld.domain.records import Filters
 from recalld.ranking.candidates import Candidates
 from recalld.ranking.features import Features, quick_features
 from recalld.ranking.ranker import Ranker, Weights, outlook, weigh
-from recalld.domain.records import Filters
 from recalld.services.search.candidates import gather
 from recalld.store.database import Connection
 from recalld.store.index.reading import read_words

@@ -16,7 +16,7 @@ _TOKEN = re.compile(r"[a-z0-9]+|[^\W_]|[+#]")
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class QuestionResult:
     case: Case
     results: int
     ranks: list[tuple[str, int | None]]
@@ -34,7 +34,7 @@ class Outcome:
         return [expected for expected, rank in self.ranks if rank is None]
 
 
-def answer(client: Client, case: Case, owner: dict[str, str], method: Method, limit: int) -> Outcome:
+def answer(client: Client, case: Case, owner: dict[str, str], method: Method, limit: int) -> QuestionResult:
     """`owner` stands in where the case names none. The query is not an access, so it changes no strength."""
     user_id, space_id = case.user_id, case.space_id
     if not (user_id or space_id):
@@ -47,7 +47,7 @@ def answer(client: Client, case: Case, owner: dict[str, str], method: Method, li
     texts = [_comparable(result.text) for result in results] if case.texts else []
     ranks = [(name, _rank([name in each for each in names])) for name in sorted(case.ids)]
     ranks += [(text, _rank([_comparable(text) in each for each in texts])) for text in sorted(case.texts)]
-    return Outcome(case, len(results), ranks)
+    return QuestionResult(case, len(results), ranks)
 
 
 def check(cases: Sequence[Case], owner: dict[str, str]) -> None:

@@ -10,13 +10,13 @@ from recalld.schemas.events import NewEvents
 from recalld.schemas.feedback import Feedback
 from recalld.schemas.memories import NewMemory
 from recalld.schemas.queries import Answer, Query
-from recalld.services.upkeep import consolidation
-from recalld.services.events import service as events
-from recalld.services.memories import service as memories
 from recalld.services.core.keys import ADMIN_CALLER
-from recalld.services.feedback import service as feedback
 from recalld.services.core.runtime import Runtime
+from recalld.services.events import service as events
+from recalld.services.feedback import service as feedback
+from recalld.services.memories import service as memories
 from recalld.services.search import service as queries
+from recalld.services.upkeep import consolidation
 
 _USER = "demo"
 

@@ -9,13 +9,12 @@ from recalld.settings import load_settings
 @json_option
 def command(as_json: bool) -> None:
     """Check the database, the index and the model. Exits with 1 if it finds a fault."""
-    from recalld.services.upkeep.doctor import Finding
-    from recalld.services.upkeep.doctor import examine
+    from recalld.services.upkeep.doctor import CheckResult, examine
 
     findings = list(examine(load_settings()))
     if as_json:
         print_json([finding._asdict() for finding in findings])
     else:
-        print_table(Finding._fields, findings)
+        print_table(CheckResult._fields, findings)
     if any(finding.outcome == "fault" for finding in findings):
         raise SystemExit(1)

@@ -9,7 +9,7 @@ from recalld.commands._output import plain, print_json, print_table
 
 if TYPE_CHECKING:
     from recalld import Client
-    from recalld.client.evaluation import Outcome
+    from recalld.client.evaluation import QuestionResult
     from recalld.schemas.queries import Method
 
 _METHODS: dict["Method", str] = {"ranker": "recalld", "keyword": "keyword only", "vector": "vector only"}
@@ -51,7 +51,7 @@ def command(client: "Client", file: BinaryIO, limit: int, owner: dict[str, str],
     (print_json if as_json else _print)(_report(outcomes, limit))
 
 
-def _report(outcomes: dict[str, list["Outcome"]], limit: int) -> dict[str, Any]:
+def _report(outcomes: dict[str, list["QuestionResult"]], limit: int) -> dict[str, Any]:
     ours = outcomes["recalld"]
     misses = [
         {"line": each.case.line, "question": each.case.question, "missed": each.missed} for each in ours if each.missed
@@ -63,7 +63,7 @@ def _report(outcomes: dict[str, list["Outcome"]], limit: int) -> dict[str, Any]:
     }
 
 
-def _scores(outcomes: list["Outcome"], limit: int) -> dict[str, float]:
+def _scores(outcomes: list["QuestionResult"], limit: int) -> dict[str, float]:
     depths = sorted({1, min(5, limit), limit})
     recalls = {f"R@{depth}": mean(outcome.recall(depth) for outcome in outcomes) for depth in depths}
     return recalls | {"MRR": mean(outcome.reciprocal_rank for outcome in outcomes)}

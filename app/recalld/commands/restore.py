@@ -20,8 +20,7 @@ def command(file: Path | None, yes: bool, erased_since: datetime | None) -> None
 
     What was erased since the backup stays erased, and keys that were revoked stay revoked.
     """
-    from recalld.services.erasure.backups import erase_since
-    from recalld.services.erasure.backups import restore
+    from recalld.services.erasure.backups import erase_since, restore
 
     settings = load_settings()
     if erased_since and not file:

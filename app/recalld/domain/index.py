@@ -16,7 +16,7 @@ Floats = NDArray[np.float32]
 Indices = NDArray[np.intp]
 Keys = NDArray[np.uint32]
 
-TRAITS = ("memory", "passage", "assistant", "machine", "question", "first_person", "second_person", "timed", "numeric")
+FLAGS = ("memory", "passage", "assistant", "machine", "question", "first_person", "second_person", "timed", "numeric")
 POSITION_BITS = 24
 HEADER = np.dtype(
     [
@@ -30,7 +30,7 @@ HEADER = np.dtype(
         ("scale", "<f4"),  # Makes a unit vector of its int8 vector.
         ("terms", "<u2"),
         ("novelty", "u1"),  # The share of its terms, of 255, that the turns just before it did not use.
-        ("traits", "u1", 13),
+        ("flags", "u1", 13),
     ]
 )
 KEYWORDS_PART = -1
@@ -49,11 +49,11 @@ class Part:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class IndexEntry:
     vector: Floats
     parts: list[Part]
     speaker: int
-    traits: tuple[int, ...]
+    flags: tuple[int, ...]
     mentioned: tuple[float, float] | None
 
     @property
@@ -94,9 +94,27 @@ def signs(vectors: Floats) -> NDArray[np.uint8]:
     return np.packbits(vectors > 0, axis=-1)
 
 
-def lanes(vectors: Floats) -> NDArray[np.uint64]:
+def packed_signs(vectors: Floats) -> NDArray[np.uint64]:
     """The signs as 64-bit numbers, the last filled up with zeros."""
     bits = signs(vectors)
     if spare := -bits.shape[-1] % 8:
         bits = np.concatenate([bits, np.zeros((*bits.shape[:-1], spare), np.uint8)], axis=-1)
     return bits.view("<u8")
+
+
+_UNSEEN_RECORDS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Statistics:
+    """How many records the owners have, and how many of them hold each term of the question."""
+
+    records: float
+    frequencies: Floats
+
+    def __add__(self, other: "Statistics") -> "Statistics":
+        return Statistics(self.records + other.records, self.frequencies + other.frequencies)
+
+    @property
+    def rarity(self) -> Floats:
+        return np.log((self.records + _UNSEEN_RECORDS) / (self.frequencies + 0.5))

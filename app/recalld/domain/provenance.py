@@ -124,3 +124,8 @@ def _fields(slots: Delta, like: Fields) -> Fields:
         "keywords": [item for name, item in present if name == "keywords"],
         "metadata": {item: value for (name, item), value in present.items() if name == "metadata"},
     }
+
+
+CORRECTED_REASON = "A person corrected it."
+UNINHERITED = {name: value for name, value in NO_WORDS.items() if name != "text"} | {"name": None}
+"""The fields that a correction takes from the wrong record, as they would be without it."""

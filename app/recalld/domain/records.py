@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, timezone
 from secrets import token_hex
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 Kind = Literal["event", "memory", "passage"]
 OwnerKind = Literal["user", "space"]
@@ -157,8 +157,8 @@ class Record:
         return self.superseded_by is not None or not has_ended(self.ends_at, now)
 
     def held_at(self, time: float) -> bool:
-        in_period = self.occurred_at <= time and not has_ended(self.ends_at, time)
-        return in_period and not any(start <= time < end for start, end in self.gaps)
+        """Whether it had begun and held at that time."""
+        return self.occurred_at <= time and holds(self, time)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -190,6 +190,30 @@ def has_ended(ends_at: float | None, time: float) -> bool:
     return ends_at is not None and ends_at <= time
 
 
+class Lifetime(Protocol):
+    """The times of a record that say until when it holds."""
+
+    @property
+    def superseded_at(self) -> float | None: ...
+    @property
+    def lapses_at(self) -> float | None: ...
+    @property
+    def expires_at(self) -> float | None: ...
+    @property
+    def gaps(self) -> list[list[float]]: ...
+
+
+def holds(record: Lifetime, time: float) -> bool:
+    """Whether nothing has ended a record at that time. `store.records.holds` says the same in SQL."""
+    return not (is_retired(record, time) or has_ended(record.lapses_at, time))
+
+
+def is_retired(record: Lifetime, time: float) -> bool:
+    """Whether a record is superseded or expired at that time. One that has merely lapsed, such as a trip, was not wrong."""
+    has_gap = any(start <= time < end for start, end in record.gaps)
+    return has_gap or has_ended(record.superseded_at, time) or has_ended(record.expires_at, time)
+
+
 def periods(start: float, gaps: list[list[float]], end: float | None) -> Iterator[tuple[float, float | None]]:
     """The stretches of time in which a record held."""
     for gap_start, gap_end in gaps:
@@ -210,3 +234,17 @@ def blanked(text: str, spans: Iterable[Span]) -> str:
     for start, end in spans:
         characters[start:end] = BLANK * len(characters[start:end])
     return "".join(characters)
+
+
+def is_same_text(sent: str, stored: str) -> bool:
+    """Whether a message that is sent again is the stored one, apart from what was blanked in that."""
+    return len(sent) == len(stored) and all(kept in (new, BLANK) for new, kept in zip(sent, stored, strict=True))
+
+
+@dataclass(frozen=True, slots=True)
+class ParsedPassage:
+    text: str
+    heading: str | None
+    page: int | None
+    offset: int
+    """Where it starts in the text that was read from the file, in characters."""

@@ -1,30 +1,26 @@
-"""A place in the results: a record, and all that is known about it beyond its relevance."""
+"""A search result: a record, and all that a search knows about it. Results never change; each step makes new ones."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from recalld.domain.records import Owner
-from recalld.domain.records import Record
-from recalld.domain.records import Span
-from recalld.domain.records import has_ended
+from recalld.domain.records import Owner, Record, Span, holds, is_retired
 
-TieSort = Literal["states", "forgets", "source", "dispute", "correction"]
+LinkKind = Literal["states", "forgets", "source", "dispute", "correction"]
 Key = tuple[int, int]
 """The numbers of an owner and a record."""
 
 _JUST_BELOW = 0.999
 
 
-class Tie(NamedTuple):
-    """What joins the record `near` to another, which the fields from `number` on describe.
+class Link(NamedTuple):
+    """What joins `record` to another record, which the fields from `number` on describe.
 
     An event `states` a memory's fact from `start` to `end`, or `forgets` it. A memory has a `source` event, or is in a
     `dispute`. Any record may have a `correction`; a memory that was forgotten is its own.
     """
 
-    near: int
-    sort: TieSort
+    record: int
+    kind: LinkKind
     start: int
     end: int
     number: int
@@ -37,17 +33,11 @@ class Tie(NamedTuple):
     expires_at: float | None
     gaps: list[list[float]]
 
-    def is_retired(self, time: float) -> bool:
-        """A fact that has merely lapsed, such as last year's trip, was not wrong."""
-        ended = has_ended(self.superseded_at, time) or has_ended(self.expires_at, time)
-        return ended or any(start <= time < end for start, end in self.gaps)
 
-    def holds(self, time: float) -> bool:
-        return not self.is_retired(time) and not has_ended(self.lapses_at, time)
+class SearchResult(NamedTuple):
+    """A record with its relevance, its score, and its links to other records."""
 
-
-@dataclass(slots=True, eq=False)
-class Place:
+    key: Key
     owner: Owner
     record: Record
     span: Span
@@ -59,25 +49,27 @@ class Place:
     """A lesson calls it right or wrong."""
     refuted: bool = False
     """It is no answer, however relevant: a lesson calls it wrong, or the words that matched are stale."""
+    folded: bool = False
+    """Another result states the same fact, and stands for both."""
     signals: dict[str, float] | None = None
+    """What each step added to the score, if the query asks for that."""
     ended: bool = False
     """The whole record is superseded, expired or corrected, or it asks to forget a fact and so repeats it."""
     held_then: bool = False
     """A memory that has been replaced since, but held at the time that the question asks about."""
-    sources: Sequence[Tie] = ()
-    disputes: Sequence[Tie] = ()
-    stated: Sequence[Tie] = ()
-    """The facts that an event states and that have not been retired."""
-    stale: Sequence[Tie] = ()
-    """Those that have."""
+    sources: Sequence[Link] = ()
+    disputes: Sequence[Link] = ()
+    stated: Sequence[Link] = ()
+    """The facts that an event states and that still hold."""
+    stale: Sequence[Link] = ()
+    """The facts that an event states and that have been retired."""
     replaced_by: Sequence[int] = ()
     """Its successor, or its corrections."""
+    stays_below: Sequence[Key] = ()
+    """The results that hold in the place of this outdated one."""
     document: tuple[str, str] | None = None
     """The id and name of a passage's document."""
-
-    @property
-    def key(self) -> Key:
-        return self.record.owner, self.record.number
+    owner_has_lessons: bool = False
 
     @property
     def outdated(self) -> bool:
@@ -85,59 +77,62 @@ class Place:
 
     @property
     def disputed(self) -> list[Key]:
-        return self.keys_of(tie.number for tie in self.disputes)
-
-    def rescore(self, score: float, cause: str) -> None:
-        if self.signals is not None and score != self.score:
-            self.signals[cause] = self.signals.get(cause, 0) + score - self.score
-        self.score = score
-
-    def refute(self, score: float, cause: str) -> None:
-        self.refuted, self.fits = True, False
-        self.rescore(score, cause)
-
-    def go_below(self, other: "Place", cause: str) -> None:
-        self.rescore(min(self.score, other.score * _JUST_BELOW), cause)
-
-    def stand_in_for(self, other: "Place", cause: str) -> None:
-        """Answer wherever the other would have."""
-        self.relevance = max(self.relevance, other.relevance)
-        if not self.refuted:
-            self.rescore(max(self.score, other.score), cause)
-            self.fits = self.fits or other.fits
-
-    def tie_up(self, ties: Sequence[Tie], time: float) -> None:
-        self.sources = sorted((tie for tie in ties if tie.sort == "source"), key=lambda tie: tie.occurred_at)
-        self.disputes = [tie for tie in ties if tie.sort == "dispute" and tie.holds(time) and not self.ended]
-        if self.record.kind == "memory":
-            return
-        self.stated = [tie for tie in ties if tie.sort == "states" and not tie.is_retired(time)]
-        self.stale = [tie for tie in ties if tie.sort == "states" and tie.is_retired(time)]
-        corrections = [tie for tie in ties if tie.sort == "correction" and tie.occurred_at <= time]
-        self.ended = self.ended or bool(corrections) or any(t.sort == "forgets" and t.is_retired(time) for t in ties)
-        self.replaced_by = [tie.number for tie in corrections]
+        return self.keys_of(link.number for link in self.disputes)
 
     def keys_of(self, numbers: Iterable[int]) -> list[Key]:
+        """Return the keys of other records of its owner."""
         return [(self.record.owner, number) for number in numbers]
 
-    def renew(self, current: Mapping[Key, Key]) -> None:
-        """Words are not stale in an event that also states what holds instead, as when someone moves back."""
-        stated = self.keys_of(tie.number for tie in self.stated)
-        self.stale = [tie for tie in self.stale if current.get((self.record.owner, tie.number)) not in stated]
+    def rescored(self, score: float, cause: str) -> "SearchResult":
+        """Return it with another score, and the difference noted under `cause`."""
+        if score == self.score:
+            return self
+        if self.signals is None:
+            return self._replace(score=score)
+        return self._replace(
+            score=score, signals=self.signals | {cause: self.signals.get(cause, 0) + score - self.score}
+        )
+
+    def refuted_to(self, score: float, cause: str) -> "SearchResult":
+        """Return it as no answer, with this score."""
+        return self._replace(refuted=True, fits=False).rescored(score, cause)
+
+    def below(self, other: "SearchResult", cause: str) -> "SearchResult":
+        """Return it with a score under the other's."""
+        return self.rescored(min(self.score, other.score * _JUST_BELOW), cause)
+
+    def standing_in_for(self, other: "SearchResult", cause: str) -> "SearchResult":
+        """Return it raised to answer wherever the other would have."""
+        raised = self._replace(
+            relevance=max(self.relevance, other.relevance), fits=self.fits or (other.fits and not self.refuted)
+        )
+        return raised if self.refuted else raised.rescored(max(self.score, other.score), cause)
+
+    def linked(self, links: Sequence[Link], time: float) -> "SearchResult":
+        """Return it with its links sorted by what they mean at that time."""
+        sources = sorted((link for link in links if link.kind == "source"), key=lambda link: link.occurred_at)
+        disputes = [link for link in links if link.kind == "dispute" and holds(link, time) and not self.ended]
+        if self.record.kind == "memory":
+            return self._replace(sources=sources, disputes=disputes)
+        corrections = [link.number for link in links if link.kind == "correction" and link.occurred_at <= time]
+        asks_to_forget = any(link.kind == "forgets" and is_retired(link, time) for link in links)
+        return self._replace(
+            stated=[link for link in links if link.kind == "states" and not is_retired(link, time)],
+            stale=[link for link in links if link.kind == "states" and is_retired(link, time)],
+            ended=self.ended or bool(corrections) or asks_to_forget,
+            replaced_by=corrections,
+        )
 
 
-def best_first(places: Iterable[Place]) -> list[Place]:
-    return sorted(places, key=lambda place: (-place.score, place.outdated, -place.record.occurred_at))
+Results = Mapping[Key, SearchResult]
 
 
-def without(text: str, ties: Iterable[Tie]) -> str:
-    """The text at its own length, with line breaks in place of what these ties mark."""
-    for tie in ties:
-        text = text[: tie.start] + "\n" * (tie.end - tie.start) + text[tie.end :]
+def best_first(results: Iterable[SearchResult]) -> list[SearchResult]:
+    return sorted(results, key=lambda result: (-result.score, result.outdated, -result.record.occurred_at))
+
+
+def without_spans(text: str, links: Iterable[Link]) -> str:
+    """Return the text at its own length, with line breaks in place of what these links mark."""
+    for link in links:
+        text = text[: link.start] + "\n" * (link.end - link.start) + text[link.end :]
     return text
-
-
-def mentioned(terms: Iterable[str], text: str) -> set[str]:
-    """The stems that the text holds. Stemming the text would cost a tenth of a query for each result."""
-    folded = text.casefold()
-    return {term for term in terms if term.removesuffix("i") in folded}

@@ -25,7 +25,7 @@ class _Content(BaseModel):
     parts: list[Any] | None = None
 
 
-class _Message(BaseModel):
+class _ChatGPTMessage(BaseModel):
     author: _Author
     content: _Content | None = None
     create_time: datetime | None = None
@@ -46,7 +46,7 @@ class _Message(BaseModel):
 
 class _Node(BaseModel):
     parent: str | None = None
-    message: _Message | None = None
+    message: _ChatGPTMessage | None = None
 
 
 class _Conversation(BaseModel):
@@ -92,7 +92,7 @@ def _events(conversation: _Conversation, owner: dict[str, str]) -> Iterator[Line
             }
 
 
-def _shown_branch(conversation: _Conversation) -> list[tuple[str, _Message]]:
+def _shown_branch(conversation: _Conversation) -> list[tuple[str, _ChatGPTMessage]]:
     unvisited, branch = dict(conversation.mapping), []
     node_id = conversation.current_node if conversation.current_node in unvisited else _newest_leaf(conversation)
     while node_id and (node := unvisited.pop(node_id, None)):

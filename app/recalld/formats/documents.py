@@ -10,10 +10,9 @@ import sys
 from contextlib import suppress
 from dataclasses import asdict
 
+from recalld.domain.records import Format, ParsedPassage
 from recalld.errors import Invalid, TooLarge
-from recalld.formats.passages import Passage
-from recalld.formats.reading import MOST_PASSAGES, Reading, check_size
-from recalld.domain.records import Format
+from recalld.formats.reading import MOST_PASSAGES, ParsedDocument, check_size
 
 READING_SECONDS = 180
 READING_MEMORY = 2 * 2**30
@@ -21,7 +20,7 @@ _SMALL = 100_000
 _REFUSALS = {error.status: error for error in (Invalid, TooLarge)}
 
 
-def read_document(content: str | bytes, format: Format) -> Reading:
+def read_document(content: str | bytes, format: Format) -> ParsedDocument:
     check_size(len(content))
     if isinstance(content, str) and format in {"pdf", "docx"}:
         raise Invalid(f"A {format} document must be sent as a multipart file, not as `text`.")
@@ -30,7 +29,7 @@ def read_document(content: str | bytes, format: Format) -> Reading:
     return _read(content, format)
 
 
-def _read(content: str | bytes, format: Format) -> Reading:
+def _read(content: str | bytes, format: Format) -> ParsedDocument:
     reading = _parse(content, format)
     if not reading.passages:
         raise Invalid("The document holds no text. To remove a document, delete it.")
@@ -39,7 +38,7 @@ def _read(content: str | bytes, format: Format) -> Reading:
     return reading
 
 
-def _parse(content: str | bytes, format: Format) -> Reading:
+def _parse(content: str | bytes, format: Format) -> ParsedDocument:
     if format == "pdf" and isinstance(content, bytes):
         from recalld.formats.pdf import read_pdf
 
@@ -51,27 +50,29 @@ def _parse(content: str | bytes, format: Format) -> Reading:
     return {"text": markup.read_text, "markdown": markup.read_markdown, "html": markup.read_html}[format](content)
 
 
-def _read_in_child(content: str | bytes, format: Format) -> Reading:
+def _read_in_child(content: str | bytes, format: Format) -> ParsedDocument:
     # -P keeps the working folder off the child's import path.
     command = [sys.executable, "-P", "-m", __name__, format, type(content).__name__]
     data = content.encode() if isinstance(content, str) else content
     try:
         child = subprocess.run(command, input=data, capture_output=True, timeout=READING_SECONDS, check=False)
     except subprocess.TimeoutExpired:
-        raise TooLarge(f"Reading the file took over {READING_SECONDS} seconds. Split it into several.") from None
+        raise TooLarge(f"ParsedDocument the file took over {READING_SECONDS} seconds. Split it into several.") from None
     if child.returncode:
         raise _failure(child.stderr, format)
     reply = json.loads(child.stdout)
     if "status" in reply:
         raise _REFUSALS[reply["status"]](reply["detail"])
-    return Reading(**reply | {"passages": [Passage(**passage) for passage in reply["passages"]]})
+    return ParsedDocument(**reply | {"passages": [ParsedPassage(**passage) for passage in reply["passages"]]})
 
 
 def _failure(traceback: bytes, format: Format) -> Invalid | TooLarge:
     """Names only the class of the parser's error, whose message may quote the file."""
     cause = traceback.decode(errors="replace").strip().rpartition("\n")[2].partition(":")[0].rpartition(".")[2]
     if cause == "MemoryError":
-        return TooLarge(f"Reading the file takes over {READING_MEMORY // 2**30} GB of memory. Split it into several.")
+        return TooLarge(
+            f"ParsedDocument the file takes over {READING_MEMORY // 2**30} GB of memory. Split it into several."
+        )
     cause = f" ({cause})" if cause.isidentifier() else ""
     return Invalid(f"The file is broken or is not {format}{cause}. Check that it opens, and save it again.")
 

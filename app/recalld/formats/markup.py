@@ -12,7 +12,7 @@ from turbohtml.detect import detect
 from recalld.errors import Invalid, TooLarge
 from recalld.formats.passages import LONGEST_HEADING, Heading, Splitter
 from recalld.formats.prose import HEADING_MARK, as_prose
-from recalld.formats.reading import LARGEST_UNPACKED, Reading
+from recalld.formats.reading import LARGEST_UNPACKED, ParsedDocument
 
 _BLOCKS = MarkdownIt("commonmark").disable("inline")
 _FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n\w[\w -]*:.*?\n---[ \t]*\n", re.DOTALL)
@@ -27,19 +27,19 @@ def decoded(content: str | bytes) -> str:
     return text
 
 
-def read_text(content: str | bytes) -> Reading:
+def read_text(content: str | bytes) -> ParsedDocument:
     return _split(decoded(content), lambda _: [])
 
 
-def read_markdown(content: str | bytes) -> Reading:
+def read_markdown(content: str | bytes) -> ParsedDocument:
     return _split(decoded(content), _markdown_headings)
 
 
-def read_html(content: str | bytes) -> Reading:
+def read_html(content: str | bytes) -> ParsedDocument:
     return _split(as_prose(decoded(content)), _marked_headings)
 
 
-def read_docx(content: bytes) -> Reading:
+def read_docx(content: bytes) -> ParsedDocument:
     import mammoth
 
     _check_package(content)
@@ -61,8 +61,8 @@ def _check_package(content: bytes) -> None:
             raise TooLarge(f"The Word file unpacks to over {LARGEST_UNPACKED // 2**20} MB. Split it into several.")
 
 
-def _split(text: str, find_headings: Callable[[str], list[Heading]]) -> Reading:
-    reading, splitter = Reading(), Splitter()
+def _split(text: str, find_headings: Callable[[str], list[Heading]]) -> ParsedDocument:
+    reading, splitter = ParsedDocument(), Splitter()
     text = reading.admit(text)
     headings = [heading for heading in find_headings(text) if len(heading.title) <= LONGEST_HEADING]
     splitter.add(text.replace(HEADING_MARK, " "), headings)

@@ -10,7 +10,7 @@ from recalld.errors import Invalid
 from recalld.formats.foreign import Line, shaped, stable_id
 
 
-class _Memory(BaseModel):
+class _Mem0Memory(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     id: str
@@ -28,7 +28,7 @@ class _Memory(BaseModel):
 
 def memory_lines(content: Any, owner: dict[str, str]) -> Iterator[Line]:
     """A `user_id` in `owner` takes every memory. A `space_id` takes those that name no user."""
-    memories = [shaped(_Memory, each, f"memory {number}") for number, each in enumerate(_entries(content), 1)]
+    memories = [shaped(_Mem0Memory, each, f"memory {number}") for number, each in enumerate(_entries(content), 1)]
     if "user_id" in owner and len({memory.user_id for memory in memories if memory.user_id}) > 1:
         raise Invalid("The file holds memories of several users. Leave out --user, so that they stay apart.")
     for number, memory in enumerate(memories, 1):
@@ -48,7 +48,7 @@ def _entries(content: Any) -> list[Any]:
     )
 
 
-def _line(memory: _Memory, owner: dict[str, str]) -> Line:
+def _line(memory: _Mem0Memory, owner: dict[str, str]) -> Line:
     times = {
         "created_at": memory.created_at,
         "occurred_at": memory.updated_at or memory.created_at,

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from recalld.text.sentences import sentence_spans
-from recalld.text.sentences import trimmed
-from recalld.domain.records import Span
+from recalld.domain.records import ParsedPassage, Span
+from recalld.text.sentences import sentence_spans, trimmed
 
 LONGEST_PASSAGE = 2400
 LONGEST_HEADING = 300
@@ -16,15 +15,6 @@ _ENOUGH = 600
 _PIECE = 1400
 _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*+\n")
 _WRAPPED_LINE = re.compile(r"\n(?=[a-zß-ÿа-я])")
-
-
-@dataclass(frozen=True, slots=True)
-class Passage:
-    text: str
-    heading: str | None
-    page: int | None
-    offset: int
-    """Where it starts in the text that was read from the file, in characters."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +28,7 @@ class Splitter:
     """Takes a document whole or page by page, and carries the open headings from each page to the next."""
 
     def __init__(self) -> None:
-        self.passages: list[Passage] = []
+        self.passages: list[ParsedPassage] = []
         self._open: list[Heading] = []
         self._offset = 0
 
@@ -54,7 +44,7 @@ class Splitter:
     def _add_section(self, text: str, section: Span, page: int | None) -> None:
         path = " > ".join(heading.title for heading in self._open if heading.title) or None
         for start, end in _joined(_pieces(text, section)):
-            self.passages.append(Passage(text[start:end], path, page, self._offset + start))
+            self.passages.append(ParsedPassage(text[start:end], path, page, self._offset + start))
 
 
 def unwrapped(text: str) -> str:

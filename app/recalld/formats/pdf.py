@@ -12,14 +12,14 @@ from pypdf.errors import DependencyError
 
 from recalld.errors import Invalid
 from recalld.formats.passages import LONGEST_HEADING, Heading, Splitter, unwrapped
-from recalld.formats.reading import Reading
+from recalld.formats.reading import ParsedDocument
 from recalld.text.secrets import redact
 
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _HYPHENATION = re.compile(r"(?<=[a-z])[-\xad]\n(?=[a-z])")
 
 
-def read_pdf(content: bytes) -> Reading:
+def read_pdf(content: bytes) -> ParsedDocument:
     try:
         return _read(_opened(content))
     except DependencyError as error:
@@ -29,8 +29,8 @@ def read_pdf(content: bytes) -> Reading:
         raise Invalid(f"The PDF is encrypted with AES. {advice}") from None
 
 
-def _read(pdf: PdfReader) -> Reading:
-    reading, splitter = Reading(), Splitter()
+def _read(pdf: PdfReader) -> ParsedDocument:
+    reading, splitter = ParsedDocument(), Splitter()
     bookmarks = _bookmarks_by_page(pdf)
     for index, page in enumerate(pdf.pages):
         text = reading.admit(_HYPHENATION.sub("", page.extract_text().translate(_LIGATURES)) + "\n")

@@ -4,10 +4,9 @@ import re
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from recalld.domain.records import Format, ParsedPassage
 from recalld.errors import TooLarge
-from recalld.formats.passages import Passage
 from recalld.text.secrets import redact
-from recalld.domain.records import Format
 
 LARGEST_FILE = 50 * 2**20
 LARGEST_UNPACKED = 100 * 2**20
@@ -39,8 +38,8 @@ UNSTORABLE = re.compile("[\x00\ud800-\udfff\ufeff]")
 
 
 @dataclass(slots=True)
-class Reading:
-    passages: list[Passage] = field(default_factory=list)
+class ParsedDocument:
+    passages: list[ParsedPassage] = field(default_factory=list)
     redacted: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     characters: int = 0

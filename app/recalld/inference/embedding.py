@@ -11,10 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
-from recalld.errors import Stopping
-from recalld.text.sentences import sentence_spans
-from recalld.text.sentences import trimmed
 from recalld.domain.records import Span
+from recalld.errors import Stopping
+from recalld.text.sentences import sentence_spans, trimmed
 
 DEFAULT_MODEL = "all-MiniLM-L6-v2"
 WINDOW_TOKENS = 126
@@ -26,7 +25,7 @@ Vectors = NDArray[np.float32]
 
 
 @dataclass(frozen=True, slots=True)
-class Piece:
+class WindowText:
     """A window that is yet to be embedded."""
 
     source: int
@@ -80,11 +79,11 @@ class Embedder(ABC):
         self._stopped = True
 
     @abstractmethod
-    def _read(self, pieces: list[Piece], query: bool) -> Iterable[Window]:
+    def _read(self, pieces: list[WindowText], query: bool) -> Iterable[Window]:
         """Embed pieces that are sorted longest first."""
 
-    def _groups(self, texts: Sequence[str]) -> Iterator[list[Piece]]:
-        group: list[Piece] = []
+    def _groups(self, texts: Sequence[str]) -> Iterator[list[WindowText]]:
+        group: list[WindowText] = []
         size = 0
         for source, text in enumerate(texts):
             for piece in self._pieces(source, text):
@@ -96,16 +95,16 @@ class Embedder(ABC):
         if group:
             yield group
 
-    def _pieces(self, source: int, text: str) -> Iterator[Piece]:
+    def _pieces(self, source: int, text: str) -> Iterator[WindowText]:
         start, end = trimmed(text, (0, len(text)))
         whole = self._encode(text[start:end])
         if len(whole) <= self._window_tokens + 2:
-            yield Piece(source, (start, end), text[start:end], whole)
+            yield WindowText(source, (start, end), text[start:end], whole)
             return
         token_starts = [start + first for first, last in whole.offsets if last > first]
         for span in pairwise([start, *_cuts(text, token_starts, self._window_tokens), end]):
             first, last = trimmed(text, span)
-            yield Piece(source, (first, last), text[first:last], self._tokenizer.encode(text[first:last]))
+            yield WindowText(source, (first, last), text[first:last], self._tokenizer.encode(text[first:last]))
 
     def _encode(self, text: str) -> Encoding:
         # Only `encode_batch` releases the interpreter. `encode` would stop all threads for 1 ms per 1,000 characters.

@@ -12,7 +12,7 @@ from huggingface_hub import constants as hub
 from tokenizers import Tokenizer
 
 from recalld.errors import StartupError
-from recalld.inference.embedding import DEFAULT_MODEL, Embedder, Piece, Window, unit
+from recalld.inference.embedding import DEFAULT_MODEL, Embedder, Window, WindowText, unit
 
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _DIMENSIONS = 384
@@ -39,10 +39,10 @@ class OnnxEmbedder(Embedder):
         self._cores = min(os.cpu_count() or 1, _MOST_THREADS)
         self._threads = ThreadPoolExecutor(self._cores, "embedding")
 
-    def _read(self, pieces: list[Piece], query: bool) -> Iterable[Window]:
+    def _read(self, pieces: list[WindowText], query: bool) -> Iterable[Window]:
         return map(self._run, pieces) if query or len(pieces) == 1 else self._spread(pieces)
 
-    def _spread(self, pieces: list[Piece]) -> Iterator[Window]:
+    def _spread(self, pieces: list[WindowText]) -> Iterator[Window]:
         """Run pieces in the pool, queueing only a few at a time so that concurrent writes take turns."""
         ahead = 2 * self._cores
         queued = deque(self._threads.submit(self._run, piece) for piece in pieces[:ahead])
@@ -54,7 +54,7 @@ class OnnxEmbedder(Embedder):
                 queued.append(self._threads.submit(self._run, pieces[position + ahead]))
             yield window
 
-    def _run(self, piece: Piece) -> Window:
+    def _run(self, piece: WindowText) -> Window:
         ids = np.array([piece.encoding.ids], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         tokens = self._session.run(None, inputs)[0][0]

@@ -7,7 +7,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from recalld.errors import StartupError
-from recalld.inference.embedding import WINDOW_TOKENS, Embedder, Piece, Vectors, Window, unit
+from recalld.inference.embedding import WINDOW_TOKENS, Embedder, Vectors, Window, WindowText, unit
 from recalld.inference.unrelated import UNRELATED_TEXTS
 from recalld.locks import FairLock
 
@@ -36,7 +36,7 @@ class TransformersEmbedder(Embedder):
         self._shared_by_texts = _shared(np.array([window.vector for window in samples]))
         self._shared_by_tokens = _shared(np.concatenate([window.tokens for window in samples]))
 
-    def _read(self, pieces: list[Piece], query: bool) -> Iterator[Window]:
+    def _read(self, pieces: list[WindowText], query: bool) -> Iterator[Window]:
         prompt = self._query_prompt if query else self._document_prompt
         for start in range(0, len(pieces), _BATCH_SIZE):
             batch = pieces[start : start + _BATCH_SIZE]
@@ -46,7 +46,7 @@ class TransformersEmbedder(Embedder):
                 )
             yield from (self._window(piece, output, prompt) for piece, output in zip(batch, outputs, strict=True))
 
-    def _window(self, piece: Piece, output: dict[str, Any], prompt: str) -> Window:
+    def _window(self, piece: WindowText, output: dict[str, Any], prompt: str) -> Window:
         tokens = output["token_embeddings"][output["attention_mask"].bool()].float().cpu().numpy()
         offsets = np.array(self._tokenizer.encode(prompt + piece.text).offsets)[: len(tokens)] - len(prompt)
         in_text = np.flatnonzero(offsets[:, 1] > 0)

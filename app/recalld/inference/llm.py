@@ -105,13 +105,13 @@ class LLM:
         time.sleep(wait)
 
 
-class _Message(BaseModel):
+class _ReplyMessage(BaseModel):
     content: str | None = None
     refusal: str | None = None
 
 
 class _Choice(BaseModel):
-    message: _Message
+    message: _ReplyMessage
     finish_reason: str | None = None
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, Field
 
-from recalld.understanding.facts.fact import FactType
+from recalld.domain.facts import FactType
 from recalld.domain.records import EntityType
 
 if TYPE_CHECKING:
@@ -68,11 +68,11 @@ class _Extraction(BaseModel):
     facts: list[ExtractedFact] = Field(max_length=MOST_FACTS)
 
 
-class _Settlement(BaseModel):
+class _DisputeAnswer(BaseModel):
     relation: Verdict
 
 
-class _Summary(BaseModel):
+class _WrittenSummary(BaseModel):
     summary: str
 
 
@@ -82,12 +82,12 @@ def extract(llm: "LLM", message: str, previous: str, today: date) -> list[Extrac
 
 
 def settle(llm: "LLM", earlier: str, later: str) -> Verdict:
-    return llm.ask(_SETTLE, {"earlier": earlier, "later": later}, _Settlement).relation
+    return llm.ask(_SETTLE, {"earlier": earlier, "later": later}, _DisputeAnswer).relation
 
 
 def summarise(llm: "LLM", memories: list[str], max_tokens: int) -> str:
     material = {"max_words": max_tokens // 2, "memories": memories}
-    return llm.ask(_SUMMARISE, material, _Summary, max_tokens=max_tokens + 512).summary.strip()
+    return llm.ask(_SUMMARISE, material, _WrittenSummary, max_tokens=max_tokens + 512).summary.strip()
 
 
 def relate(llm: "LLM", memory: str) -> list[Related]:

@@ -12,10 +12,10 @@ from pydantic import ConfigDict, Field, PrivateAttr
 
 from recalld import limits
 from recalld.client import Client
+from recalld.domain.records import new_id
 from recalld.integrations.retrieving import retrieve
 from recalld.integrations.texts import storable
 from recalld.text.tokens import count_tokens
-from recalld.domain.records import new_id
 
 _SHOWN_TO_THE_MODEL = {"source", "page", "occurred_at", "role"}
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from recalld.ranking.candidates import SATURATION, Candidates
 from recalld.domain.index import Floats
+from recalld.ranking.candidates import SATURATION, Candidates
 
 
 def keyword(found: Candidates) -> Floats:

@@ -1,33 +1,12 @@
 """A pool as records, in the order of their chats, with what each has in common with the question."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from recalld.domain.index import TRAITS
-from recalld.domain.index import Floats
-from recalld.domain.index import Indices
-from recalld.domain.index import Pool
-from recalld.ranking.question import Question
+from recalld.domain.index import FLAGS, Floats, Indices, Pool, Statistics
+from recalld.domain.question import Question
 from recalld.ranking.threads import Runs, Threads
 
 SATURATION, _LENGTH_EFFECT = 1.2, 0.75
-_UNSEEN_RECORDS = 10
-
-
-@dataclass(frozen=True, slots=True)
-class Statistics:
-    """How many records the owners have, and how many of them hold each term of the question."""
-
-    records: float
-    frequencies: Floats
-
-    def __add__(self, other: "Statistics") -> "Statistics":
-        return Statistics(self.records + other.records, self.frequencies + other.frequencies)
-
-    @property
-    def rarity(self) -> Floats:
-        return np.log((self.records + _UNSEEN_RECORDS) / (self.frequencies + 0.5))
 
 
 class Candidates:
@@ -41,12 +20,12 @@ class Candidates:
         self.records = Runs((pool.owners << 32 | pool.headers["number"])[self.parts])
         first_parts = self.parts[self.records.starts]
         self.headers, self.owners = pool.headers.take(first_parts), pool.owners[first_parts]
-        self.traits = dict(zip(TRAITS, self.headers["traits"].T.astype(np.float32, order="C"), strict=False))
+        self.flags = dict(zip(FLAGS, self.headers["flags"].T.astype(np.float32, order="C"), strict=False))
         self.lengths = self.records.combine(np.add, pool.headers["terms"][self.parts].astype(np.float32))
 
         self.threads = Threads(self.headers["place"].copy())
         self.among_people = self.threads.alternates(self.headers["speaker"])
-        self.in_dialogue = self.among_people | self.threads.alternates(self.traits["assistant"])
+        self.in_dialogue = self.among_people | self.threads.alternates(self.flags["assistant"])
         self.spoken_by = question.keys[:, None] == self.headers["speaker"]
         self.is_name = self.spoken_by.any(axis=1)
 

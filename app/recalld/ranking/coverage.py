@@ -9,7 +9,7 @@ _COST_EXPONENT = 0.25
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class SummaryLine:
     terms: frozenset[str]
     tokens: int
     strength: float
@@ -18,7 +18,7 @@ class Line:
     """Goes in before any line without this mark."""
 
 
-def choose(lines: Sequence[Line], budget: int) -> list[int]:
+def choose(lines: Sequence[SummaryLine], budget: int) -> list[int]:
     """The positions of the chosen lines, best first. Their tokens stay within the budget."""
     chosen: list[int] = []
     covered: set[str] = set()
@@ -34,6 +34,6 @@ def choose(lines: Sequence[Line], budget: int) -> list[int]:
     return chosen
 
 
-def _gain(line: Line, covered: set[str], topics: Counter[int]) -> float:
+def _gain(line: SummaryLine, covered: set[str], topics: Counter[int]) -> float:
     novelty = (len(line.terms - covered) + 1) / (len(line.terms) + 1)
     return float(line.strength * novelty * _SAME_TOPIC ** topics[line.topic] / max(line.tokens, 1) ** _COST_EXPONENT)

@@ -6,10 +6,10 @@ to lend it a match, its own match stands in, which keeps the kinds of record com
 
 import numpy as np
 
-from recalld.ranking.candidates import Candidates
 from recalld.domain.index import Floats
-from recalld.ranking.threads import REACH
 from recalld.domain.records import DAY
+from recalld.ranking.candidates import Candidates
+from recalld.ranking.threads import REACH
 
 Features = dict[str, Floats]
 
@@ -39,14 +39,14 @@ def word_features(found: Candidates, matches: Floats) -> Features:
 def _meaning(found: Candidates) -> Features:
     own, before = found.cosines, found.threads.around[REACH - 1]
     around = own[found.threads.around]
-    after_question = found.traits["question"][before] * (before != found.threads.around[REACH])
+    after_question = found.flags["question"][before] * (before != found.threads.around[REACH])
     readable = 1 - found.term_weights @ found.question.is_unreadable
     expected = found.expected * max(found.question.need or 0, 0)
     return {
         "meaning.own": own,
-        "meaning.in_passage": own * found.traits["passage"] * readable,
+        "meaning.in_passage": own * found.flags["passage"] * readable,
         "meaning.expected": expected,
-        "meaning.expected_of_fact": expected * ~found.in_dialogue * (1 - found.traits["passage"]),
+        "meaning.expected_of_fact": expected * ~found.in_dialogue * (1 - found.flags["passage"]),
         "neighbours.question": around[REACH - 1] * after_question,
         "neighbours.meaning": np.where(found.in_dialogue, around.max(axis=0), own),
     }
@@ -54,18 +54,18 @@ def _meaning(found: Candidates) -> Features:
 
 def _terms(found: Candidates) -> Features:
     weights, present, question = found.term_weights, found.present, found.question
-    bm25, passages = found.bm25(weights), found.traits["passage"]
+    bm25, passages = found.bm25(weights), found.flags["passage"]
     held = weights @ present
     return {
         # To the model, two unknown names are alike. Only the terms tell them apart.
         "terms.all_and_rare": (held > 0.999) * (weights @ (1 / np.maximum(found.statistics.frequencies, 1))),
         "terms.bm25": bm25 / (bm25.max() + 0.1),
-        "terms.of_assistant": held * found.traits["assistant"],
+        "terms.of_assistant": held * found.flags["assistant"],
         # A word that only the assistant has used outweighs the leaning towards the user's own turns.
-        "terms.only_assistant": (weights * (present @ (1 - found.traits["assistant"]) == 0)) @ present,
+        "terms.only_assistant": (weights * (present @ (1 - found.flags["assistant"]) == 0)) @ present,
         "terms.identifier": (weights * question.is_identifier) @ present,
         # Sharing a word does not put a document ahead of what the asker has said about themselves.
-        "terms.in_passage": bm25 * passages * (passages.all() or "personal" not in question.cues),
+        "terms.in_passage": bm25 * passages * (passages.all() or "personal" not in question.intent.cues),
         "terms.unreadable": bm25 * (weights @ question.is_unreadable),
         "neighbours.terms_before": weights @ present.take(found.threads.around[: REACH + 1], axis=1).max(axis=1),
         "session.terms": weights @ found.threads.sessions.best(present),
@@ -73,8 +73,8 @@ def _terms(found: Candidates) -> Features:
 
 
 def _speaker(found: Candidates) -> Features:
-    cues, traits = found.question.cues, found.traits
-    assistant = (traits["assistant"] + traits["machine"]) * ~found.spoken_by.any(axis=0)
+    cues, flags = found.question.intent.cues, found.flags
+    assistant = (flags["assistant"] + flags["machine"]) * ~found.spoken_by.any(axis=0)
     features = {"speaker.assistant": assistant}
     if "assistant" in cues:
         features["speaker.assistant_asked_for"] = assistant
@@ -84,14 +84,14 @@ def _speaker(found: Candidates) -> Features:
         # A record without a speaker, such as a memory, is about whoever it names.
         named = (found.spoken_by | (found.present > 0) & (found.headers["speaker"] == 0))[found.is_name]
         features["speaker.named_first"] = named[0]
-        features["speaker.about_self"] = named.any(axis=0) & (traits["first_person"] + traits["memory"] > 0)
+        features["speaker.about_self"] = named.any(axis=0) & (flags["first_person"] + flags["memory"] > 0)
     return features
 
 
 def _time(found: Candidates) -> Features:
     question, features = found.question, {}
-    if "when" in question.cues:
-        features["time.says_when"] = found.traits["timed"]
+    if "when" in question.intent.cues:
+        features["time.says_when"] = found.flags["timed"]
     if question.periods:
         features["time.mentioned"] = np.max([_mentions(found, *period) for period in question.periods], axis=0)
     if question.past_periods:
@@ -112,26 +112,26 @@ def _mentions(found: Candidates, start: float, end: float) -> Floats:
 def _days_outside(found: Candidates, start: float, end: float) -> Floats:
     """When a document was posted says nothing of what it is about."""
     time = found.headers["occurred_at"]
-    return np.where(found.traits["passage"], np.inf, np.maximum(np.maximum(start - time, time - end), 0) / DAY)
+    return np.where(found.flags["passage"], np.inf, np.maximum(np.maximum(start - time, time - end), 0) / DAY)
 
 
 def _record(found: Candidates) -> Features:
     """What makes a turn likelier than the small talk around it. A record that stands alone was worth storing."""
-    traits, lengths = found.traits, found.lengths
+    flags, lengths = found.flags, found.lengths
     position = np.minimum(found.threads.positions, 30).astype(np.float32)
     of_turn = {
         "record.in_dialogue": np.ones(len(found), np.float32),
         "record.opens_session": position == 0,
         "record.position": np.log1p(position),
         "record.novelty": found.headers["novelty"] / np.float32(255),
-        "record.second_person": traits["second_person"] / (lengths + 5),
-        "record.numeric": traits["numeric"],
+        "record.second_person": flags["second_person"] / (lengths + 5),
+        "record.numeric": flags["numeric"],
         "record.dated": found.headers["mentioned"][:, 0] < np.inf,
     }
     features = dict(zip(of_turn, np.array(list(of_turn.values()), np.float32) * found.in_dialogue, strict=True))
-    personal = "record.passage_to_personal" if "personal" in found.question.cues else "record.passage"
+    personal = "record.passage_to_personal" if "personal" in found.question.intent.cues else "record.passage"
     return features | {
         "record.long": np.log1p(np.minimum(lengths, 120) / 40),
-        "record.fact_of_speaker": traits["memory"] * (found.headers["speaker"] > 0),
-        personal: traits["passage"],
+        "record.fact_of_speaker": flags["memory"] * (found.headers["speaker"] > 0),
+        personal: flags["passage"],
     }

@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from recalld.ranking.candidates import Candidates
 from recalld.domain.index import Floats
+from recalld.ranking.candidates import Candidates
 from recalld.ranking.features import Features, quick_features, word_features
 from recalld.ranking.words import parts_to_read, word_matches
 
@@ -91,8 +91,8 @@ def outlook(found: Candidates, features: Features, scores: Floats) -> dict[str, 
         "lead": -log(np.exp(scores[rivals] - scores[best[0]]).sum()) * (1 - all_terms),
         "records": min(log(found.statistics.records), 9) ** 2 / 10,
         "terms": log(1 + min(len(question.terms), 8)),
-        "personal": float("personal" in question.cues),
-        "advice": float("advice" in question.cues),
+        "personal": float("personal" in question.intent.cues),
+        "advice": float("advice" in question.intent.cues),
         "names_speaker": float(found.is_name.any()),
     }
 

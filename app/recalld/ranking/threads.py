@@ -5,9 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from recalld.domain.index import POSITION_BITS
-from recalld.domain.index import Floats
-from recalld.domain.index import Indices
+from recalld.domain.index import POSITION_BITS, Floats, Indices
 
 REACH = 2
 """How many turns on each side lend a record their context."""

@@ -6,11 +6,9 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from recalld.text.terms import Located
+from recalld.domain.index import Floats, Indices, packed_signs
 from recalld.ranking.candidates import Candidates, highest
-from recalld.domain.index import Floats
-from recalld.domain.index import Indices
-from recalld.domain.index import lanes
+from recalld.text.terms import Located
 
 _PARTS_READ = 80
 _TERMS_MATCHED = 16
@@ -46,10 +44,10 @@ def word_matches(found: Candidates, parts: Indices, words: list[bytes]) -> Float
 
 def _closest(asked: Floats, words: list[bytes]) -> Floats:
     """For each asked word and each part, the best agreement of signs, from -1 to 1."""
-    asked_lanes = lanes(asked)[:, :, None]
-    width = asked_lanes.shape[1]
+    asked_signs = packed_signs(asked)[:, :, None]
+    width = asked_signs.shape[1]
     stored = np.frombuffer(b"".join(words), "<u8").reshape(-1, width).T.copy()
-    differences = np.bitwise_count(asked_lanes ^ stored).sum(axis=1, dtype=np.uint16)
+    differences = np.bitwise_count(asked_signs ^ stored).sum(axis=1, dtype=np.uint16)
     starts = np.array([0, *accumulate(map(len, words[:-1]))]) // (8 * width)
     agreement: Floats = 1 - np.minimum.reduceat(differences, starts, axis=1) * np.float32(2 / asked.shape[1])
     return agreement

@@ -6,7 +6,7 @@ router = api_router("consolidations")
 
 
 @router.post("/v1/consolidations")
-@options(lane="bulk")
+@options(pool="bulk")
 def consolidate(body: NewConsolidation, runtime: TheRuntime, caller: TheCaller) -> Consolidation:
     """Finish an owner's pending work and consolidate now, without waiting for the scheduler."""
     return consolidation.consolidate(runtime, caller, body)

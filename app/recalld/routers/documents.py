@@ -8,14 +8,15 @@ from pydantic import ValidationError
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 
+from recalld.domain.records import Format
 from recalld.errors import Invalid
 from recalld.formats.reading import LARGEST_FILE, MEDIA_TYPES, SUFFIXES, format_of
-from recalld.domain.records import Format
 from recalld.routers.guard import TheCaller, TheRuntime, api_router, options
 from recalld.schemas.common import Page
 from recalld.schemas.documents import Document, DocumentFields, DocumentListing, NewDocument, Passage, PassageListing
 from recalld.schemas.erasure import Erased, Erasing
 from recalld.services.documents import service as documents
+from recalld.services.erasure import service as erasure
 
 router = api_router("documents")
 
@@ -54,7 +55,7 @@ async def store_document(request: Request, response: Response, runtime: TheRunti
     is_form = request.headers.get("content-type", "").lower().startswith("multipart/form-data")
     posted = await (_from_form(request) if is_form else _from_json(request))
     work = partial(documents.post, runtime, caller, *posted)
-    document, changed = await runtime.lanes.run("bulk", caller.tenant, work)
+    document, changed = await runtime.pools.run("bulk", caller.tenant, work)
     response.status_code = 202 if document.status == "processing" else 201 if changed else 200
     return document
 
@@ -84,7 +85,7 @@ def list_passages(
 @router.delete("/v1/documents/{id}")
 def erase_document(id: str, request: Annotated[Erasing, Query()], runtime: TheRuntime, caller: TheCaller) -> Erased:
     """Erase every version of a document."""
-    return documents.erase(runtime, caller, id, request)
+    return erasure.erase_document(runtime, caller, id, request)
 
 
 async def _from_json(request: Request) -> tuple[DocumentFields, str, Format]:

@@ -10,14 +10,14 @@ router = api_router("entities")
 
 
 @router.get("/v1/entities")
-@options(lane="bulk")
+@options(pool="bulk")
 def list_entities(listing: Annotated[EntityListing, Query()], runtime: TheRuntime, caller: TheCaller) -> EntityPage:
     """An owner's people, places, organisations, projects and things, in the order of their names."""
     return entities.page(runtime, caller, listing)
 
 
 @router.get("/v1/entities/{id}")
-@options(lane="bulk")
+@options(pool="bulk")
 def get_entity(
     id: str, reading: Annotated[EntityReading, Query()], runtime: TheRuntime, caller: TheCaller
 ) -> EntityDetail:
@@ -26,7 +26,7 @@ def get_entity(
 
 
 @router.post("/v1/entities/{id}/splits", status_code=201)
-@options(lane="bulk")
+@options(pool="bulk")
 def split_entity(id: str, request: Split, runtime: TheRuntime, caller: TheCaller) -> EntityDetail:
     """Undo a wrong merge: the name in these records becomes an entity of its own, which is returned."""
     return entities.split(runtime, caller, id, request)

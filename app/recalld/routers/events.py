@@ -6,8 +6,8 @@ from recalld.routers.guard import TheCaller, TheRuntime, api_router
 from recalld.schemas.common import Page
 from recalld.schemas.erasure import Erased, Erasing
 from recalld.schemas.events import ChatErasing, Event, EventListing, Events, NewEvents
-from recalld.services.events import service as events
 from recalld.services.erasure import service as erasure
+from recalld.services.events import service as events
 
 router = api_router("events")
 

@@ -1,4 +1,4 @@
-"""What every route of the API goes through: the key, the limits, and the lane that it runs in."""
+"""What every route of the API goes through: the key, the limits, and the pool that it runs in."""
 
 import inspect
 import json
@@ -16,11 +16,10 @@ from starlette.types import Message, Receive
 
 from recalld import limits
 from recalld.errors import Invalid
-from recalld.services.core.access import Caller
-from recalld.services.core.access import Retry
+from recalld.services.core.access import Caller, Retry
 from recalld.services.core.keys import authenticate
 from recalld.services.core.runtime import Runtime
-from recalld.services.core.runtime.pools import Lane
+from recalld.services.core.runtime.pools import PoolName
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
 
@@ -40,17 +39,17 @@ TheCaller = Annotated[Caller, Depends(_caller)]
 
 
 def api_router(tag: str) -> APIRouter:
-    """Its plain `def` endpoints take `runtime` and `caller`, and run in a lane: `read` for GET, else `write`."""
+    """Its plain `def` endpoints take `runtime` and `caller`, and run in a pool: `read` for GET, else `write`."""
     return APIRouter(tags=[tag], route_class=GuardedRoute, generate_unique_id_function=lambda route: route.name)
 
 
 def options(
-    *, lane: Lane | None = None, body_bytes: int = limits.BODY_BYTES, retried: bool = False
+    *, pool: PoolName | None = None, body_bytes: int = limits.BODY_BYTES, retried: bool = False
 ) -> Callable[[Endpoint], Endpoint]:
     """Goes below the route's decorator. `retried` gives `Idempotency-Key` to a POST without a declared body."""
 
     def mark(endpoint: Endpoint) -> Endpoint:
-        vars(endpoint).update(lane=lane, body_bytes=body_bytes, retried=retried)
+        vars(endpoint).update(pool=pool, body_bytes=body_bytes, retried=retried)
         return endpoint
 
     return mark
@@ -74,8 +73,8 @@ class GuardedRoute(APIRoute):
     def __init__(self, path: str, endpoint: Callable[..., Any], **details: Any) -> None:
         self._body_bytes = getattr(endpoint, "body_bytes", limits.BODY_BYTES)
         if not inspect.iscoroutinefunction(endpoint):
-            usual: Lane = "read" if "GET" in details["methods"] else "write"
-            endpoint = _in_lane(endpoint, getattr(endpoint, "lane", None) or usual)
+            usual: PoolName = "read" if "GET" in details["methods"] else "write"
+            endpoint = _in_pool(endpoint, getattr(endpoint, "pool", None) or usual)
         super().__init__(path, endpoint, **details)
         self._is_retried = "POST" in details["methods"] and (self.body_field or getattr(endpoint, "retried", False))
 
@@ -116,11 +115,11 @@ class GuardedRoute(APIRoute):
                 raise Invalid(f"{name}: give it only once.")
 
 
-def _in_lane(endpoint: Callable[..., Any], lane: Lane) -> Callable[..., Awaitable[Any]]:
+def _in_pool(endpoint: Callable[..., Any], pool: PoolName) -> Callable[..., Awaitable[Any]]:
     @wraps(endpoint)
     async def run(**arguments: Any) -> Any:
         runtime: Runtime = arguments["runtime"]
-        return await runtime.lanes.run(lane, arguments["caller"].tenant, partial(endpoint, **arguments))
+        return await runtime.pools.run(pool, arguments["caller"].tenant, partial(endpoint, **arguments))
 
     return run
 

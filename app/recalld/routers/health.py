@@ -16,5 +16,5 @@ class Health(Reply):
 @router.get("/healthz", operation_id="check_health", openapi_extra={"security": []})
 async def check_health(runtime: TheRuntime) -> Health:
     """200 once queries can be answered. It needs no key."""
-    await runtime.lanes.run("key", "/healthz", lambda: check(runtime))
+    await runtime.pools.run("key", "/healthz", lambda: check(runtime))
     return Health()

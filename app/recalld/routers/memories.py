@@ -16,8 +16,7 @@ from recalld.schemas.memories import (
     Settlement,
 )
 from recalld.services.erasure import service as erasure
-from recalld.services.memories import decisions
-from recalld.services.memories import history
+from recalld.services.memories import decisions, history
 from recalld.services.memories import service as memories
 
 router = api_router("memories")

@@ -9,8 +9,8 @@ from prometheus_client import Histogram
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from recalld.errors import Stopping
 from recalld.domain.records import new_id
+from recalld.errors import Stopping
 from recalld.routers.problems import respond
 
 _log = logging.getLogger("recalld.requests")
@@ -45,7 +45,7 @@ class Observer:
             status = 499
         except asyncio.CancelledError:
             # The server would answer 500. It cancels only well after the last commit, so no write can follow.
-            if status or not scope["app"].state.runtime.lanes.stopping.is_set():
+            if status or not scope["app"].state.runtime.pools.stopping.is_set():
                 raise
             await (await respond(Request(scope), Stopping()))(scope, receive, send_with_id)
         except Exception as error:

@@ -7,6 +7,7 @@ from recalld.schemas.common import Page
 from recalld.schemas.erasure import Erased, OwnerErasing
 from recalld.schemas.owners import OwnerEdit, OwnerListing, OwnerSettings
 from recalld.services.core import owners
+from recalld.services.erasure import service as erasure
 
 router = api_router("owners")
 
@@ -26,7 +27,7 @@ def configure_owner(body: OwnerEdit, runtime: TheRuntime, caller: TheCaller) -> 
 
 
 @router.delete("/v1/owners")
-@options(lane="bulk")
+@options(pool="bulk")
 def erase_owner(request: Annotated[OwnerErasing, Query()], runtime: TheRuntime, caller: TheCaller) -> Erased:
     """Erase everything of one owner. For a user, that includes what they wrote in spaces."""
-    return owners.erase(runtime, caller, request)
+    return erasure.erase_owner(runtime, caller, request)

@@ -4,9 +4,8 @@ from recalld.routers.guard import TheCaller, TheRuntime, api_router
 from recalld.schemas.context import Context, ContextRequest
 from recalld.schemas.feedback import Feedback, Rated
 from recalld.schemas.queries import Answer, Query, Search
+from recalld.services.core.runtime.pools import PoolName, search_pool
 from recalld.services.feedback import service as feedback
-from recalld.services.core.runtime.pools import Lane
-from recalld.services.core.runtime.pools import search_lane
 from recalld.services.search import context
 from recalld.services.search import service as queries
 
@@ -17,7 +16,7 @@ _FEW_SPACES = 8
 @router.post("/v1/queries")
 async def query(body: Query, runtime: TheRuntime, caller: TheCaller) -> Answer:
     """Find the records that answer a text."""
-    return await runtime.lanes.run(
+    return await runtime.pools.run(
         _lane(body, body.text), caller.tenant, partial(queries.answer, runtime, caller, body)
     )
 
@@ -26,7 +25,7 @@ async def query(body: Query, runtime: TheRuntime, caller: TheCaller) -> Answer:
 async def get_context(body: ContextRequest, runtime: TheRuntime, caller: TheCaller) -> Context:
     """A block for a system prompt: the pinned memories, and what is relevant and current, each line with its source."""
     work = partial(context.assemble, runtime, caller, body)
-    return await runtime.lanes.run(_lane(body, body.text), caller.tenant, work)
+    return await runtime.pools.run(_lane(body, body.text), caller.tenant, work)
 
 
 @router.post("/v1/feedback")
@@ -35,6 +34,6 @@ def give_feedback(body: Feedback, runtime: TheRuntime, caller: TheCaller) -> Rat
     return feedback.give(runtime, caller, body)
 
 
-def _lane(search: Search, text: str) -> Lane:
+def _lane(search: Search, text: str) -> PoolName:
     thorough = search.rerank or search.method != "ranker" or len(search.space_ids) > _FEW_SPACES
-    return search_lane(text, thorough=thorough)
+    return search_pool(text, thorough=thorough)

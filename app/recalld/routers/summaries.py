@@ -12,7 +12,7 @@ router = api_router("summaries")
 
 
 @router.get("/v1/summaries")
-@options(lane="bulk")
+@options(pool="bulk")
 def get_summary(request: Annotated[SummaryRequest, Query()], runtime: TheRuntime, caller: TheCaller) -> Summary:
     """The current memories of an owner, a namespace or a session, at one of three lengths."""
     return summaries.get(runtime, caller, request)

@@ -29,7 +29,7 @@ _LINES: dict[str, Any] = {MEDIA_TYPE: {"schema": {"type": "string"}}}
 @router.get("/v1/export", response_class=StreamingResponse, responses={200: {"content": _LINES}})
 def export_records(request: Annotated[Exporting, Query()], runtime: TheRuntime, caller: TheCaller) -> Response:
     """Everything that one owner or the whole tenant has stored and decided, as JSON Lines."""
-    chunks = _in_bulk_lane(runtime, caller, exporting.export(runtime, caller, request))
+    chunks = _in_bulk_pool(runtime, caller, exporting.export(runtime, caller, request))
     headers = {"Content-Disposition": 'attachment; filename="recalld-export.jsonl"'}
     return StreamingResponse(chunks, media_type=MEDIA_TYPE, headers=headers)
 
@@ -50,10 +50,10 @@ async def import_records(
     with disk_errors(), TemporaryFile(dir=runtime.settings.data_dir) as file:
         await _receive(request, file)
         steps = importing.import_file(runtime, caller, asked, file)
-        checked = await runtime.lanes.run("bulk", caller.tenant, partial(next, steps))
+        checked = await runtime.pools.run("bulk", caller.tenant, partial(next, steps))
     if asked.progress:
         return StreamingResponse(_reports(runtime, caller, checked, steps), media_type=MEDIA_TYPE)
-    return [step async for step in _in_bulk_lane(runtime, caller, steps)][-1]
+    return [step async for step in _in_bulk_pool(runtime, caller, steps)][-1]
 
 
 async def _receive(request: Request, file: IO[bytes]) -> None:
@@ -64,9 +64,9 @@ async def _receive(request: Request, file: IO[bytes]) -> None:
     file.seek(0)
 
 
-async def _in_bulk_lane(runtime: Runtime, caller: Caller, steps: Iterator[T]) -> AsyncIterator[T]:
+async def _in_bulk_pool(runtime: Runtime, caller: Caller, steps: Iterator[T]) -> AsyncIterator[T]:
     """One step at a time, so that long transfers take turns."""
-    while (step := await runtime.lanes.run("bulk", caller.tenant, lambda: next(steps, None))) is not None:
+    while (step := await runtime.pools.run("bulk", caller.tenant, lambda: next(steps, None))) is not None:
         yield step
         if isinstance(step, Imported):
             return  # It is stored, so no refusal of a further step may fail the request.
@@ -75,7 +75,7 @@ async def _in_bulk_lane(runtime: Runtime, caller: Caller, steps: Iterator[T]) ->
 async def _reports(runtime: Runtime, caller: Caller, first: Progress | Imported, steps: Steps) -> AsyncIterator[str]:
     yield f"{first.model_dump_json()}\n"
     try:
-        async for step in _in_bulk_lane(runtime, caller, steps):
+        async for step in _in_bulk_pool(runtime, caller, steps):
             yield f"{step.model_dump_json()}\n"
     except RecalldError as error:
         yield f"{json.dumps(describe(error).model_dump())}\n"

@@ -9,12 +9,10 @@ from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 from pydantic import Field, ValidationError, model_validator
 
 from recalld import limits
-from recalld.domain.records import INITIAL_WEIGHT
-from recalld.domain.records import Format
-from recalld.domain.records import Kind
+from recalld.domain.records import INITIAL_WEIGHT, Format, Kind
+from recalld.domain.timeline import Judge
 from recalld.schemas.common import STORED_TIMES, Name, Owned, Request, Share, StoredTime, Text
 from recalld.schemas.events import Role
-from recalld.domain.timeline import Judge
 
 VERSION = 2
 ANY_KIND: tuple[Kind, ...] = get_args(Kind)

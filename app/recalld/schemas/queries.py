@@ -6,10 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from recalld import limits
-from recalld.domain.records import Kind
-from recalld.domain.records import OwnerName
-from recalld.domain.records import Span
-from recalld.domain.records import Status
+from recalld.domain.records import Kind, OwnerName, Span, Status
 from recalld.schemas.common import Metadata, Name, Names, Reply, Request, Share, Text, Time, examples
 
 Verdict = Literal["clear", "ambiguous", "none"]

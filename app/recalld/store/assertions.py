@@ -7,11 +7,11 @@ from typing import Any
 
 from sqlalchemy import Connection, Executable, and_, bindparam, delete, exists, func, insert, select, union, update
 
+from recalld.domain.timeline import Assertion
 from recalld.store.quotes import Quote
 from recalld.store.sql import among
 from recalld.store.tables.records import owners, records
 from recalld.store.tables.truth import assertions
-from recalld.domain.timeline import Assertion
 
 _FIELDS = [field.name for field in fields(Assertion)]
 _OWNED = assertions.c.owner == bindparam("owner")

@@ -5,11 +5,10 @@ from dataclasses import fields
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
+from recalld.domain.provenance import INHERITED, Change
 from recalld.store.sql import among
 from recalld.store.tables.records import owners
 from recalld.store.tables.truth import changes
-from recalld.domain.provenance import INHERITED
-from recalld.domain.provenance import Change
 
 _FIELDS = [each.name for each in fields(Change)]
 _INSERT = insert(changes)

@@ -2,8 +2,7 @@
 
 from sqlalchemy import ColumnElement, Connection, exists, func, select
 
-from recalld.domain.records import NO_TENANT
-from recalld.domain.records import is_searchable
+from recalld.domain.records import NO_TENANT, is_searchable
 from recalld.store.records import ends_at
 from recalld.store.tables.documents import documents, versions
 from recalld.store.tables.index import index_parts, index_words

@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, case, func, or_, select, true
 
-from recalld.domain.records import DAY
-from recalld.domain.records import Owner
-from recalld.domain.records import Record
+from recalld.domain.records import DAY, Owner, Record
 from recalld.store import records as stored
 from recalld.store.listings import status_at
 from recalld.store.tables.records import records

@@ -21,8 +21,7 @@ from sqlalchemy import (
     update,
 )
 
-from recalld.formats.passages import Passage
-from recalld.domain.records import Record
+from recalld.domain.records import ParsedPassage, Record
 from recalld.store import records as stored
 from recalld.store.jobs import MAX_ATTEMPTS, is_leased
 from recalld.store.sql import among
@@ -36,7 +35,7 @@ UNPUBLISHED = 0.0
 
 
 @dataclass(frozen=True, slots=True)
-class Document:
+class StoredDocument:
     owner: int
     number: int
     id: str
@@ -55,7 +54,7 @@ class Version:
     author: str | None = None
 
 
-class Draft(NamedTuple):
+class VersionDraft(NamedTuple):
     version: Version
     kept: int
     """How many of its passages the current version has too."""
@@ -63,7 +62,7 @@ class Draft(NamedTuple):
 
 # PostgreSQL indexes values of up to 2,704 bytes, and a character takes up to four.
 _INDEXED_CHARACTERS = 600
-_DOCUMENTS = select(*(documents.c[field.name] for field in fields(Document)))
+_DOCUMENTS = select(*(documents.c[field.name] for field in fields(StoredDocument)))
 _OWNED = _DOCUMENTS.where(documents.c.owner == bindparam("owner"))
 _NUMBERED = _OWNED.where(among(documents.c.number, "numbers"))
 _VERSION_FIELDS = [field.name for field in fields(Version)]
@@ -74,30 +73,30 @@ def name_key(name: str) -> str:
     return name if len(name) <= _INDEXED_CHARACTERS else name[:_INDEXED_CHARACTERS] + sha256(name.encode()).hexdigest()
 
 
-def add(conn: Connection, document: Document) -> None:
+def add(conn: Connection, document: StoredDocument) -> None:
     conn.execute(insert(documents), asdict(document) | {"name_key": name_key(document.name)})
 
 
-def remove(conn: Connection, document: Document) -> None:
+def remove(conn: Connection, document: StoredDocument) -> None:
     conn.execute(delete(documents).where(documents.c.owner == document.owner, documents.c.number == document.number))
 
 
-def named(conn: Connection, owner: int, name: str) -> Document | None:
+def named(conn: Connection, owner: int, name: str) -> StoredDocument | None:
     row = conn.execute(_OWNED.where(documents.c.name_key == name_key(name)), {"owner": owner}).first()
-    return Document(*row) if row else None
+    return StoredDocument(*row) if row else None
 
 
-def numbered(conn: Connection, owner: int, numbers: Collection[int]) -> dict[int, Document]:
+def numbered(conn: Connection, owner: int, numbers: Collection[int]) -> dict[int, StoredDocument]:
     rows = conn.execute(_NUMBERED, {"owner": owner, "numbers": numbers}) if numbers else ()
-    return {row.number: Document(*row) for row in rows}
+    return {row.number: StoredDocument(*row) for row in rows}
 
 
-def identified(conn: Connection, tenant: str, document_id: str) -> Document | None:
+def identified(conn: Connection, tenant: str, document_id: str) -> StoredDocument | None:
     row = conn.execute(_DOCUMENTS.join(owners).where(documents.c.id == document_id, owners.c.tenant == tenant)).first()
-    return Document(*row) if row else None
+    return StoredDocument(*row) if row else None
 
 
-def authored(conn: Connection, tenant: str, author: str) -> list[Document]:
+def authored(conn: Connection, tenant: str, author: str) -> list[StoredDocument]:
     """Those of which this user posted a version or a draft."""
     theirs = union(
         *(select(table.c.owner, table.c.document).where(table.c.author == author) for table in (versions, drafts))
@@ -105,16 +104,18 @@ def authored(conn: Connection, tenant: str, author: str) -> list[Document]:
     query = _DOCUMENTS.join(owners).where(
         owners.c.tenant == tenant, tuple_(documents.c.owner, documents.c.number).in_(theirs)
     )
-    return [Document(*row) for row in conn.execute(query.order_by(documents.c.owner, documents.c.number))]
+    return [StoredDocument(*row) for row in conn.execute(query.order_by(documents.c.owner, documents.c.number))]
 
 
-def page(conn: Connection, owner: int, *, prefix: str | None, after: str | None, limit: int | None) -> list[Document]:
+def page(
+    conn: Connection, owner: int, *, prefix: str | None, after: str | None, limit: int | None
+) -> list[StoredDocument]:
     query = _OWNED.order_by(documents.c.name_key).limit(limit)
     if prefix:
         query = query.where(func.substr(documents.c.name, 1, len(prefix)) == prefix)
     if after:
         query = query.where(documents.c.name_key > name_key(after))
-    return [Document(*row) for row in conn.execute(query, {"owner": owner})]
+    return [StoredDocument(*row) for row in conn.execute(query, {"owner": owner})]
 
 
 def versions_of(conn: Connection, owner: int, numbers: Collection[int]) -> defaultdict[int, list[Version]]:
@@ -127,38 +128,42 @@ def versions_of(conn: Connection, owner: int, numbers: Collection[int]) -> defau
     return found
 
 
-def add_version(conn: Connection, document: Document, number: int, version: Version) -> None:
+def add_version(conn: Connection, document: StoredDocument, number: int, version: Version) -> None:
     conn.execute(insert(versions), _key(document) | {"version": number} | asdict(version))
 
 
-def replace_versions(conn: Connection, document: Document, remaining: Sequence[Version]) -> None:
+def replace_versions(conn: Connection, document: StoredDocument, remaining: Sequence[Version]) -> None:
     conn.execute(delete(versions).where(*_of(versions, document)))
     for number, version in enumerate(remaining, 1):
         add_version(conn, document, number, version)
 
 
-def set_source(conn: Connection, document: Document, number: int, source: Version) -> None:
+def set_source(conn: Connection, document: StoredDocument, number: int, source: Version) -> None:
     """Another file gave the very passages of this version."""
     values = {"format": source.format, "sha256": source.sha256, "warnings": source.warnings}
     conn.execute(update(versions).where(*_of(versions, document), versions.c.version == number).values(values))
 
 
-def drafts_of(conn: Connection, owner: int, numbers: Collection[int]) -> dict[int, Draft]:
+def drafts_of(conn: Connection, owner: int, numbers: Collection[int]) -> dict[int, VersionDraft]:
     query = select(drafts.c.document, drafts.c.kept, *(drafts.c[name] for name in _VERSION_FIELDS))
     rows = conn.execute(query.where(drafts.c.owner == owner, among(drafts.c.document, "numbers")), {"numbers": numbers})
-    return {document: Draft(Version(*values), kept) for document, kept, *values in rows}
+    return {document: VersionDraft(Version(*values), kept) for document, kept, *values in rows}
 
 
-def draft_content(conn: Connection, document: Document) -> list[Passage]:
-    return [Passage(*values) for values in conn.scalar(select(drafts.c.content).where(*_of(drafts, document))) or ()]
+def draft_content(conn: Connection, document: StoredDocument) -> list[ParsedPassage]:
+    return [
+        ParsedPassage(*values) for values in conn.scalar(select(drafts.c.content).where(*_of(drafts, document))) or ()
+    ]
 
 
-def add_draft(conn: Connection, document: Document, draft: Draft, content: Sequence[Passage]) -> None:
+def add_draft(
+    conn: Connection, document: StoredDocument, draft: VersionDraft, content: Sequence[ParsedPassage]
+) -> None:
     values = {"kept": draft.kept, "content": [astuple(passage) for passage in content]}
     conn.execute(insert(drafts), _key(document) | asdict(draft.version) | values)
 
 
-def remove_draft(conn: Connection, document: Document) -> bool:
+def remove_draft(conn: Connection, document: StoredDocument) -> bool:
     return bool(conn.execute(delete(drafts).where(*_of(drafts, document))).rowcount)
 
 
@@ -169,38 +174,38 @@ def being_built(conn: Connection, owner: int, now: float) -> set[int]:
     return {payload["document"] for payload in payloads}
 
 
-def current_passages(conn: Connection, document: Document) -> list[Record]:
+def current_passages(conn: Connection, document: StoredDocument) -> list[Record]:
     return _passages(conn, document, records.c.superseded_at.is_(None))
 
 
-def published_passages(conn: Connection, document: Document) -> list[Record]:
+def published_passages(conn: Connection, document: StoredDocument) -> list[Record]:
     """Of every version, in the order in which they were stored."""
     found = _passages(conn, document, records.c.superseded_at.is_distinct_from(UNPUBLISHED))
     return sorted(found, key=lambda passage: passage.number)
 
 
-def unpublished_passages(conn: Connection, document: Document) -> list[Record]:
+def unpublished_passages(conn: Connection, document: StoredDocument) -> list[Record]:
     return _passages(conn, document, records.c.superseded_at == UNPUBLISHED)
 
 
-def passage_numbers(conn: Connection, document: Document, *, unpublished: bool = False) -> list[int]:
+def passage_numbers(conn: Connection, document: StoredDocument, *, unpublished: bool = False) -> list[int]:
     query = select(records.c.number).where(*_of(records, document))
     return list(conn.scalars(query.where(records.c.superseded_at == UNPUBLISHED) if unpublished else query))
 
 
-def passages_at(conn: Connection, document: Document, time: float, skip: int, limit: int) -> list[Record]:
+def passages_at(conn: Connection, document: StoredDocument, time: float, skip: int, limit: int) -> list[Record]:
     held = records.c.occurred_at <= time, or_(records.c.superseded_at.is_(None), records.c.superseded_at > time)
     query = stored.RECORDS.where(*_of(records, document), *held).order_by(records.c.offset, records.c.number)
     return stored.load(conn, query.offset(skip).limit(limit))
 
 
-def _passages(conn: Connection, document: Document, condition: ColumnElement[bool]) -> list[Record]:
+def _passages(conn: Connection, document: StoredDocument, condition: ColumnElement[bool]) -> list[Record]:
     return stored.load(conn, stored.RECORDS.where(*_of(records, document), condition).order_by(records.c.offset))
 
 
-def _of(table: Table, document: Document) -> tuple[ColumnElement[bool], ...]:
+def _of(table: Table, document: StoredDocument) -> tuple[ColumnElement[bool], ...]:
     return table.c.owner == document.owner, table.c.document == document.number
 
 
-def _key(document: Document) -> dict[str, Any]:
+def _key(document: StoredDocument) -> dict[str, Any]:
     return {"owner": document.owner, "document": document.number}

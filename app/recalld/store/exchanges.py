@@ -5,8 +5,7 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, Integer, bindparam, delete, literal_column, select, update
 
-from recalld.domain.records import DAY
-from recalld.domain.records import new_id
+from recalld.domain.records import DAY, new_id
 from recalld.store.sql import upsert
 from recalld.store.tables.exchanges import exchanges
 

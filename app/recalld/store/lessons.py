@@ -9,15 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlalchemy import Connection, Select, bindparam, delete, or_, select, tuple_
 
-from recalld.domain.index import Floats
-from recalld.domain.index import signs
-from recalld.ranking.lessons import Lesson
-from recalld.understanding.questions.paraphrases import normal_form
+from recalld.domain.index import Floats, signs
+from recalld.domain.lessons import Lesson
 from recalld.domain.records import Owner
 from recalld.store.index.dialect import Dialect, dialect_of
 from recalld.store.sql import upsert
 from recalld.store.tables.feedback import lessons
 from recalld.store.tables.records import owners
+from recalld.text.terms import normal_form
 
 _FIELDS = [field.name for field in fields(Lesson)]
 _COLUMNS = [lessons.c[name] for name in _FIELDS]
@@ -27,7 +26,7 @@ _MOST_NEAR = 64
 _MOST_DIFFERING = 0.36
 
 
-class Asked(NamedTuple):
+class LessonQuestion(NamedTuple):
     """A lesson's key, and its question."""
 
     owner: int
@@ -69,19 +68,19 @@ def page(conn: Connection, owner: int, after: Lesson | None, limit: int) -> list
     return [Lesson(*row) for row in conn.execute(query)]
 
 
-def asked_by(conn: Connection, owner: Owner) -> list[Asked]:
+def asked_by(conn: Connection, owner: Owner) -> list[LessonQuestion]:
     """Return the questions of an owner's lessons and, for a user, of those that their queries left in spaces."""
     query = select(lessons.c.owner, *_KEY, lessons.c.question)
     found = conn.execute(query.where(lessons.c.owner == owner.number)).all()
     if owner.kind == "user":
         in_tenant = query.join(owners, owners.c.number == lessons.c.owner).where(owners.c.tenant == owner.tenant)
         found = [*found, *conn.execute(in_tenant.where(lessons.c.asker == owner.name))]
-    return [Asked(*row) for row in found]
+    return [LessonQuestion(*row) for row in found]
 
 
-def remove(conn: Connection, going: Sequence[Asked]) -> None:
+def remove(conn: Connection, going: Sequence[LessonQuestion]) -> None:
     if going:
-        statement = delete(lessons).where(*(lessons.c[name] == bindparam(name) for name in Asked._fields[:4]))
+        statement = delete(lessons).where(*(lessons.c[name] == bindparam(name) for name in LessonQuestion._fields[:4]))
         conn.execute(statement, [each._asdict() for each in going])
 
 

@@ -4,10 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, Connection, FromClause, and_, bindparam, case, select, tuple_, union
 
-from recalld.domain.records import NO_TENANT
-from recalld.domain.records import Kind
-from recalld.domain.records import Record
-from recalld.domain.records import Status
+from recalld.domain.records import NO_TENANT, Kind, Record, Status
 from recalld.store import records as stored
 from recalld.store.tables.records import records
 from recalld.store.tables.truth import rulings
@@ -19,7 +16,7 @@ def status_at(now: float | ColumnElement[float], table: FromClause = records) ->
     """`Record.status`, for the database to filter and count by."""
     return case(
         (table.c.superseded_at <= now, "superseded"),
-        ((table.c.lapses_at <= now) | (table.c.expires_at <= now), "expired"),
+        (~stored.holds(now, table), "expired"),
         (table.c.dormant, "dormant"),
         (table.c.candidate, "candidate"),
         else_="active",
@@ -27,7 +24,7 @@ def status_at(now: float | ColumnElement[float], table: FromClause = records) ->
 
 
 CURRENT_MEMORIES = select(records.c.number).where(
-    records.c.owner == bindparam("owner"), records.c.kind == "memory", status_at(bindparam("now")).in_(CURRENT)
+    records.c.owner == bindparam("owner"), records.c.kind == "memory", stored.holds(bindparam("now"))
 )
 
 
@@ -66,7 +63,7 @@ def _in_open_dispute(owner: int, now: float) -> ColumnElement[bool]:
     sides = (
         select(side)
         .join(rival, and_(rival.c.owner == rulings.c.owner, rival.c.number == other_side))
-        .where(rulings.c.owner == owner, rulings.c.relation == "dispute", status_at(now, rival).in_(CURRENT))
+        .where(rulings.c.owner == owner, rulings.c.relation == "dispute", stored.holds(now, rival))
         for side, other_side in ((rulings.c.record, rulings.c.other), (rulings.c.other, rulings.c.record))
     )
     return records.c.number.in_(union(*sides))

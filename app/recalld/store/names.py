@@ -27,7 +27,7 @@ class Name(NamedTuple):
     records: list[int]
 
 
-class Stated(NamedTuple):
+class StatedRelation(NamedTuple):
     """A relation with its memory's id and period."""
 
     relation: RelationRow
@@ -102,9 +102,9 @@ def starting_with(conn: Connection, owner: int, words: Collection[str], now: flo
     ]
 
 
-def stated_in(conn: Connection, owner: int, numbers: Collection[int]) -> list[Stated]:
+def stated_in(conn: Connection, owner: int, numbers: Collection[int]) -> list[StatedRelation]:
     rows = conn.execute(_STATED, {"owner": owner, "numbers": numbers}).all()
-    return [Stated(RelationRow._make(row[:-4]), *row[-4:]) for row in rows]
+    return [StatedRelation(RelationRow._make(row[:-4]), *row[-4:]) for row in rows]
 
 
 def latest(conn: Connection, owner: int, numbers: Collection[int], limit: int) -> list[Record]:

@@ -6,10 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, and_, bindparam, delete, false, func, or_, select, tuple_, update
 
-from recalld.domain.records import NO_TENANT
-from recalld.domain.records import Owner
-from recalld.domain.records import OwnerKind
-from recalld.domain.records import OwnerName
+from recalld.domain.records import NO_TENANT, Owner, OwnerKind, OwnerName
 from recalld.store.sql import among, upsert
 from recalld.store.tables.records import owners
 

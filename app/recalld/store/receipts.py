@@ -9,7 +9,7 @@ from recalld.domain.records import DAY
 from recalld.store.sql import among
 from recalld.store.tables.service import receipts
 
-Written = Literal["record", "document"]
+RowKind = Literal["record", "document"]
 
 
 class Receipt(NamedTuple):
@@ -29,7 +29,7 @@ _FIND = select(*(_NUMBER if name == "number" else receipts.c[name] for name in R
 )
 
 
-def add(conn: Connection, digest: str, written: Written, new: Sequence[Receipt], now: float) -> None:
+def add(conn: Connection, digest: str, written: RowKind, new: Sequence[Receipt], now: float) -> None:
     rows = [{**each._asdict(), written: each.number or None} for each in new]
     conn.execute(_INSERT, [{"digest": digest, "at": now, **row} for row in rows])
 
@@ -38,7 +38,7 @@ def find(conn: Connection, owners: Collection[int], digest: str) -> list[Receipt
     return sorted(Receipt(*row) for row in conn.execute(_FIND, {"owners": owners, "digest": digest}))
 
 
-def digests(conn: Connection, owner: int, written: Written | None = None, numbers: Collection[int] = ()) -> set[str]:
+def digests(conn: Connection, owner: int, written: RowKind | None = None, numbers: Collection[int] = ()) -> set[str]:
     """Return those of the requests that wrote these records or documents or, without `written`, anything."""
     query = select(receipts.c.digest).where(receipts.c.owner == owner)
     if written:

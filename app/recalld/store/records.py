@@ -15,13 +15,11 @@ from sqlalchemy import (
     insert,
     or_,
     select,
+    true,
     update,
 )
 
-from recalld.domain.records import SESSION_NAMESPACE
-from recalld.domain.records import Kind
-from recalld.domain.records import Owner
-from recalld.domain.records import Record
+from recalld.domain.records import SESSION_NAMESPACE, Kind, Owner, Record
 from recalld.store.sql import Earliest, among
 from recalld.store.tables.records import records
 
@@ -54,6 +52,11 @@ _DELETE = delete(records).where(records.c.owner == bindparam("owner"), among(rec
 def ends_at(table: FromClause = records) -> ColumnElement[float | None]:
     """`Record.ends_at`, for rows that are not loaded whole."""
     return Earliest(table.c.superseded_at, table.c.lapses_at, table.c.expires_at)
+
+
+def holds(time: float | ColumnElement[float], table: FromClause = records) -> ColumnElement[bool]:
+    """`domain.records.holds` in SQL, for a time after the record's gaps. Those lie in the past, which Python judges."""
+    return func.coalesce(ends_at(table) > time, true())
 
 
 def load(conn: Connection, query: Executable, parameters: dict[str, Any] | None = None) -> list[Record]:

@@ -5,9 +5,9 @@ from dataclasses import fields
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, union, update
 
+from recalld.domain.timeline import Ruling
 from recalld.store.sql import among
 from recalld.store.tables.truth import rulings
-from recalld.domain.timeline import Ruling
 
 _FIELDS = [field.name for field in fields(Ruling)]
 _OWNED = select(*(rulings.c[name] for name in _FIELDS)).where(rulings.c.owner == bindparam("owner"))

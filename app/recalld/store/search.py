@@ -20,9 +20,8 @@ from sqlalchemy import (
     union_all,
 )
 
-from recalld.domain.results import Tie
-from recalld.domain.results import TieSort
 from recalld.domain.records import Record
+from recalld.domain.results import Link, LinkKind
 from recalld.store import records as stored
 from recalld.store.sql import among
 from recalld.store.tables.feedback import lessons, votes
@@ -34,7 +33,7 @@ _OWNER = bindparam("owner", type_=BigInteger)
 
 class Found(NamedTuple):
     record: Record
-    has_ties: bool
+    has_links: bool
     own_vote: float | None
     """What the asking reader's feedback adds to its weight."""
     owner_has_lessons: bool
@@ -58,25 +57,25 @@ _FOUND = stored.OWNED.where(among(records.c.number, "numbers")).add_columns(
 )
 
 
-def _ties(
-    sort: TieSort, near: Column[Any], far: Column[Any], *conditions: ColumnElement[bool]
+def _links(
+    kind: LinkKind, own: Column[Any], other: Column[Any], *conditions: ColumnElement[bool]
 ) -> Select[*tuple[Any, ...]]:
-    span = (spans.c.start, spans.c.end) if near.table is spans else (literal_column("0"), literal_column("0"))
+    span = (spans.c.start, spans.c.end) if own.table is spans else (literal_column("0"), literal_column("0"))
     return (
-        select(near, literal_column(f"'{sort}'"), *span, *(records.c[name] for name in Tie._fields[4:]))
-        .join_from(near.table, records, and_(records.c.owner == near.table.c.owner, records.c.number == far))
-        .where(near.table.c.owner == _OWNER, among(near, "numbers"), *conditions)
+        select(own, literal_column(f"'{kind}'"), *span, *(records.c[name] for name in Link._fields[4:]))
+        .join_from(own.table, records, and_(records.c.owner == own.table.c.owner, records.c.number == other))
+        .where(own.table.c.owner == _OWNER, among(own, "numbers"), *conditions)
     )
 
 
 _TAKES_BACK = (rulings.c.relation == "overrule") | (rulings.c.relation == "forget")
-_TIES = union_all(
-    _ties("states", spans.c.event, spans.c.memory),
-    _ties("source", assertions.c.memory, assertions.c.event),
-    _ties("dispute", rulings.c.record, rulings.c.other, rulings.c.relation == "dispute"),
-    _ties("dispute", rulings.c.other, rulings.c.record, rulings.c.relation == "dispute"),
-    _ties("forgets", rulings.c.event, rulings.c.record, rulings.c.event.is_not(None), rulings.c.relation == "forget"),
-    _ties("correction", rulings.c.record, rulings.c.other, _TAKES_BACK),
+_LINKS = union_all(
+    _links("states", spans.c.event, spans.c.memory),
+    _links("source", assertions.c.memory, assertions.c.event),
+    _links("dispute", rulings.c.record, rulings.c.other, rulings.c.relation == "dispute"),
+    _links("dispute", rulings.c.other, rulings.c.record, rulings.c.relation == "dispute"),
+    _links("forgets", rulings.c.event, rulings.c.record, rulings.c.event.is_not(None), rulings.c.relation == "forget"),
+    _links("correction", rulings.c.record, rulings.c.other, _TAKES_BACK),
 )
 
 
@@ -114,8 +113,8 @@ def found(conn: Connection, owner: int, numbers: Collection[int], voter: str) ->
     return [Found(Record(*row[:-3]), *row[-3:]) for row in rows]
 
 
-def ties(conn: Connection, owner: int, numbers: Collection[int]) -> list[Tie]:
-    return [Tie(*row) for row in conn.execute(_TIES, {"owner": owner, "numbers": numbers}).all()]
+def links(conn: Connection, owner: int, numbers: Collection[int]) -> list[Link]:
+    return [Link(*row) for row in conn.execute(_LINKS, {"owner": owner, "numbers": numbers}).all()]
 
 
 def current(conn: Connection, owner: int, numbers: Collection[int], time: float) -> dict[int, int]:

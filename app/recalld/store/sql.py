@@ -12,7 +12,7 @@ from sqlalchemy.sql.functions import FunctionElement
 from sqlalchemy.types import NullType, TypeDecorator, TypeEngine
 
 
-class _Values(TypeDecorator[Iterable[Any]]):
+class _ValueList(TypeDecorator[Iterable[Any]]):
     impl = NullType
     cache_ok = True
 
@@ -21,7 +21,7 @@ class _Values(TypeDecorator[Iterable[Any]]):
         return json.dumps(values) if dialect.name == "sqlite" else values
 
 
-_VALUES = _Values()
+_VALUES = _ValueList()
 
 
 class _Among(FunctionElement[bool]):

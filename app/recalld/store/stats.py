@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, func, or_, select
 
-from recalld.domain.records import Kind
-from recalld.domain.records import Status
+from recalld.domain.records import Kind, Status
 from recalld.store import jobs
 from recalld.store.listings import status_at
 from recalld.store.tables.records import owners, records

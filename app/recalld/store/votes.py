@@ -19,6 +19,10 @@ class Vote(NamedTuple):
     """What it added to the weight: for everyone if it is shared, else for the voter alone."""
     at: float
 
+    def taken_from(self, weight: float) -> float:
+        """Return what the record's weight would be without this vote."""
+        return min(max(weight - self.moved, 0.0), 1.0) if self.shared else weight
+
 
 _VOTES = select(*(votes.c[name] for name in Vote._fields))
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import Stemmer
@@ -103,3 +103,17 @@ def _unaccented(word: str) -> str:
 def is_identical(one: str, other: str) -> bool:
     """Whether two texts are the same but for spacing and closing punctuation."""
     return one.rstrip(_CLOSING).split() == other.rstrip(_CLOSING).split()
+
+
+_WORD = re.compile(r"[^\s.,;:!?'’\"¿？。]+")
+
+
+def normal_form(question: str) -> str:
+    return " ".join(_WORD.findall(question.casefold())) or question
+
+
+def mentioned(stems: Iterable[str], text: str) -> set[str]:
+    """Return those of the stems that the text holds."""
+    # Stemming the text would cost a tenth of a query for each result.
+    folded = text.casefold()
+    return {stem for stem in stems if stem.removesuffix("i") in folded}

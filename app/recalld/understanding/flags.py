@@ -2,14 +2,11 @@
 
 import re
 
-from recalld.text.dates import find_periods
-from recalld.text.dates import has_time_expression
-from recalld.understanding.statements import SPEAKER
-from recalld.understanding.statements import read_statements
-from recalld.text.terms import terms
-from recalld.domain.index import TRAITS
-from recalld.domain.index import term_keys
+from recalld.domain.index import FLAGS
 from recalld.domain.records import Record
+from recalld.text.dates import has_time_expression
+from recalld.text.terms import terms
+from recalld.understanding.statements import SPEAKER, read_statements
 
 _FIRST_PERSON = re.compile(r"\b(?:i|my|me|we|our)\b", re.IGNORECASE)
 _SECOND_PERSON = re.compile(r"\b(?:you|your)\b", re.IGNORECASE)
@@ -22,7 +19,7 @@ _EATING = "food and meals that I can eat"
 _ASKED_AS = {"home": "where I live", "employer": "where I work", "allergy": _EATING, "diet": _EATING}
 
 
-def traits(record: Record) -> tuple[int, ...]:
+def read_flags(record: Record) -> tuple[int, ...]:
     text = record.text
     found = {
         "memory": record.kind == "memory",
@@ -35,18 +32,7 @@ def traits(record: Record) -> tuple[int, ...]:
         "timed": has_time_expression(text),
         "numeric": bool(_NUMBER.search(text)),
     }
-    return tuple(min(int(found[trait]), _MOST) for trait in TRAITS)
-
-
-def speaker_key(record: Record) -> int:
-    """The key of the first term of the speaker's name, or 0."""
-    return int(term_keys(terms(record.name or "")[:1]).sum())
-
-
-def mentioned_period(record: Record) -> tuple[float, float] | None:
-    """The first period that the text names, counted from the record's own time and offset."""
-    periods = find_periods(record.text, record.local_time)
-    return (periods[0].start.timestamp(), periods[0].end.timestamp()) if periods else None
+    return tuple(min(int(found[flag]), _MOST) for flag in FLAGS)
 
 
 def unspoken_subject(record: Record) -> str | None:
@@ -56,3 +42,8 @@ def unspoken_subject(record: Record) -> str | None:
         return None
     subject = _ASKED_AS.get(said.attribute, f"my {said.attribute}" if said.single else "")
     return None if set(terms(subject)) <= set(terms(record.text)) else subject
+
+
+def asks(text: str) -> bool:
+    """Whether a turn ends on a question."""
+    return any(mark in text[-80:] for mark in "?？؟")

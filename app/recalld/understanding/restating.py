@@ -3,30 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
+from recalld.domain.records import Span, blanked
+from recalld.domain.restatements import Restatement, Sense
 from recalld.text.sentences import sentence_spans
-from recalld.understanding.statements import GROUP
-from recalld.understanding.statements import SPEAKER
-from recalld.understanding.statements import Statement
-from recalld.understanding.statements import read_statements
-from recalld.text.terms import Located
-from recalld.text.terms import located_terms
-from recalld.text.terms import terms
-from recalld.understanding.questions.paraphrases import relatives
-from recalld.domain.records import Span
-from recalld.domain.records import blanked
+from recalld.text.terms import Located, located_terms, terms
 from recalld.understanding.changes.echoes import stated_spans
-
-Sense = Literal["states", "repeats", "asks", "names", "other"]
-"""How a sentence bears on the fact.
-
-- `states`: this clause says it.
-- `repeats`: it quotes the fact, or takes it for granted ("given your nut allergy").
-- `asks`: it names the fact's value in a question, or with "I" or "you".
-- `names`: it only names the value, so the chat around it decides.
-- `other`: it gives the same value to somebody else.
-"""
+from recalld.understanding.questions.paraphrases import relatives
+from recalld.understanding.statements import GROUP, SPEAKER, Statement, read_statements
 
 _AMOUNT = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)([km])\b|\d+(?:[ ,.-]\d+)*", re.IGNORECASE)
 _LEAST_DIGITS, _MOST_DIGITS = 3, 30
@@ -43,11 +28,6 @@ _OWNED = frozenset({"condition", "medication", "car", "phone", "have", "own", "t
 _STATES = frozenset({"home", "address", "job", "employer", "diet", "medication", "is"})
 
 
-class Mention(NamedTuple):
-    span: Span
-    sense: Sense
-
-
 class _Value(NamedTuple):
     """Terms that stand for a fact's value when they occur together."""
 
@@ -55,7 +35,7 @@ class _Value(NamedTuple):
     is_name: bool = False
 
 
-class _Fact(NamedTuple):
+class _Sought(NamedTuple):
     terms: frozenset[str]
     values: list[_Value]
     amounts: frozenset[str]
@@ -64,18 +44,18 @@ class _Fact(NamedTuple):
     attributes: frozenset[str]
 
 
-def mentions(text: str, role: str, wordings: Sequence[str], is_anothers: bool = False) -> list[Mention]:
+def restatements(text: str, role: str, wordings: Sequence[str], is_anothers: bool = False) -> list[Restatement]:
     """Return the parts of a message that bear on the fact, which has been put in these `wordings`.
 
     `is_anothers` says that the fact and the message have different speakers, so "I" is another person in each.
     """
     shared = [each for each in wordings if not (is_anothers and _SPEAKER.search(each))]
-    found = [Mention(span, "states") for each in shared for span in stated_spans(text, each, None, role)]
+    found = [Restatement(span, "states") for each in shared for span in stated_spans(text, each, None, role)]
     rest = blanked(text, (mention.span for mention in found))
     for start, end in sentence_spans(text):
         is_personal = _SPEAKER.search(rest[start:end])
         senses = {_sense(rest[start:end], role, each) for each in (shared if is_personal else wordings)}
-        found += [Mention((start, end), sense) for sense in get_args(Sense) if sense in senses][:1]
+        found += [Restatement((start, end), sense) for sense in get_args(Sense) if sense in senses][:1]
     return found
 
 
@@ -113,7 +93,7 @@ def _sense(sentence: str, role: str, wording: str) -> Sense | None:
     return "asks" if is_personal or "?" in sentence else "names"
 
 
-def _places(text: str, located: list[Located], fact: _Fact) -> Iterator[Span]:
+def _places(text: str, located: list[Located], fact: _Sought) -> Iterator[Span]:
     """Where the text names one of the fact's values."""
     for amount in _AMOUNT.finditer(text) if fact.amounts else ():
         if _digits(amount) in fact.amounts:
@@ -129,7 +109,7 @@ def _places(text: str, located: list[Located], fact: _Fact) -> Iterator[Span]:
             yield from ((start, end) for _, start, end in found)
 
 
-def _takes_for_granted(sentence: str, located: list[Located], place: Span, fact: _Fact) -> bool:
+def _takes_for_granted(sentence: str, located: list[Located], place: Span, fact: _Sought) -> bool:
     start, end = place
     stems = {term[:_STEM] for term in fact.terms}
     if any(at == end + 1 and sentence[end] == " " and term[:_STEM] not in stems for term, at, _ in located):
@@ -142,7 +122,7 @@ def _takes_for_granted(sentence: str, located: list[Located], place: Span, fact:
     return has_more_of_it or is_owned or is_state or not fact.attributes
 
 
-def _is_anothers(sentence: str, places: list[Span], fact: _Fact) -> bool:
+def _is_anothers(sentence: str, places: list[Span], fact: _Sought) -> bool:
     for statement in read_statements(sentence):
         start, end = statement.span
         if statement.holder and any(start <= at < end for at, _ in places):
@@ -155,12 +135,12 @@ def _is_anothers(sentence: str, places: list[Span], fact: _Fact) -> bool:
 
 
 @lru_cache(maxsize=64)
-def _read(wording: str) -> _Fact:
+def _read(wording: str) -> _Sought:
     statements = read_statements(wording)
     values = [value for each in statements for value in _values(wording, each) if value.terms]
     subjects = (each.subject for each in statements if each.subject not in (SPEAKER, GROUP, "you"))
     amounts = (_digits(amount) for each in statements for amount in _AMOUNT.finditer(each.value) if _is_amount(each))
-    return _Fact(
+    return _Sought(
         frozenset(terms(wording)),
         values,
         frozenset(digits for digits in amounts if _LEAST_DIGITS <= len(digits) <= _MOST_DIGITS),

@@ -6,19 +6,19 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from recalld.domain.records import OwnerName
 from recalld.errors import Forbidden, Invalid
 from recalld.integrations.headers import checked_name, read_header, read_spaces
 from recalld.integrations.mcp import tools
 from recalld.integrations.mcp.arguments import read_arguments
-from recalld.domain.records import OwnerName
 from recalld.schemas.feedback import Feedback
 from recalld.schemas.memories import Memory, NewMemory
 from recalld.schemas.queries import Query, Result
 from recalld.services.core.access import Caller
+from recalld.services.core.runtime import Runtime
+from recalld.services.feedback import service as feedback
 from recalld.services.memories import decisions
 from recalld.services.memories import service as memories
-from recalld.services.feedback import service as feedback
-from recalld.services.core.runtime import Runtime
 from recalld.services.search import service as queries
 
 Reply = dict[str, Any]

@@ -16,7 +16,7 @@ from starlette.types import Receive, Scope, Send
 from recalld.integrations.mcp import actions
 from recalld.integrations.mcp.tools import build_server
 from recalld.services.core.runtime import Runtime
-from recalld.services.core.runtime.pools import search_lane
+from recalld.services.core.runtime.pools import search_pool
 
 # A page that rebinds a name to this service has no key, so any Host may pass: a team reaches it under its own name.
 # No browser's Origin does.
@@ -55,6 +55,6 @@ async def _call(context: ServerRequestContext[Any], params: CallToolRequestParam
     runtime: Runtime = request.app.state.runtime
     caller = actions.narrowed(request.scope["caller"], request.headers)
     work = partial(actions.act, runtime, caller, params.name, params.arguments or {})
-    lane = search_lane(str(params.arguments)) if params.name == "recall" else "write"
-    reply = await runtime.lanes.run(lane, caller.tenant, work)
+    pool = search_pool(str(params.arguments)) if params.name == "recall" else "write"
+    reply = await runtime.pools.run(pool, caller.tenant, work)
     return CallToolResult(content=[TextContent(text=json.dumps(reply, ensure_ascii=False))], structured_content=reply)

@@ -12,8 +12,7 @@ from recalld.integrations.headers import checked_name, read_header, read_spaces
 from recalld.integrations.proxy import front_ends
 from recalld.integrations.texts import storable
 from recalld.services.core.access import Caller
-from recalld.services.events.proxied import Chat
-from recalld.services.events.proxied import Turn
+from recalld.services.events.proxied import Chat, ChatTurn
 
 Body = dict[str, Any]
 
@@ -44,7 +43,7 @@ def read_chat(body: Body, headers: Mapping[str, str], caller: Caller) -> Chat | 
         user_id=caller.user_id or _user(body, headers),
         space_ids=read_spaces(headers, caller),
         session_id=session_id and checked_name("X-Recalld-Session", session_id),
-        turns=turns if turns and turns[-1].asked is not None else [Turn("")],
+        turns=turns if turns and turns[-1].asked is not None else [ChatTurn("")],
         max_tokens=_context_tokens(headers),
         at=time.time(),
     )
@@ -81,14 +80,14 @@ def spoken(reply: str) -> str:
     return storable(_THINKING.sub("", reply).strip())
 
 
-def _turns(messages: list[Body]) -> list[Turn]:
-    turns: list[Turn] = []
+def _turns(messages: list[Body]) -> list[ChatTurn]:
+    turns: list[ChatTurn] = []
     for message in messages:
         role, text = message.get("role"), text_of(message)
         if role == "user" and not front_ends.is_relayed(text):
-            turns.append(Turn(storable(front_ends.own_words(text)), name=_name(message)))
+            turns.append(ChatTurn(storable(front_ends.own_words(text)), name=_name(message)))
         elif role == "assistant" and (reply := spoken(text)):
-            turns[-1:] = [turns[-1]._replace(replied=reply) if turns else Turn(None, reply)]
+            turns[-1:] = [turns[-1]._replace(replied=reply) if turns else ChatTurn(None, reply)]
     return turns
 
 

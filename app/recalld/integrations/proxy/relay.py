@@ -15,9 +15,9 @@ from recalld.integrations.proxy import completions, front_ends, reading
 from recalld.integrations.proxy.upstream import Upstream, failure, is_stream, passed_on
 from recalld.schemas.proxy import ProxyError
 from recalld.services.core.access import Caller
-from recalld.services.events import proxied as chats
 from recalld.services.core.runtime import Runtime
-from recalld.services.core.runtime.pools import search_lane
+from recalld.services.core.runtime.pools import search_pool
+from recalld.services.events import proxied as chats
 
 Record = Callable[[str], None]
 
@@ -28,7 +28,7 @@ async def complete(
     runtime: Runtime, caller: Caller, upstream: Upstream, headers: Mapping[str, str], raw: bytes
 ) -> Response:
     prepare = partial(_prepare, runtime, caller, headers, raw)
-    body, record = await runtime.lanes.run(search_lane(raw), caller.tenant, prepare)
+    body, record = await runtime.pools.run(search_pool(raw), caller.tenant, prepare)
     response = await upstream.send("POST", "chat/completions", body)
     if is_stream(response):
         return _Relayed(response, partial(_keep, runtime, caller, record))
@@ -57,7 +57,7 @@ def _prepare(runtime: Runtime, caller: Caller, headers: Mapping[str, str], raw: 
 async def _keep(runtime: Runtime, caller: Caller, record: Record | None, reply: Callable[[], str]) -> None:
     try:
         if record:
-            await runtime.lanes.run("write", caller.tenant, lambda: record(reply()))
+            await runtime.pools.run("write", caller.tenant, lambda: record(reply()))
     except RecalldError as error:
         # The model has answered and been paid for, so the client still gets the reply.
         _log.error("A proxied turn was not recorded", extra={"fields": {"cause": str(error)}})

@@ -3,16 +3,14 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from recalld.errors import Forbidden, NotFound
-from recalld.domain.records import Kind
-from recalld.domain.records import Owner
-from recalld.domain.records import OwnerName
-from recalld.domain.records import Record
-from recalld.store import owners, records
-from recalld.store.database import Connection, Database
 from recalld.domain.provenance import Change
+from recalld.domain.records import Kind, Owner, OwnerName, Record
+from recalld.errors import Forbidden, NotFound
+from recalld.store import documents, owners, records
+from recalld.store.database import Connection, Database
+from recalld.store.documents import StoredDocument
 
 ADMIN = "admin"
 _PAGE = 500
@@ -149,3 +147,25 @@ def find_records(conn: Connection, among: Collection[Owner], ids: Collection[str
 
 def find_keys(conn: Connection, among: Collection[Owner], ids: Collection[str]) -> frozenset[tuple[int, int]]:
     return records.keys_of(conn, list(among), ids)
+
+
+def find_document(conn: Connection, caller: Caller, document_id: str) -> tuple[Owner, StoredDocument]:
+    document = documents.identified(conn, caller.tenant, document_id)
+    if document and (owner := reach_owner(conn, caller, document.owner)):
+        return owner, document
+    raise NotFound("No document has this id. It may have been erased.")
+
+
+def page_of_owners(conn: Connection, caller: Caller, **filters: Any) -> list[Owner]:
+    """Return a page of the owners that the caller reaches."""
+    return owners.page(conn, caller.tenant, only=caller.bound_to, **filters)
+
+
+def lock_for_job(conn: Connection, number: int) -> Owner | None:
+    """Lock the owner of some background work, which has no caller. None if the owner has been erased."""
+    return owners.numbered(conn, number, lock=True)
+
+
+def service_caller(tenant: str) -> Caller:
+    """Return the caller as which the service itself acts on a whole tenant."""
+    return Caller(id=ADMIN, tenant=tenant)

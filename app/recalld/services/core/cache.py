@@ -1,13 +1,12 @@
 """The slow results that one write needs, which are computed before and between its attempts."""
 
 from collections.abc import Callable, Hashable, Iterable
+from functools import partial
 from typing import Any, TypeVar
 
+from recalld.domain.records import Record, is_searchable
 from recalld.inference.embedding import Embedder
-from recalld.domain.records import Record
-from recalld.domain.records import is_searchable
-from recalld.services.core.indexing import Entry
-from recalld.services.core.indexing import prepare
+from recalld.services.core.indexing import IndexEntry, prepare
 
 T = TypeVar("T")
 
@@ -24,13 +23,13 @@ class WriteCache:
 
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
-        self._entries: dict[Hashable, Entry] = {}
+        self._entries: dict[Hashable, IndexEntry] = {}
         self._results: dict[Hashable, Any] = {}
         self._queued_entries: dict[Hashable, Record] = {}
         self._queued_results: dict[Hashable, Callable[[], Any]] = {}
         self._filling = False
 
-    def entries(self, records: Iterable[Record]) -> list[Entry | None]:
+    def entries(self, records: Iterable[Record]) -> list[IndexEntry | None]:
         """Return each record's index entry, or None where it has been queued."""
         keyed = [(_key(record), record) for record in records]
         self._queued_entries |= {key: record for key, record in keyed if key not in self._entries}
@@ -42,7 +41,7 @@ class WriteCache:
         """Queue the entries of records that the write will add or change."""
         self.entries(record for record in records if is_searchable(record.text))
 
-    def put(self, record: Record, entry: Entry) -> None:
+    def put(self, record: Record, entry: IndexEntry) -> None:
         """Keep an entry that was made elsewhere."""
         self._entries[_key(record)] = entry
 
@@ -59,6 +58,10 @@ class WriteCache:
             self._results[key] = compute()
         found: T = self._results[key]
         return found
+
+    def call(self, function: Callable[..., T], *arguments: Hashable) -> T | None:
+        """Return what the function gives for these arguments, or None if the call has been queued."""
+        return self.result((function, *arguments), partial(function, *arguments))
 
     def discard(self, key: Hashable) -> None:
         del self._results[key]

@@ -5,8 +5,8 @@ from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from recalld.errors import Invalid
 from recalld.domain.records import Record
+from recalld.errors import Invalid
 from recalld.schemas.common import check_storable
 
 T = TypeVar("T")

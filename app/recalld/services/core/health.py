@@ -1,7 +1,7 @@
 """What the service says of its own state."""
 
-from recalld.services.core.access import Caller
 from recalld.services.core import scrubbing
+from recalld.services.core.access import Caller
 from recalld.services.core.runtime import Runtime
 from recalld.store import jobs
 

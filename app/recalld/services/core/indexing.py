@@ -5,24 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from recalld.inference.embedding import Embedder, Window, unit
-from recalld.text.terms import located_terms
-from recalld.domain.index import KEYWORDS_PART
-from recalld.domain.index import Entry
-from recalld.domain.index import Part
-from recalld.domain.index import lanes
-from recalld.domain.index import term_keys
-from recalld.understanding.flags import mentioned_period
-from recalld.understanding.flags import speaker_key
-from recalld.understanding.flags import traits
-from recalld.understanding.flags import unspoken_subject
-from recalld.ranking.words import word_vectors
+from recalld.domain.index import KEYWORDS_PART, IndexEntry, Part, packed_signs, term_keys
 from recalld.domain.records import Record
+from recalld.inference.embedding import Embedder, Window, unit
+from recalld.ranking.words import word_vectors
+from recalld.text.dates import find_periods
+from recalld.text.terms import located_terms, terms
+from recalld.understanding import read_flags, unspoken_subject
 
-__all__ = ["Entry", "prepare", "undated"]
+__all__ = ["IndexEntry", "prepare", "undated"]
 
 
-def prepare(embedder: Embedder, records: Sequence[Record], narrative: bool = False) -> list[Entry]:
+def prepare(embedder: Embedder, records: Sequence[Record], narrative: bool = False) -> list[IndexEntry]:
     bodies = _parts(embedder, [_heading(record) + record.text for record in records])
     keywords = list(map(_keywords, records))
     keyword_parts = iter(_parts(embedder, [text for text in keywords if text]))
@@ -33,7 +27,7 @@ def prepare(embedder: Embedder, records: Sequence[Record], narrative: bool = Fal
     return list(map(undated, entries)) if narrative else entries
 
 
-def undated(entry: Entry) -> Entry:
+def undated(entry: IndexEntry) -> IndexEntry:
     """In a narrative, "yesterday" is the story's, so it is not resolved."""
     return replace(entry, mentioned=None)
 
@@ -55,15 +49,26 @@ def _parts(embedder: Embedder, texts: list[str]) -> list[list[Part]]:
 
 def _part(window: Window, text: str) -> Part:
     located = list(located_terms(text[slice(*window.span)]))
-    words = lanes(word_vectors(located, window.tokens, window.offsets)).tobytes()
+    words = packed_signs(word_vectors(located, window.tokens, window.offsets)).tobytes()
     return Part(0, window.span, window.vector, term_keys(term for term, _, _ in located), words)
 
 
-def _entry(record: Record, body: list[Part], keywords: list[Part]) -> Entry:
+def _entry(record: Record, body: list[Part], keywords: list[Part]) -> IndexEntry:
     shift = len(_heading(record))
     parts = [replace(part, index=KEYWORDS_PART - index, span=(0, 0)) for index, part in enumerate(keywords)][::-1]
     for index, part in enumerate(body):
         parts.append(replace(part, index=index, span=(max(part.span[0] - shift, 0), max(part.span[1] - shift, 0))))
     lengths = np.array([max(part.span[1] - part.span[0], 1) for part in body], np.float32)
     vector = unit(lengths @ np.array([part.vector for part in body]))
-    return Entry(vector, parts, speaker_key(record), traits(record), mentioned_period(record))
+    return IndexEntry(vector, parts, speaker_key(record), read_flags(record), mentioned_period(record))
+
+
+def speaker_key(record: Record) -> int:
+    """The key of the first term of the speaker's name, or 0."""
+    return int(term_keys(terms(record.name or "")[:1]).sum())
+
+
+def mentioned_period(record: Record) -> tuple[float, float] | None:
+    """The first period that the text names, counted from the record's own time and offset."""
+    periods = find_periods(record.text, record.local_time)
+    return (periods[0].start.timestamp(), periods[0].end.timestamp()) if periods else None

@@ -7,11 +7,12 @@ from contextlib import suppress
 from math import inf
 from typing import NamedTuple
 
-from recalld.errors import Stopping
 from recalld.domain.records import Owner
-from recalld.services.core.runtime import Runtime
+from recalld.errors import Stopping
+from recalld.services.core.access import lock_for_job
 from recalld.services.core.ledger import OwnerErased
-from recalld.store import jobs, owners
+from recalld.services.core.runtime import Runtime
+from recalld.store import jobs
 from recalld.store.jobs import Job
 
 _LONGEST_PAUSE_SECONDS = 0.25
@@ -29,7 +30,7 @@ class JobKind(NamedTuple):
 
 def run_due(runtime: Runtime, kind: JobKind) -> None:
     """Give the owners with due jobs their turns, until none is left for this thread."""
-    while not runtime.lanes.stopping.is_set():
+    while not runtime.pools.stopping.is_set():
         started = time.monotonic()
         with runtime.database.read() as conn:
             waiting = jobs.waiting(conn, kind.name, time.time())
@@ -38,7 +39,7 @@ def run_due(runtime: Runtime, kind: JobKind) -> None:
                 return
             _take_turn(runtime, kind, owner)
             # A busy service gets as much time again. The turn is held meanwhile, or another thread would go on.
-            runtime.lanes.give_way(min(time.monotonic() - started, _LONGEST_PAUSE_SECONDS))
+            runtime.pools.give_way(min(time.monotonic() - started, _LONGEST_PAUSE_SECONDS))
 
 
 def finish_pending(runtime: Runtime, kind: JobKind, owner: int) -> None:
@@ -47,9 +48,9 @@ def finish_pending(runtime: Runtime, kind: JobKind, owner: int) -> None:
         last = jobs.newest(conn, owner)
     # The write that queued the jobs stands, and the next start finishes them.
     with suppress(Stopping):
-        while not runtime.lanes.stopping.is_set():
+        while not runtime.pools.stopping.is_set():
             with runtime.database.write() as conn:
-                now, locked = time.time(), owners.numbered(conn, owner, lock=True)
+                now, locked = time.time(), lock_for_job(conn, owner)
                 if locked is None or (jobs.oldest_open(conn, owner, kind.name, now) or inf) > last:
                     return
                 claimed = jobs.claim(conn, owner, kind.name, runtime.worker, now, kind.together, early=True)
@@ -67,7 +68,7 @@ def renew_leases(runtime: Runtime) -> None:
 
 def _take_turn(runtime: Runtime, kind: JobKind, number: int) -> None:
     with runtime.database.write() as conn:
-        if not (owner := owners.numbered(conn, number, lock=True)):
+        if not (owner := lock_for_job(conn, number)):
             return
         claimed = jobs.claim(conn, number, kind.name, runtime.worker, time.time(), kind.together)
     if claimed:
@@ -94,7 +95,7 @@ def _run(runtime: Runtime, kind: JobKind, owner: Owner, claimed: list[Job]) -> N
 
 
 def _postpone(runtime: Runtime, kind: JobKind, claimed: list[Job], error: Exception) -> None:
-    stopping = runtime.lanes.stopping.is_set()
+    stopping = runtime.pools.stopping.is_set()
     if not stopping:
         _log.error("A job failed", exc_info=error, extra={"fields": {"job": kind.name}})
     with runtime.database.write() as conn:

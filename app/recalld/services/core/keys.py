@@ -6,14 +6,12 @@ from hashlib import sha256
 from typing import Any
 
 from recalld.admin_key import new_key
-from recalld.errors import Conflict, NotFound, Unauthorized
 from recalld.domain.records import to_datetime
+from recalld.errors import Conflict, NotFound, Unauthorized
 from recalld.schemas.common import Page, Paged
 from recalld.schemas.keys import DEFAULT_TENANT, IssuedKey, Key, NewKey
-from recalld.services.core.access import ADMIN
-from recalld.services.core.access import Caller
-from recalld.services.core.cursors import cut_page
-from recalld.services.core.cursors import read_cursor
+from recalld.services.core.access import ADMIN, Caller
+from recalld.services.core.cursors import cut_page, read_cursor
 from recalld.services.core.runtime import Runtime
 from recalld.store import keys
 
@@ -27,7 +25,7 @@ async def authenticate(runtime: Runtime, authorization: str | None) -> Caller:
     if hmac.compare_digest(key.encode(), runtime.admin_key.encode()):
         return ADMIN_CALLER
     # The tenant is not known yet, so keys take turns.
-    return await runtime.lanes.run("key", _digest(key), lambda: _look_up(runtime, key))
+    return await runtime.pools.run("key", _digest(key), lambda: _look_up(runtime, key))
 
 
 def issue(runtime: Runtime, caller: Caller, request: NewKey) -> IssuedKey:

@@ -11,26 +11,19 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import ExitStack
 from typing import Any, TypeVar
 
-from recalld.errors import Contended, NotFound, RecalldError, Unavailable
-from recalld.domain.records import Kind
-from recalld.domain.records import Owner
-from recalld.domain.records import OwnerName
-from recalld.domain.records import Record
-from recalld.domain.records import is_searchable
-from recalld.services.core.access import Caller
-from recalld.services.core.access import find_record
-from recalld.services.core.access import no_such_record
-from recalld.services.core import mentions as mentioning
-from recalld.services.core.runtime import Runtime
-from recalld.services.core.cache import EMBEDDED
-from recalld.services.core.cache import NotReady
-from recalld.services.core.cache import WriteCache
-from recalld.services.core.indexing import Entry
-from recalld.services.core.indexing import undated
-from recalld.store import changes, documents, index, owners, receipts, records
-from recalld.store.database import Connection
-from recalld.store.documents import Document
 from recalld.domain.provenance import Change
+from recalld.domain.records import Kind, Owner, OwnerName, Record, is_searchable
+from recalld.errors import Contended, NotFound, RecalldError, Unavailable
+from recalld.services.core import mentions as mentioning
+from recalld.services.core.access import Caller, find_record, no_such_record
+from recalld.services.core.cache import EMBEDDED, NotReady, WriteCache
+from recalld.services.core.indexing import IndexEntry, undated
+from recalld.services.core.redaction import FREE_TEXT, without_secrets
+from recalld.services.core.runtime import Runtime
+from recalld.store import changes, documents, owners, receipts, records
+from recalld.store.database import Connection
+from recalld.store.documents import StoredDocument
+from recalld.store.index import writing as index_writing
 
 T = TypeVar("T")
 
@@ -89,6 +82,16 @@ class Ledger:
             return locked[record.number]
         raise no_such_record(kind)
 
+    def configure(self, owner: Owner, settings: dict[str, Any]) -> None:
+        """Change a locked owner's settings."""
+        owners.configure(self.conn, owner.number, settings)
+
+    def remove_owner(self, owner: Owner) -> None:
+        """Delete a locked owner and, by cascade, all that it has."""
+        self.lost_retries |= receipts.digests(self.conn, owner.number)
+        index_writing.drop_owner(self.conn, owner.number)
+        owners.remove(self.conn, owner.number)
+
     def allocate(self, owner: int, count: int) -> range:
         """Return the numbers for a locked owner's next records."""
         return owners.allocate(self.conn, owner, count) if count else range(0)
@@ -98,13 +101,15 @@ class Ledger:
         if not new:
             return
         owner = self.owners[new[0].owner]
+        for record in new:
+            _redact(record, FREE_TEXT)
         searchable = [record for record in new if is_searchable(record.text)]
         entries = self._entries(searchable)
         unnumbered = [record for record in new if not record.number]
         for record, number in zip(unnumbered, self.allocate(owner.number, len(unnumbered)), strict=True):
             record.number = number
         records.add(self.conn, owner.tenant, new)
-        index.add(self.conn, searchable, entries)
+        index_writing.add(self.conn, searchable, entries)
         self.revised.update(record.owner for record in new if record.kind == "memory")
 
     def change(self, record: Record, **values: Any) -> dict[str, Any]:
@@ -117,6 +122,8 @@ class Ledger:
         """Write the named fields of each record of one owner, and keep the index in step."""
         by_fields = defaultdict(list)
         for record, names in changed:
+            # An event's spans count on its offsets, and it changes only by a resent message or by blanking.
+            _redact(record, names if record.kind == "memory" else ())
             by_fields[frozenset(names)].append(record)
         by_fields.pop(frozenset(), None)
         self.cache.expect(record for names, group in by_fields.items() if names & EMBEDDED for record in group)
@@ -127,16 +134,16 @@ class Ledger:
     def place_passages(self, passages: Sequence[Record]) -> None:
         """Write where and when these passages stand in their document. Their words have not changed."""
         records.save(self.conn, passages, _PLACEMENT)
-        index.refresh(self.conn, passages)
+        index_writing.refresh(self.conn, passages)
 
     def remove(self, owner: int, numbers: Collection[int]) -> None:
         """Delete rows and, by cascade, what was derived from them. `erasing.removal` sees to the consequences."""
         self.lost_retries |= receipts.digests(self.conn, owner, "record", numbers)
-        index.remove(self.conn, owner, list(numbers))
+        index_writing.remove(self.conn, owner, list(numbers))
         records.remove(self.conn, owner, numbers)
         self.revised.add(owner)
 
-    def remove_document(self, document: Document) -> None:
+    def remove_document(self, document: StoredDocument) -> None:
         """Delete a document and its versions, but not its passages."""
         self.lost_retries |= receipts.digests(self.conn, document.owner, "document", [document.number])
         documents.remove(self.conn, document)
@@ -161,19 +168,24 @@ class Ledger:
         for record in group if names & _LINKED else ():
             mentioning.reread(self.conn, record)
         if names & EMBEDDED:
-            index.remove(self.conn, group[0].owner, [record.number for record in group])
+            index_writing.remove(self.conn, group[0].owner, [record.number for record in group])
             # One at a time, as each takes its place in its chat from the records before it.
             for record, entry in zip(searchable, self._entries(searchable), strict=True):
-                index.add(self.conn, [record], [entry])
+                index_writing.add(self.conn, [record], [entry])
         elif names & _FILTERED:
-            index.refresh(self.conn, searchable)
+            index_writing.refresh(self.conn, searchable)
         if names - _ACCESS_FIELDS:
             self.revised.update(record.owner for record in group if record.kind == "memory")
 
-    def _entries(self, wanted: Sequence[Record]) -> list[Entry]:
+    def _entries(self, wanted: Sequence[Record]) -> list[IndexEntry]:
         found = [entry for entry in self.cache.entries(wanted) if entry]
         self.cache.require_all()
         return list(map(undated, found)) if wanted and self.lock(wanted[0].owner).narrative else found
+
+
+def _redact(record: Record, names: Collection[str]) -> None:
+    """No secret gets past this. A service redacts first only to report the kinds, and is then not checked again."""
+    record.update(**without_secrets({name: getattr(record, name) for name in FREE_TEXT if name in names})[0])
 
 
 def transact(runtime: Runtime, work: Callable[[Ledger], T], expected: Iterable[Record] = ()) -> T:

@@ -5,9 +5,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from recalld.inference.llm_errors import LLMError
+from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
-from recalld.services.core.ledger import Ledger
-from recalld.services.core.ledger import transact
 from recalld.store import counters
 
 if TYPE_CHECKING:

@@ -3,23 +3,21 @@
 from typing import NamedTuple
 
 from recalld.domain.aliases import first_word
-from recalld.understanding.graph.names import Mention
-from recalld.understanding.graph.names import mentions_in
-from recalld.understanding.graph.relations import Relation
-from recalld.understanding.graph.relations import relations_in
+from recalld.domain.graph import Mention, Triple
 from recalld.domain.records import Record
 from recalld.store import graph
 from recalld.store.database import Connection
 from recalld.store.graph import MentionRow, RelationRow
+from recalld.understanding import mentions_in, relations_in
 
 
-class Reading(NamedTuple):
+class GraphRows(NamedTuple):
     record: Record
     mentions: list[Mention]
-    relations: list[Relation]
+    relations: list[Triple]
 
 
-def read(record: Record) -> Reading:
+def read(record: Record) -> GraphRows:
     related = relations_in(record.text, record.name or record.author) if record.kind == "memory" else []
     ends = [end for each in related for end in (each.subject, each.object)]
     keys = {end.key for end in ends}
@@ -27,7 +25,7 @@ def read(record: Record) -> Reading:
     others = [each for each in mentions_in(record.text) if each.key not in keys] if is_read else []
     if record.role == "assistant" or record.kind == "passage":
         others = [each._replace(role="", sure=each.sure and record.kind == "passage") for each in others]
-    return Reading(record, others + ends, related)
+    return GraphRows(record, others + ends, related)
 
 
 def reread(conn: Connection, record: Record) -> None:
@@ -35,13 +33,13 @@ def reread(conn: Connection, record: Record) -> None:
     store(conn, record.owner, [read(record)])
 
 
-def store(conn: Connection, owner: int, readings: list[Reading]) -> None:
+def store(conn: Connection, owner: int, readings: list[GraphRows]) -> None:
     named = [row for reading in readings for row in _mention_rows(reading)]
     related = [row for reading in readings for row in _relation_rows(reading)]
     graph.replace(conn, owner, [each.record.number for each in readings], named, related)
 
 
-def _mention_rows(reading: Reading) -> list[MentionRow]:
+def _mention_rows(reading: GraphRows) -> list[MentionRow]:
     """Of several mentions of one name, the one that tells most."""
     ordered = sorted(reading.mentions, key=lambda mention: (mention.sure, mention.type is not None))
     best = {(each.key, each.role): each for each in ordered}
@@ -51,7 +49,7 @@ def _mention_rows(reading: Reading) -> list[MentionRow]:
     ]
 
 
-def _relation_rows(reading: Reading) -> list[RelationRow]:
+def _relation_rows(reading: GraphRows) -> list[RelationRow]:
     return [
         RelationRow(reading.record.number, position, subject.key, subject.role, type, target.key, target.role)
         for position, (subject, type, target) in enumerate(reading.relations)

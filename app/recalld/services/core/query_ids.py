@@ -8,12 +8,12 @@ from typing import NamedTuple
 from nacl.exceptions import CryptoError
 from nacl.secret import Aead
 
-from recalld.errors import Invalid
-from recalld.text.secrets import redact
-from recalld.ranking.lessons import LONGEST_QUESTION
+from recalld.domain.lessons import LONGEST_QUESTION
 from recalld.domain.records import DAY
+from recalld.errors import Invalid
 from recalld.services.core.access import Caller
 from recalld.services.core.runtime import Runtime
+from recalld.text.secrets import redact
 
 VALID_DAYS = 30
 

@@ -5,16 +5,10 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from recalld.text.secrets import OPEN_TURNS
-from recalld.text.secrets import Dialogue
-from recalld.text.secrets import Expected
-from recalld.text.secrets import expected_under
-from recalld.text.secrets import mark
-from recalld.text.secrets import redact_expected
-from recalld.text.secrets import redact_json
 from recalld.domain.records import Record
 from recalld.store import listings, records
 from recalld.store.database import Connection
+from recalld.text.secrets import OPEN_TURNS, Dialogue, Expected, expected_under, mark, redact_expected, redact_json
 
 Fields = dict[str, Any]
 

@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from recalld.errors import Conflict, Invalid
 from recalld.domain.records import DAY
+from recalld.errors import Conflict, Invalid
 from recalld.services.core.access import Caller
 from recalld.services.core.ledger import Ledger
 from recalld.store import erasures, receipts
-from recalld.store.receipts import Receipt, Written
+from recalld.store.receipts import Receipt, RowKind
 
 KEPT_SECONDS = DAY
 SCOPE = "retries"
 """Of the tombstones of requests. Their digests cover the tenant and the key."""
 
 
-class Outcome(NamedTuple):
+class Written(NamedTuple):
     """What a write made of one of its inputs."""
 
     owner: int
@@ -24,8 +24,8 @@ class Outcome(NamedTuple):
 
 
 def once(
-    ledger: Ledger, caller: Caller, write: Callable[[], list[Outcome]], written: Written = "record"
-) -> list[Outcome]:
+    ledger: Ledger, caller: Caller, write: Callable[[], list[Written]], written: RowKind = "record"
+) -> list[Written]:
     """Call it with the owners locked."""
     if caller.retry is None:
         return write()
@@ -37,7 +37,7 @@ def once(
             raise Invalid("Idempotency-Key: it was used for another request. Use a new key for each write.")
         if len(kept) < kept[0].total:
             raise Conflict("This request was carried out, and some of its records have expired since.")
-        return [Outcome(each.owner, each.number, each.created) for each in kept]
+        return [Written(each.owner, each.number, each.created) for each in kept]
     outcomes = write()
     new = [Receipt(position, len(outcomes), fingerprint, *outcome) for position, outcome in enumerate(outcomes)]
     receipts.add(ledger.conn, digest, written, new, ledger.now)

@@ -1,10 +1,11 @@
 """Takes the bytes of erased records out of the database's files."""
 
-from recalld.errors import Stopping, StorageFull, Unavailable
 from recalld.domain.records import new_id
+from recalld.errors import Stopping, StorageFull, Unavailable
 from recalld.services.core.runtime import Runtime
-from recalld.store import index, state
+from recalld.store import state
 from recalld.store.database import Connection, Database
+from recalld.store.index import writing as index_writing
 
 _DUE = "scrub_due"
 _STILL_DUE = "Erased records are gone, but their bytes stay in the files until a later scrub succeeds."
@@ -35,6 +36,6 @@ def _scrub(database: Database, wait: bool) -> None:
         with database.read() as conn:
             due = state.get(conn, _DUE)
         if held and due:
-            database.scrub(index.compact)
+            database.scrub(index_writing.compact)
             with database.write() as conn:
                 state.clear(conn, _DUE, if_still=due)

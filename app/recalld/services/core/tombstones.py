@@ -5,14 +5,11 @@ import time
 from collections.abc import Collection, Sequence
 from hashlib import blake2b, sha256
 
-from recalld.understanding.questions.paraphrases import normal_form
-from recalld.domain.records import BLANK
-from recalld.domain.records import Owner
-from recalld.domain.records import OwnerName
-from recalld.domain.records import Record
+from recalld.domain.records import BLANK, Owner, OwnerName, Record
 from recalld.services.core.runtime import Runtime
 from recalld.store import erasures
 from recalld.store.database import Connection
+from recalld.text.terms import normal_form
 
 # How far the clocks of two replicas may differ. A tombstone from further ahead was set by a wrong clock.
 _CLOCK_SKEW_SECONDS = 60

@@ -8,23 +8,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
 
-from recalld.formats.passages import Passage
-from recalld.domain.records import Owner
-from recalld.domain.records import Record
-from recalld.domain.records import to_datetime
-from recalld.services.core.jobs import JobKind
-from recalld.services.core import scrubbing
-from recalld.services.memories.decisions import decide
-from recalld.services.core.runtime import Runtime
-from recalld.services.core.ledger import Ledger
-from recalld.services.core.ledger import transact
-from recalld.store import documents
-from recalld.store import jobs
-from recalld.store import search as results
-from recalld.store import rulings
-from recalld.store.documents import JOB, UNPUBLISHED, Document, Draft, Version
-from recalld.store.jobs import Job
+from recalld.domain.records import Owner, ParsedPassage, Record, to_datetime
 from recalld.domain.timeline import Ruling
+from recalld.services.core import scrubbing
+from recalld.services.core.jobs import JobKind
+from recalld.services.core.ledger import Ledger, transact
+from recalld.services.core.runtime import Runtime
+from recalld.services.memories.decisions import decide
+from recalld.store import documents, jobs, rulings
+from recalld.store import search as results
+from recalld.store.documents import JOB, UNPUBLISHED, StoredDocument, Version, VersionDraft
+from recalld.store.jobs import Job
 
 NAMESPACE = "kb"
 INLINE_CHARACTERS = 100_000
@@ -37,23 +31,23 @@ _TURN_SECONDS = 5  # Each turn reads the draft again, so much shorter ones would
 
 @dataclass(frozen=True, slots=True)
 class _Comparison:
-    kept: list[tuple[Record, Passage]]
-    missing: list[Passage]
+    kept: list[tuple[Record, ParsedPassage]]
+    missing: list[ParsedPassage]
     dropped: list[Record]
 
 
-def submit(ledger: Ledger, document: Document, version: Version, content: Sequence[Passage]) -> bool:
+def submit(ledger: Ledger, document: StoredDocument, version: Version, content: Sequence[ParsedPassage]) -> bool:
     """Publish now or leave it to a job, in place of any draft. False if the document says this already."""
     _discard_draft(ledger, document)
     comparison = _compare(documents.current_passages(ledger.conn, document), content)
     if sum(len(passage.text) for passage in comparison.missing) > INLINE_CHARACTERS:
-        documents.add_draft(ledger.conn, document, Draft(version, len(comparison.kept)), content)
+        documents.add_draft(ledger.conn, document, VersionDraft(version, len(comparison.kept)), content)
         jobs.add(ledger.conn, document.owner, JOB, {"document": document.number}, ledger.now)
         return True
     return _publish(ledger, document, version, comparison)
 
 
-def withdraw(ledger: Ledger, document: Document, author: str) -> set[int]:
+def withdraw(ledger: Ledger, document: StoredDocument, author: str) -> set[int]:
     """Take back an author's versions and draft. Returns the passages that no other version has, to be erased."""
     conn, number = ledger.conn, document.number
     draft = documents.drafts_of(conn, document.owner, [number]).get(number)
@@ -93,7 +87,7 @@ def _build_drafts(runtime: Runtime, owner: Owner, claimed: Sequence[Job]) -> Seq
 DOCUMENTS = JobKind(JOB, _build_drafts, together=1)
 
 
-def _build(runtime: Runtime, document: Document) -> bool:
+def _build(runtime: Runtime, document: StoredDocument) -> bool:
     """Build for one turn, and return whether the job is done. Passages that are stored already are not built again."""
     with runtime.database.read() as conn:
         if not (draft := documents.drafts_of(conn, document.owner, [document.number]).get(document.number)):
@@ -101,7 +95,7 @@ def _build(runtime: Runtime, document: Document) -> bool:
         content = documents.draft_content(conn, document)
         held = documents.current_passages(conn, document) + documents.unpublished_passages(conn, document)
     missing, deadline = _compare(held, content).missing, time.monotonic() + _TURN_SECONDS
-    for start in runtime.lanes.paced(range(0, len(missing), _BATCH), _SHARE_WHILE_BUSY):
+    for start in runtime.pools.paced(range(0, len(missing), _BATCH), _SHARE_WHILE_BUSY):
         if not transact(runtime, partial(_store_batch, document, draft, missing[start : start + _BATCH])):
             return True
         if time.monotonic() > deadline:
@@ -110,24 +104,26 @@ def _build(runtime: Runtime, document: Document) -> bool:
     return True
 
 
-def _store_batch(document: Document, draft: Draft, batch: Sequence[Passage], ledger: Ledger) -> bool:
+def _store_batch(document: StoredDocument, draft: VersionDraft, batch: Sequence[ParsedPassage], ledger: Ledger) -> bool:
     return _still_wanted(ledger, document, draft) and bool(_store_unseen(ledger, document, draft.version, batch))
 
 
-def _publish_draft(document: Document, draft: Draft, content: Sequence[Passage], ledger: Ledger) -> None:
+def _publish_draft(
+    document: StoredDocument, draft: VersionDraft, content: Sequence[ParsedPassage], ledger: Ledger
+) -> None:
     if _still_wanted(ledger, document, draft):
         held = documents.current_passages(ledger.conn, document) + documents.unpublished_passages(ledger.conn, document)
         _publish(ledger, document, draft.version, _compare(held, content))
         _discard_draft(ledger, document)
 
 
-def _still_wanted(ledger: Ledger, document: Document, draft: Draft) -> bool:
+def _still_wanted(ledger: Ledger, document: StoredDocument, draft: VersionDraft) -> bool:
     """Not if the document was erased or posted again meanwhile."""
     ledger.lock(document.owner)
     return documents.drafts_of(ledger.conn, document.owner, [document.number]).get(document.number) == draft
 
 
-def _discard_draft(ledger: Ledger, document: Document) -> None:
+def _discard_draft(ledger: Ledger, document: StoredDocument) -> None:
     if not documents.remove_draft(ledger.conn, document):
         return
     if unseen := documents.passage_numbers(ledger.conn, document, unpublished=True):
@@ -135,7 +131,7 @@ def _discard_draft(ledger: Ledger, document: Document) -> None:
         scrubbing.request(ledger.conn)
 
 
-def _compare(held: Sequence[Record], content: Sequence[Passage]) -> _Comparison:
+def _compare(held: Sequence[Record], content: Sequence[ParsedPassage]) -> _Comparison:
     unclaimed: defaultdict[tuple[str | None, str], deque[Record]] = defaultdict(deque)
     for record in held:
         unclaimed[record.heading, record.text].append(record)
@@ -149,13 +145,15 @@ def _compare(held: Sequence[Record], content: Sequence[Passage]) -> _Comparison:
     return _Comparison(kept, missing, dropped)
 
 
-def _store_unseen(ledger: Ledger, document: Document, version: Version, new: Sequence[Passage]) -> list[Record]:
+def _store_unseen(
+    ledger: Ledger, document: StoredDocument, version: Version, new: Sequence[ParsedPassage]
+) -> list[Record]:
     unseen = [_record(document, version, passage) for passage in new]
     ledger.add(unseen)
     return unseen
 
 
-def _record(document: Document, version: Version, passage: Passage) -> Record:
+def _record(document: StoredDocument, version: Version, passage: ParsedPassage) -> Record:
     return Record(
         owner=document.owner,
         kind="passage",
@@ -173,7 +171,7 @@ def _record(document: Document, version: Version, passage: Passage) -> Record:
     )
 
 
-def _publish(ledger: Ledger, document: Document, version: Version, comparison: _Comparison) -> bool:
+def _publish(ledger: Ledger, document: StoredDocument, version: Version, comparison: _Comparison) -> bool:
     earlier = documents.versions_of(ledger.conn, document.owner, [document.number])[document.number]
     now = _after(earlier, ledger.now)
     built = zip(_store_unseen(ledger, document, version, comparison.missing), comparison.missing, strict=True)
@@ -202,7 +200,7 @@ def _after(earlier: Sequence[Version], now: float) -> float:
     return to_datetime(max(now, earlier[-1].created_at + 1e-5) if earlier else now).timestamp()
 
 
-def _placed(record: Record, passage: Passage, version: Version, now: float) -> Record:
+def _placed(record: Record, passage: ParsedPassage, version: Version, now: float) -> Record:
     if record.superseded_at == UNPUBLISHED:
         record = replace(record, superseded_at=None, occurred_at=now, last_accessed_at=now)
     return replace(record, page=passage.page, offset=passage.offset, metadata=version.metadata)

@@ -6,34 +6,25 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from hashlib import sha256
 
+from recalld.domain.records import Format, Owner, new_id, to_datetime
 from recalld.errors import NotFound, TooLarge
 from recalld.formats.documents import read_document
 from recalld.formats.reading import LARGEST_UNPACKED
-from recalld.text.secrets import redact
-from recalld.text.secrets import redact_json
-from recalld.domain.records import Format
-from recalld.domain.records import Owner
-from recalld.domain.records import new_id
-from recalld.domain.records import to_datetime
 from recalld.schemas import documents as schemas
 from recalld.schemas.common import Page
-from recalld.schemas.erasure import Erased, Erasing
-from recalld.services.core.access import Caller
-from recalld.services.core.access import find_owner
-from recalld.services.core.access import reach_owner
-from recalld.services.core.cursors import cut_page
-from recalld.services.core.cursors import read_cursor
-from recalld.services.documents.service import publishing
-from recalld.services.erasure import service as erasure
-from recalld.services.memories import removal
-from recalld.services.core.runtime import Runtime
+from recalld.schemas.erasure import Erased
 from recalld.services.core import retries
-from recalld.services.core.ledger import Ledger
-from recalld.services.core.ledger import transact
-from recalld.services.core.retries import Outcome
-from recalld.store import documents, owners
+from recalld.services.core.access import Caller, find_document, find_owner
+from recalld.services.core.cursors import cut_page, read_cursor
+from recalld.services.core.ledger import Ledger, transact
+from recalld.services.core.retries import Written
+from recalld.services.core.runtime import Runtime
+from recalld.services.documents import publishing
+from recalld.services.memories import removal
+from recalld.store import documents
 from recalld.store.database import Connection
-from recalld.store.documents import Document, Draft, Version
+from recalld.store.documents import StoredDocument, Version, VersionDraft
+from recalld.text.secrets import redact, redact_json
 
 _FAILED = "The job that builds this version failed; the service's log has the cause. Post the document again."
 
@@ -54,12 +45,12 @@ def post(
         owner = ledger.open(caller, fields.owner)
         document = documents.named(ledger.conn, owner.number, name) or _create(ledger, owner, name)
 
-        def write() -> list[Outcome]:
+        def write() -> list[Written]:
             given = version if "metadata" in fields.model_fields_set else _with_last_metadata(ledger, document, version)
             if len(json.dumps(given.metadata)) * given.passages > LARGEST_UNPACKED:
                 raise TooLarge("metadata: every passage gets a copy, and there are too many for its size. Shorten it.")
             return [
-                Outcome(owner.number, document.number, publishing.submit(ledger, document, given, reading.passages))
+                Written(owner.number, document.number, publishing.submit(ledger, document, given, reading.passages))
             ]
 
         [outcome] = retries.once(ledger, retrying, write, "document")
@@ -71,7 +62,7 @@ def post(
 
 def get(runtime: Runtime, caller: Caller, document_id: str) -> schemas.Document:
     with runtime.database.read() as conn:
-        owner, document = _find(conn, caller, document_id)
+        owner, document = find_document(conn, caller, document_id)
         return _show(conn, owner, [document])[0]
 
 
@@ -90,7 +81,7 @@ def passages(
 ) -> Page[schemas.Passage]:
     """The cursor names the version, so that paging stays in it when the document is replaced."""
     with runtime.database.read() as conn:
-        _, document = _find(conn, caller, document_id)
+        _, document = find_document(conn, caller, document_id)
         versions = documents.versions_of(conn, document.owner, [document.number])[document.number]
         number, skip = read_cursor(listing.cursor, int, int) or (listing.version or len(versions), 0)
         if not 0 < number <= len(versions):
@@ -99,18 +90,6 @@ def passages(
     shown, cursor = cut_page(found, listing.limit, lambda _: (number, skip + listing.limit))
     items = [schemas.Passage.model_validate(record, from_attributes=True) for record in shown]
     return Page[schemas.Passage](items=items, next_cursor=cursor)
-
-
-def erase(runtime: Runtime, caller: Caller, document_id: str, request: Erasing) -> Erased:
-    def work(ledger: Ledger) -> Erased:
-        owner, document = _find(ledger.conn, caller, document_id)
-        caller.require(ledger.lock(owner.number), write=True)
-        erasing = erasure.Erasure(ledger, owner)
-        erasing.entry.tombstones[erasing.tombstones.of_id(document.id)] = None
-        ledger.remove_document(document)
-        return erasing.erase(documents.passage_numbers(ledger.conn, document))
-
-    return erasure.carry_out(runtime, request, work)
 
 
 def erase_authored(ledger: Ledger, tenant: str, author: str) -> Erased:
@@ -122,7 +101,7 @@ def erase_authored(ledger: Ledger, tenant: str, author: str) -> Erased:
     return Erased(passages=erased)
 
 
-def _with_last_metadata(ledger: Ledger, document: Document, version: Version) -> Version:
+def _with_last_metadata(ledger: Ledger, document: StoredDocument, version: Version) -> Version:
     earlier = documents.versions_of(ledger.conn, document.owner, [document.number])[document.number]
     draft = documents.drafts_of(ledger.conn, document.owner, [document.number]).get(document.number)
     last = draft.version if draft else earlier[-1] if earlier else version
@@ -141,20 +120,13 @@ def _digest(content: str | bytes) -> str:
     return sha256(content.encode() if isinstance(content, str) else content).hexdigest()
 
 
-def _create(ledger: Ledger, owner: Owner, name: str) -> Document:
-    document = Document(owner.number, owners.allocate(ledger.conn, owner.number, 1)[0], new_id(), name, ledger.now)
+def _create(ledger: Ledger, owner: Owner, name: str) -> StoredDocument:
+    document = StoredDocument(owner.number, ledger.allocate(owner.number, 1)[0], new_id(), name, ledger.now)
     documents.add(ledger.conn, document)
     return document
 
 
-def _find(conn: Connection, caller: Caller, document_id: str) -> tuple[Owner, Document]:
-    document = documents.identified(conn, caller.tenant, document_id)
-    if document and (owner := reach_owner(conn, caller, document.owner)):
-        return owner, document
-    raise NotFound("No document has this id. It may have been erased.")
-
-
-def _show(conn: Connection, owner: Owner, found: Sequence[Document]) -> list[schemas.Document]:
+def _show(conn: Connection, owner: Owner, found: Sequence[StoredDocument]) -> list[schemas.Document]:
     numbers = [document.number for document in found]
     versions = documents.versions_of(conn, owner.number, numbers)
     drafts = documents.drafts_of(conn, owner.number, numbers)
@@ -168,12 +140,14 @@ def _show(conn: Connection, owner: Owner, found: Sequence[Document]) -> list[sch
     return shown
 
 
-def _progress(conn: Connection, document: Document, draft: Draft) -> schemas.Progress:
+def _progress(conn: Connection, document: StoredDocument, draft: VersionDraft) -> schemas.Progress:
     built = len(documents.passage_numbers(conn, document, unpublished=True))
     return schemas.Progress(done=draft.kept + built, total=draft.version.passages)
 
 
-def _described(owner: Owner, document: Document, versions: list[Version], draft: Draft | None) -> schemas.Document:
+def _described(
+    owner: Owner, document: StoredDocument, versions: list[Version], draft: VersionDraft | None
+) -> schemas.Document:
     shown = [_version(number, version) for number, version in enumerate(versions, 1)]
     latest = _version(0, draft.version) if draft and not shown else shown[-1]
     return schemas.Document(

@@ -8,15 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recalld.errors import Conflict, Invalid, StartupError, Unavailable
-from recalld.services.erasure import journal
 from recalld.services.core import scrubbing
-from recalld.services.erasure.journal import Entry
-from recalld.services.erasure.replay import Replayed
-from recalld.services.erasure.replay import replay
-from recalld.services.core.runtime import existing_database
-from recalld.services.core.runtime import MODEL_STATE
-from recalld.services.core.runtime import Runtime
-from recalld.services.core.runtime import open_runtime
+from recalld.services.core.runtime import MODEL_STATE, Runtime, existing_database, open_runtime
+from recalld.services.erasure import journal
+from recalld.services.erasure.journal import LogEntry
+from recalld.services.erasure.replay import Replayed, replay
 from recalld.settings import Settings
 from recalld.store import backups, checks, state
 from recalld.store.database import Database, open_database
@@ -79,13 +75,13 @@ def erase_since(settings: Settings, since: float) -> Replayed:
     return erased
 
 
-def _missing_from_log(settings: Settings, live: SQLite) -> list[Entry]:
+def _missing_from_log(settings: Settings, live: SQLite) -> list[LogEntry]:
     """The erasures that only the present database knows, because the log was lost or a crash came before it."""
     if not (live.path.is_file() and _is_sound(live)):
         return []
     logged = {entry.id for entry in journal.read(settings)}
     with live.read() as conn:
-        return [Entry(**each) for each in backups.erasure_entries(conn) if each["id"] not in logged]
+        return [LogEntry(**each) for each in backups.erasure_entries(conn) if each["id"] not in logged]
 
 
 def _sqlite(database: Database, advice: str) -> SQLite:

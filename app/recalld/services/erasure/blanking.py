@@ -3,22 +3,16 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import groupby
 
-from recalld.domain.records import BLANK
-from recalld.domain.records import SESSION_NAMESPACE
-from recalld.domain.records import Filters
-from recalld.domain.records import Record
-from recalld.domain.records import Span
-from recalld.domain.records import blanked
-from recalld.schemas.erasure import Match
-from recalld.services.memories import judging
-from recalld.services.core.ledger import Ledger
-from recalld.store import assertions, changes, documents, index, quotes, records, spans
 from recalld.domain import provenance
-from recalld.understanding import restating
-from recalld.understanding.restating import Mention
+from recalld.domain.records import SESSION_NAMESPACE, Filters, Record, Span, blanked
+from recalld.domain.restatements import Restatement
+from recalld.schemas.erasure import Match
+from recalld.services.core.ledger import Ledger
+from recalld.services.memories import judging
+from recalld.store import assertions, changes, documents, index, quotes, records, spans
+from recalld.understanding import restatements, search_terms, where_named
 
 MOST_MATCHES = 100
 _EXCERPT_CHARACTERS = 500
@@ -86,17 +80,12 @@ def sentences_of(
     ]
 
 
-def mentions(
-    ledger: Ledger, text: str, role: str, wordings: tuple[str, ...], is_anothers: bool = False
-) -> list[Mention]:
-    """Return what bears on the fact in a message. If that is yet to be computed, the attempt will be repeated."""
-    arguments = text, role, wordings, is_anothers
-    return ledger.cache.result(("mentions", *arguments), partial(restating.mentions, *arguments)) or []
-
-
 def asks_about(ledger: Ledger, question: str, wordings: tuple[str, ...]) -> bool:
     """Whether a lesson's question states or repeats the fact."""
-    return any(each.sense in ("states", "repeats") for each in mentions(ledger, question, "user", wordings))
+    return any(
+        each.sense in ("states", "repeats")
+        for each in ledger.cache.call(restatements, question, "user", wordings) or ()
+    )
 
 
 def still_matching(ledger: Ledger, owner: int, wordings: tuple[str, ...]) -> list[Match]:
@@ -119,27 +108,25 @@ def still_matching(ledger: Ledger, owner: int, wordings: tuple[str, ...]) -> lis
     ]
 
 
-def is_same_text(sent: str, stored: str) -> bool:
-    """Whether a message that is sent again is the stored one, apart from what was blanked in that."""
-    return len(sent) == len(stored) and all(kept in (new, BLANK) for new, kept in zip(sent, stored, strict=True))
-
-
-def _mentions_in(ledger: Ledger, event: Record, memory: Record, wordings: tuple[str, ...]) -> list[Mention]:
+def _mentions_in(ledger: Ledger, event: Record, memory: Record, wordings: tuple[str, ...]) -> list[Restatement]:
     if event.role != "user":
-        return mentions(ledger, event.text, "assistant", wordings)
+        return ledger.cache.call(restatements, event.text, "assistant", wordings) or []
     speakers = event.name or event.author, memory.name or memory.author
-    return mentions(ledger, event.text, "user", wordings, all(speakers) and speakers[0] != speakers[1])
+    return (
+        ledger.cache.call(restatements, event.text, "user", wordings, all(speakers) and speakers[0] != speakers[1])
+        or []
+    )
 
 
 def _search_terms(ledger: Ledger, wordings: tuple[str, ...]) -> set[str]:
-    terms = ledger.cache.result(("terms", wordings), partial(restating.search_terms, wordings))
+    terms = ledger.cache.call(search_terms, wordings)
     ledger.cache.require_all()
     return terms or set()
 
 
 def _excerpt(ledger: Ledger, record: Record, wordings: tuple[str, ...]) -> str:
     text = "\n".join([record.text, *record.keywords])
-    found = ledger.cache.result(("named", text, wordings), partial(restating.where_named, text, wordings))
+    found = ledger.cache.call(where_named, text, wordings)
     return text[max(found[0][0] - _EXCERPT_CHARACTERS // 2, 0) :][:_EXCERPT_CHARACTERS] if found else ""
 
 
@@ -154,8 +141,8 @@ def _is_twin(ledger: Ledger, memory: Record, other: Record) -> bool:
 
 
 def _repeats_in_chat(
-    chat: list[Record], mentions: dict[int, list[Mention]], sources: Collection[int]
-) -> Iterator[tuple[int, Mention]]:
+    chat: list[Record], mentions: dict[int, list[Restatement]], sources: Collection[int]
+) -> Iterator[tuple[int, Restatement]]:
     """Once a chat has stated the fact, its value means the fact, until a person names it in another sense."""
     stated_at: float | None = None
     for event in chat:

@@ -11,19 +11,18 @@ from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
+from recalld.domain.records import Span, new_id
 from recalld.errors import StorageFull
-from recalld.domain.records import Span
-from recalld.domain.records import new_id
-from recalld.services.core.runtime import Runtime
 from recalld.services.core import retries
 from recalld.services.core.ledger import Ledger
+from recalld.services.core.runtime import Runtime
 from recalld.settings import Settings
 from recalld.store import erasures
 from recalld.store.database import Connection
 
 
 @dataclass(kw_only=True)
-class Entry:
+class LogEntry:
     """One erasure within one owner. Records, documents and questions are named by their tombstones."""
 
     scope: str
@@ -44,14 +43,14 @@ def installation_of(runtime: Runtime) -> str:
     return sha256(b"installation" + runtime.secret).hexdigest()[:16]
 
 
-def record(ledger: Ledger, entry: Entry) -> None:
+def record(ledger: Ledger, entry: LogEntry) -> None:
     """Store an erasure's tombstones and its entry, and log it once the transaction has committed."""
     entry.installation, entry.retries = installation_of(ledger.runtime), sorted(ledger.lost_retries)
     store(ledger.conn, entry, logged=False)
     ledger.afterwards.append(partial(_log, ledger.runtime, [entry]))
 
 
-def store(conn: Connection, entry: Entry, *, logged: bool) -> None:
+def store(conn: Connection, entry: LogEntry, *, logged: bool) -> None:
     if entry.whole_owner:
         # The owner may be filled anew, also with what they had erased before.
         erasures.remove_lasting_tombstones(conn, entry.scope)
@@ -65,12 +64,12 @@ def store(conn: Connection, entry: Entry, *, logged: bool) -> None:
 def log_pending(runtime: Runtime) -> None:
     """Append the entries that a crash or a full disk kept out of the file."""
     with runtime.database.read() as conn:
-        pending = [Entry(**each) for each in erasures.entries(conn, only_unlogged=True)]
+        pending = [LogEntry(**each) for each in erasures.entries(conn, only_unlogged=True)]
     if pending:
         _log(runtime, pending)
 
 
-def append(settings: Settings, entries: Sequence[Entry]) -> None:
+def append(settings: Settings, entries: Sequence[LogEntry]) -> None:
     try:
         with _path(settings).open("a") as file:
             # The leading line break closes a line that a crash cut short, and the dot marks a whole one.
@@ -81,25 +80,25 @@ def append(settings: Settings, entries: Sequence[Entry]) -> None:
         raise StorageFull(f"The erasure log cannot be written ({error.strerror}). Free space.") from error
 
 
-def read(settings: Settings) -> list[Entry]:
+def read(settings: Settings) -> list[LogEntry]:
     """Return the file's entries in their order, each once."""
     return list({entry.id: entry for entry in _entries(_path(settings))}.values())
 
 
-def _log(runtime: Runtime, entries: Sequence[Entry]) -> None:
+def _log(runtime: Runtime, entries: Sequence[LogEntry]) -> None:
     append(runtime.settings, entries)
     with runtime.database.write() as conn:
         erasures.mark_logged(conn, [entry.id for entry in entries])
 
 
-def _entries(path: Path) -> Iterator[Entry]:
+def _entries(path: Path) -> Iterator[LogEntry]:
     lines = path.read_text().splitlines() if path.exists() else []
     for line in (each.removesuffix(" .") for each in lines if each.endswith(" .")):
         if line.startswith("{"):
-            yield Entry(**json.loads(line))
+            yield LogEntry(**json.loads(line))
         else:
             scope, at = line.split()
-            yield Entry(scope=scope, at=float(at), id=line, whole_owner=True)
+            yield LogEntry(scope=scope, at=float(at), id=line, whole_owner=True)
 
 
 def _path(settings: Settings) -> Path:

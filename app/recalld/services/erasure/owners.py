@@ -2,27 +2,25 @@
 
 from collections import defaultdict
 
-from recalld.domain.records import Owner
-from recalld.domain.records import OwnerName
-from recalld.domain.records import by_owner
+from recalld.domain.records import Owner, OwnerName, by_owner
 from recalld.schemas.erasure import Erased
+from recalld.services.core import scrubbing
+from recalld.services.core.access import find_owner, service_caller
+from recalld.services.core.ledger import Ledger
 from recalld.services.documents import service as documents
 from recalld.services.memories import removal
-from recalld.services.core import scrubbing
-from recalld.services.feedback import service as feedback
-from recalld.services.core.ledger import Ledger
-from recalld.store import assertions, changes, index, keys, owners, receipts, records
+from recalld.store import assertions, changes, keys, lessons, records, votes
 
 
 def erase_owner(ledger: Ledger, tenant: str, name: OwnerName) -> Erased:
     parts = []
-    if owner := owners.named(ledger.conn, tenant, name):
+    if owner := find_owner(ledger.conn, service_caller(tenant), name):
         parts.append(_erase_whole(ledger, ledger.lock(owner.number)))
     if name.kind == "user":
         for space, numbers in sorted(_written_elsewhere(ledger, tenant, name.name).items()):
             parts.append(removal.erase(ledger, ledger.lock(space).number, numbers, name.name))
         parts.append(documents.erase_authored(ledger, tenant, name.name))
-        feedback.forget_user(ledger, tenant, name.name)
+        _take_back_feedback(ledger, tenant, name.name)
         changes.forget_author(ledger.conn, tenant, name.name)
         keys.remove_for_user(ledger.conn, tenant, name.name)
     scrubbing.request(ledger.conn)
@@ -32,9 +30,7 @@ def erase_owner(ledger: Ledger, tenant: str, name: OwnerName) -> Erased:
 
 def _erase_whole(ledger: Ledger, owner: Owner) -> Erased:
     kinds = defaultdict(int, records.count_by_kind(ledger.conn, owner.number))
-    ledger.lost_retries |= receipts.digests(ledger.conn, owner.number)
-    index.drop_owner(ledger.conn, owner.number)
-    owners.remove(ledger.conn, owner.number)
+    ledger.remove_owner(owner)
     return Erased(events=kinds["event"], memories=kinds["memory"], passages=kinds["passage"])
 
 
@@ -45,3 +41,13 @@ def _written_elsewhere(ledger: Ledger, tenant: str, author: str) -> dict[int, li
     # A memory goes by its assertions, as another member may have stated it too.
     events = (each for each in records.authored(ledger.conn, tenant, author) if each.kind != "memory")
     return {owner: [] for owner in touched} | by_owner((event.owner, event.number) for event in events)
+
+
+def _take_back_feedback(ledger: Ledger, tenant: str, user: str) -> None:
+    """Take back what a user's feedback did in the tenant's spaces, and erase the questions that they asked there."""
+    lessons.forget_user(ledger.conn, tenant, user)
+    for vote in votes.of_voter(ledger.conn, tenant, f"user:{user}"):
+        ledger.lock(vote.owner)
+        votes.remove(ledger.conn, vote)
+        for record in records.numbered(ledger.conn, vote.owner, [vote.record]).values():
+            ledger.change(record, weight=vote.taken_from(record.weight))

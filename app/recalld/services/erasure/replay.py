@@ -5,18 +5,16 @@ from collections.abc import Sequence
 from functools import partial
 
 from recalld.domain.records import OwnerName
-from recalld.services.core.access import every_owner
-from recalld.services.erasure import service as erasure
-from recalld.services.erasure import journal
-from recalld.services.memories import removal
-from recalld.services.erasure.owners import erase_owner
-from recalld.services.erasure.journal import Entry
+from recalld.services.core.access import every_owner, find_owner, service_caller
+from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
-from recalld.services.core.ledger import Ledger
-from recalld.services.core.ledger import transact
-from recalld.services.core.tombstones import Tombstones
-from recalld.services.core.tombstones import scope_of
-from recalld.store import backups, documents, erasures, lessons, owners, records
+from recalld.services.core.tombstones import Tombstones, scope_of
+from recalld.services.erasure import journal
+from recalld.services.erasure import service as erasure
+from recalld.services.erasure.journal import LogEntry
+from recalld.services.erasure.owners import erase_owner
+from recalld.services.memories import removal
+from recalld.store import backups, documents, erasures, lessons, records
 
 
 class Replayed:
@@ -26,7 +24,7 @@ class Replayed:
         self.owners = self.records = 0
 
 
-def replay(runtime: Runtime, entries: Sequence[Entry], taken_at: float, counts: Replayed) -> None:
+def replay(runtime: Runtime, entries: Sequence[LogEntry], taken_at: float, counts: Replayed) -> None:
     """Carry out the entries that the database lacks, and add to `counts`.
 
     A database knows which of its own installation's entries it has. Only for others does the backup's time decide.
@@ -53,7 +51,7 @@ def _names_by_scope(runtime: Runtime) -> dict[str, tuple[str, OwnerName]]:
     return {scope_of(tenant, name): (tenant, name) for tenant, name in named}
 
 
-def _replay(named: tuple[str, OwnerName] | None, entries: Sequence[Entry], ledger: Ledger) -> tuple[int, int]:
+def _replay(named: tuple[str, OwnerName] | None, entries: Sequence[LogEntry], ledger: Ledger) -> tuple[int, int]:
     for entry in entries:
         journal.store(ledger.conn, entry, logged=True)
     if named is None:
@@ -64,9 +62,9 @@ def _replay(named: tuple[str, OwnerName] | None, entries: Sequence[Entry], ledge
     return 0, _erase_records(ledger, *named, entries)
 
 
-def _erase_records(ledger: Ledger, tenant: str, name: OwnerName, entries: Sequence[Entry]) -> int:
+def _erase_records(ledger: Ledger, tenant: str, name: OwnerName, entries: Sequence[LogEntry]) -> int:
     conn, tombstones = ledger.conn, Tombstones(ledger.runtime, tenant, name)
-    if not (owner := owners.named(conn, tenant, name)):
+    if not (owner := find_owner(conn, service_caller(tenant), name)):
         return 0
     ledger.lock(owner.number)
     buried = {digest for entry in entries for digest in entry.tombstones}

@@ -1,30 +1,23 @@
 """Erasure at a caller's request. It leaves tombstones and a log entry, so that what was erased cannot come back."""
 
+import time
 from collections.abc import Callable, Collection, Sequence
 
+from recalld.domain.lessons import LONGEST_QUESTION
+from recalld.domain.records import DAY, Owner, Record, Span, blanked
 from recalld.errors import StorageFull, Unavailable
-from recalld.ranking.lessons import LONGEST_QUESTION
-from recalld.understanding.questions.paraphrases import normal_form
-from recalld.domain.records import DAY
-from recalld.domain.records import Owner
-from recalld.domain.records import Record
-from recalld.domain.records import Span
-from recalld.domain.records import blanked
-from recalld.schemas.erasure import Erased, Erasing, MemoryErasing
+from recalld.schemas.erasure import Erased, Erasing, MemoryErasing, OwnerErasing
 from recalld.schemas.events import ChatErasing
-from recalld.services.core.access import Caller
-from recalld.services.core.access import find_owner
-from recalld.services.erasure import blanking
-from recalld.services.erasure import journal
-from recalld.services.memories import removal
 from recalld.services.core import scrubbing
+from recalld.services.core.access import Caller, find_document, find_owner
+from recalld.services.core.ledger import Ledger, transact
+from recalld.services.core.query_ids import VALID_DAYS, kept_form
 from recalld.services.core.runtime import Runtime
-from recalld.services.core.query_ids import VALID_DAYS
-from recalld.services.core.query_ids import kept_form
-from recalld.services.core.ledger import Ledger
-from recalld.services.core.ledger import transact
 from recalld.services.core.tombstones import Tombstones
-from recalld.store import lessons, records
+from recalld.services.erasure import blanking, journal, owners
+from recalld.services.memories import removal
+from recalld.store import documents, lessons, records
+from recalld.text.terms import normal_form
 
 
 class Erasure:
@@ -33,7 +26,7 @@ class Erasure:
     def __init__(self, ledger: Ledger, owner: Owner) -> None:
         self._ledger, self._owner = ledger, owner
         self.tombstones = Tombstones(ledger.runtime, owner.tenant, owner)
-        self.entry = journal.Entry(scope=self.tombstones.scope, at=ledger.now)
+        self.entry = journal.LogEntry(scope=self.tombstones.scope, at=ledger.now)
 
     def erase(self, numbers: Collection[int]) -> Erased:
         """Erase records and all that came from them, and log that. Call it last."""
@@ -110,6 +103,18 @@ def erase_chat(runtime: Runtime, caller: Caller, request: ChatErasing) -> Erased
     return carry_out(runtime, request, work)
 
 
+def erase_document(runtime: Runtime, caller: Caller, document_id: str, request: Erasing) -> Erased:
+    def work(ledger: Ledger) -> Erased:
+        owner, document = find_document(ledger.conn, caller, document_id)
+        caller.require(ledger.lock(owner.number), write=True)
+        erasure = Erasure(ledger, owner)
+        erasure.entry.tombstones[erasure.tombstones.of_id(document.id)] = None
+        ledger.remove_document(document)
+        return erasure.erase(documents.passage_numbers(ledger.conn, document))
+
+    return carry_out(runtime, request, work)
+
+
 def carry_out(runtime: Runtime, request: Erasing, work: Callable[[Ledger], Erased]) -> Erased:
     """Commit an erasure and, if the request asks for it, scrub."""
     erased = transact(runtime, work)
@@ -134,3 +139,22 @@ def _whole_words(question: str) -> str:
     """The last word of a long question may have been cut."""
     plain = normal_form(question)
     return plain.rpartition(" ")[0] or plain if len(question) >= LONGEST_QUESTION else plain
+
+
+def erase_owner(runtime: Runtime, caller: Caller, request: OwnerErasing) -> Erased:
+    """A user's erasure also covers what they wrote in spaces."""
+    caller.require_control(request.owner)
+
+    def work(ledger: Ledger) -> Erased:
+        erased, tombstones = (
+            owners.erase_owner(ledger, caller.tenant, request.owner),
+            Tombstones(runtime, caller.tenant, request.owner),
+        )
+        # For as long as a turn, an import or a query's id from before it may still arrive.
+        in_flight: dict[str, float | None] = {tombstones.of_owner(): ledger.now + VALID_DAYS * DAY}
+        journal.record(
+            ledger, journal.LogEntry(scope=tombstones.scope, at=time.time(), whole_owner=True, tombstones=in_flight)
+        )
+        return erased
+
+    return carry_out(runtime, request, work)

@@ -17,7 +17,7 @@ _RESENT_WITHIN_SECONDS = 3600
 
 
 @dataclass(frozen=True)
-class Place:
+class Branch:
     exchange: Exchange
     """Still to be saved."""
     parent: Exchange | None = None
@@ -25,7 +25,7 @@ class Place:
     resent: bool = False
 
 
-def place(conn: Connection, owner: int, sent: Exchange) -> Place:
+def place(conn: Connection, owner: int, sent: Exchange) -> Branch:
     alike = exchanges.saying(conn, owner, sent.scope, "asked", sent.asked)
     twins = [each for each in alike if (each.trail, each.depth) == (sent.trail, sent.depth)]
     parents = _best_parents(conn, owner, sent)
@@ -33,16 +33,16 @@ def place(conn: Connection, owner: int, sent: Exchange) -> Place:
     if twins and (_follows_again(twins[0], likeliest) if parents else _opens_again(conn, owner, twins, sent)):
         return _again(twins, sent)
     if not parents:
-        return Place(in_new_chat(sent))
+        return Branch(in_new_chat(sent))
     waiting = next((parent for parent in (*likeliest, *parents) if not parent.continued), None)
     if not waiting and _is_certain(likeliest, sent):
         for edited in exchanges.children(conn, owner, likeliest[0])[:1]:
-            return Place(_version_of(edited, sent))
+            return Branch(_version_of(edited, sent))
     return after(waiting or likeliest[0], sent)
 
 
-def after(parent: Exchange, sent: Exchange) -> Place:
-    return Place(replace(sent, parent=parent.id, session_id=parent.session_id), parent)
+def after(parent: Exchange, sent: Exchange) -> Branch:
+    return Branch(replace(sent, parent=parent.id, session_id=parent.session_id), parent)
 
 
 def in_new_chat(exchange: Exchange) -> Exchange:
@@ -95,12 +95,12 @@ def _opens_again(conn: Connection, owner: int, twins: list[Exchange], sent: Exch
     return not went_on and sent.at - twins[0].at < _RESENT_WITHIN_SECONDS
 
 
-def _again(twins: list[Exchange], sent: Exchange) -> Place:
+def _again(twins: list[Exchange], sent: Exchange) -> Branch:
     # Without a session's name, each reply served may be another chat's, and keeps a row to be continued from.
     for twin in twins if sent.scope else ():
         if (twin.slot, twin.replied) == (twins[0].slot, sent.replied):
-            return Place(replace(twin, at=sent.at), resent=True)
-    return Place(_version_of(twins[0], sent), resent=True)
+            return Branch(replace(twin, at=sent.at), resent=True)
+    return Branch(_version_of(twins[0], sent), resent=True)
 
 
 def _version_of(earlier: Exchange, sent: Exchange) -> Exchange:

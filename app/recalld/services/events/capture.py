@@ -6,26 +6,16 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from recalld.understanding.facts import PINNED_TYPES
-from recalld.understanding.facts import Fact
-from recalld.understanding.facts import Turn
-from recalld.understanding.facts import extract
-from recalld.understanding.facts import is_command
-from recalld.understanding.facts import to_forget
-from recalld.understanding.facts.quoting import quoted_turns
-from recalld.domain.records import Owner
-from recalld.domain.records import Record
+from recalld.domain.facts import PINNED_TYPES, Fact, Turn
+from recalld.domain.records import Owner, Record, is_same_text
+from recalld.services.core.ledger import Ledger, transact
+from recalld.services.core.runtime import Runtime
 from recalld.services.events.capture_llm import extract_with_llm
 from recalld.services.events.forgetting import forget_as_asked
-from recalld.services.erasure.blanking import is_same_text
-from recalld.services.memories.remembering import Draft
-from recalld.services.memories.remembering import Source
-from recalld.services.memories.remembering import remember
-from recalld.services.core.runtime import Runtime
-from recalld.services.core.ledger import Ledger
-from recalld.services.core.ledger import transact
+from recalld.services.memories.remembering import Draft, FactSource, remember
 from recalld.store import listings, records
 from recalld.store.database import Connection
+from recalld.understanding import extract, is_command, quoted_turns, to_forget
 
 _NAMESPACE = "profile"
 _EARLIER_TURNS = 24
@@ -33,7 +23,7 @@ _EARLIER_TURNS = 24
 _FACTS_PER_COMMIT = 4
 
 
-class _Reading(NamedTuple):
+class _Captured(NamedTuple):
     event: Record
     to_forget: Sequence[str]
     drafts: list[Draft]
@@ -45,14 +35,13 @@ def capture(runtime: Runtime, owner: Owner, numbers: Collection[int], *, use_llm
     with runtime.database.read() as conn:
         turns = turns_of(conn, owner, numbers)
     use_llm = use_llm and runtime.llm is not None
-    readings: list[_Reading] = []
+    readings: list[_Captured] = []
     for event, turn, earlier in turns:
-        runtime.lanes.let_queries_pass()
         facts = [] if event.captured else extract_with_llm(runtime, owner.number, turn) if use_llm else extract(turn)
         if (targets := to_forget(turn.text)) or facts:
             quoted = [[earlier[at] for at in each] for each in quoted_turns(turn, [fact.text for fact in facts])]
             drafts = [_draft(owner, event, fact, own) for fact, own in zip(facts, quoted, strict=True)]
-            readings.append(_Reading(event, targets, drafts, [each for own in quoted for each in own]))
+            readings.append(_Captured(event, targets, drafts, [each for own in quoted for each in own]))
         if use_llm or sum(len(reading.drafts) for reading in readings) >= _FACTS_PER_COMMIT:
             _commit(runtime, readings)
             yield
@@ -66,13 +55,13 @@ def obey_commands(runtime: Runtime, owner: Owner, events: Sequence[Record]) -> N
             pass
 
 
-def _commit(runtime: Runtime, readings: list[_Reading]) -> None:
+def _commit(runtime: Runtime, readings: list[_Captured]) -> None:
     if readings:
         transact(runtime, partial(_apply, readings=readings))
         readings.clear()
 
 
-def _apply(ledger: Ledger, readings: Sequence[_Reading]) -> None:
+def _apply(ledger: Ledger, readings: Sequence[_Captured]) -> None:
     """Each event acts once, so that a second reading cannot undo what a person did after the first."""
     owner = ledger.lock(readings[0].event.owner)
     numbers = {event.number for reading in readings for event in (reading.event, *reading.quoted)}
@@ -89,7 +78,7 @@ def _apply(ledger: Ledger, readings: Sequence[_Reading]) -> None:
     remember(ledger, drafts)
 
 
-def _still_stated(draft: Draft, reading: _Reading, stored: dict[int, Record]) -> bool:
+def _still_stated(draft: Draft, reading: _Captured, stored: dict[int, Record]) -> bool:
     """An erasure may have taken the fact, or a turn that it quotes, since it was read."""
     assert draft.source
     event, span, quoted = draft.source
@@ -170,4 +159,4 @@ def _draft(owner: Owner, event: Record, fact: Fact, quoted: Sequence[Record]) ->
         candidate=not (pinned or fact.confirmed),
         lapses_at=fact.lapses_at.timestamp() if fact.lapses_at else None,
     )
-    return Draft(memory, source=Source(event.number, fact.span, [each.number for each in quoted]))
+    return Draft(memory, source=FactSource(event.number, fact.span, [each.number for each in quoted]))

@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 
-from recalld.understanding.facts.forgetting import is_meant
-from recalld.understanding.facts.forgetting import search_terms
-from recalld.domain.records import Filters
-from recalld.domain.records import Owner
-from recalld.domain.records import Record
-from recalld.services.memories.decisions import decide
-from recalld.services.core.ledger import Ledger
-from recalld.store import assertions, index, records
+from recalld.domain.records import Filters, Owner, Record
 from recalld.domain.timeline import Ruling
+from recalld.services.core.ledger import Ledger
+from recalld.services.memories.decisions import decide
+from recalld.store import assertions, index, records
+from recalld.understanding import is_meant, terms_to_forget
 
 _CANDIDATES = 100
 _REASON = "A message asked to forget it."
@@ -31,7 +28,9 @@ def forget_as_asked(ledger: Ledger, event: Record, targets: Sequence[str]) -> No
 
 
 def _matching(ledger: Ledger, owner: Owner, event: Record, target: str) -> list[Record]:
-    numbers = index.containing(ledger.conn, owner.number, search_terms(target), Filters(kinds=("memory",)), _CANDIDATES)
+    numbers = index.containing(
+        ledger.conn, owner.number, terms_to_forget(target), Filters(kinds=("memory",)), _CANDIDATES
+    )
     found = records.numbered(ledger.conn, owner.number, numbers).values()
     memories = [memory for memory in found if memory.can_be_forgotten(event.occurred_at)]
     return [memory for memory in memories if _within_reach(owner, event, memory) and is_meant(target, _as_said(memory))]

@@ -9,33 +9,24 @@ from math import inf
 from typing import NamedTuple
 
 from recalld import limits
-from recalld.text.secrets import redact
-from recalld.domain.records import BLANK
-from recalld.domain.records import Owner
-from recalld.domain.records import OwnerName
-from recalld.domain.records import blanked
-from recalld.domain.records import to_datetime
+from recalld.domain.records import BLANK, Owner, OwnerName, blanked, is_same_text, to_datetime
 from recalld.schemas.context import Context, ContextRequest
 from recalld.schemas.events import NewEvents
 from recalld.schemas.queries import Result
-from recalld.services.core.access import Caller
-from recalld.services.core.access import find_owner
-from recalld.services.core.access import find_owners
-from recalld.services.core.access import find_records
-from recalld.services.events import service as events
-from recalld.services.events import branches as placing
-from recalld.services.events.branches import Place
-from recalld.services.erasure import blanking
-from recalld.services.core.runtime import Runtime
-from recalld.services.search import context
-from recalld.services.core.ledger import Ledger
-from recalld.services.core.ledger import OwnerErased
-from recalld.services.core.ledger import transact
+from recalld.services.core.access import Caller, find_owner, find_owners, find_records
+from recalld.services.core.ledger import Ledger, OwnerErased, transact
 from recalld.services.core.redaction import texts_without_answers
+from recalld.services.core.runtime import Runtime
 from recalld.services.core.tombstones import Tombstones
+from recalld.services.events import branches as placing
+from recalld.services.events import service as events
+from recalld.services.events.branches import Branch
+from recalld.services.search import context
 from recalld.store import exchanges, records
 from recalld.store.database import Connection
 from recalld.store.exchanges import Exchange
+from recalld.text.secrets import redact
+from recalld.understanding import restatements
 
 _MOST_UNANSWERED = 100
 _END_CHARACTERS = 1000
@@ -43,7 +34,7 @@ _END_CHARACTERS = 1000
 _NOT_STORED = "not stored"
 
 
-class Turn(NamedTuple):
+class ChatTurn(NamedTuple):
     """`asked` is None for a reply that a cut-off history starts with."""
 
     asked: str | None
@@ -56,7 +47,7 @@ class Chat:
     user_id: str
     space_ids: Sequence[str]
     session_id: str | None
-    turns: Sequence[Turn]
+    turns: Sequence[ChatTurn]
     """The last is the one to be answered."""
     max_tokens: int
     at: float
@@ -111,7 +102,7 @@ def _erased_since(ledger: Ledger, caller: Caller, chat: Chat, recalled: Sequence
 def _without_answers(chat: Chat) -> Chat:
     """Redact answers by the client's history, which may hold a question that was never stored."""
     texts = iter(texts_without_answers(text or "" for turn in chat.turns for text in (turn.asked, turn.replied)))
-    return replace(chat, turns=[Turn(next(texts) or turn.asked, next(texts), turn.name) for turn in chat.turns])
+    return replace(chat, turns=[ChatTurn(next(texts) or turn.asked, next(texts), turn.name) for turn in chat.turns])
 
 
 def _ends(text: str) -> str:
@@ -140,7 +131,7 @@ def _unanswered(runtime: Runtime, chat: Chat) -> list[Exchange]:
     ]
 
 
-def _digests(key: bytes, turn: Turn) -> list[str]:
+def _digests(key: bytes, turn: ChatTurn) -> list[str]:
     # Taken after redaction, so that a password cannot be guessed from it, and of the ends alone, as that takes time.
     asked = "" if turn.asked is None else _digest(key, f"{len(turn.asked)} {redact(_ends(turn.asked))[0]}")
     return [asked, turn.replied and _digest(key, turn.replied)]
@@ -150,7 +141,7 @@ def _digest(key: bytes, text: str) -> str:
     return blake2b(text.encode(), key=key, digest_size=8).hexdigest()
 
 
-def _first_new(conn: Connection, owner: int, sent: list[Exchange]) -> tuple[int, Place]:
+def _first_new(conn: Connection, owner: int, sent: list[Exchange]) -> tuple[int, Branch]:
     """The last of these messages that is known or follows a known one, or else the first."""
     for index in reversed(range(len(sent))):
         found = placing.place(conn, owner, sent[index])
@@ -183,7 +174,7 @@ class _Recorder:
         for following in sent[first + 1 :]:
             exchange = self._keep(placing.after(exchange, following))
 
-    def _keep(self, found: Place) -> Exchange:
+    def _keep(self, found: Branch) -> Exchange:
         exchange = replace(found.exchange)
         if found.parent:
             exchange.session_id = self._continue(found.parent, exchange).session_id
@@ -212,12 +203,12 @@ class _Recorder:
         session_id = self._chat.session_id or exchange.session_id or ""
         return tombstones.any_since(self._ledger.conn, [tombstones.of_chat(session_id)], self._chat.at)
 
-    def _without_erased(self, turn: Turn) -> Turn:
+    def _without_erased(self, turn: ChatTurn) -> ChatTurn:
         """A reply that was written from erased words is left out, and so is what repeats them in the message."""
         if not self._erased:
             return turn
         facts = tuple(each.text for each in self._erased if each.kind == "memory")
-        found = blanking.mentions(self._ledger, turn.asked or "", "user", facts)
+        found = self._ledger.cache.call(restatements, turn.asked or "", "user", facts) or []
         spans = [mention.span for mention in found if mention.sense not in ("names", "other")]
         return turn._replace(asked=turn.asked and blanked(turn.asked, spans), replied="")
 
@@ -227,15 +218,15 @@ class _Recorder:
         found = find_records(self._ledger.conn, [self._owner], ids)
         return len(found) == len(ids) and not any(BLANK in event.text for event in found)
 
-    def _set_aside_other_version(self, exchange: Exchange, turn: Turn) -> None:
+    def _set_aside_other_version(self, exchange: Exchange, turn: ChatTurn) -> None:
         """An edit in a chat program only starts another branch, so the old message and its reply are kept."""
         ids = [f"{exchange.slot}:{role}" for role in ("user", "assistant")]
         old = records.with_external_ids(self._ledger.conn, self._owner.number, ids)
         stored = next((event.text for event in old if event.role == "user"), None)
-        if stored and turn.asked and not blanking.is_same_text(redact(turn.asked[: limits.TEXT_CHARACTERS])[0], stored):
+        if stored and turn.asked and not is_same_text(redact(turn.asked[: limits.TEXT_CHARACTERS])[0], stored):
             events.set_aside(self._ledger, old)
 
-    def _store(self, exchange: Exchange, turn: Turn, replied_at: float) -> None:
+    def _store(self, exchange: Exchange, turn: ChatTurn, replied_at: float) -> None:
         sides = {"user": (turn.asked, turn.name, self._chat.at), "assistant": (turn.replied, None, replied_at)}
         messages = [
             {
@@ -254,6 +245,6 @@ class _Recorder:
             request = NewEvents.model_validate(
                 {"user_id": self._chat.user_id, "session_id": session_id, "messages": messages}
             )
-            ids = {event.role: event.id for event in events.Storing(self._caller, request)(self._ledger).events}
+            ids = {event.role: event.id for event in events.EventWrite(self._caller, request)(self._ledger).events}
             exchange.asked_id = ids.get("user", exchange.asked_id)
             exchange.reply_id = ids.get("assistant", exchange.reply_id)

@@ -1,35 +1,26 @@
-"""Storing and listing events."""
+"""EventWrite and listing events."""
 
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from recalld.domain.records import Owner, Record, is_same_text, is_searchable
 from recalld.errors import Forbidden
-from recalld.domain.records import Owner
-from recalld.domain.records import Record
-from recalld.domain.records import is_searchable
 from recalld.schemas.common import Page
 from recalld.schemas.events import Event, EventListing, Events, Message, NewEvents
-from recalld.services.core.access import Caller
-from recalld.services.core.access import find_owner
-from recalld.services.core.access import find_record
+from recalld.services.core import retries
+from recalld.services.core.access import Caller, find_owner, find_record
+from recalld.services.core.cursors import cut_page, in_time, read_cursor
+from recalld.services.core.ledger import Ledger, transact
+from recalld.services.core.redaction import stored_fields, without_answers
+from recalld.services.core.retries import Written
+from recalld.services.core.runtime import Runtime
+from recalld.services.core.tombstones import Tombstones
 from recalld.services.events.capture import obey_commands
-from recalld.services.core.cursors import cut_page
-from recalld.services.core.cursors import in_time
-from recalld.services.core.cursors import read_cursor
-from recalld.services.erasure import blanking
+from recalld.services.events.views import show_event
 from recalld.services.memories import removal
 from recalld.services.memories.decisions import retract_events
-from recalld.services.memories.views import show_event
-from recalld.services.core.runtime import Runtime
-from recalld.services.core import retries
-from recalld.services.core.ledger import Ledger
-from recalld.services.core.ledger import transact
-from recalld.services.core.redaction import stored_fields
-from recalld.services.core.redaction import without_answers
-from recalld.services.core.retries import Outcome
-from recalld.services.core.tombstones import Tombstones
 from recalld.store import jobs, listings, records
 from recalld.store.database import Connection
 
@@ -38,7 +29,7 @@ _EVENTS_PER_JOB = 25
 _ONE_EXCHANGE = 2
 
 
-class Storing:
+class EventWrite:
     """The work of `store`, which can also be part of a transaction that writes more."""
 
     def __init__(self, caller: Caller, request: NewEvents) -> None:
@@ -58,10 +49,10 @@ class Storing:
         prepared = without_answers(ledger.conn, owner.number, self._prepared)
         written: list[Record] = []
 
-        def write() -> list[Outcome]:
+        def write() -> list[Written]:
             sent = [replace(event, owner=owner.number) for event, _ in prepared]
             written.extend(_write(ledger, owner, self._request, sent))
-            return [Outcome(owner.number, event.number, created=True) for event in written]
+            return [Written(owner.number, event.number, created=True) for event in written]
 
         numbers = [outcome.number for outcome in retries.once(ledger, self._caller, write)]
         stored = {} if written else records.numbered(ledger.conn, owner.number, numbers)
@@ -73,7 +64,7 @@ class Storing:
 
 
 def store(runtime: Runtime, caller: Caller, request: NewEvents) -> Events:
-    work = Storing(caller, request)
+    work = EventWrite(caller, request)
     return transact(runtime, work, expected=work.likely_new)
 
 
@@ -160,7 +151,7 @@ def _edit(ledger: Ledger, event: Record, sent: Record) -> bool:
     if sent.author != event.author and sent.author is not None:
         raise Forbidden("external_id: another author's event has this id, and only its sender may edit it.")
     owner = ledger.owners[event.owner]
-    if blanking.is_same_text(sent.text, event.text) or Tombstones(ledger.runtime, owner.tenant, owner).erased_messages(
+    if is_same_text(sent.text, event.text) or Tombstones(ledger.runtime, owner.tenant, owner).erased_messages(
         ledger.conn, [sent]
     ):
         return False

@@ -3,23 +3,19 @@
 from collections.abc import Sequence
 from functools import partial
 
-from recalld.understanding.facts.quoting import quoted_turns
-from recalld.domain.records import Owner
-from recalld.domain.records import Record
+from recalld.domain import provenance
+from recalld.domain.provenance import INHERITED, Change
+from recalld.domain.records import Owner, Record
+from recalld.domain.timeline import Assertion
 from recalld.services.core.jobs import JobKind
-from recalld.services.events.capture import turns_of
-from recalld.services.feedback import corrections
+from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
-from recalld.services.core.ledger import Ledger
-from recalld.services.core.ledger import transact
+from recalld.services.events.capture import turns_of
 from recalld.store import assertions, changes, jobs, quotes, records, rulings
 from recalld.store.database import Connection
 from recalld.store.jobs import Job
 from recalld.store.quotes import Quote
-from recalld.domain import provenance
-from recalld.domain.provenance import INHERITED
-from recalld.domain.provenance import Change
-from recalld.domain.timeline import Assertion
+from recalld.understanding import quoted_turns
 
 _JOB = "trace"
 _MEMORIES_PER_JOB = 100
@@ -73,7 +69,7 @@ def _note_rewording(conn: Connection, memory: Record, log: list[Change], asserte
 
 def _note_inheritance(conn: Connection, memory: Record, log: list[Change]) -> None:
     standing = rulings.involving(conn, memory.owner, [memory.number])
-    made_for = (each for each in standing if each.reason == corrections.REASON and each.other == memory.number)
+    made_for = (each for each in standing if each.reason == provenance.CORRECTED_REASON and each.other == memory.number)
     wrong = min((each.record for each in made_for if each.at == memory.created_at), default=None)
     if wrong and all(change.action != INHERITED for change in log):
         inherited = Change(
@@ -83,7 +79,7 @@ def _note_inheritance(conn: Connection, memory: Record, log: list[Change]) -> No
             provenance.INHERITED_REASON,
             wrong,
             None,
-            corrections.UNINHERITED,
+            provenance.UNINHERITED,
         )
         changes.rewrite(conn, memory.owner, memory.number, [inherited, *log])
 

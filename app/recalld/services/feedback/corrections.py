@@ -3,27 +3,16 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from recalld.understanding.statements import read_statements
-from recalld.text.terms import terms
-from recalld.limits import NAME_CHARACTERS
-from recalld.domain.records import Record
-from recalld.domain.records import has_ended
-from recalld.domain.records import periods
-from recalld.services.memories import judging
-from recalld.services.memories import validity
-from recalld.services.memories.service import edit_fields
-from recalld.services.memories.remembering import Draft
-from recalld.services.memories.remembering import Inheritance
-from recalld.services.memories.remembering import remember
-from recalld.services.memories.changeset import Changeset
-from recalld.services.core.ledger import Ledger
-from recalld.store import assertions
-from recalld.domain.provenance import NO_WORDS
+from recalld.domain.provenance import CORRECTED_REASON, UNINHERITED
+from recalld.domain.records import Record, has_ended, periods
 from recalld.domain.timeline import Ruling
-
-REASON = "A person corrected it."
-UNINHERITED = {name: value for name, value in NO_WORDS.items() if name != "text"} | {"name": None}
-"""The fields that a correction takes from the wrong record, as they would be without it."""
+from recalld.services.core.ledger import Ledger
+from recalld.services.memories import judging, validity
+from recalld.services.memories.changeset import Changeset
+from recalld.services.memories.remembering import Draft, Inheritance, remember
+from recalld.services.memories.service import edit_fields
+from recalld.store import assertions
+from recalld.understanding import topic_keywords
 
 
 class Correction(NamedTuple):
@@ -51,12 +40,14 @@ def correct(ledger: Ledger, wrong: Record, correction: Correction) -> int:
     changeset = Changeset.within(ledger, wrong.owner)
     if right == wrong.number:
         # It states the same fact, as when it mends a spelling.
-        edit_fields(ledger, changeset.records([right])[right], {"text": correction.text}, correction.author, REASON)
+        edit_fields(
+            ledger, changeset.records([right])[right], {"text": correction.text}, correction.author, CORRECTED_REASON
+        )
         return right
     concerned = _hand_over(changeset, wrong, right, starts[1:], correction) if takes_its_period else set()
     overruled = {wrong.number, *_disputed_facts(changeset, wrong, right)}
     at = min(starts[0], correction.now)
-    changeset.rule([Ruling(each, right, "overrule", REASON, "person", at) for each in overruled])
+    changeset.rule([Ruling(each, right, "overrule", CORRECTED_REASON, "person", at) for each in overruled])
     validity.update(changeset, {right, *overruled, *concerned})
     judging.commit(ledger, changeset)
     return right
@@ -76,21 +67,12 @@ def _memory(wrong: Record, correction: Correction, at: float) -> Record:
         metadata=wrong.metadata,
         type=wrong.type,
         key=wrong.key,
-        keywords=[*wrong.keywords, *_topic(wrong, correction.text)],
+        keywords=[*wrong.keywords, *topic_keywords(wrong, correction.text)],
         expires_at=wrong.expires_at if wrong.expires_at and wrong.expires_at > at else None,
         occurred_at=at,
         created_at=correction.now,
         last_accessed_at=correction.now,
     )
-
-
-def _topic(wrong: Record, text: str) -> list[str]:
-    """What "No, it's the 4th" is about: the wrong record's words without its value."""
-    topic = wrong.heading or ""
-    if len(wrong.text) <= NAME_CHARACTERS and (values := [s.value for s in read_statements(wrong.text) if s.value]):
-        topic = wrong.text.partition(values[-1])[0].strip() if values[-1] in wrong.text else topic
-    wanted = set(terms(topic))
-    return [topic[:NAME_CHARACTERS]] if 2 * len(wanted & set(terms(text))) < len(wanted) else []
 
 
 def _hand_over(

@@ -4,32 +4,26 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from recalld.errors import Forbidden, Invalid
 from recalld.domain.index import Floats
-from recalld.ranking.lessons import Lesson
+from recalld.domain.lessons import Lesson
+from recalld.domain.records import Owner, OwnerName, Record, new_id
 from recalld.domain.results import Key
-from recalld.ranking.weights import learn
-from recalld.domain.records import Owner
-from recalld.domain.records import OwnerName
-from recalld.domain.records import Record
-from recalld.domain.records import new_id
+from recalld.domain.strength import learn
+from recalld.errors import Forbidden, Invalid
 from recalld.schemas.feedback import Feedback, Rated, RatedEvent, RatedMemory, RatedPassage
+from recalld.services.core import query_ids, retries
 from recalld.services.core.access import Caller
-from recalld.services.memories.views import show_event
-from recalld.services.memories.views import show_memory
+from recalld.services.core.ledger import Ledger, transact
+from recalld.services.core.query_ids import Asked
+from recalld.services.core.redaction import revised_fields, without_secrets
+from recalld.services.core.retries import Written
+from recalld.services.core.runtime import Runtime
+from recalld.services.core.tombstones import Tombstones
+from recalld.services.events.views import show_event
 from recalld.services.feedback import corrections
 from recalld.services.feedback.corrections import Correction
-from recalld.services.core.runtime import Runtime
-from recalld.services.core import query_ids
-from recalld.services.core.query_ids import Asked
-from recalld.services.core import retries
-from recalld.services.core.ledger import Ledger
-from recalld.services.core.ledger import transact
-from recalld.services.core.redaction import revised_fields
-from recalld.services.core.redaction import without_secrets
-from recalld.services.core.retries import Outcome
-from recalld.services.core.tombstones import Tombstones
-from recalld.store import counters, lessons, records, votes
+from recalld.services.memories.views import show_memory
+from recalld.store import counters, lessons, votes
 from recalld.store.votes import Vote
 
 MOST_LESSONS = 2000
@@ -60,30 +54,20 @@ def give(runtime: Runtime, caller: Caller, request: Feedback) -> Rated:
             raise Invalid("query_id: that query did not search this record's owner. Send the id of one that did.")
         giver = _giver(caller, ledger.owners[record.owner], request, asked)
 
-        def write() -> list[Outcome]:
+        def write() -> list[Written]:
             correction = Correction(new_memory, text, giver.author, now, bool(asked and asked.as_of is not None))
             # A corrected record needs no lesson: it is out of the way for as long as the correction stands.
             number = corrections.correct(ledger, record, correction) if text else record.number
             _weigh(ledger, record, signal, giver)
             if asked and vector is not None and not _is_erased(ledger, caller, record, asked):
                 _teach(ledger, (record.owner, number), 1 if text else signal, giver, asked, vector)
-            return [Outcome(record.owner, number, created=False)]
+            return [Written(record.owner, number, created=False)]
 
         [outcome] = retries.once(ledger, caller, write)
         right = show_memory(ledger, outcome.owner, outcome.number) if text else None
         return _show(ledger, record, {"correction": right and right.model_copy(update={"redacted": redacted})})
 
     return transact(runtime, work)
-
-
-def forget_user(ledger: Ledger, tenant: str, user: str) -> None:
-    """Take back what a user's feedback did in the tenant's spaces, and erase the questions that they asked there."""
-    lessons.forget_user(ledger.conn, tenant, user)
-    for vote in votes.of_voter(ledger.conn, tenant, f"user:{user}"):
-        ledger.lock(vote.owner)
-        votes.remove(ledger.conn, vote)
-        for record in records.numbered(ledger.conn, vote.owner, [vote.record]).values():
-            ledger.change(record, weight=_without(record.weight, vote))
 
 
 def _giver(caller: Caller, owner: Owner, request: Feedback, asked: Asked | None) -> _Giver:
@@ -97,7 +81,7 @@ def _giver(caller: Caller, owner: Owner, request: Feedback, asked: Asked | None)
 def _weigh(ledger: Ledger, record: Record, signal: float, giver: _Giver) -> None:
     """A member has one vote on a record, and a new one takes the place of the last."""
     earlier = votes.find(ledger.conn, record.owner, record.number, giver.voter) if giver.voter else None
-    before = _without(record.weight, earlier) if earlier else record.weight
+    before = earlier.taken_from(record.weight) if earlier else record.weight
     after = learn(before, signal, ledger.runtime.settings.learning_rate)
     if earlier and (earlier.signal, earlier.shared) == (signal, giver.writes):
         after = record.weight
@@ -118,10 +102,6 @@ def _confirm(ledger: Ledger, record: Record) -> None:
     if ledger.change(record, candidate=False):
         ledger.log(record, "promoted", "Feedback confirmed it.")
     ledger.change(record, last_accessed_at=max(record.last_accessed_at, ledger.now), dormant=False)
-
-
-def _without(weight: float, vote: Vote) -> float:
-    return min(max(weight - vote.moved, 0.0), 1.0) if vote.shared else weight
 
 
 def _is_erased(ledger: Ledger, caller: Caller, record: Record, asked: Asked) -> bool:

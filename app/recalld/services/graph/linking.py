@@ -5,10 +5,11 @@ from itertools import accumulate
 
 from recalld.domain.records import Record
 from recalld.services.core import mentions as mentioning
-from recalld.services.graph.linking_llm import read_with_llm
-from recalld.services.core.mentions import Reading
+from recalld.services.core.access import lock_for_job
+from recalld.services.core.mentions import GraphRows
 from recalld.services.core.runtime import Runtime
-from recalld.store import graph, owners, records
+from recalld.services.graph.linking_llm import read_with_llm
+from recalld.store import graph, records
 
 RULES, LLM = "rules", "llm"
 _BATCH = 100
@@ -24,7 +25,7 @@ def steps(runtime: Runtime, owner: int) -> Iterator[None]:
 
 def catch_up(runtime: Runtime, owner: int) -> Iterator[None]:
     while batch := _unread(runtime, owner, RULES):
-        _commit(runtime, owner, RULES, batch[-1].number, [_read_politely(runtime, record) for record in batch])
+        _commit(runtime, owner, RULES, batch[-1].number, list(map(mentioning.read, batch)))
         yield
 
 
@@ -43,14 +44,9 @@ def _unread(runtime: Runtime, owner: int, reader: str) -> list[Record]:
     return [record for record, size in zip(batch, before, strict=False) if size < _BATCH_CHARACTERS]
 
 
-def _read_politely(runtime: Runtime, record: Record) -> Reading:
-    runtime.lanes.let_queries_pass()
-    return mentioning.read(record)
-
-
-def _commit(runtime: Runtime, owner: int, reader: str, last: int, readings: list[Reading]) -> None:
+def _commit(runtime: Runtime, owner: int, reader: str, last: int, readings: list[GraphRows]) -> None:
     with runtime.database.write() as conn:
-        if owners.numbered(conn, owner, lock=True):
+        if lock_for_job(conn, owner):
             stored = records.numbered(conn, owner, [each.record.number for each in readings])
             texts = {number: record.text for number, record in stored.items()}
             mentioning.store(

@@ -2,22 +2,17 @@
 
 from functools import partial
 
-from recalld.understanding.graph.names import LONGEST_NAME
-from recalld.understanding.graph.names import Mention
-from recalld.understanding.graph.relations import Relation
-from recalld.understanding.graph.relations import me
+from recalld.domain.graph import LONGEST_NAME, Mention, Triple, me
+from recalld.domain.records import EntityType, Record
 from recalld.inference import prompts
-from recalld.domain.records import EntityType
-from recalld.domain.records import Record
 from recalld.services.core.llm import consult
-from recalld.services.core.mentions import Reading
-from recalld.services.core.mentions import read
+from recalld.services.core.mentions import GraphRows, read
 from recalld.services.core.runtime import Runtime
 
 _MOST_RELATIONS = 16
 
 
-def read_with_llm(runtime: Runtime, memory: Record) -> Reading:
+def read_with_llm(runtime: Runtime, memory: Record) -> GraphRows:
     """Adds the relations whose ends are both in the text and are not joined yet, and takes the LLM's types."""
     reading = read(memory)
     known = {mention.key: mention for mention in reading.mentions}
@@ -30,7 +25,7 @@ def read_with_llm(runtime: Runtime, memory: Record) -> Reading:
             subject, target = (end._replace(role=known.get(end.key, end).role) for end in (subject, target))
             reading.mentions.extend((subject, target))
             if frozenset((subject.key, target.key)) not in joined:
-                reading.relations.append(Relation(subject, each.relation.lower()[:LONGEST_NAME], target))
+                reading.relations.append(Triple(subject, each.relation.lower()[:LONGEST_NAME], target))
     return reading
 
 

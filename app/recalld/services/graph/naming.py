@@ -6,9 +6,7 @@ from collections.abc import Iterable
 from hashlib import blake2b
 from typing import Any
 
-from recalld.domain.aliases import Alias
-from recalld.domain.aliases import first_word
-from recalld.domain.aliases import resolve
+from recalld.domain.aliases import Alias, first_word, resolve
 from recalld.schemas.entities import Entity
 from recalld.store import names
 from recalld.store.database import Connection

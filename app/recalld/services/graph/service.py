@@ -7,14 +7,10 @@ from functools import partial
 from itertools import islice
 from secrets import token_hex
 
+from recalld.domain.aliases import Alias, first_word
+from recalld.domain.graph import Mention
+from recalld.domain.records import Owner, Record, optional_datetime, to_datetime
 from recalld.errors import Invalid, NotFound
-from recalld.domain.aliases import Alias
-from recalld.domain.aliases import first_word
-from recalld.understanding.graph.names import Mention
-from recalld.domain.records import Owner
-from recalld.domain.records import Record
-from recalld.domain.records import optional_datetime
-from recalld.domain.records import to_datetime
 from recalld.schemas.entities import (
     Entity,
     EntityDetail,
@@ -26,17 +22,13 @@ from recalld.schemas.entities import (
     Split,
     TimelineEntry,
 )
-from recalld.services.core.access import Caller
-from recalld.services.core.access import find_keys
-from recalld.services.core.access import find_owner
-from recalld.services.core.access import reach_owner
-from recalld.services.core.cursors import cut_page
-from recalld.services.core.cursors import read_cursor
+from recalld.services.core.access import Caller, find_keys, find_owner, lock_for_job, reach_owner
+from recalld.services.core.cursors import cut_page, read_cursor
+from recalld.services.core.runtime import Runtime
 from recalld.services.graph import linking
 from recalld.services.graph.naming import Naming
 from recalld.services.graph.walking import Edge, walk
-from recalld.services.core.runtime import Runtime
-from recalld.store import graph, names, owners
+from recalld.store import graph, names
 
 _ID = re.compile(r"([0-9]{1,18})-[0-9a-f]+")
 _CATCH_UP_SECONDS = 0.5
@@ -73,7 +65,7 @@ def split(runtime: Runtime, caller: Caller, entity_id: str, request: Split) -> E
     # A retry names the same part, and so finds it made.
     new = Alias("", "", caller.retry.fingerprint[:16] if caller.retry else token_hex(8))
     with runtime.database.write() as conn:
-        owners.numbered(conn, owner.number, lock=True)
+        lock_for_job(conn, owner.number)
         naming = Naming(conn, owner.number, runtime.secret)
         if not naming.find(naming.id_of(new)):
             graph.split(conn, owner.number, _mentions(naming, owner, entity_id, request.source_ids), new.part)

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from recalld.domain.aliases import Alias
-from recalld.domain.records import has_ended
-from recalld.domain.records import periods
+from recalld.domain.records import has_ended, periods
 from recalld.services.graph.naming import Naming
 from recalld.store import names
-from recalld.store.names import Stated
+from recalld.store.names import StatedRelation
 
 Ends = tuple[Alias | None, Alias | None]
 
@@ -57,11 +56,11 @@ def _edges(naming: Naming, here: set[Alias], behind: set[Alias], room: int) -> l
     return sorted(edges, key=lambda edge: (edge.holds_at(naming.moment), edge.valid_from), reverse=True)[: room + 1]
 
 
-def _standing(stated: Stated, moment: float) -> tuple[bool, float]:
+def _standing(stated: StatedRelation, moment: float) -> tuple[bool, float]:
     return stated.occurred_at <= moment and not has_ended(stated.ends_at, moment), stated.occurred_at
 
 
-def _ends(naming: Naming, stated: Stated) -> Ends:
+def _ends(naming: Naming, stated: StatedRelation) -> Ends:
     row = stated.relation
     return (
         naming.mentioned(row.record, row.subject, row.subject_role),
@@ -69,7 +68,7 @@ def _ends(naming: Naming, stated: Stated) -> Ends:
     )
 
 
-def _merged(naming: Naming, stated: list[Stated]) -> list[Edge]:
+def _merged(naming: Naming, stated: list[StatedRelation]) -> list[Edge]:
     merged: dict[tuple[Alias, str, Alias, float | None], Edge] = {}
     for source in stated:
         for new in _spells(naming, source):
@@ -80,7 +79,7 @@ def _merged(naming: Naming, stated: list[Stated]) -> list[Edge]:
     return list(merged.values())
 
 
-def _spells(naming: Naming, source: Stated) -> Iterator[Edge]:
+def _spells(naming: Naming, source: StatedRelation) -> Iterator[Edge]:
     subject, target = _ends(naming, source)
     if subject and target and subject != target:
         for start, end in periods(source.occurred_at, source.gaps, source.ends_at):

@@ -11,23 +11,18 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from recalld.domain.provenance import Change
+from recalld.domain.records import Owner, Record
+from recalld.domain.timeline import Assertion, Ruling, outranks
 from recalld.inference.embedding import Vectors
-from recalld.domain.records import Owner
-from recalld.domain.records import Record
-from recalld.services.core.runtime import Runtime
-from recalld.services.core.cache import EMBEDDED
-from recalld.services.core.cache import WriteCache
+from recalld.services.core.cache import EMBEDDED, WriteCache
 from recalld.services.core.ledger import Ledger
-from recalld.services.memories.pending import FIRST_NEW_NUMBER
-from recalld.services.memories.pending import NewMemories
+from recalld.services.core.runtime import Runtime
+from recalld.services.memories.pending import FIRST_NEW_NUMBER, PendingMemories
 from recalld.store import assertions, changes, connections, quotes, records, rulings, spans
 from recalld.store.database import Connection
 from recalld.store.quotes import Quote
 from recalld.store.spans import Stated
-from recalld.domain.provenance import Change
-from recalld.domain.timeline import Assertion
-from recalld.domain.timeline import Ruling
-from recalld.domain.timeline import outranks
 
 T = TypeVar("T", Record, Assertion, Ruling, Change)
 
@@ -39,7 +34,7 @@ class Changeset:
         self.runtime, self.conn, self.cache, self.owner = runtime, conn, cache, owner
         self.now = time.time()
         self.has_stored_memories = owner.version > 0
-        self.new = NewMemories(runtime.embedder.dimensions)
+        self.new = PendingMemories(runtime.embedder.dimensions)
         self.quotes: list[Quote] = []
         self.links: list[tuple[int, int]] = []
         self.superseded: dict[int, Record] = {}

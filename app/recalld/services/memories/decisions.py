@@ -4,24 +4,20 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from itertools import combinations
 
-from recalld.errors import Conflict
-from recalld.domain.records import Record
-from recalld.domain.records import has_ended
-from recalld.schemas.memories import Memory, Settlement
-from recalld.services.core.access import Caller
-from recalld.services.memories import judging
-from recalld.services.memories import validity
-from recalld.services.memories.views import show_memory
-from recalld.services.core.runtime import Runtime
-from recalld.services.core import retries
-from recalld.services.memories.changeset import Changeset
-from recalld.services.core.ledger import Ledger
-from recalld.services.core.ledger import transact
-from recalld.services.core.retries import Outcome
-from recalld.store import assertions, connections
 from recalld.domain.provenance import words_of
-from recalld.domain.timeline import Assertion
-from recalld.domain.timeline import Ruling
+from recalld.domain.records import Record, has_ended
+from recalld.domain.timeline import Assertion, Ruling
+from recalld.errors import Conflict
+from recalld.schemas.memories import Memory, Settlement
+from recalld.services.core import retries
+from recalld.services.core.access import Caller
+from recalld.services.core.ledger import Ledger, transact
+from recalld.services.core.retries import Written
+from recalld.services.core.runtime import Runtime
+from recalld.services.memories import judging, validity
+from recalld.services.memories.changeset import Changeset
+from recalld.services.memories.views import show_memory
+from recalld.store import assertions, connections
 
 _ALL_HOLD = "A person ruled that both hold."
 _SETTLED = "A person settled the dispute."
@@ -93,9 +89,9 @@ def _act_on(runtime: Runtime, caller: Caller, memory_id: str, act: Callable[[Led
     def work(ledger: Ledger) -> Memory:
         memory = ledger.record(caller, memory_id, "memory")
 
-        def write() -> list[Outcome]:
+        def write() -> list[Written]:
             act(ledger, memory)
-            return [Outcome(memory.owner, memory.number, created=False)]
+            return [Written(memory.owner, memory.number, created=False)]
 
         retries.once(ledger, caller, write)
         return show_memory(ledger, memory.owner, memory.number)

@@ -7,18 +7,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import partial
 
-from recalld.text.terms import terms
-from recalld.domain.records import Filters
-from recalld.domain.records import Owner
-from recalld.domain.records import Record
-from recalld.domain.records import Span
+from recalld.domain.records import Filters, Owner, Record, Span
+from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
 from recalld.services.memories.changeset import Changeset
-from recalld.services.core.ledger import Ledger
-from recalld.services.core.ledger import transact
 from recalld.store import fading, index, records, spans
 from recalld.store.spans import Stated
-from recalld.understanding.changes.echoes import stated_spans
+from recalld.text.terms import terms
+from recalld.understanding import stated_spans
 
 _PAGE = 30
 _LATEST_SUPERSEDED = 1000
@@ -76,8 +72,7 @@ def _untied_spans(changeset: Changeset, memory: Record, events: list[int]) -> li
             texts[span.event].add(others[span.memory].text)
 
     def read(text: str, speaker: str | None, role: str) -> list[Span]:
-        arguments = text, memory.text, speaker, role
-        return changeset.cache.result(("stated", *arguments), partial(stated_spans, *arguments)) or []
+        return changeset.cache.call(stated_spans, text, memory.text, speaker, role) or []
 
     return [
         Stated(event.number, memory.number, *span)

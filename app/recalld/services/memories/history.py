@@ -3,20 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
-from recalld.text.terms import is_identical
-from recalld.ranking.weights import fades
-from recalld.domain.records import Record
-from recalld.domain.records import optional_datetime
-from recalld.domain.records import periods
-from recalld.domain.records import to_datetime
+from recalld.domain.provenance import Change
+from recalld.domain.records import Record, optional_datetime, periods, to_datetime
+from recalld.domain.strength import fades
+from recalld.domain.timeline import Assertion
 from recalld.schemas.memories import History, HistoryEntry, Period
-from recalld.services.core.access import Caller
-from recalld.services.core.access import find_record
+from recalld.services.core.access import Caller, find_record
 from recalld.services.core.runtime import Runtime
 from recalld.store import assertions, changes, records, rulings
 from recalld.store.database import Connection
-from recalld.domain.provenance import Change
-from recalld.domain.timeline import Assertion
+from recalld.text.terms import is_identical
 
 
 def history(runtime: Runtime, caller: Caller, memory_id: str) -> History:

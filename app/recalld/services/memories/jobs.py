@@ -6,12 +6,10 @@ from functools import partial
 
 from recalld.domain.records import Owner
 from recalld.services.core.jobs import JobKind
-from recalld.services.memories import judging
-from recalld.services.memories import validity
+from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
+from recalld.services.memories import judging, validity
 from recalld.services.memories.changeset import Changeset
-from recalld.services.core.ledger import Ledger
-from recalld.services.core.ledger import transact
 from recalld.store import jobs
 from recalld.store.database import Connection
 from recalld.store.jobs import Job

@@ -6,23 +6,16 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from recalld.inference.embedding import DEFAULT_MODEL, Vectors
-from recalld.domain.records import SESSION_NAMESPACE
-from recalld.domain.records import Filters
-from recalld.domain.records import Record
-from recalld.domain.records import has_ended
-from recalld.services.memories import echoes
-from recalld.services.memories import validity
-from recalld.services.core.cache import WriteCache
-from recalld.services.memories.changeset import Changeset
-from recalld.services.core.ledger import Ledger
-from recalld.store import index, records
-from recalld.understanding.changes.compare import compare
-from recalld.understanding.changes.outcomes import Outcome
-from recalld.understanding.changes.outcomes import Relation
-from recalld.understanding.changes.pairs import Claim
-from recalld.understanding.changes.probes import probe_terms
+from recalld.domain.facts import Bearing, Comparison
+from recalld.domain.records import SESSION_NAMESPACE, Filters, Record, has_ended
 from recalld.domain.timeline import Ruling
+from recalld.inference.embedding import DEFAULT_MODEL, Vectors
+from recalld.services.core.cache import WriteCache
+from recalld.services.core.ledger import Ledger
+from recalld.services.memories import echoes, validity
+from recalld.services.memories.changeset import Changeset
+from recalld.store import index, records
+from recalld.understanding import compare, probe_terms
 
 _RIVALS = 12
 _NEAR = 3
@@ -30,7 +23,7 @@ _NEAR = 3
 
 class Finding(NamedTuple):
     rival: Record
-    relation: Relation
+    relation: Bearing
     reason: str
 
 
@@ -95,11 +88,11 @@ def commit(ledger: Ledger, changeset: Changeset) -> None:
     changeset.commit(ledger, changeset.owner.number)
 
 
-def compared(cache: WriteCache, earlier: Record, later: Record, cosine: float | None, *, near: bool) -> Outcome:
+def compared(cache: WriteCache, earlier: Record, later: Record, cosine: float | None, *, near: bool) -> Comparison:
     """Return what the later memory means for the earlier. If that is not cached, the attempt will be repeated."""
     key = "compare", _as_compared(earlier), _as_compared(later), cosine, near
-    judge = partial(compare, Claim(replace(earlier)), Claim(replace(later)), cosine, near=near)
-    return cache.result(key, judge) or Outcome.BOTH_HOLD
+    judge = partial(compare, replace(earlier), replace(later), cosine, near=near)
+    return cache.result(key, judge) or Comparison.BOTH_HOLD
 
 
 def _nearest(changeset: Changeset, memory: Record, vector: Vectors) -> dict[int, float]:
@@ -114,7 +107,7 @@ def _nearest(changeset: Changeset, memory: Record, vector: Vectors) -> dict[int,
 def _probed(changeset: Changeset, memory: Record) -> set[int]:
     """The memories that only their terms point to."""
     key = "probe", memory.text, memory.name or memory.author
-    if not (terms := changeset.cache.result(key, partial(probe_terms, Claim(replace(memory))))):
+    if not (terms := changeset.cache.result(key, partial(probe_terms, replace(memory)))):
         return set()
     found = changeset.new.containing(memory, terms, _RIVALS)
     if changeset.has_stored_memories:
@@ -169,7 +162,7 @@ def _judge(changeset: Changeset, memory: Record, rival: Record, cosines: dict[in
     earlier, later = sorted((memory, rival), key=_position)
     cosine = cosines.get(rival.number) if changeset.runtime.embedder.name == DEFAULT_MODEL else None
     outcome = compared(changeset.cache, earlier, later, cosine, near=rival.number in islice(cosines, _NEAR))
-    if outcome.relation == "replace" and outcome is not Outcome.SAME_KEY:
+    if outcome.relation == "replace" and outcome is not Comparison.SAME_KEY:
         if changeset.owner.narrative:
             return Finding(rival, "dispute", f"{outcome.reason} In a narrative, both stay.")
         if changeset.owner.kind == "space" and later.captured and not earlier.captured:

@@ -7,10 +7,9 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from recalld.domain.records import SESSION_NAMESPACE, Record
 from recalld.inference.embedding import Vectors
 from recalld.text.terms import terms
-from recalld.domain.records import SESSION_NAMESPACE
-from recalld.domain.records import Record
 
 FIRST_NEW_NUMBER = 1 << 62
 """Provisional numbers start here, so that they sort after those of stored records."""
@@ -18,7 +17,7 @@ FIRST_NEW_NUMBER = 1 << 62
 _ROW = np.dtype([("group", "i8"), ("key", "i8"), ("start", "f8"), ("end", "f8")])
 
 
-class NewMemories:
+class PendingMemories:
     """Each search covers those that share the given memory's namespace, and that held at its time or later."""
 
     def __init__(self, dimensions: int) -> None:

@@ -9,31 +9,23 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from recalld import limits
+from recalld.domain.provenance import INHERITED, INHERITED_REASON, words_of
+from recalld.domain.records import Owner, OwnerName, Record, Span, has_ended
+from recalld.domain.strength import learn
+from recalld.domain.timeline import Assertion
 from recalld.errors import Contended, Invalid
 from recalld.inference.embedding import Vectors
-from recalld.text.terms import is_identical
-from recalld.ranking.weights import learn
-from recalld.domain.records import Owner
-from recalld.domain.records import OwnerName
-from recalld.domain.records import Record
-from recalld.domain.records import Span
-from recalld.domain.records import has_ended
-from recalld.services.memories import echoes
-from recalld.services.memories import judging
-from recalld.services.memories import validity
-from recalld.services.memories.judging import Finding
-from recalld.services.core.runtime import Runtime
+from recalld.services.core.access import find_owner, service_caller
 from recalld.services.core.cache import WriteCache
-from recalld.services.memories.changeset import Changeset
 from recalld.services.core.ledger import Ledger
-from recalld.services.core.retries import Outcome
-from recalld.store import owners
+from recalld.services.core.retries import Written
+from recalld.services.core.runtime import Runtime
+from recalld.services.memories import echoes, judging, validity
+from recalld.services.memories.changeset import Changeset
+from recalld.services.memories.judging import Finding
 from recalld.store.quotes import Quote
 from recalld.store.spans import Stated
-from recalld.domain.provenance import INHERITED
-from recalld.domain.provenance import INHERITED_REASON
-from recalld.domain.provenance import words_of
-from recalld.domain.timeline import Assertion
+from recalld.text.terms import is_identical
 
 # A read stays short, because a scrub waits for it.
 _DRAFTS_PER_READ = 16
@@ -41,7 +33,7 @@ _DRAFTS_PER_READ = 16
 _MOST_PLANS = 4
 
 
-class Source(NamedTuple):
+class FactSource(NamedTuple):
     """The message that states a fact, where it does, and the earlier turns whose words the fact holds."""
 
     event: int
@@ -63,7 +55,7 @@ class Draft:
     named: frozenset[str] = frozenset()
     """The fields that the writer gave. A repeat applies these."""
     links: Sequence[int] = ()
-    source: Source | None = None
+    source: FactSource | None = None
     inheritance: Inheritance | None = None
 
 
@@ -73,7 +65,7 @@ class _Plan(NamedTuple):
     """For each draft, the number of its memory and whether that is new."""
 
 
-def remember(ledger: Ledger, drafts: Sequence[Draft]) -> list[Outcome]:
+def remember(ledger: Ledger, drafts: Sequence[Draft]) -> list[Written]:
     """Store drafts of locked owners. They are judged outside the lock, unless this write has changed their owner."""
     by_owner = defaultdict(list)
     for draft in drafts:
@@ -110,7 +102,9 @@ def _plan(runtime: Runtime, cache: WriteCache, locked: Owner, drafts: list[Draft
     for start in range(0, len(drafts) + 1, _DRAFTS_PER_READ):
         with runtime.database.read() as conn:
             # The attempt that created a new owner has been rolled back.
-            owner = owners.named(conn, locked.tenant, OwnerName(locked.kind, locked.name)) or _unstored(locked)
+            owner = find_owner(conn, service_caller(locked.tenant), OwnerName(locked.kind, locked.name)) or _unstored(
+                locked
+            )
             changeset = changeset or Changeset(runtime, conn, cache, owner)
             if not _is_unchanged(changeset.owner, owner):
                 raise Contended("Another worker changed the owner.")
@@ -130,9 +124,9 @@ def _is_unchanged(planned_for: Owner, owner: Owner) -> bool:
     return planned_for.version == owner.version and planned_for.number in (0, owner.number)
 
 
-def _commit(ledger: Ledger, owner: int, plan: _Plan) -> list[Outcome]:
+def _commit(ledger: Ledger, owner: int, plan: _Plan) -> list[Written]:
     stored = plan.changeset.commit(ledger, owner)
-    return [Outcome(owner, stored.get(number, number), created) for number, created in plan.results]
+    return [Written(owner, stored.get(number, number), created) for number, created in plan.results]
 
 
 def _remember_all(changeset: Changeset, drafts: Sequence[Draft]) -> list[tuple[int, bool]]:

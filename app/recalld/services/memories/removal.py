@@ -4,19 +4,16 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import asdict
 
+from recalld.domain import provenance
+from recalld.domain.provenance import INHERITED, Change, Delta
 from recalld.domain.records import Record
+from recalld.domain.timeline import Ruling
 from recalld.schemas.erasure import Erased
 from recalld.services.core import scrubbing
-from recalld.services.memories import judging
-from recalld.services.memories import validity
-from recalld.services.memories.changeset import Changeset
 from recalld.services.core.ledger import Ledger
+from recalld.services.memories import judging, validity
+from recalld.services.memories.changeset import Changeset
 from recalld.store import assertions, changes, quotes, records, rulings, spans
-from recalld.domain import provenance
-from recalld.domain.provenance import INHERITED
-from recalld.domain.provenance import Change
-from recalld.domain.provenance import Delta
-from recalld.domain.timeline import Ruling
 
 # These say which slot a correction fills, and for whom. They go only when the person who gave them is erased.
 _SLOT_FIELDS = ("key", "type", "name")

@@ -1,38 +1,26 @@
-"""Storing, reading and editing memories."""
+"""EventWrite, reading and editing memories."""
 
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from recalld.domain.records import Owner, Record, by_owner
+from recalld.domain.timeline import Assertion
 from recalld.errors import Invalid
-from recalld.domain.records import Owner
-from recalld.domain.records import Record
-from recalld.domain.records import by_owner
 from recalld.schemas.common import Page
 from recalld.schemas.memories import Memory, MemoryEdit, MemoryListing, NewMemory
-from recalld.services.core.access import Caller
-from recalld.services.core.access import find_owner
-from recalld.services.core.access import find_record
-from recalld.services.core.access import find_records
-from recalld.services.core.cursors import cut_page
-from recalld.services.core.cursors import in_time
-from recalld.services.core.cursors import read_cursor
-from recalld.services.memories import judging
-from recalld.services.memories.remembering import Draft
-from recalld.services.memories.remembering import remember
-from recalld.services.memories.views import show_memories
-from recalld.services.memories.views import show_memory
-from recalld.services.core.runtime import Runtime
 from recalld.services.core import retries
-from recalld.services.core.ledger import Ledger
-from recalld.services.core.ledger import transact
-from recalld.services.core.redaction import previous_fields
-from recalld.services.core.redaction import revised_fields
-from recalld.services.core.redaction import stored_fields
-from recalld.services.core.retries import Outcome
+from recalld.services.core.access import Caller, find_owner, find_record, find_records
+from recalld.services.core.cursors import cut_page, in_time, read_cursor
+from recalld.services.core.ledger import Ledger, transact
+from recalld.services.core.redaction import previous_fields, revised_fields, stored_fields
+from recalld.services.core.retries import Written
+from recalld.services.core.runtime import Runtime
+from recalld.services.memories import judging
+from recalld.services.memories.remembering import Draft, remember
+from recalld.services.memories.views import show_memories, show_memory
 from recalld.store import assertions, connections, listings, records
-from recalld.domain.timeline import Assertion
 
 _COMPARED = {"text", "namespace", "key", "metadata", "session_id", "occurred_at"}
 
@@ -48,7 +36,7 @@ def store(runtime: Runtime, caller: Caller, requests: Sequence[NewMemory]) -> li
     def work(ledger: Ledger) -> list[tuple[Memory, bool]]:
         owners = {name: ledger.open(caller, name) for name in names}
 
-        def write() -> list[Outcome]:
+        def write() -> list[Written]:
             pairs = zip(requests, prepared, strict=True)
             return remember(ledger, [_draft(ledger, owners[each.owner], each, record) for each, (record, _) in pairs])
 
@@ -150,7 +138,7 @@ def _follow_edit(ledger: Ledger, memory: Record, previous: dict[str, Any], autho
         judging.revise(ledger, memory)
 
 
-def _show(ledger: Ledger, outcomes: Sequence[Outcome]) -> dict[tuple[int, int], Memory]:
+def _show(ledger: Ledger, outcomes: Sequence[Written]) -> dict[tuple[int, int], Memory]:
     shown: dict[tuple[int, int], Memory] = {}
     for owner, own in by_owner((outcome.owner, outcome.number) for outcome in outcomes).items():
         found = records.numbered(ledger.conn, owner, own)

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
-from recalld.domain.records import Record
-from recalld.services.memories.changeset import Changeset
 from recalld.domain import timeline
+from recalld.domain.records import Record
 from recalld.domain.timeline import Validity
+from recalld.services.memories.changeset import Changeset
 
 
 def update(changeset: Changeset, numbers: Collection[int]) -> list[Record]:

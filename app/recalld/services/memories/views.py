@@ -3,13 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from recalld.ranking.weights import strength
-from recalld.domain.records import Owner
-from recalld.domain.records import Record
-from recalld.domain.records import has_ended
-from recalld.domain.records import optional_datetime
-from recalld.domain.records import to_datetime
-from recalld.schemas.events import Event
+from recalld.domain.records import Owner, Record, has_ended, optional_datetime, to_datetime
+from recalld.domain.strength import strength
 from recalld.schemas.memories import Memory
 from recalld.services.core.ledger import Ledger
 from recalld.settings import Settings
@@ -32,25 +27,6 @@ def show_memory(ledger: Ledger, owner: int, number: int) -> Memory:
     """As it stands now in this transaction."""
     memory = records.numbered(ledger.conn, owner, [number])[number]
     return show_memories(ledger.conn, ledger.runtime.settings, ledger.owners[owner], [memory], ledger.now)[0]
-
-
-def show_event(owner: Owner, event: Record) -> Event:
-    return Event(
-        id=event.id,
-        user_id=owner.user_id,
-        space_id=owner.space_id,
-        session_id=event.session_id,
-        role=event.role or "",
-        name=event.name,
-        author=event.author,
-        text=event.text,
-        metadata=event.metadata,
-        external_id=event.external_id,
-        weight=event.weight,
-        occurred_at=to_datetime(event.occurred_at),
-        created_at=to_datetime(event.created_at),
-        replaced_at=optional_datetime(event.superseded_at),
-    )
 
 
 def _memory(

@@ -1,9 +1,8 @@
 """A memory as one line of a summary or the profile."""
 
-from recalld.text.terms import terms
-from recalld.domain.records import Record
-from recalld.domain.records import to_datetime
+from recalld.domain.records import Record, to_datetime
 from recalld.store.current import Brief
+from recalld.text.terms import terms
 
 # A sender's clock, or a time without its zone, can be this far ahead of ours.
 _CLOCK_ERROR = 14 * 3600

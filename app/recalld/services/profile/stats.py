@@ -4,13 +4,11 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import get_args
 
-from recalld.domain.records import Kind
-from recalld.domain.records import Status
+from recalld.domain.records import Kind, Status
 from recalld.schemas.stats import Amount, Jobs, LLMUse, Rates, Stats, StatsRequest
 from recalld.services.core import llm as consulting
-from recalld.services.core.access import Caller
-from recalld.services.core.access import find_owners
-from recalld.services.upkeep import decay
+from recalld.services.core.access import Caller, find_owners
+from recalld.services.core.accesses import write_accesses
 from recalld.services.core.runtime import Runtime
 from recalld.store import stats
 from recalld.store.database import Connection
@@ -20,7 +18,7 @@ _CHARACTERS_PER_TOKEN = 4
 
 
 def get(runtime: Runtime, caller: Caller, request: StatsRequest) -> Stats:
-    decay.write_accesses(runtime)
+    write_accesses(runtime)
     with runtime.database.read() as conn:
         reach = _reach(conn, caller, request)
         groups, counts, backlog = (

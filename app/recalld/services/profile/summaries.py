@@ -6,21 +6,21 @@ from functools import partial
 from itertools import groupby
 from operator import attrgetter
 
-from recalld.text.terms import terms
-from recalld.text.tokens import count_tokens
-from recalld.ranking.coverage import Line, choose
-from recalld.ranking.weights import strength
 from recalld.domain.records import Record
+from recalld.domain.strength import strength
+from recalld.ranking.coverage import SummaryLine, choose
 from recalld.schemas.summaries import Summary, SummaryRequest
-from recalld.services.core.access import Caller
-from recalld.services.core.access import find_owner
-from recalld.services.profile import service as profile
-from recalld.services.profile.summaries_llm import written_summary
-from recalld.services.profile.lines import as_line
+from recalld.services.core.access import Caller, find_owner
 from recalld.services.core.runtime import Runtime
+from recalld.services.memories.strongest import strongest
+from recalld.services.profile.lines import as_line
+from recalld.services.profile.summaries_llm import written_summary
 from recalld.store import current, topics
 from recalld.store.current import Brief, Scope
 from recalld.store.database import Connection
+from recalld.text.terms import terms
+from recalld.text.tokens import count_tokens
+from recalld.understanding import is_essential
 
 _SHORTEST_LINE_TOKENS = 3
 _LEAST_CANDIDATES = 100
@@ -49,23 +49,25 @@ def get(runtime: Runtime, caller: Caller, request: SummaryRequest) -> Summary:
     return summary("\n".join(as_line(memories[at], scope.now) for at in chosen), [memories[at] for at in chosen])
 
 
-def _candidates(conn: Connection, scope: Scope, half_life_days: float, budget: int) -> tuple[list[Record], list[Line]]:
-    memories = profile.strongest(conn, scope, half_life_days, max(_LEAST_CANDIDATES, budget // _SHORTEST_LINE_TOKENS))
+def _candidates(
+    conn: Connection, scope: Scope, half_life_days: float, budget: int
+) -> tuple[list[Record], list[SummaryLine]]:
+    memories = strongest(conn, scope, half_life_days, max(_LEAST_CANDIDATES, budget // _SHORTEST_LINE_TOKENS))
     topic_of = topics.of(conn, scope.owner.number, [memory.number for memory in memories])
     return memories, [_line(each, scope, half_life_days, topic_of.get(each.number, each.number)) for each in memories]
 
 
-def _line(memory: Record, scope: Scope, half_life_days: float, topic: int) -> Line:
-    lasts, text = profile.is_essential(memory), as_line(memory, scope.now)
+def _line(memory: Record, scope: Scope, half_life_days: float, topic: int) -> SummaryLine:
+    lasts, text = is_essential(memory), as_line(memory, scope.now)
     worth = memory.weight * _ESSENTIAL_BOOST if lasts else strength(memory, scope.owner, scope.now, half_life_days)
     worth *= _CANDIDATE_DISCOUNT if memory.candidate else 1
     worth *= _HAPPENING_DISCOUNT if memory.type == "happening" else 1
-    return Line(
+    return SummaryLine(
         frozenset(terms(text)), count_tokens(f"{text}\n"), worth * memory.confidence, topic, first=memory.pinned
     )
 
 
-def _by_topic(chosen: list[int], lines: Sequence[Line]) -> list[int]:
+def _by_topic(chosen: list[int], lines: Sequence[SummaryLine]) -> list[int]:
     """Each topic's lines together, where its best one stood."""
     place = {lines[at].topic: position for position, at in reversed(list(enumerate(chosen)))}
     return sorted(chosen, key=lambda at: (not lines[at].first, place[lines[at].topic]))

@@ -4,15 +4,15 @@ from functools import lru_cache, partial
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
+from recalld.domain.records import Record
 from recalld.inference import prompts
 from recalld.inference.llm_errors import LLMError
-from recalld.understanding.facts.grounding import is_grounded
+from recalld.services.core.llm import consult
+from recalld.services.core.runtime import Runtime
+from recalld.services.profile.lines import as_line
 from recalld.text.sentences import sentence_spans
 from recalld.text.tokens import count_tokens
-from recalld.domain.records import Record
-from recalld.services.core.llm import consult
-from recalld.services.profile.lines import as_line
-from recalld.services.core.runtime import Runtime
+from recalld.understanding import is_grounded
 
 if TYPE_CHECKING:
     from recalld.inference.llm import LLM

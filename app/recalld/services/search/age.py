@@ -1,47 +1,72 @@
-"""Tastes drift without anyone saying so: "loves blue" last year, "buys black" now.
+"""Lets a fresh memory pass a faded one. An old event or passage is as good evidence as a new one."""
 
-The ranker prefers whichever is worded like the question. So two such memories are compared by their meaning alone.
-"""
-
-import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from recalld.understanding.questions.asking import is_negated
-from recalld.understanding.statements import read_statements
-from recalld.text.terms import terms
-from recalld.domain.results import Place
-from recalld.domain.results import mentioned
+from recalld import understanding
+from recalld.domain.question import Question
+from recalld.domain.results import Key, Results, SearchResult
+from recalld.domain.strength import idle_half_lives
+from recalld.ranking.weights import age_penalty, log_odds
+from recalld.services.search.scope import SearchScope
+from recalld.text.terms import mentioned
 
-_VERBS = "like love prefer enjoy adore want fan favourite favorite buy bought order wear wore choose chose pick"
-_TASTE = re.compile(
-    rf"\b(?:{'|'.join(verb.removesuffix('e') for verb in _VERBS.split())})(?:e|e?s|ed|ing)?\b", re.IGNORECASE
-)
-# A value says these without the word: "black" is a colour.
-_UNSAID = frozenset(terms(f"{_VERBS} preference colour color size style brand flavour flavor genre cuisine kind type"))
-_LONGEST = 300
-_HALF_LIVES_TO_FADE = 4
-_LEAST_SHARE_OF_COSINE = 0.6
+_CONTENDERS = 8
+# A fresh taste needs all of a faded one's cosine at first, and this share of it after so many half-lives. Set by hand.
+_TASTE_COSINE_THRESHOLD, _HALF_LIVES_TO_FADE = 0.6, 4
 
 
-def pairs(ages: Mapping[Place, float], asked: Sequence[str]) -> Iterator[tuple[Place, Place]]:
-    """Each taste that fits, with each later one that names all that the question and the first have in common."""
-    for faded in (place for place in ages if place.fits):
-        later = [place for place in ages if ages[faded] - ages[place] > 1 and place.score < faded.score]
-        if later and _is_taste(faded):
-            named = mentioned(asked, faded.record.text) - _UNSAID
-            tastes = (place for place in later if _is_taste(place) and named == mentioned(named, place.record.text))
-            yield from ((faded, fresh) for fresh in tastes if _whose(fresh) == _whose(faded))
+def prefer_fresh(search: SearchScope, question: Question, found: Results) -> Results:
+    """Put a faded memory just below a fresher one that is about as relevant."""
+    request = search.request
+    time = request.now.timestamp() if request.now and not request.as_of else search.moment
+    memories = [
+        each
+        for each in found.values()
+        if each.record.kind == "memory" and not (each.taught or each.ended or each.folded)
+    ]
+    ages = {
+        each.key: idle_half_lives(each.record, each.owner, time, search.runtime.settings.half_life_days)
+        for each in sorted(memories, key=lambda each: -each.score)[:_CONTENDERS]
+    }
+    if len(ages) < 2:
+        return found
+    return _fresh_above_faded(_with_drifted_tastes(search, question, found, ages), ages, question.terms)
 
 
-def are_comparable(faded_cosine: float, fresh_cosine: float, half_lives_apart: float) -> bool:
-    slack = (1 - _LEAST_SHARE_OF_COSINE) * min(half_lives_apart / _HALF_LIVES_TO_FADE, 1)
-    return fresh_cosine >= (1 - slack) * faded_cosine
+def _with_drifted_tastes(search: SearchScope, question: Question, found: Results, ages: Mapping[Key, float]) -> Results:
+    """Tastes drift without anyone saying so: "loves blue" last year, "buys black" now.
+
+    The ranker prefers whichever is worded like the question, so two such memories are compared by their meaning alone.
+    """
+    results, pairs = dict(found), list(_taste_pairs(found, ages, question.terms))
+    cosines = search.cosines(question, {key for pair in pairs for key in pair})
+    for faded, fresh in pairs:
+        slack = (1 - _TASTE_COSINE_THRESHOLD) * min((ages[faded] - ages[fresh]) / _HALF_LIVES_TO_FADE, 1)
+        if cosines[fresh] >= (1 - slack) * cosines[faded]:
+            results[fresh] = results[fresh].standing_in_for(results[faded], "strength")
+    return results
 
 
-def _whose(place: Place) -> tuple[int, set[str]]:
-    return place.record.owner, {each.subject for each in read_statements(place.record.text, place.record.name)[:1]}
+def _taste_pairs(results: Results, ages: Mapping[Key, float], asked: Sequence[str]) -> Iterator[tuple[Key, Key]]:
+    for faded in (results[key] for key in ages if results[key].fits):
+        for fresh in (results[key] for key in ages if ages[faded.key] - ages[key] > 1):
+            if fresh.score < faded.score and understanding.are_rival_tastes(faded.record, fresh.record, asked):
+                yield faded.key, fresh.key
 
 
-def _is_taste(place: Place) -> bool:
-    text = place.record.text
-    return len(text) <= _LONGEST and not place.record.pinned and bool(_TASTE.search(text)) and not is_negated(text)
+def _fresh_above_faded(found: Results, ages: Mapping[Key, float], terms: Sequence[str]) -> Results:
+    results, by_age = dict(found), sorted(ages, key=ages.__getitem__)
+    odds = {key: log_odds(found[key].score) for key in ages}
+    words = {key: mentioned(terms, found[key].record.text) for key in ages}
+    for position, faded in enumerate(by_age):
+        for fresh in by_age[:position]:
+            # Age counts for less against a memory that has words of the question which the other lacks.
+            reach = age_penalty(ages[faded] - ages[fresh]) * (1 if words[faded] <= words[fresh] else 0.5)
+            if 0 <= odds[faded] - odds[fresh] < reach and _may_pass(results[fresh], results[faded]):
+                results[faded] = results[faded].below(results[fresh], "strength")
+    return results
+
+
+def _may_pass(fresh: SearchResult, faded: SearchResult) -> bool:
+    """What a user said of themselves does not give way to what they said of a sister or a neighbour."""
+    return not faded.fits or (fresh.fits and not understanding.is_own_against_anothers(faded.record, fresh.record))

@@ -4,15 +4,12 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from recalld.domain.records import to_datetime
+from recalld.domain.results import Key, SearchResult, without_spans
 from recalld.text import fence as wording
-from recalld.understanding.questions.asking import is_negated
-from recalld.understanding.statements import read_statements
 from recalld.text.terms import terms
 from recalld.text.tokens import count_tokens
-from recalld.domain.results import Key
-from recalld.domain.results import Place
-from recalld.domain.results import without
-from recalld.domain.records import to_datetime
+from recalld.understanding import is_negated, read_claims
 
 _FENCE_TOKENS = count_tokens(wording.fenced([""]))
 _LONGEST_LABEL = 80
@@ -24,18 +21,18 @@ _PIN_NOTE = "Pinned notes that did not fit: {}."
 _POLICY_NOTE = "Where they disagree, a policy stands above what anyone said."
 
 
-class Line(NamedTuple):
-    place: Place
+class BlockLine(NamedTuple):
+    result: SearchResult
     quote: str
     text: str
     rank: tuple[int, int, int]
 
 
 class Block:
-    def __init__(self, max_tokens: int, asked: Sequence[str], rivals: Sequence[Place]) -> None:
+    def __init__(self, max_tokens: int, asked: Sequence[str], rivals: Sequence[SearchResult]) -> None:
         self._max_tokens, self._asked, self._rivals = max_tokens, asked, rivals
         self._left = max_tokens - _FENCE_TOKENS
-        self._lines: dict[Key, Line] = {}
+        self._lines: dict[Key, BlockLine] = {}
         self._share = max(max_tokens // 3, _LEAST_SHARE)
         self._pins: set[Key] = set()
         self._pinned_texts: set[tuple[str | None, ...]] = set()
@@ -48,53 +45,53 @@ class Block:
         """How many pinned memories are missing, or cut short, for lack of room."""
         return sum(key not in self._lines or _is_cut(self._lines[key]) for key in self._pins)
 
-    def pin(self, safety: Sequence[Place], others: Sequence[Place]) -> None:
+    def pin(self, safety: Sequence[SearchResult], others: Sequence[SearchResult]) -> None:
         """Add the safety pins in all of the budget, then the others in what they leave of its first half."""
         reserved = max(self._left - self._max_tokens // 2, 0)
         # A long one goes last, so that it cannot crowd out several short ones.
-        for place in sorted(safety, key=lambda place: count_tokens(place.record.text) > self._share):
-            self._pin(place, self._left)
+        for result in sorted(safety, key=lambda result: count_tokens(result.record.text) > self._share):
+            self._pin(result, self._left)
         kept = 1 if self.omitted_pins else max(len(self._lines), 1)
         self._left -= reserved
-        for place in others:
-            self._pin(place, self._share)
+        for result in others:
+            self._pin(result, self._share)
         self._left += reserved
         if self.omitted_pins:
             self._reserve_pin_note(kept)
 
-    def add(self, place: Place, beside: Place | None = None) -> bool:
-        if place.ended or place.key in self._lines or self._is_said(place):
+    def add(self, result: SearchResult, beside: SearchResult | None = None) -> bool:
+        if result.ended or result.key in self._lines or self._is_said(result):
             return False
-        line = self._line(place, self._share, beside)
-        return bool(line and (beside or not self._repeats(place, line.quote)) and self._put(line))
+        line = self._line(result, self._share, beside)
+        return bool(line and (beside or not self._repeats(result, line.quote)) and self._put(line))
 
     def note_doubt(self) -> None:
         """Before the rivals are added, so that none is shown as the answer for lack of room."""
         if self._rivals:
             self._note(_DOUBT_NOTE.format(len(self._rivals)))
 
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[BlockLine]:
         return sorted(self._lines.values(), key=lambda line: line.rank)
 
     def text(self) -> str:
         lines = self.lines()
-        if {line.place.record.namespace == "policy" for line in lines} == {True, False}:
+        if {line.result.record.namespace == "policy" for line in lines} == {True, False}:
             self._note(_POLICY_NOTE)
         shown = [*(line.text for line in lines), *self._notes] if lines else []
         if self._has_room_for_pin_note and self.omitted_pins:
             shown.append(_PIN_NOTE.format(self.omitted_pins))
         return wording.fenced(shown)
 
-    def _pin(self, place: Place, most_tokens: int) -> None:
+    def _pin(self, result: SearchResult, most_tokens: int) -> None:
         """Only the very same text makes a pin a repeat: "25 mg" and ".25 mg" have the same terms."""
-        record = place.record
+        record = result.record
         said = record.name, record.key, record.text
-        if place.ended or said in self._pinned_texts:
+        if result.ended or said in self._pinned_texts:
             return
         self._pinned_texts.add(said)
-        self._pins.add(place.key)
-        if (line := self._line(place, most_tokens)) and self._put(line):
-            self._repeats(place, line.quote)  # Notes it as said, for the lines that follow.
+        self._pins.add(result.key)
+        if (line := self._line(result, most_tokens)) and self._put(line):
+            self._repeats(result, line.quote)  # Notes it as said, for the lines that follow.
 
     def _reserve_pin_note(self, kept: int) -> None:
         """Set room aside for the note on omitted pins, at the cost of the last lines beyond the first `kept`."""
@@ -103,15 +100,15 @@ class Block:
             self._left += _cost(self._lines.popitem()[1].text)
         self._has_room_for_pin_note = self._spend(note)
 
-    def _line(self, place: Place, most_tokens: int, beside: Place | None = None) -> Line | None:
-        labels = list(self._labels(place))
+    def _line(self, result: SearchResult, most_tokens: int, beside: SearchResult | None = None) -> BlockLine | None:
+        labels = list(self._labels(result))
         room = min(self._left - _cost(wording.line(labels, "")), most_tokens)
-        quote = self._quote(place, room) if room > 0 else ""
-        return Line(place, quote, wording.line(labels, quote), self._rank(place, beside)) if quote else None
+        quote = self._quote(result, room) if room > 0 else ""
+        return BlockLine(result, quote, wording.line(labels, quote), self._rank(result, beside)) if quote else None
 
-    def _put(self, line: Line) -> bool:
+    def _put(self, line: BlockLine) -> bool:
         if fits := self._spend(line.text):
-            self._lines[line.place.key] = line
+            self._lines[line.result.key] = line
         return fits
 
     def _note(self, text: str) -> None:
@@ -125,12 +122,12 @@ class Block:
         self._left -= cost
         return True
 
-    def _is_said(self, place: Place) -> bool:
-        return any((place.record.owner, tie.number) in self._lines for tie in place.sources)
+    def _is_said(self, result: SearchResult) -> bool:
+        return any((result.record.owner, link.number) in self._lines for link in result.sources)
 
-    def _repeats(self, place: Place, quote: str) -> bool:
+    def _repeats(self, result: SearchResult, quote: str) -> bool:
         """The same words from the same person. What was said on two days may have happened twice."""
-        record, words = place.record, terms(quote) or [quote]
+        record, words = result.record, terms(quote) or [quote]
         day = record.local_time.date() if record.kind == "event" else None
         days = self._said.setdefault(
             (record.name, record.key, record.namespace == "policy", is_negated(quote), *words), set()
@@ -139,36 +136,36 @@ class Block:
         days.add(day)
         return repeats
 
-    def _quote(self, place: Place, room: int) -> str:
+    def _quote(self, result: SearchResult, room: int) -> str:
         """Without what is stale or in the block already. Empty if what is then left states nothing."""
-        said = [tie for tie in place.stated if (place.record.owner, tie.number) in self._lines]
-        text = wording.without_blocks(without(place.record.text, [*place.stale, *said]))
-        quote = wording.excerpt(text, place.span, self._asked, room)
-        is_scrap = (place.stale or said) and not any(each.asserted for each in read_statements(quote))
+        said = [link for link in result.stated if (result.record.owner, link.number) in self._lines]
+        text = wording.without_blocks(without_spans(result.record.text, [*result.stale, *said]))
+        quote = wording.excerpt(text, result.span, self._asked, room)
+        is_scrap = (result.stale or said) and not any(each.asserted for each in read_claims(quote))
         return "" if is_scrap else quote
 
-    def _rank(self, place: Place, beside: Place | None) -> tuple[int, int, int]:
+    def _rank(self, result: SearchResult, beside: SearchResult | None) -> tuple[int, int, int]:
         if beside:
             section, position, _ = self._lines[beside.key].rank
-            earlier = (place.record.occurred_at, place.key) < (beside.record.occurred_at, beside.key)
+            earlier = (result.record.occurred_at, result.key) < (beside.record.occurred_at, beside.key)
             return section, position, -1 if earlier else 1
-        return 0 if place.record.pinned else 1 if place.record.namespace == "policy" else 2, len(self._lines), 0
+        return 0 if result.record.pinned else 1 if result.record.namespace == "policy" else 2, len(self._lines), 0
 
-    def _labels(self, place: Place) -> Iterator[str]:
-        record = place.record
+    def _labels(self, result: SearchResult) -> Iterator[str]:
+        record = result.record
         yield record.local_time.date().isoformat()
-        yield _whose_word(place)
-        if place.held_then and record.superseded_at:
+        yield _whose_word(result)
+        if result.held_then and record.superseded_at:
             yield f"held until {to_datetime(record.superseded_at).date()}"
-        if place.owner.kind == "space":
-            yield f"space {place.owner.name}"
+        if result.owner.kind == "space":
+            yield f"space {result.owner.name}"
         if about := [each for each in (record.key, *record.keywords) if each and each not in record.text]:
             yield f"about: {', '.join(about)}"[:_LONGEST_LABEL]
         if record.confidence < _LOW_CONFIDENCE:
             yield "low confidence"
-        if place in self._rivals:
+        if any(rival.key == result.key for rival in self._rivals):
             yield "unsure"
-        elif place.disputes and not place.taught:
+        elif result.disputes and not result.taught:
             yield "disputed"
 
 
@@ -177,14 +174,14 @@ def _cost(text: str) -> int:
     return count_tokens(text) + 1
 
 
-def _is_cut(line: Line) -> bool:
-    return wording.GAP in line.quote and count_tokens(line.quote) < count_tokens(line.place.record.text)
+def _is_cut(line: BlockLine) -> bool:
+    return wording.GAP in line.quote and count_tokens(line.quote) < count_tokens(line.result.record.text)
 
 
-def _whose_word(place: Place) -> str:
-    record = place.record
-    if place.document:
-        parts = (f"document {place.document[1]}", record.heading, record.page and f"page {record.page}")
+def _whose_word(result: SearchResult) -> str:
+    record = result.record
+    if result.document:
+        parts = (f"document {result.document[1]}", record.heading, record.page and f"page {record.page}")
         return ", ".join(part[-_LONGEST_LABEL:] for part in parts if part)
     if record.kind == "event":
         speaker = record.name or record.author

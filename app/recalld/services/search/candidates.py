@@ -6,14 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from recalld.ranking.candidates import Candidates, Statistics, highest
-from recalld.domain.index import Pool
-from recalld.ranking.question import Question
+from recalld.domain.index import Pool, Statistics
+from recalld.domain.question import Question
+from recalld.domain.records import DAY, Filters, Owner
+from recalld.ranking.candidates import Candidates, highest
 from recalld.ranking.ranker import FITTED
 from recalld.ranking.threads import OFFSETS
-from recalld.domain.records import DAY
-from recalld.domain.records import Filters
-from recalld.domain.records import Owner
 from recalld.store.database import Connection
 from recalld.store.index import blocks, reading
 from recalld.store.index.filters import Scope, scope_of

@@ -1,49 +1,40 @@
 """Choosing what goes into a context block, within its budget."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from recalld.understanding.questions.asking import looks_up
-from recalld.text.tokens import count_tokens
-from recalld.services.search.block import Block
-from recalld.services.search.block import Line
-from recalld.domain.results import Place
-from recalld.ranking.question import Question
+from recalld.domain.question import Question
 from recalld.domain.records import Filters
-from recalld.domain.records import Record
+from recalld.domain.results import Key, SearchResult
 from recalld.schemas.context import Context, ContextRequest, Item
 from recalld.services.core.access import Caller
-from recalld.services.profile import service as profile
 from recalld.services.core.runtime import Runtime
+from recalld.services.memories.strongest import scope_of, strongest
 from recalld.services.search import service as queries
-from recalld.services.search.service import Outcome
+from recalld.services.search.block import Block, BlockLine
 from recalld.services.search.recall import RELEVANCE_FLOOR
-from recalld.services.search.scope import Searching
-from recalld.store import search as results
+from recalld.services.search.scope import SearchScope
+from recalld.services.search.second_hop import ANSWERED_THRESHOLD
+from recalld.services.search.service import Ranking
+from recalld.store import search as stored
+from recalld.text.tokens import count_tokens
+from recalld.understanding import asks, is_safety
 
-# It only gives room to what is pinned already, so it can be wider than what capture pins by itself.
-_SAFETY = re.compile(
-    r"allerg|anaphyla|epi-?pen|c(?:o)?eliac|intoleran|medicat|prescri|diabet|epilep|asthma|pregnan|pacemaker"
-    r"|\d ?mg\b|\btak(?:es?|ing) \w+(?:in|ol|ine|pril)\b",
-    re.IGNORECASE,
-)
 _ON_TOPIC = RELEVANCE_FLOOR * 2
 _WORTH_A_LINE = RELEVANCE_FLOOR / 5
 _SHORT_ANSWER_WORDS = 25
 _DEPENDS_ON_WHO_ASKS = 0.1
 _BACKGROUND = 8
-_ANSWERED = 0.5
 
 
 def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Context:
     question = queries.ask(runtime, request, request.text) if request.text.strip() else None
     with runtime.database.read() as conn:
-        search = Searching(runtime, conn, caller, request, question)
-        outcome = queries.decide(search, question) if question else Outcome([], "none", [])
-        block = Block(request.max_tokens, question.terms if question else [], outcome.rivals)
-        block.pin(*_pinned(search, outcome))
-        _fill(search, block, _relevant(outcome, question, request.text) if question else _profile(search))
+        search = SearchScope(runtime, conn, caller, request, question)
+        ranking = queries.decide(search, question) if question else Ranking([], "none", [])
+        block = Block(request.max_tokens, question.terms if question else [], ranking.rivals)
+        block.pin(*_pinned(search, ranking))
+        _fill(search, block, _relevant(ranking, question, request.text) if question else _profile(search))
     text = block.text()
     return Context(
         query_id=queries.identify(search, request.text),
@@ -51,85 +42,81 @@ def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Conte
         tokens=count_tokens(text),
         items=[_item(line, search.now) for line in block.lines()],
         omitted_pins=block.omitted_pins,
-        verdict=outcome.verdict,
-        ambiguity=queries.ambiguity(outcome.rivals),
+        verdict=ranking.verdict,
+        ambiguity=queries.ambiguity(ranking.rivals),
     )
 
 
-def _relevant(outcome: Outcome, question: Question, message: str) -> list[Place]:
+def _relevant(ranking: Ranking, question: Question, message: str) -> list[SearchResult]:
     """The caller has its own system prompt, and may have stored the very message that it now asks about."""
-    relevances = [place.relevance for place in outcome.places] if outcome.verdict != "none" else [0.0]
+    relevances = [result.relevance for result in ranking.results] if ranking.verdict != "none" else [0.0]
     # Many equally good records share their relevance.
     is_on_topic = max(relevances) >= _ON_TOPIC or sum(relevances) >= 2 * _ON_TOPIC
-    background = _background(outcome.places, question)
+    background = _background(ranking.results, question)
     return [
-        place
-        for place in outcome.places
-        if place.fits or place in background or (is_on_topic and _may_support(place))
-        if place.record.role not in ("system", "developer")
-        if place.record.kind != "event" or place.record.text != message
+        result
+        for result in ranking.results
+        if result.fits or result.key in background or (is_on_topic and _may_support(result))
+        if result.record.role not in ("system", "developer")
+        if result.record.kind != "event" or result.record.text != message
     ]
 
 
-def _background(places: Sequence[Place], question: Question) -> list[Place]:
+def _background(results: Sequence[SearchResult], question: Question) -> list[Key]:
     """The ranker seldom knows which fact a request turns on. A memory is a short line, so the likeliest few all go."""
-    is_answered = any(place.fits and place.relevance >= _ANSWERED for place in places)
-    if is_answered or (question.need or 0) < _DEPENDS_ON_WHO_ASKS or looks_up(question.text):
+    is_answered = any(result.fits and result.relevance >= ANSWERED_THRESHOLD for result in results)
+    if is_answered or (question.need or 0) < _DEPENDS_ON_WHO_ASKS or question.intent.looks_up:
         return []
-    memories = (place for place in places[:_BACKGROUND] if place.record.kind == "memory")
-    return [place for place in memories if not (place.refuted or place.record.pinned)]
+    memories = (result for result in results[:_BACKGROUND] if result.record.kind == "memory")
+    return [result.key for result in memories if not (result.refuted or result.record.pinned)]
 
 
-def _may_support(place: Place) -> bool:
+def _may_support(result: SearchResult) -> bool:
     """Chat and documents spread an answer over several records, of which the ranker is less sure."""
-    is_posted = place.record.kind == "memory" and not place.record.captured
-    return place.score >= _WORTH_A_LINE and not (place.refuted or is_posted)
+    is_posted = result.record.kind == "memory" and not result.record.captured
+    return result.score >= _WORTH_A_LINE and not (result.refuted or is_posted)
 
 
-def _profile(search: Searching) -> list[Place]:
+def _profile(search: SearchScope) -> list[SearchResult]:
     half_life, limit = search.runtime.settings.half_life_days, search.request.limit
     users = [owner for owner in search.owners.values() if owner.kind == "user"]
     keys = [
         (owner.number, memory.number)
         for owner in users or search.owners.values()
-        for memory in profile.strongest(search.conn, profile.scope_of(owner, search.moment), half_life, limit)
+        for memory in strongest(search.conn, scope_of(owner, search.moment), half_life, limit)
     ]
-    places = search.admit(keys)
-    return [places[key] for key in keys if key in places][:limit]
+    results = search.admit(keys)
+    return [results[key] for key in keys if key in results][:limit]
 
 
-def _fill(search: Searching, block: Block, places: Sequence[Place]) -> None:
+def _fill(search: SearchScope, block: Block, results: Sequence[SearchResult]) -> None:
     block.note_doubt()
-    for place in sorted(places, key=lambda place: place.record.namespace != "policy"):
-        if block.add(place) and (neighbour := _neighbour(search, place)):
-            block.add(neighbour, beside=place)
+    for result in sorted(results, key=lambda result: result.record.namespace != "policy"):
+        if block.add(result) and (neighbour := _neighbour(search, result)):
+            block.add(neighbour, beside=result)
 
 
-def _item(line: Line, now: float) -> Item:
-    fields = queries.result_fields(line.place, now)
-    return Item.model_validate(fields | {"text": line.quote, "pinned": line.place.record.pinned})
+def _item(line: BlockLine, now: float) -> Item:
+    fields = queries.result_fields(line.result, now)
+    return Item.model_validate(fields | {"text": line.quote, "pinned": line.result.record.pinned})
 
 
-def _pinned(search: Searching, outcome: Outcome) -> tuple[list[Place], list[Place]]:
+def _pinned(search: SearchScope, ranking: Ranking) -> tuple[list[SearchResult], list[SearchResult]]:
     """Return the safety pins and the others. In each, a user's own come first, then those that bear on the request."""
-    keys = [(owner, number) for owner in search.owners for number in results.pinned(search.conn, owner)]
-    found = {place.key: place for place in outcome.places}
+    keys = [(owner, number) for owner in search.owners for number in stored.pinned(search.conn, owner)]
+    found = {result.key: result for result in ranking.results}
 
-    def order(place: Place) -> tuple[bool | float, ...]:
-        memory, own = place.record, place.owner.kind == "user"
-        return own, place.fits, memory.type == "instruction", memory.weight, memory.occurred_at
+    def order(result: SearchResult) -> tuple[bool | float, ...]:
+        memory, own = result.record, result.owner.kind == "user"
+        return own, result.fits, memory.type == "instruction", memory.weight, memory.occurred_at
 
     pinned = search.admit(keys, _lasting(search)).values()
-    ordered = sorted((found.get(place.key, place) for place in pinned), key=order, reverse=True)
-    safety = [place for place in ordered if _is_safety(place.record)]
-    return safety, [place for place in ordered if not _is_safety(place.record)]
+    ordered = sorted((found.get(result.key, result) for result in pinned), key=order, reverse=True)
+    safety = [result for result in ordered if is_safety(result.record)]
+    return safety, [result for result in ordered if not is_safety(result.record)]
 
 
-def _is_safety(memory: Record) -> bool:
-    return memory.type == "safety" or bool(_SAFETY.search(memory.text))
-
-
-def _lasting(search: Searching) -> Filters:
+def _lasting(search: SearchScope) -> Filters:
     """The filters, but for those on when and in which chat a thing was said: an allergy holds in every chat."""
     until = search.moment if search.request.as_of else None
     return replace(
@@ -137,18 +124,14 @@ def _lasting(search: Searching) -> Filters:
     )
 
 
-def _neighbour(search: Searching, place: Place) -> Place | None:
+def _neighbour(search: SearchScope, result: SearchResult) -> SearchResult | None:
     """The answer to a turn that asks, or the question behind a short answer."""
-    event = place.record
+    event = result.record
     if event.kind != "event" or event.session_id is None:
         return None
-    asks = _asks(event.text)
-    if not asks and len(event.text.split(maxsplit=_SHORT_ANSWER_WORDS)) > _SHORT_ANSWER_WORDS:
+    is_question = asks(event.text)
+    if not is_question and len(event.text.split(maxsplit=_SHORT_ANSWER_WORDS)) > _SHORT_ANSWER_WORDS:
         return None
-    number = results.neighbour(search.conn, event, after=asks)
+    number = stored.neighbour(search.conn, event, after=is_question)
     neighbour = search.admit([(event.owner, number)]).get((event.owner, number)) if number else None
-    return neighbour if neighbour and (asks or _asks(neighbour.record.text)) else None
-
-
-def _asks(text: str) -> bool:
-    return any(mark in text[-80:] for mark in "?？؟")
+    return neighbour if neighbour and (is_question or asks(neighbour.record.text)) else None

@@ -1,145 +1,99 @@
-"""Whether several memories compete to be the one answer."""
+"""Orders memories that compete to be the answer, and says when none of them clearly wins."""
 
-import re
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from recalld.understanding.questions import asking
-from recalld.understanding.statements import SPEAKER
-from recalld.understanding.statements import read_statements
-from recalld.text.terms import terms
-from recalld.understanding.questions.paraphrases import relatives
-from recalld.domain.results import Place
-from recalld.domain.results import best_first
-from recalld.domain.results import mentioned
-from recalld.ranking.weights import log_odds, standing
+from recalld import understanding
+from recalld.domain.question import Question
+from recalld.domain.results import Results, SearchResult, best_first
+from recalld.ranking.weights import log_odds, prior
+from recalld.services.search.recall import RELEVANCE_FLOOR
+from recalld.services.search.scope import SearchScope
+from recalld.text.terms import mentioned
 
 _MOST_RIVALS = 10
 _READ_CHARACTERS = 400
-# In log-odds.
-_CLEAR_LEAD = 2.0
-_CLEAR_STANDING = 0.25
-
-_POSSESSED = re.compile(r"\bmy \w+['’]s ((?:favou?rite )?\w+)", re.IGNORECASE)
-_ADDS = re.compile(r"\b(?:also|too|as well|another|allerg\w+|intoleran\w+)\b", re.IGNORECASE)
+# The leads in log-odds, by relevance and by feedback, from which a memory has no rival. Set on doubt_development.tsv.
+_RELEVANCE_LEAD_THRESHOLD, _PRIOR_LEAD_THRESHOLD = 2.0, 0.25
 
 
-class _Reading(NamedTuple):
-    text: str
-    terms: set[str]
+def rule_out_other_people(_search: SearchScope, question: Question, found: Results) -> Results:
+    """Refute the memories about somebody other than the relative whom the question names."""
+    if not question.intent.relatives:
+        return found
+    fitting = (each for each in found.values() if each.fits and not each.taught and each.record.kind == "memory")
+    others = (each for each in fitting if understanding.is_about_somebody_else(question.intent, each.record))
+    return {**found, **{each.key: each.refuted_to(each.score * RELEVANCE_FLOOR, "person") for each in others}}
 
-    @classmethod
-    def of(cls, place: Place) -> "_Reading":
-        text = place.record.text[place.span[0] :][:_READ_CHARACTERS]
-        return cls(text, set(terms(text)))
+
+def add_rivals(search: SearchScope, _question: Question, found: Results) -> Results:
+    """Add the latest of the memories that dispute a fitting result, and that the search did not find."""
+    times = {
+        (key[0], link.number): link.occurred_at for key, each in found.items() if each.fits for link in each.disputes
+    }
+    missing = sorted(times.keys() - found.keys(), key=lambda key: (times[key], key))[-_MOST_RIVALS:]
+    return {**found, **search.admit(missing)} if missing else found
 
 
-def rivals(places: Sequence[Place], question: str, asked: Sequence[str]) -> list[Place]:
-    """The first place and the memories that it does not clearly beat, or nothing if there are none."""
-    first = places[0]
+def put_later_first(_search: SearchScope, question: Question, found: Results) -> Results:
+    """Let two memories in dispute answer together, the later first. If the question names the earlier, it leads."""
+    in_dispute = {key: each for key, each in found.items() if each.disputes and not (each.taught or each.folded)}
+    fitting = (each for each in best_first(in_dispute.values()) if each.fits)
+    pairs = [(one.key, other) for one in fitting for other in one.disputed if other in in_dispute]
+    together = [(one, other) for one, other in pairs if not _is_singled_out(found[one], found[other], question.terms)]
+    results, position = dict(found), {key: (each.record.occurred_at, key[1]) for key, each in in_dispute.items()}
+    for one, other in together:
+        results[other] = results[other].standing_in_for(results[one], "dispute")
+    for earlier, later in sorted(set(pairs).difference(together)):
+        if position[earlier] < position[later] and not results[later].fits:
+            results[later] = (
+                results[later].standing_in_for(results[earlier], "dispute").below(results[earlier], "dispute")
+            )
+    in_time = (sorted(pair, key=position.__getitem__) for pair in together)
+    for earlier, later in sorted(in_time, key=lambda pair: position[pair[1]], reverse=True):
+        results[earlier] = results[earlier].below(results[later], "dispute")
+    return results
+
+
+def rivals(results: Sequence[SearchResult], question: Question) -> list[SearchResult]:
+    """Return the first result with the memories that it does not clearly beat, or nothing if there are none."""
+    first = results[0]
     if first.record.kind != "memory" or first.taught or first.ended:
         return []
     disputed = first.disputed
-    close = [place for place in places[1:_MOST_RIVALS] if _may_compete(place, first)]
-    undisputed = [place for place in close if place.key not in disputed and _is_about_as_likely(place, first)]
-    parallel = (
-        _parallel(first, undisputed, question, set(asked) - asking.REQUESTING)
-        if undisputed and asking.seeks_one(question)
-        else []
-    )
-    found = [place for place in close if place.key in disputed or place in parallel]
+    close = (each for each in results[1:_MOST_RIVALS] if _may_compete(each, first))
+    found = [each for each in close if each.key in disputed or _gives_another_answer(each, first, question)]
     return [first, *found] if found else []
 
 
-def rule_out_other_people(places: Iterable[Place], question: str, floor: float) -> None:
-    """A fact about a sister, or about the speaker, is worded just like the answer to a question about a mother."""
-    if "my " not in question.lower() or not (asked := relatives(question)):
-        return
-    for place in places:
-        if place.fits and not place.taught and place.record.kind == "memory":
-            text = place.record.text[:_READ_CHARACTERS]
-            if named := relatives(text):
-                is_anothers = text[:3].lower() == "my " and named.isdisjoint(asked)
-            else:
-                is_anothers = _asks_anothers_for_the_speakers_own(question, text)
-            if is_anothers:
-                place.refute(place.score * floor, "person")
+def _gives_another_answer(other: SearchResult, first: SearchResult, question: Question) -> bool:
+    if not (question.intent.seeks_one and _is_about_as_likely(other, first)):
+        return False
+    return understanding.give_different_answers(question, _matched_part(first), _matched_part(other))
 
 
-def _asks_anothers_for_the_speakers_own(question: str, text: str) -> bool:
-    asked = {term for phrase in _POSSESSED.findall(question) for term in terms(phrase)}
-    return any(each.subject == SPEAKER and asked.intersection(terms(each.attribute)) for each in read_statements(text))
+def _matched_part(result: SearchResult) -> str:
+    return result.record.text[result.span[0] :][:_READ_CHARACTERS]
 
 
-def put_later_first(places: Sequence[Place], asked: Sequence[str]) -> None:
-    """Two memories in dispute answer together. If the question names what only the earlier says, the later follows."""
-    in_dispute = {place.key: place for place in places if place.disputes and not place.taught}
-    ranked = best_first(in_dispute.values())
-    pairs = [(one, in_dispute[key]) for one in ranked if one.fits for key in one.disputed if key in in_dispute]
-    together = [(one, other) for one, other in pairs if not _is_singled_out(one, other, asked)]
-    for one, other in together:
-        other.stand_in_for(one, "dispute")
-    for earlier, later in set(pairs).difference(together):
-        if _position(earlier) < _position(later) and not later.fits:
-            later.stand_in_for(earlier, "dispute")
-            later.go_below(earlier, "dispute")
-    for earlier, later in sorted(
-        (sorted(pair, key=_position) for pair in together), key=lambda pair: _position(pair[1]), reverse=True
-    ):
-        earlier.go_below(later, "dispute")
-
-
-def _position(place: Place) -> tuple[float, int]:
-    return place.record.occurred_at, place.record.number
-
-
-def _is_singled_out(one: Place, other: Place, asked: Sequence[str]) -> bool:
-    """ "Do I use Vue?" names the value of one. "Where do I live?" only happens to share its verb."""
+def _is_singled_out(one: SearchResult, other: SearchResult, asked: Sequence[str]) -> bool:
+    """Whether the question names the value of one. "Do I use Vue?" does; "Where do I live?" only shares its verb."""
     own = mentioned(asked, one.record.text) - mentioned(asked, other.record.text)
     if not own or (other.fits and _is_about_as_likely(other, one)):
         return False
-    statements = read_statements(one.record.text[:_READ_CHARACTERS], one.record.name)
-    return not any(each.attribute for each in statements) or any(mentioned(own, each.value) for each in statements)
+    claims = understanding.read_claims(one.record.text[:_READ_CHARACTERS], one.record.name)
+    return not any(each.attribute for each in claims) or any(mentioned(own, each.value) for each in claims)
 
 
-def _may_compete(place: Place, first: Place) -> bool:
+def _may_compete(result: SearchResult, first: SearchResult) -> bool:
     """Age orders rivals but does not decide between them. Feedback, confidence and a policy's authority can."""
-    if place.record.kind != "memory" or place.ended or not place.fits:
+    if result.record.kind != "memory" or result.ended or not result.fits:
         return False
-    if place.key == (first.record.owner, first.record.superseded_by):
+    if result.key == (first.record.owner, first.record.superseded_by):
         return False
-    if first.record.namespace == "policy" and place.record.namespace != "policy":
+    if first.record.namespace == "policy" and result.record.namespace != "policy":
         return False
-    return standing(first.record) - standing(place.record) < _CLEAR_STANDING
+    return prior(first.record) - prior(result.record) < _PRIOR_LEAD_THRESHOLD
 
 
-def _is_about_as_likely(place: Place, first: Place) -> bool:
-    return log_odds(first.relevance) - log_odds(place.relevance) < _CLEAR_LEAD
-
-
-def _parallel(first: Place, others: Sequence[Place], question: str, asked: set[str]) -> list[Place]:
-    sort, leading = asking.sort_of(question), _Reading.of(first)
-    if _ADDS.search(leading.text) or not asking.may_answer(leading.text, sort):
-        return []
-    return [place for place in others if _gives_another_answer(_Reading.of(place), leading, asked, sort)]
-
-
-def _gives_another_answer(other: _Reading, leading: _Reading, asked: set[str], sort: asking.Sort | None) -> bool:
-    """It must meet the question as fully, say something else, and say it of the same attribute."""
-    if not (leading.terms & asked) <= other.terms or _ADDS.search(other.text):
-        return False
-    if leading.terms <= other.terms or other.terms <= leading.terms or not asking.may_answer(other.text, sort):
-        return False
-    if not leading.terms & asked:
-        return _share_an_attribute(leading, other)
-    return (
-        sort == "time"
-        or bool(leading.terms & other.terms - asked)
-        or _share_an_attribute(leading, other)
-        or (len(asked) > 1 and asked <= leading.terms)
-    )
-
-
-def _share_an_attribute(one: _Reading, other: _Reading) -> bool:
-    first, second = ({each.attribute for each in read_statements(reading.text)} for reading in (one, other))
-    return bool(first & second - {""})
+def _is_about_as_likely(result: SearchResult, first: SearchResult) -> bool:
+    return log_odds(first.relevance) - log_odds(result.relevance) < _RELEVANCE_LEAD_THRESHOLD

@@ -8,21 +8,21 @@ from typing import Literal
 
 import numpy as np
 
+from recalld import understanding
+from recalld.domain.index import Floats
+from recalld.domain.question import Question
+from recalld.domain.records import Filters, Owner, Span
 from recalld.inference.embedding import DEFAULT_MODEL, Embedder, unit
-from recalld.text.terms import located_terms
 from recalld.ranking.baselines import BASELINES
 from recalld.ranking.candidates import Candidates
-from recalld.domain.index import Floats
-from recalld.ranking.question import Question, Words, in_first_person, read_question
+from recalld.ranking.question import Words, build_question
 from recalld.ranking.ranker import FITTED, Ranker, outlook, weigh
 from recalld.ranking.situations import fitted_situations
 from recalld.ranking.words import word_vectors
-from recalld.domain.records import Filters
-from recalld.domain.records import Owner
-from recalld.domain.records import Span
 from recalld.services.search.candidates import gather
 from recalld.store.database import Connection
 from recalld.store.index import reading
+from recalld.text.terms import located_terms
 
 Method = Literal["ranker", "exact", "hybrid", "keyword", "vector"]
 """`exact` is the ranker over every record, however many. The last three are plain searches, also over every record."""
@@ -41,7 +41,9 @@ class Hit:
 
 
 def ask(embedder: Embedder, text: str, now: datetime | None) -> Question:
-    text = in_first_person(text)
+    """Read and embed a query's text."""
+    intent = understanding.read_question(text)
+    text = intent.text
     vector = np.zeros(embedder.dimensions, np.float32)
     words: Words = {}
     for window in sorted(embedder.windows([text], query=True), key=lambda window: window.span):
@@ -52,7 +54,7 @@ def ask(embedder: Embedder, text: str, now: datetime | None) -> Question:
         for (term, start, _), share in zip(located, shares, strict=True):
             words.setdefault(term, (window.span[0] + start, share))
     situations = fitted_situations() if embedder.name == DEFAULT_MODEL else None
-    return read_question(text, now or datetime.now(UTC), unit(vector), words, embedder.multilingual, situations)
+    return build_question(intent, now or datetime.now(UTC), unit(vector), words, embedder.multilingual, situations)
 
 
 def recall(

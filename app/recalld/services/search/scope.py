@@ -1,4 +1,4 @@
-"""One search within one read: turns hits and record numbers into places."""
+"""One search within one read: turns hits and record numbers into results."""
 
 import time
 from collections import defaultdict
@@ -6,33 +6,23 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from recalld.understanding.questions.asking import looks_back
 from recalld.domain.index import Floats
-from recalld.domain.results import Key
-from recalld.domain.results import Place
-from recalld.domain.results import Tie
-from recalld.ranking.question import Question
-from recalld.domain.records import Filters
-from recalld.domain.records import Owner
-from recalld.domain.records import Record
-from recalld.domain.records import by_owner
-from recalld.domain.records import has_ended
+from recalld.domain.question import Question
+from recalld.domain.records import Filters, Owner, Record, by_owner, has_ended
+from recalld.domain.results import Key, Link, SearchResult
 from recalld.schemas.queries import Search
-from recalld.services.core.access import Caller
-from recalld.services.core.access import find_keys
-from recalld.services.core.access import find_owners
+from recalld.services.core.access import Caller, find_keys, find_owners
 from recalld.services.core.runtime import Runtime
 from recalld.services.search import recall
 from recalld.services.search.recall import Hit, Method
-from recalld.store import documents
-from recalld.store import index
-from recalld.store import search as results
+from recalld.store import documents, index
+from recalld.store import search as stored
 from recalld.store.database import Connection
 from recalld.store.index.filters import scope_of
 from recalld.store.index.reading import admitted
 
 
-class Searching:
+class SearchScope:
     def __init__(
         self, runtime: Runtime, conn: Connection, caller: Caller, request: Search, question: Question | None
     ) -> None:
@@ -44,7 +34,6 @@ class Searching:
         self.owners = {owner.number: owner for owner in find_owners(conn, caller, request.owners)}
         self.voter = caller.voter(request.user_id)
         self.filters = self._filters()
-        self.with_lessons: set[int] = set()
 
     def ask(self, text: str) -> Question:
         """A further question on the way to the answer."""
@@ -53,26 +42,26 @@ class Searching:
     def hits(self, question: Question, limit: int, explain: bool = False, method: Method = "ranker") -> list[Hit]:
         return recall.recall(self.conn, list(self.owners.values()), question, self.filters, limit, explain, method)
 
-    def places(self, keys: Iterable[Key]) -> dict[Key, Place]:
-        """New places, not yet scored, for those of these records that may be shown."""
+    def load(self, keys: Iterable[Key]) -> dict[Key, SearchResult]:
+        """New results, not yet scored, for those of these records that may be shown."""
         loaded = (self._load(self.owners[owner], numbers) for owner, numbers in by_owner(keys).items())
-        return {place.key: place for places in loaded for place in places}
+        return {result.key: result for results in loaded for result in results}
 
-    def admit(self, keys: Iterable[Key], filters: Filters | None = None) -> dict[Key, Place]:
+    def admit(self, keys: Iterable[Key], filters: Filters | None = None) -> dict[Key, SearchResult]:
         """The same for records that the search did not find by itself, and that must pass its filters too."""
         passed = [
             (owner, number)
             for owner, numbers in by_owner(keys).items()
             for number in admitted(self.conn, scope_of(owner, filters or self.filters), np.array(numbers), len(numbers))
         ]
-        return self.places(passed)
+        return self.load(passed)
 
     def current(self, keys: Iterable[Key]) -> dict[Key, Key]:
-        """What stands in each record's place, where anything does."""
+        """What stands in each record's result, where anything does."""
         return {
             (owner, start): (owner, end)
             for owner, numbers in by_owner(keys).items()
-            for start, end in results.current(self.conn, owner, numbers, self.moment).items()
+            for start, end in stored.current(self.conn, owner, numbers, self.moment).items()
         }
 
     def vectors(self, keys: Iterable[Key]) -> dict[Key, Floats]:
@@ -82,41 +71,50 @@ class Searching:
             for number, vector in index.vectors(self.conn, owner, numbers).items()
         }
 
-    def _load(self, owner: Owner, numbers: Sequence[int]) -> Iterator[Place]:
-        found = results.found(self.conn, owner.number, numbers, self.voter)
-        if found and found[0].owner_has_lessons:
-            self.with_lessons.add(owner.number)
-        ties: defaultdict[int, list[Tie]] = defaultdict(list)
-        if tied := [each.record.number for each in found if each.has_ties]:
-            for tie in results.ties(self.conn, owner.number, tied):
-                ties[tie.near].append(tie)
-        cited = documents.numbered(self.conn, owner.number, {n for each in found if (n := each.record.document)})
-        for record, _, own_vote, _ in found:
-            record.weight += own_vote or 0
-            if place := self._place(owner, record, ties.get(record.number, ())):
-                if record.number in ties:
-                    place.tie_up(ties[record.number], self.moment)
-                if record.document:
-                    place.document = cited[record.document].id, cited[record.document].name
-                yield place
+    def cosines(self, question: Question, keys: Iterable[Key]) -> dict[Key, float]:
+        return {key: float(vector @ question.vector) for key, vector in self.vectors(keys).items()}
 
-    def _place(self, owner: Owner, record: Record, ties: Sequence[Tie]) -> Place | None:
+    def _load(self, owner: Owner, numbers: Sequence[int]) -> Iterator[SearchResult]:
+        found = stored.found(self.conn, owner.number, numbers, self.voter)
+        links: defaultdict[int, list[Link]] = defaultdict(list)
+        if tied := [each.record.number for each in found if each.has_links]:
+            for link in stored.links(self.conn, owner.number, tied):
+                links[link.record].append(link)
+        cited = documents.numbered(self.conn, owner.number, {n for each in found if (n := each.record.document)})
+        for record, _, own_vote, has_lessons in found:
+            record.weight += own_vote or 0
+            own = links.get(record.number, ())
+            document = (cited[record.document].id, cited[record.document].name) if record.document else None
+            if result := self._result(owner, record, own, document, has_lessons):
+                yield result.linked(own, self.moment) if own else result
+
+    def _result(
+        self, owner: Owner, record: Record, links: Sequence[Link], document: tuple[str, str] | None, has_lessons: bool
+    ) -> SearchResult | None:
         # Without `as_of`, what is dated ahead is found too: it may be an appointment, or a clock that runs fast.
         holds = record.held_at(self.moment if self.request.as_of else max(self.moment, record.occurred_at))
-        held_then = not holds and self._held_then(record, ties)
-        if not (holds or held_then) and not (self.request.include_ended and record.kind == "memory"):
+        held_then = not holds and self._held_then(record, links)
+        ended = not (holds or held_then)
+        if ended and not (self.request.include_ended and record.kind == "memory"):
             return None
-        place = Place(owner, record, (0, len(record.text)), signals={} if self.request.explain else None)
-        place.held_then = held_then
-        if not (holds or held_then):
-            place.ended, place.replaced_by = True, [record.superseded_by] if record.superseded_by else []
-        return place
+        return SearchResult(
+            (owner.number, record.number),
+            owner,
+            record,
+            (0, len(record.text)),
+            signals={} if self.request.explain else None,
+            ended=ended,
+            held_then=held_then,
+            replaced_by=[record.superseded_by] if ended and record.superseded_by else (),
+            document=document,
+            owner_has_lessons=has_lessons,
+        )
 
-    def _held_then(self, record: Record, ties: Sequence[Tie]) -> bool:
+    def _held_then(self, record: Record, links: Sequence[Link]) -> bool:
         """What was corrected never held, and what has expired or was forgotten is not to come back."""
         if record.kind != "memory" or not record.superseded_by or has_ended(record.expires_at, self.now):
             return False
-        return any(map(record.held_at, self.then)) and all(tie.sort != "correction" for tie in ties)
+        return any(map(record.held_at, self.then)) and all(link.kind != "correction" for link in links)
 
     def _filters(self) -> Filters:
         request = self.request
@@ -135,7 +133,7 @@ class Searching:
 
 def _times_asked_about(question: Question, now: float) -> tuple[float, ...]:
     """The middle and the end of the past period that a question names. A slip, soon put right, holds at neither."""
-    if len(question.periods) != 1 or not looks_back(question.text):
+    if len(question.periods) != 1 or not question.intent.looks_back:
         return ()
     [(start, end)] = question.periods
     return ((start + end) / 2, end - 1) if end <= now else ()

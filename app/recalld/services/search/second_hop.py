@@ -1,49 +1,47 @@
-"""The second hop of a query: from a memory that says who is meant, to the one that answers."""
+"""The second hop of a query: from a memory that says who is meant, the bridge, to the one that answers."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 
-from recalld.understanding.graph.hops import Hop
-from recalld.understanding.graph.hops import descriptions
-from recalld.understanding.graph.hops import hop
-from recalld.understanding.statements import read_statements
-from recalld.text.terms import terms
+from recalld import understanding
+from recalld.domain.question import Hop, Question
+from recalld.domain.results import Key, Results, SearchResult
 from recalld.ranking import weights
-from recalld.domain.results import Key
-from recalld.domain.results import Place
-from recalld.domain.results import mentioned
-from recalld.ranking.question import Question
 from recalld.services.search.recall import RELEVANCE_FLOOR, Hit
-from recalld.services.search.scope import Searching
+from recalld.services.search.scope import SearchScope
 from recalld.store import index
+from recalld.text.terms import mentioned
 
 _MOST_HOPS = 2
 _DEPTH = 5
 _DESCRIBING = 10
-_ASKING = frozenset(terms("day time kind sort much many long"))
-_ANSWERED = 0.5
+ANSWERED_THRESHOLD = 0.5
+"""The relevance from which a result more likely answers than not."""
 _JUST_BELOW = 0.98
 
 
-def follow(search: Searching, question: Question, places: dict[Key, Place]) -> None:
-    """Add to `places`, and raise both facts. It reads the memories themselves, so it never waits for the graph."""
-    found = _bridges(question, places.values())
-    if not found and all(place.relevance < _ANSWERED for place in places.values()):
-        found = _bridges(question, _describing(search, question))
-    best = max((each.matched for _, each in found), default=0)
-    by_question = {each.question: (place, each) for place, each in reversed(found) if each.matched == best}
-    for bridge, each in list(reversed(by_question.values()))[:_MOST_HOPS]:
-        _join(search, bridge, each, places)
+def follow(search: SearchScope, question: Question, found: Results) -> Results:
+    """Add and raise the answer behind a bridge, and the bridge. It reads memories, so it never waits for the graph."""
+    if not (search.request.graph and search.request.method in ("ranker", "exact")):
+        return found
+    bridges = _bridges(question, found.values())
+    if not bridges and all(each.relevance < ANSWERED_THRESHOLD for each in found.values()):
+        bridges = _bridges(question, _describing(search, question))
+    best = max((hop.matched for _, hop in bridges), default=0)
+    by_question = {hop.question: (bridge, hop) for bridge, hop in reversed(bridges) if hop.matched == best}
+    for bridge, hop in list(reversed(by_question.values()))[:_MOST_HOPS]:
+        found = _joined(search, found.get(bridge.key, bridge), hop, found)
+    return found
 
 
-def _bridges(question: Question, places: Iterable[Place]) -> list[tuple[Place, Hop]]:
-    memories = (place for place in places if place.record.kind == "memory" and not place.ended)
-    return [(place, each) for place in memories if (each := hop(question.text, place.record.text, place.record.name))]
+def _bridges(question: Question, results: Iterable[SearchResult]) -> list[tuple[SearchResult, Hop]]:
+    memories = (each for each in results if each.record.kind == "memory" and not each.ended)
+    return [(each, hop) for each in memories if (hop := understanding.hop(question.text, each.record))]
 
 
-def _describing(search: Searching, question: Question) -> Iterable[Place]:
+def _describing(search: SearchScope, question: Question) -> Iterable[SearchResult]:
     """The memory that says who is meant can lie far below the many that answer the question for someone else."""
-    wanted = descriptions(question.text)
+    wanted = understanding.descriptions(question.text)
     if not any(wanted) or "memory" not in (search.filters.kinds or ("memory",)):
         return ()
     filters = replace(search.filters, kinds=("memory",))
@@ -55,64 +53,53 @@ def _describing(search: Searching, question: Question) -> Iterable[Place]:
             each for vector in vectors for each, _ in index.nearest(search.conn, owner, vector, filters, _DESCRIBING)
         ]
         keys.update((owner, number) for number in numbers)
-    return search.places(keys).values()
+    return search.load(keys).values()
 
 
-def _join(search: Searching, bridge: Place, step: Hop, places: dict[Key, Place]) -> None:
-    second = search.ask(step.question)
-    found = search.hits(second, _DEPTH)
-    hits = {(hit.owner, hit.number): hit for hit in found if (hit.owner, hit.number) != bridge.key}
-    known = search.places(hits.keys() - places.keys()) | places
+def _joined(search: SearchScope, bridge: SearchResult, hop: Hop, found: Results) -> Results:
+    second = search.ask(hop.question)
+    hits = {
+        (hit.owner, hit.number): hit for hit in search.hits(second, _DEPTH) if (hit.owner, hit.number) != bridge.key
+    }
+    known = {**search.load(hits.keys() - found.keys()), **found}
     for answer, hit in ((known[key], hit) for key, hit in hits.items() if key in known):
-        relevance = _relevance(answer, hit, step, second)
-        if relevance >= RELEVANCE_FLOOR and not _is_source(answer, bridge):
-            answer.span = hit.span if relevance > answer.relevance else answer.span
-            places.update({answer.key: answer, bridge.key: bridge})
-            _raise(answer, relevance)
-            _raise(bridge, relevance * _JUST_BELOW)
-            bridge.go_below(answer, "graph")
-            _set_aside(places.values(), answer, bridge)
-            return
+        relevance = _relevance(answer, hit, hop, second)
+        if relevance >= RELEVANCE_FLOOR and all(link.id != answer.record.id for link in bridge.sources):
+            answer = _raised(answer._replace(span=hit.span) if relevance > answer.relevance else answer, relevance)
+            bridge = _raised(bridge, relevance * _JUST_BELOW).below(answer, "graph")
+            return _without_other_parties({**found, answer.key: answer, bridge.key: bridge}, answer, bridge)
+    return found
 
 
-def _relevance(place: Place, hit: Hit, step: Hop, question: Question) -> float:
+def _relevance(result: SearchResult, hit: Hit, hop: Hop, question: Question) -> float:
     """Many like facts about others lower the ranker's trust. One with the name and all that is asked needs none."""
-    text = place.record.text
-    if step.name.casefold() not in text.casefold():
+    text, asked = result.record.text, set(question.terms) - question.intent.generic_terms
+    if hop.name.casefold() not in text.casefold():
         return 0
-    asked = set(question.terms) - _ASKING
-    return (
-        max(hit.relevance, _ANSWERED)
-        if place.record.kind == "memory" and mentioned(asked, text) == asked
-        else hit.relevance
-    )
+    has_it_all = result.record.kind == "memory" and mentioned(asked, text) == asked
+    return max(hit.relevance, ANSWERED_THRESHOLD) if has_it_all else hit.relevance
 
 
-def _set_aside(places: Iterable[Place], answer: Place, bridge: Place) -> None:
+def _without_other_parties(found: Results, answer: SearchResult, bridge: SearchResult) -> Results:
     """Now that it is known who is meant, the same fact about another named party is no answer."""
-    answered = read_statements(answer.record.text, answer.record.name) if answer.record.kind == "memory" else []
+    answered = (
+        understanding.read_claims(answer.record.text, answer.record.name) if answer.record.kind == "memory" else []
+    )
     attributes, subjects = {each.attribute for each in answered}, {each.subject for each in answered}
-    for place in places:
-        if place.fits and place.record.kind == "memory" and place is not bridge and place.relevance < answer.relevance:
-            statements = read_statements(place.record.text, place.record.name)
+    results = dict(found)
+    for key, result in found.items():
+        if result.fits and result.record.kind == "memory" and key != bridge.key and result.relevance < answer.relevance:
+            claims = understanding.read_claims(result.record.text, result.record.name)
             if all(
-                each.attribute in attributes
-                and each.subject not in subjects
-                and each.holder
-                and each.holder.kind == "name"
-                for each in statements
+                each.attribute in attributes and each.subject not in subjects and each.subject_is_name
+                for each in claims
             ):
-                place.fits = False
-                place.go_below(bridge, "graph")
+                results[key] = result._replace(fits=False).below(bridge, "graph")
+    return results
 
 
-def _is_source(place: Place, memory: Place) -> bool:
-    return any(tie.id == place.record.id for tie in memory.sources)
-
-
-def _raise(place: Place, relevance: float) -> None:
-    if relevance > place.relevance:
-        if place.signals is not None:
-            place.signals["graph"] = relevance - place.relevance
-        place.relevance = relevance
-        weights.weigh(place, RELEVANCE_FLOOR)
+def _raised(result: SearchResult, relevance: float) -> SearchResult:
+    if relevance <= result.relevance:
+        return result
+    signals = None if result.signals is None else result.signals | {"graph": relevance - result.relevance}
+    return weights.weighed(result._replace(signals=signals), relevance, RELEVANCE_FLOOR)

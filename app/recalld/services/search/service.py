@@ -3,39 +3,36 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from recalld.domain.question import Question
+from recalld.domain.records import DAY, to_datetime
+from recalld.domain.results import SearchResult
 from recalld.inference.reranker import load_reranker
-from recalld.text.terms import located_terms
-from recalld.text.terms import terms
-from recalld.services.search import doubt
-from recalld.domain.results import Place
-from recalld.ranking.question import Question
-from recalld.domain.records import DAY
-from recalld.domain.records import to_datetime
 from recalld.schemas.queries import Ambiguity, Answer, Query, Search, Verdict
-from recalld.services.core.access import Caller
-from recalld.services.core.runtime import Runtime
 from recalld.services.core import query_ids
-from recalld.services.search import recall
-from recalld.services.search.steps import ordered
+from recalld.services.core.access import Caller
 from recalld.services.core.query_ids import Asked
-from recalld.services.search.scope import Searching
+from recalld.services.core.runtime import Runtime
+from recalld.services.search import doubt, recall
+from recalld.services.search.scope import SearchScope
+from recalld.services.search.steps import ranked
+from recalld.text.terms import located_terms, terms
 
 _MOST_SHARED = 8
 
 
-class Outcome(NamedTuple):
-    places: list[Place]
+class Ranking(NamedTuple):
+    results: list[SearchResult]
     verdict: Verdict
-    rivals: list[Place]
+    rivals: list[SearchResult]
 
 
 def answer(runtime: Runtime, caller: Caller, query: Query) -> Answer:
     question = ask(runtime, query, query.text)
     with runtime.database.read() as conn:
-        search = Searching(runtime, conn, caller, query, question)
-        outcome = decide(search, question)
-    results = [result_fields(place, search.now) for place in outcome.places]
-    reply = {"id": identify(search, query.text), "verdict": outcome.verdict, "ambiguity": ambiguity(outcome.rivals)}
+        search = SearchScope(runtime, conn, caller, query, question)
+        ranking = decide(search, question)
+    results = [result_fields(each, search.now) for each in ranking.results]
+    reply = {"id": identify(search, query.text), "verdict": ranking.verdict, "ambiguity": ambiguity(ranking.rivals)}
     return Answer.model_validate(reply | {"results": results})
 
 
@@ -45,18 +42,18 @@ def ask(runtime: Runtime, request: Search, text: str) -> Question:
     return recall.ask(runtime.embedder, text, request.now)
 
 
-def decide(search: Searching, question: Question) -> Outcome:
-    places = ordered(search, question)
+def decide(search: SearchScope, question: Question) -> Ranking:
+    results = ranked(search, question)
     verdict: Verdict = "none"
     rivals = []
-    if places and places[0].fits:
-        rivals = doubt.rivals(places, question.text, question.terms)
+    if results and results[0].fits:
+        rivals = doubt.rivals(results, question)
         verdict = "ambiguous" if rivals else "clear"
-    _note_access(search, places[0] if verdict == "clear" else None)
-    return Outcome(places[: search.request.limit], verdict, rivals)
+    _note_access(search, results[0] if verdict == "clear" else None)
+    return Ranking(results[: search.request.limit], verdict, rivals)
 
 
-def identify(search: Searching, text: str) -> str:
+def identify(search: SearchScope, text: str) -> str:
     caller = search.caller
     user_id = caller.user_id or search.request.user_id
     as_of = search.moment if search.moment < search.now else None
@@ -64,15 +61,15 @@ def identify(search: Searching, text: str) -> str:
     return query_ids.seal(search.runtime, caller, asked)
 
 
-def ambiguity(rivals: Sequence[Place]) -> Ambiguity | None:
+def ambiguity(rivals: Sequence[SearchResult]) -> Ambiguity | None:
     if not rivals:
         return None
-    times = [place.record.occurred_at for place in rivals]
-    days, shared = round((max(times) - min(times)) / DAY), _shared_words([place.record.text for place in rivals])
+    times = [result.record.occurred_at for result in rivals]
+    days, shared = round((max(times) - min(times)) / DAY), _shared_words([result.record.text for result in rivals])
     period = f"over {days} days" if days > 1 else "from about the same time"
     about = f" They share: {', '.join(shared)}." if shared else ""
     message = f"{len(rivals)} memories {period} could each be the answer.{about} Ask which one is meant."
-    return Ambiguity(ids=[place.record.id for place in rivals], span_days=days, shared=shared, message=message)
+    return Ambiguity(ids=[result.record.id for result in rivals], span_days=days, shared=shared, message=message)
 
 
 def _shared_words(texts: Sequence[str]) -> list[str]:
@@ -81,7 +78,7 @@ def _shared_words(texts: Sequence[str]) -> list[str]:
     return list(words.values())[:_MOST_SHARED]
 
 
-def _note_access(search: Searching, first: Place | None) -> None:
+def _note_access(search: SearchScope, first: SearchResult | None) -> None:
     request, accesses = search.request, search.runtime.accesses
     if not request.touch or request.as_of or search.caller.read_only:
         return
@@ -91,17 +88,17 @@ def _note_access(search: Searching, first: Place | None) -> None:
         accesses.touch(*first.key, search.now)
 
 
-def result_fields(place: Place, now: float) -> dict[str, Any]:
+def result_fields(result: SearchResult, now: float) -> dict[str, Any]:
     """Pydantic builds a reply from these in one call, which is quicker than one call for each result."""
-    record, owner = place.record, place.owner
-    result = {
+    record, owner = result.record, result.owner
+    fields = {
         "id": record.id,
         "kind": record.kind,
         "text": record.text,
-        "relevance": place.relevance,
-        "score": place.score,
-        "outdated": place.outdated,
-        "span": place.span,
+        "relevance": result.relevance,
+        "score": result.score,
+        "outdated": result.outdated,
+        "span": result.span,
         "occurred_at": to_datetime(record.occurred_at),
         "metadata": record.metadata,
         "user_id": owner.user_id,
@@ -112,12 +109,12 @@ def result_fields(place: Place, now: float) -> dict[str, Any]:
         "name": record.name,
         "session_id": record.session_id,
         "external_id": record.external_id,
-        "source_ids": [tie.id for tie in place.sources],
-        "sources": [tie._asdict() for tie in place.sources],
-        "disputed_with": [tie.id for tie in place.disputes],
-        "explain": place.signals,
+        "source_ids": [link.id for link in result.sources],
+        "sources": [link._asdict() for link in result.sources],
+        "disputed_with": [link.id for link in result.disputes],
+        "explain": result.signals,
     }
-    if place.document:
+    if result.document:
         where = {"heading": record.heading, "page": record.page, "offset": record.offset}
-        result["document"] = {"id": place.document[0], "name": place.document[1], **where}
-    return result
+        fields["document"] = {"id": result.document[0], "name": result.document[1], **where}
+    return fields

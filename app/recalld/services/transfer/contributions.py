@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+from recalld.domain.provenance import Change
 from recalld.domain.records import Record
-from recalld.services.memories.service import edit_fields
+from recalld.domain.timeline import Assertion
 from recalld.services.core.ledger import Ledger
+from recalld.services.memories.service import edit_fields
 from recalld.store import assertions, changes, records, votes
 from recalld.store.votes import Vote
-from recalld.domain.provenance import Change
-from recalld.domain.timeline import Assertion
 
 Row = dict[str, Any]
 

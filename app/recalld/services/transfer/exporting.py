@@ -6,22 +6,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
-from recalld.domain.records import Owner
-from recalld.domain.records import Record
-from recalld.domain.records import by_owner
-from recalld.domain.records import to_datetime
+from recalld.domain import provenance
+from recalld.domain.records import Owner, Record, by_owner, to_datetime
 from recalld.schemas.lines import RECORD_LINES, ROW_LINES, VERSION, Values, is_time, own_fields
 from recalld.schemas.transfer import Exporting
-from recalld.services.core.access import Caller
-from recalld.services.core.access import all_owners
-from recalld.services.core.access import find_owners
-from recalld.services.core.access import spaces_with_work_of
-from recalld.services.events import service as events
-from recalld.services.documents.service import publishing
+from recalld.services.core.access import Caller, all_owners, find_owners, spaces_with_work_of
 from recalld.services.core.runtime import Runtime
+from recalld.services.documents import publishing
+from recalld.services.events import service as events
 from recalld.store import assertions, changes, documents, records, transfer
 from recalld.store.database import Connection, Database
-from recalld.domain import provenance
 
 Line = dict[str, Any]
 _PAGE = 500
@@ -150,7 +144,7 @@ class _OwnerExport:
             yield lines
             after = found[0].name
 
-    def _document(self, conn: Connection, document: documents.Document) -> list[Line]:
+    def _document(self, conn: Connection, document: documents.StoredDocument) -> list[Line]:
         versions = documents.versions_of(conn, document.owner, [document.number])[document.number]
         found = documents.published_passages(conn, document)
         if self._author:

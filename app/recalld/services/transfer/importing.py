@@ -4,34 +4,29 @@ import time
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from typing import IO
 
+from recalld.domain.records import NO_TENANT, Owner, OwnerName, new_id
 from recalld.errors import Conflict
-from recalld.domain.records import NO_TENANT
-from recalld.domain.records import Owner
-from recalld.domain.records import OwnerName
-from recalld.domain.records import new_id
 from recalld.schemas.documents import Progress
 from recalld.schemas.transfer import Imported, Importing
-from recalld.services.core.access import Caller
 from recalld.services.core import jobs as work
 from recalld.services.core import scrubbing
-from recalld.services.events.tracing import TRACING
+from recalld.services.core.access import Caller, all_owners, service_caller
+from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
-from recalld.services.transfer.importer import Delivery
-from recalld.services.transfer.parsing import read_parcels
-from recalld.services.memories.jobs import SETTLING
-from recalld.services.transfer.spool import Spool
-from recalld.services.core.ledger import Ledger
-from recalld.services.core.ledger import transact
 from recalld.services.core.tombstones import Tombstones
-from recalld.store import index, owners
-
-__all__ = ["SETTLING", "import_file", "sweep"]
+from recalld.services.events.tracing import TRACING
+from recalld.services.memories.jobs import SETTLING
+from recalld.services.transfer.importer import Importer
+from recalld.services.transfer.parsing import parse_file
+from recalld.services.transfer.spool import Spool
 
 SHORT_TRANSACTION = 1000
 """Records. A larger import builds its new owners unseen, in many transactions."""
 _LOCK = "import"
+_UNSEEN = service_caller(NO_TENANT)
 _SHARE_WHILE_BUSY = 0.25
 
 
@@ -41,16 +36,16 @@ def import_file(
     """Yields progress once the file has passed its checks, and the result last. Closing it early stores nothing."""
     started = time.time()
     with closing(Spool(runtime.settings.data_dir)) as spool:
-        parcels, redacted, unwritable = read_parcels(caller, request, file, spool)
-        deliveries = [Delivery(runtime, caller, parcel, spool) for parcel in parcels]
-        progress = Progress(done=0, total=sum(len(parcel.kinds) for parcel in parcels))
+        batches, redacted, unwritable = parse_file(caller, request, file, spool)
+        importers = [Importer(runtime, caller, batch, spool) for batch in batches]
+        progress = Progress(done=0, total=sum(len(batch.kinds) for batch in batches))
         yield progress
-        steps = (size for delivery in deliveries for size in delivery.prepare(embed=not request.dry_run))
-        for size in runtime.lanes.paced(steps, _SHARE_WHILE_BUSY):
+        steps = (size for importer in importers for size in importer.prepare(embed=not request.dry_run))
+        for size in runtime.pools.paced(steps, _SHARE_WHILE_BUSY):
             yield (progress := Progress(done=progress.done + size, total=progress.total))
         if not request.dry_run:
-            _store(runtime, caller, deliveries, started)
-    counts = sum((delivery.counts for delivery in deliveries), Counter[str]())
+            _store(runtime, caller, importers, started)
+    counts = sum((importer.counts for importer in importers), Counter[str]())
     notes = {
         "tenant": caller.tenant,
         "redacted": redacted,
@@ -67,16 +62,16 @@ def sweep(runtime: Runtime) -> None:
             _drop_unseen(runtime)
 
 
-def _store(runtime: Runtime, caller: Caller, deliveries: Sequence[Delivery], started: float) -> None:
+def _store(runtime: Runtime, caller: Caller, importers: Sequence[Importer], started: float) -> None:
     with runtime.database.alone(_LOCK):
         try:
             _drop_unseen(runtime)
-            is_large = sum(delivery.counts.total() for delivery in deliveries) > SHORT_TRANSACTION
-            built = {each: _build_unseen(runtime, each) for each in deliveries if is_large and each.is_new_owner}
+            is_large = sum(importer.counts.total() for importer in importers) > SHORT_TRANSACTION
+            built = {each: _build_unseen(runtime, each) for each in importers if is_large and each.is_new_owner}
 
             def publish(ledger: Ledger) -> list[Owner]:
-                published = [delivery.publish(ledger, built.get(delivery)) for delivery in deliveries]
-                _refuse_erased(ledger, caller, deliveries, started)
+                published = [importer.publish(ledger, built.get(importer)) for importer in importers]
+                _refuse_erased(ledger, caller, importers, started)
                 return published
 
             stored = transact(runtime, publish)
@@ -87,31 +82,32 @@ def _store(runtime: Runtime, caller: Caller, deliveries: Sequence[Delivery], sta
             work.finish_pending(runtime, kind, owner.number)
 
 
-def _build_unseen(runtime: Runtime, delivery: Delivery) -> Owner:
-    with runtime.database.write() as conn:
-        owner = owners.lock_or_create(conn, NO_TENANT, OwnerName(delivery.name.kind, new_id()))
-    for step in runtime.lanes.paced(delivery.steps(owner), _SHARE_WHILE_BUSY):
+def _build_unseen(runtime: Runtime, importer: Importer) -> Owner:
+    owner = transact(runtime, lambda ledger: ledger.open(_UNSEEN, OwnerName(importer.name.kind, new_id())))
+    for step in runtime.pools.paced(importer.steps(owner), _SHARE_WHILE_BUSY):
         transact(runtime, step)
     return owner
 
 
-def _refuse_erased(ledger: Ledger, caller: Caller, deliveries: Sequence[Delivery], started: float) -> None:
-    concerned = (Tombstones(ledger.runtime, caller.tenant, name) for name in _concerned(deliveries))
+def _refuse_erased(ledger: Ledger, caller: Caller, importers: Sequence[Importer], started: float) -> None:
+    concerned = (Tombstones(ledger.runtime, caller.tenant, name) for name in _concerned(importers))
     if any(each.any_since(ledger.conn, [each.of_owner()], started) for each in concerned):
         raise Conflict("An owner in the file was erased while it was imported, so nothing was stored.")
 
 
-def _concerned(deliveries: Sequence[Delivery]) -> Iterator[OwnerName]:
-    for delivery in deliveries:
-        yield delivery.name
-        yield from (OwnerName("user", author) for author in delivery.parcel.authors)
+def _concerned(importers: Sequence[Importer]) -> Iterator[OwnerName]:
+    for importer in importers:
+        yield importer.name
+        yield from (OwnerName("user", author) for author in importer.batch.authors)
 
 
 def _drop_unseen(runtime: Runtime) -> None:
     with runtime.database.read() as conn:
-        unseen = owners.page(conn, NO_TENANT, only=None)
+        unseen = all_owners(conn, _UNSEEN)
     for owner in unseen:
-        with runtime.database.write() as conn:
-            index.drop_owner(conn, owner.number)
-            owners.remove(conn, owner.number)
-            scrubbing.request(conn)
+        transact(runtime, partial(_drop, owner))
+
+
+def _drop(owner: Owner, ledger: Ledger) -> None:
+    ledger.remove_owner(owner)
+    scrubbing.request(ledger.conn)

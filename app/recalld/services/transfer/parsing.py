@@ -1,4 +1,4 @@
-"""Reads and checks an import, and sorts it into one parcel for each owner."""
+"""Reads and checks an import, and sorts it into one batch for each owner."""
 
 import time
 from collections import defaultdict
@@ -8,18 +8,17 @@ from typing import IO, Any, NamedTuple
 
 from pydantic import ValidationError
 
+from recalld.domain.records import OwnerName, Record
 from recalld.errors import Conflict, Forbidden, Invalid
 from recalld.formats.json_lines import numbered_objects
-from recalld.text.secrets import redact_json
-from recalld.domain.records import OwnerName
-from recalld.domain.records import Record
 from recalld.schemas import lines
 from recalld.schemas.common import Owned, Request
 from recalld.schemas.transfer import Importing
 from recalld.services.core.access import Caller
+from recalld.services.core.redaction import ImportRedactor
 from recalld.services.documents.publishing import NAMESPACE
 from recalld.services.transfer.spool import Spool
-from recalld.services.core.redaction import ImportRedactor
+from recalld.text.secrets import redact_json
 
 Fields = dict[str, Any]
 _FREE_TEXT = (
@@ -35,7 +34,7 @@ _FREE_TEXT = (
     "values",
 )
 _PEOPLE = {"author": "", "asker": "", "voter": "user:"}
-_BATCH = 64
+_PAGE = 64
 
 
 class Numbered(NamedTuple):
@@ -44,12 +43,12 @@ class Numbered(NamedTuple):
 
 
 @dataclass(slots=True)
-class Parcel:
+class ImportBatch:
     """Its ids are the file's."""
 
     name: OwnerName
     settings: Fields = field(default_factory=dict)
-    batches: list[int] = field(default_factory=list)
+    pages: list[int] = field(default_factory=list)
     """Where its records are in the spool."""
     version: int | None = None
     """Of the export that it is from. None for a file of another origin."""
@@ -67,21 +66,21 @@ class Parcel:
     """Before and after redaction."""
 
 
-class Reading(NamedTuple):
-    parcels: list[Parcel]
+class ParsedFile(NamedTuple):
+    batches: list[ImportBatch]
     redacted: list[str]
     """The kinds of secret that were taken out."""
     unwritable: list[str]
 
 
-def read_parcels(caller: Caller, request: Importing, file: IO[bytes], spool: Spool) -> Reading:
+def parse_file(caller: Caller, request: Importing, file: IO[bytes], spool: Spool) -> ParsedFile:
     reader = _Reader(caller, request, spool)
     for number, value in numbered_objects(file):
         try:
             reader.take(number, value)
         except (Invalid, Forbidden) as error:
             raise type(error)(f"line {number}: {error}") from None
-    return Reading(reader.finish(), sorted(reader.redacted), sorted(reader.unwritable))
+    return ParsedFile(reader.finish(), sorted(reader.redacted), sorted(reader.unwritable))
 
 
 class _Reader:
@@ -90,7 +89,7 @@ class _Reader:
         self._from_tenant = request.from_tenant
         self._version: int | None = None
         self._renamed: OwnerName | None = None
-        self._parcels: dict[OwnerName, Parcel] = {}
+        self._by_owner: dict[OwnerName, ImportBatch] = {}
         self._ids: set[str] = set()
         self._last_line, self._awaits_end, self._now = 0, False, time.time()
         self.redacted: set[str] = set()
@@ -111,27 +110,27 @@ class _Reader:
         if self._is_left_out(name, line):
             self.unwritable.update([name.name] * (kind != "owner" and getattr(line, "action", "") != "feedback"))
             return
-        parcel, fields = self._parcel(name, line), self._redactor.redact(line.owner, kind, self._fields(line))
+        batch, fields = self._batch_of(name, line), self._redactor.redact(line.owner, kind, self._fields(line))
         if isinstance(line, lines.OwnerLine):
-            self._configure(parcel, fields)
+            self._configure(batch, fields)
         elif isinstance(line, lines.DocumentLine):
-            self._add_document(parcel, line, Numbered(number, fields))
+            self._add_document(batch, line, Numbered(number, fields))
         elif isinstance(line, lines.RecordLine):
-            self._add_record(parcel, kind, line, fields)
+            self._add_record(batch, kind, line, fields)
         elif isinstance(line, lines.RowLine):
-            parcel.outside.update(fields[name] for name in line.references if line.detached and fields[name])
-            parcel.rows[kind].append(Numbered(number, self._attributed(parcel, fields)))
+            batch.outside.update(fields[name] for name in line.references if line.detached and fields[name])
+            batch.rows[kind].append(Numbered(number, self._attributed(batch, fields)))
 
-    def finish(self) -> list[Parcel]:
+    def finish(self) -> list[ImportBatch]:
         if not self._last_line:
             raise Invalid("body: it is empty. Send the lines of an export.")
         if self._awaits_end:
             raise Invalid(f"line {self._last_line}: the export stops without its end line, so it was cut short.")
-        for parcel in self._parcels.values():
-            self._flush(parcel)
-            _check_references(parcel)
-            _check_spans(parcel)
-        return list(self._parcels.values())
+        for batch in self._by_owner.values():
+            self._flush(batch)
+            _check_references(batch)
+            _check_spans(batch)
+        return list(self._by_owner.values())
 
     def _begin(self, start: lines.Start) -> None:
         self._version, own = start.version, self._caller.tenant
@@ -158,12 +157,12 @@ class _Reader:
             name = self._target if name == self._renamed else name
         return name
 
-    def _parcel(self, name: OwnerName, line: Owned) -> Parcel:
+    def _batch_of(self, name: OwnerName, line: Owned) -> ImportBatch:
         if not self._may_store(name, line):
             self._caller.require(name, write=True)
-        if name not in self._parcels:
-            self._parcels[name] = Parcel(name, version=self._version)
-        return self._parcels[name]
+        if name not in self._by_owner:
+            self._by_owner[name] = ImportBatch(name, version=self._version)
+        return self._by_owner[name]
 
     def _fields(self, line: Request) -> Fields:
         values = {name: getattr(line, name) for name in lines.own_fields(type(line))}
@@ -179,54 +178,54 @@ class _Reader:
         self.redacted.update(kinds)
         return value
 
-    def _attributed(self, parcel: Parcel, fields: Fields) -> Fields:
+    def _attributed(self, batch: ImportBatch, fields: Fields) -> Fields:
         """A user who is imported under another name takes their words along. A bound key speaks only for itself."""
         if self._target and self._renamed and self._renamed.kind == "user":
             old, new = self._renamed.name, self._target.name
             fields |= {name: mark + new for name, mark in _PEOPLE.items() if fields.get(name) == mark + old}
-        if parcel.name.kind != "space":
+        if batch.name.kind != "space":
             return fields
         for name in fields.keys() & {"author", "asker"}:
-            fields[name] = self._caller.author_in(parcel.name, fields[name])
-            parcel.authors.update(filter(None, [fields[name]]))
+            fields[name] = self._caller.author_in(batch.name, fields[name])
+            batch.authors.update(filter(None, [fields[name]]))
         if "voter" in fields and self._caller.bound_to and fields["voter"] != self._caller.voter(None):
             raise Forbidden("voter: this key may import only its own feedback into a space.")
         return fields
 
-    def _configure(self, parcel: Parcel, settings: Fields) -> None:
+    def _configure(self, batch: ImportBatch, settings: Fields) -> None:
         if any(settings.values()):
-            self._caller.require_control(parcel.name)
-            parcel.settings = settings
+            self._caller.require_control(batch.name)
+            batch.settings = settings
 
     def _claim(self, given_id: str) -> None:
         if given_id in self._ids:
             raise Invalid("id: an earlier line has the same one.")
         self._ids.add(given_id)
 
-    def _add_document(self, parcel: Parcel, line: lines.DocumentLine, entry: Numbered) -> None:
+    def _add_document(self, batch: ImportBatch, line: lines.DocumentLine, entry: Numbered) -> None:
         self._claim(line.id)
-        versions = [self._attributed(parcel, self._fields(version)) for version in line.versions]
+        versions = [self._attributed(batch, self._fields(version)) for version in line.versions]
         entry.fields.update(name=self._without_secrets(line.name), versions=versions)
-        parcel.documents[line.id] = entry
+        batch.documents[line.id] = entry
 
-    def _add_record(self, parcel: Parcel, kind: str, line: lines.RecordLine, fields: Fields) -> None:
+    def _add_record(self, batch: ImportBatch, kind: str, line: lines.RecordLine, fields: Fields) -> None:
         self._claim(line.id)
-        parcel.kinds[line.id] = kind
+        batch.kinds[line.id] = kind
         if successor := fields.pop("superseded_by"):
-            parcel.successors[line.id] = successor
+            batch.successors[line.id] = successor
         if isinstance(line, lines.PassageLine):
-            if line.document not in parcel.documents:
+            if line.document not in batch.documents:
                 raise Invalid("document: no earlier line holds a document of this owner with this id.")
-            parcel.document_of[line.id] = fields.pop("document")
+            batch.document_of[line.id] = fields.pop("document")
             fields["namespace"] = NAMESPACE
         elif isinstance(line, lines.EventLine):
-            parcel.event_lengths[line.id] = len(line.text), len(fields["text"])
-            parcel.uncaptured.update([line.id] * line.capture)
+            batch.event_lengths[line.id] = len(line.text), len(fields["text"])
+            batch.uncaptured.update([line.id] * line.capture)
         elif isinstance(line, lines.MemoryLine):
             fields["gaps"] = [[start.timestamp(), end.timestamp()] for start, end in line.gaps]
-        parcel.unspooled.append(Record(**self._attributed(parcel, fields) | self._times(line), kind=kind))  # type: ignore[arg-type]
-        if len(parcel.unspooled) == _BATCH:
-            self._flush(parcel)
+        batch.unspooled.append(Record(**self._attributed(batch, fields) | self._times(line), kind=kind))  # type: ignore[arg-type]
+        if len(batch.unspooled) == _PAGE:
+            self._flush(batch)
 
     def _times(self, line: lines.RecordLine) -> Fields:
         occurred = line.occurred_at or line.created_at
@@ -239,10 +238,10 @@ class _Reader:
             "last_accessed_at": line.last_accessed_at.timestamp() if line.last_accessed_at else at,
         }
 
-    def _flush(self, parcel: Parcel) -> None:
-        if parcel.unspooled:
-            parcel.batches.append(self._spool.put(parcel.unspooled))
-            parcel.unspooled = []
+    def _flush(self, batch: ImportBatch) -> None:
+        if batch.unspooled:
+            batch.pages.append(self._spool.put(batch.unspooled))
+            batch.unspooled = []
 
 
 def _in_seconds(fields: Fields) -> Fields:
@@ -264,24 +263,24 @@ def _validated(kind: Any, value: Fields) -> Request:
         raise Invalid(f"{place}: {fault['msg'].removeprefix('Value error, ')}.") from None
 
 
-def _check_references(parcel: Parcel) -> None:
-    for kind, rows in parcel.rows.items():
+def _check_references(batch: ImportBatch) -> None:
+    for kind, rows in batch.rows.items():
         for number, row in rows:
             for name, kinds in lines.ROW_LINES[kind].references.items():
-                is_outside = row[name] not in parcel.kinds and (
-                    row[name] in parcel.outside or not row.get("shared", True)
+                is_outside = row[name] not in batch.kinds and (
+                    row[name] in batch.outside or not row.get("shared", True)
                 )
                 if is_outside:
-                    parcel.outside.add(row[name])
-                elif row[name] and parcel.kinds.get(row[name]) not in kinds:
+                    batch.outside.add(row[name])
+                elif row[name] and batch.kinds.get(row[name]) not in kinds:
                     raise Invalid(
                         f"line {number}: {name}: the file holds no {' or '.join(kinds)} of this owner with this id."
                     )
 
 
-def _check_spans(parcel: Parcel) -> None:
-    for number, span in parcel.rows["span"]:
-        sent, stored = parcel.event_lengths.get(span["event"], (0, 0))
+def _check_spans(batch: ImportBatch) -> None:
+    for number, span in batch.rows["span"]:
+        sent, stored = batch.event_lengths.get(span["event"], (0, 0))
         if not span["start"] <= span["end"] <= sent:
             raise Invalid(f"line {number}: end: the span does not lie within its event's text.")
         if stored != sent:  # Redaction moved the words, so the span can only stand for the whole text.

@@ -7,16 +7,13 @@ from functools import partial
 
 from recalld.domain.records import Owner
 from recalld.schemas.consolidations import Consolidation, NewConsolidation
-from recalld.services.core.access import Caller
-from recalld.services.core.access import find_owner
-from recalld.services.upkeep import job_kinds
+from recalld.services.core.access import Caller, find_owner
+from recalld.services.core.ledger import Ledger, transact
+from recalld.services.core.runtime import Runtime
+from recalld.services.graph import linking
+from recalld.services.upkeep import decay, job_kinds
 from recalld.services.upkeep.disputes_llm import settle_disputes
 from recalld.services.upkeep.topics import group_new
-from recalld.services.graph import linking
-from recalld.services.upkeep import decay
-from recalld.services.core.runtime import Runtime
-from recalld.services.core.ledger import Ledger
-from recalld.services.core.ledger import transact
 from recalld.store import records, topics, unsettled
 from recalld.store.unsettled import Standing
 
@@ -30,9 +27,9 @@ def consolidate(runtime: Runtime, caller: Caller, request: NewConsolidation) -> 
         before = unsettled.standings(conn, owner.number)
     job_kinds.finish_all(runtime, owner.number)
     done: Counter[str] = Counter()
-    for step in runtime.lanes.paced(steps(runtime, owner), share=0.5):
+    for step in runtime.pools.paced(steps(runtime, owner), share=0.5):
         done.update(step)
-    for _ in runtime.lanes.paced(decay.mark_dormant(runtime, owner), share=0.5):
+    for _ in runtime.pools.paced(decay.mark_dormant(runtime, owner), share=0.5):
         pass
     with runtime.database.read() as conn:
         changed = _changes(before, unsettled.standings(conn, owner.number))

@@ -2,21 +2,15 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 
-from recalld.ranking.weights import DORMANT_BELOW, fades, strength
-from recalld.domain.records import DAY
-from recalld.domain.records import Owner
-from recalld.domain.records import Record
-from recalld.services.profile.service import is_essential
+from recalld.domain.records import DAY, Owner, Record
+from recalld.domain.strength import DORMANT_BELOW, fades, strength
+from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
-from recalld.services.core.runtime.accesses import Gathered
-from recalld.services.core.ledger import Ledger
-from recalld.services.core.ledger import OwnerErased
-from recalld.services.core.ledger import transact
 from recalld.settings import Settings
-from recalld.store import counters, fading, records
+from recalld.store import fading, records
+from recalld.understanding import is_essential
 
 _PAGE = 200
 
@@ -39,11 +33,6 @@ def mark_dormant(runtime: Runtime, owner: Owner) -> Iterator[None]:
         yield
 
 
-def write_accesses(runtime: Runtime) -> None:
-    if gathered := runtime.accesses.take():
-        transact(runtime, partial(_write, gathered=gathered))
-
-
 def _has_faded(settings: Settings, owner: Owner, memory: Record) -> bool:
     now = time.time()
     # A passing fact, such as next year's trip, stays until it lapses.
@@ -61,14 +50,3 @@ def _put_to_sleep(ledger: Ledger, faded: list[Record]) -> None:
     for memory in (stored[memory.number] for memory in faded if stored.get(memory.number) == memory):
         ledger.change(memory, dormant=True)
         ledger.log(memory, "faded", "It went dormant, as nothing had used or supported it for long.")
-
-
-def _write(ledger: Ledger, gathered: dict[int, Gathered]) -> None:
-    for owner, (times, counts) in sorted(gathered.items()):
-        with suppress(OwnerErased):
-            ledger.lock(owner)
-            counters.add(ledger.conn, owner, counts)
-            for record in records.numbered(ledger.conn, owner, times.keys()).values():
-                ledger.change(
-                    record, last_accessed_at=max(record.last_accessed_at, times[record.number]), dormant=False
-                )

@@ -4,16 +4,14 @@ import time
 from collections.abc import Iterator
 from functools import partial
 
-from recalld.inference import prompts
-from recalld.domain.records import Owner
-from recalld.domain.records import Record
-from recalld.services.core.llm import consult
-from recalld.services.memories.decisions import decide
-from recalld.services.core.runtime import Runtime
-from recalld.services.core.ledger import Ledger
-from recalld.services.core.ledger import transact
-from recalld.store import records, unsettled
+from recalld.domain.records import Owner, Record
 from recalld.domain.timeline import Ruling
+from recalld.inference import prompts
+from recalld.services.core.ledger import Ledger, transact
+from recalld.services.core.llm import consult
+from recalld.services.core.runtime import Runtime
+from recalld.services.memories.decisions import decide
+from recalld.store import records, unsettled
 
 _CHARACTERS = 2000
 _REASONS = {

@@ -6,8 +6,7 @@ from typing import Literal, NamedTuple
 from recalld.errors import RecalldError
 from recalld.inference.embedding import load_embedder
 from recalld.services.core import scrubbing
-from recalld.services.core.runtime import existing_database
-from recalld.services.core.runtime import MODEL_STATE
+from recalld.services.core.runtime import MODEL_STATE, existing_database
 from recalld.settings import Settings
 from recalld.store import checks, jobs, state
 from recalld.store.database import Connection, Database
@@ -17,32 +16,34 @@ _RESTORE = "Run `recalld restore`."
 _REINDEX = "Run `recalld reindex`."
 
 
-class Finding(NamedTuple):
+class CheckResult(NamedTuple):
     check: str
     outcome: Literal["ok", "note", "fault"]
     detail: str
 
 
-def examine(settings: Settings) -> Iterator[Finding]:
+def examine(settings: Settings) -> Iterator[CheckResult]:
     try:
         with existing_database(settings) as database:
             yield (found := _format(database))
             if found.outcome == "ok":
                 yield from _contents(settings, database)
     except RecalldError as error:
-        yield Finding("database", "fault", str(error))
+        yield CheckResult("database", "fault", str(error))
 
 
-def _format(database: Database) -> Finding:
+def _format(database: Database) -> CheckResult:
     stored, known = stored_format(database), known_formats()
     if stored == known[-1]:
-        return Finding("format", "ok", stored)
+        return CheckResult("format", "ok", stored)
     if stored is None or stored in known:
-        return Finding("format", "fault", "The database is not in this release's format. `recalld serve` migrates it.")
-    return Finding("format", "fault", f"Format {stored} is from a newer recalld. Upgrade recalld.")
+        return CheckResult(
+            "format", "fault", "The database is not in this release's format. `recalld serve` migrates it."
+        )
+    return CheckResult("format", "fault", f"Format {stored} is from a newer recalld. Upgrade recalld.")
 
 
-def _contents(settings: Settings, database: Database) -> Iterator[Finding]:
+def _contents(settings: Settings, database: Database) -> Iterator[CheckResult]:
     """Each check has its own short view, so that a scrub never waits for them all."""
     for check in (_integrity, _records, _index, _work):
         with database.read() as conn:
@@ -53,13 +54,13 @@ def _contents(settings: Settings, database: Database) -> Iterator[Finding]:
     yield _model(settings.embedding_model, stored, sizes)
 
 
-def _integrity(conn: Connection) -> Finding:
+def _integrity(conn: Connection) -> CheckResult:
     if faults := checks.damage(conn):
-        return Finding("integrity", "fault", f"{'; '.join(faults)}. {_RESTORE}")
-    return Finding("integrity", "ok", "no damage")
+        return CheckResult("integrity", "fault", f"{'; '.join(faults)}. {_RESTORE}")
+    return CheckResult("integrity", "ok", "no damage")
 
 
-def _records(conn: Connection) -> Finding:
+def _records(conn: Connection) -> CheckResult:
     faults = {
         "memories that nothing asserts": checks.unasserted_memories(conn),
         "documents with missing or extra passages": checks.incomplete_documents(conn),
@@ -67,7 +68,7 @@ def _records(conn: Connection) -> Finding:
     return _counted("records", faults, _RESTORE, f"{checks.count_records(conn)} records")
 
 
-def _index(conn: Connection) -> Finding:
+def _index(conn: Connection) -> CheckResult:
     faults = {
         "records that no search finds": checks.unindexed(conn),
         "records indexed with another validity": checks.indexed_with_another_end(conn),
@@ -75,24 +76,26 @@ def _index(conn: Connection) -> Finding:
     return _counted("index", faults, _REINDEX, "covers every record")
 
 
-def _counted(check: str, faults: dict[str, int], fix: str, otherwise: str) -> Finding:
+def _counted(check: str, faults: dict[str, int], fix: str, otherwise: str) -> CheckResult:
     found = [f"{what}: {count}." for what, count in faults.items() if count]
-    return Finding(check, "fault", " ".join([*found, fix])) if found else Finding(check, "ok", otherwise)
+    return CheckResult(check, "fault", " ".join([*found, fix])) if found else CheckResult(check, "ok", otherwise)
 
 
-def _work(conn: Connection) -> Finding:
+def _work(conn: Connection) -> CheckResult:
     backlog = jobs.backlog(conn)
     detail = f"{backlog.pending} pending, {backlog.failed} failed" + ", a scrub is due" * scrubbing.is_due(conn)
-    return Finding("jobs", "note" if backlog.failed else "ok", detail)
+    return CheckResult("jobs", "note" if backlog.failed else "ok", detail)
 
 
-def _model(configured: str, stored: str | None, sizes: set[int]) -> Finding:
+def _model(configured: str, stored: str | None, sizes: set[int]) -> CheckResult:
     try:
         embedder = load_embedder(configured)
     except RecalldError as error:
-        return Finding("model", "fault", str(error))
+        return CheckResult("model", "fault", str(error))
     if stored not in (None, embedder.name):
-        return Finding("model", "fault", f"The database holds vectors of {stored}, not of {embedder.name}. {_REINDEX}")
+        return CheckResult(
+            "model", "fault", f"The database holds vectors of {stored}, not of {embedder.name}. {_REINDEX}"
+        )
     if sizes - {len(embedder.embed(["A test."])[0])}:
-        return Finding("model", "fault", f"Stored vectors have another size than the model's. {_REINDEX}")
-    return Finding("model", "ok", f"{embedder.name}, {embedder.dimensions} dimensions")
+        return CheckResult("model", "fault", f"Stored vectors have another size than the model's. {_REINDEX}")
+    return CheckResult("model", "ok", f"{embedder.name}, {embedder.dimensions} dimensions")

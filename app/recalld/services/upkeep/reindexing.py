@@ -8,17 +8,16 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from recalld.domain.records import Owner, is_searchable
 from recalld.errors import Conflict
 from recalld.inference.embedding import Embedder, load_embedder
-from recalld.domain.records import Owner
-from recalld.domain.records import is_searchable
-from recalld.services.core.access import every_owner
-from recalld.services.core.runtime import existing_database
-from recalld.services.core.runtime import MODEL_STATE
 from recalld.services.core import indexing
+from recalld.services.core.access import every_owner
+from recalld.services.core.runtime import MODEL_STATE, existing_database
 from recalld.settings import Settings
-from recalld.store import checks, index, lessons, state, transfer
+from recalld.store import checks, lessons, state, transfer
 from recalld.store.database import Connection, Database
+from recalld.store.index import writing as index_writing
 from recalld.store.migrate import migrate
 
 _POSITION = "reindex_position"
@@ -50,7 +49,7 @@ def reindex(settings: Settings) -> Iterator[tuple[int, int]]:
                 position = following
                 yield position.done, total
         with database.write() as conn:
-            index.compact(conn)
+            index_writing.compact(conn)
             state.put(conn, MODEL_STATE, embedder.name)
 
 
@@ -65,7 +64,7 @@ def _begin(conn: Connection, embedder: Embedder) -> Position:
 def _start_owner(database: Database, embedder: Embedder, owner: Owner, position: Position) -> Position:
     _embed_lessons(database, embedder, owner)
     with database.write() as conn:
-        index.drop_owner(conn, owner.number)
+        index_writing.drop_owner(conn, owner.number)
         return _reach(conn, Position(owner.number, 0, position.done))
 
 
@@ -76,7 +75,7 @@ def _index_batch(database: Database, embedder: Embedder, owner: Owner, position:
     searchable = [record for record in batch if is_searchable(record.text)]
     entries = indexing.prepare(embedder, searchable, owner.narrative) if searchable else []
     with database.write() as conn:
-        index.add(conn, searchable, entries)
+        index_writing.add(conn, searchable, entries)
         return _reach(conn, Position(owner.number, batch[-1].number, position.done + len(batch)))
 
 

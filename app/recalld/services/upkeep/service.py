@@ -5,18 +5,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from recalld.domain.records import DAY
-from recalld.domain.records import Owner
-from recalld.domain.records import by_owner
-from recalld.services.core.access import every_owner
-from recalld.services.upkeep import consolidation
-from recalld.services.memories import removal
-from recalld.services.upkeep import decay
-from recalld.services.core.runtime import Runtime
+from recalld.domain.records import DAY, Owner, by_owner
 from recalld.services.core import retries
-from recalld.services.core.ledger import Ledger
-from recalld.services.core.ledger import OwnerErased
-from recalld.services.core.ledger import transact
+from recalld.services.core.access import every_owner
+from recalld.services.core.ledger import Ledger, OwnerErased, transact
+from recalld.services.core.runtime import Runtime
+from recalld.services.memories import removal
+from recalld.services.upkeep import consolidation, decay
 from recalld.store import erasures, exchanges, listings, receipts, state
 
 _LAST_PASS = "last_upkeep"
@@ -36,7 +31,7 @@ def run_if_due(runtime: Runtime) -> None:
 
 
 def run(runtime: Runtime) -> None:
-    for _ in runtime.lanes.paced(_steps(runtime)):
+    for _ in runtime.pools.paced(_steps(runtime)):
         pass
 
 

@@ -5,20 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from recalld.text.terms import terms
+from recalld.domain.provenance import INHERITED, words_of
+from recalld.domain.records import Owner, Record
+from recalld.domain.timeline import Ruling
 from recalld.ranking.topics import Point, group, near_twins
-from recalld.domain.records import Owner
-from recalld.domain.records import Record
+from recalld.services.core.ledger import Ledger, transact
+from recalld.services.core.runtime import Runtime
 from recalld.services.memories import judging
 from recalld.services.memories.decisions import decide
-from recalld.services.core.runtime import Runtime
-from recalld.services.core.ledger import Ledger
-from recalld.services.core.ledger import transact
 from recalld.store import assertions, connections, index, quotes, records, rulings, spans, topics
 from recalld.store.database import Connection
-from recalld.domain.provenance import INHERITED
-from recalld.domain.provenance import words_of
-from recalld.domain.timeline import Ruling
+from recalld.text.terms import terms
 
 _PAGE = 200
 _LEADERS = 1000

@@ -9,9 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, Executable, LargeBinary, bindparam, cast, select
 
-from recalld.domain.index import Entry
-from recalld.domain.index import Floats
-from recalld.domain.index import lanes
+from recalld.domain.index import Floats, IndexEntry, packed_signs
 from recalld.domain.records import Record
 from recalld.store.index.dialect import Dialect, dialect_of
 from recalld.store.sql import among, upsert
@@ -25,11 +23,11 @@ _DELETE = index_blocks.delete().where(*_SOME)
 _appends: dict[str, Executable] = {}
 
 
-def add(conn: Connection, records: Sequence[Record], entries: Sequence[Entry]) -> None:
-    """A block's rows are a record's number, then the lanes of one of its parts."""
+def add(conn: Connection, records: Sequence[Record], entries: Sequence[IndexEntry]) -> None:
+    """A block's rows are a record's number, then the packed signs of one of its parts."""
     rows: dict[tuple[int, int], list[bytes]] = defaultdict(list)
     for record, entry in zip(records, entries, strict=True):
-        numbered = (record.number.to_bytes(8, "little") + lanes(part.vector).tobytes() for part in entry.parts)
+        numbered = (record.number.to_bytes(8, "little") + packed_signs(part.vector).tobytes() for part in entry.parts)
         rows[record.owner, record.number // _RECORDS_PER_BLOCK] += numbered
     _append(conn, [_block(*key, len(some[0]) // 8, b"".join(some)) for key, some in rows.items()])
 
@@ -47,12 +45,12 @@ def remove(conn: Connection, owner: int, numbers: Sequence[int]) -> None:
 
 def by_distance(conn: Connection, owner: int, vector: Floats) -> NDArray[np.int64]:
     """A record number for each of the owner's parts, those whose bits are closest first."""
-    asked = lanes(vector)
+    asked = packed_signs(vector)
     packed = conn.scalar(_all(dialect_of(conn)), {"owner": owner})
     rows = np.frombuffer(packed or b"", "<u8").reshape(-1, len(asked) + 1)
     distances = np.zeros(len(rows), np.uint16)
-    for lane, bits in enumerate(asked, 1):
-        distances += np.bitwise_count(rows[:, lane] ^ bits)
+    for word, bits in enumerate(asked, 1):
+        distances += np.bitwise_count(rows[:, word] ^ bits)
     return rows[:, 0].astype(np.int64)[np.argsort(distances, kind="stable")]
 
 

@@ -6,8 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, bindparam, not_, or_
 
-from recalld.domain.records import Filters
-from recalld.domain.records import Record
+from recalld.domain.records import Filters, Record
 from recalld.store.sql import among
 from recalld.store.tables.index import index_parts
 

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from sqlalchemy import Connection, bindparam, select
 
-from recalld.domain.index import POSITION_BITS
-from recalld.domain.index import Entry
+from recalld.domain.index import POSITION_BITS, IndexEntry
 from recalld.domain.records import Record
 from recalld.store.tables.index import index_parts
 
@@ -35,7 +34,7 @@ class _Thread:
     last_place: int
     last_terms: deque[list[int]] = field(default_factory=lambda: deque(maxlen=_PARTS_COMPARED))
 
-    def append(self, entry: Entry) -> Placing:
+    def append(self, entry: IndexEntry) -> Placing:
         terms = set(entry.terms.tolist())
         novelty = 255 * len(terms.difference(*self.last_terms)) // (len(terms) + 3)
         self.last_terms.extend(part.terms.tolist() for part in entry.parts)
@@ -43,7 +42,7 @@ class _Thread:
         return Placing(self.last_place, novelty)
 
 
-def placings(conn: Connection, records: Sequence[Record], entries: Sequence[Entry]) -> Iterator[Placing]:
+def placings(conn: Connection, records: Sequence[Record], entries: Sequence[IndexEntry]) -> Iterator[Placing]:
     threads: dict[int, _Thread] = {}
     for record, entry in zip(records, entries, strict=True):
         first = _first_place(record)

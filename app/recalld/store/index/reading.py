@@ -9,14 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, Select, bindparam, func, literal_column, select
 
-from recalld.ranking.candidates import Statistics
-from recalld.domain.index import HEADER
-from recalld.domain.index import Floats
-from recalld.domain.index import Indices
-from recalld.domain.index import Keys
-from recalld.domain.index import Pool
-from recalld.domain.index import signs
-from recalld.domain.index import term_keys
+from recalld.domain.index import HEADER, Floats, Indices, Keys, Pool, Statistics, signs, term_keys
 from recalld.domain.records import Filters
 from recalld.store.index.dialect import Dialect, dialect_of
 from recalld.store.index.filters import Scope, conditions, scope_of

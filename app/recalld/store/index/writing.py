@@ -4,19 +4,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam
 
-from recalld.domain.index import HEADER
-from recalld.domain.index import TRAITS
-from recalld.domain.index import Entry
-from recalld.domain.index import Part
-from recalld.domain.index import signs
+from recalld.domain.index import FLAGS, HEADER, IndexEntry, Part, signs
 from recalld.domain.records import Record
 from recalld.store.index import blocks
 from recalld.store.index.dialect import dialect_of
 from recalld.store.index.filters import filter_columns
-from recalld.store.index.positions import Placing
-from recalld.store.index.positions import placings
+from recalld.store.index.positions import Placing, placings
 from recalld.store.sql import among
 from recalld.store.tables.index import index_blocks, index_parts, index_words
 
@@ -24,11 +19,9 @@ _PARTS = index_parts.c
 _OF_RECORD = (_PARTS.owner == bindparam("of_owner"), _PARTS.number == bindparam("of_number"))
 _ADD_PARTS, _ADD_WORDS = index_parts.insert(), index_words.insert()
 _REFRESH = index_parts.update().where(*_OF_RECORD)
-_MOVED = select(_PARTS.part, _PARTS.header).where(*_OF_RECORD, _PARTS.occurred_at != bindparam("now_at"))
-_SET_HEADER = _REFRESH.where(_PARTS.part == bindparam("of_part"))
 
 
-def add(conn: Connection, records: Sequence[Record], entries: Sequence[Entry]) -> None:
+def add(conn: Connection, records: Sequence[Record], entries: Sequence[IndexEntry]) -> None:
     """Index stored records, given in the order of their numbers."""
     if not records:
         return
@@ -66,9 +59,6 @@ def drop_owner(conn: Connection, owner: int) -> None:
 
 def refresh(conn: Connection, records: Sequence[Record]) -> None:
     """Call when a field that filters has changed. A change of text, keywords or key needs `remove` and `add`."""
-    for record in records:
-        if record.kind == "memory":
-            _move_in_time(conn, record)
     if records:
         conn.execute(_REFRESH, [_key(record) | filter_columns(record) for record in records])
 
@@ -81,22 +71,15 @@ def _key(record: Record) -> dict[str, int]:
     return {"of_owner": record.owner, "of_number": record.number}
 
 
-def _move_in_time(conn: Connection, record: Record) -> None:
-    for part, packed in conn.execute(_MOVED, _key(record) | {"now_at": record.occurred_at}).all():
-        header = np.frombuffer(packed, HEADER).copy()
-        header["occurred_at"] = record.occurred_at
-        conn.execute(_SET_HEADER, _key(record) | {"of_part": part, "header": header.tobytes()})
-
-
-def _packed(record: Record, entry: Entry, part: Part, placing: Placing) -> dict[str, Any]:
+def _packed(record: Record, entry: IndexEntry, part: Part, placing: Placing) -> dict[str, Any]:
     vector = np.rint(part.vector * (127 / max(np.abs(part.vector).max(), 1e-9)))
     scale = 1 / max(np.sqrt(vector @ vector), 1)
-    traits = entry.traits + (0,) * (HEADER["traits"].itemsize - len(TRAITS))
+    flags = entry.flags + (0,) * (HEADER["flags"].itemsize - len(FLAGS))
     mentioned = entry.mentioned or (np.nan, np.nan)
     fields = (placing.place, record.occurred_at, record.number, part.index, part.span, mentioned, entry.speaker, scale)
     return {
         "place": placing.place,
-        "header": np.array((*fields, len(part.terms), placing.novelty, traits), HEADER).tobytes(),
+        "header": np.array((*fields, len(part.terms), placing.novelty, flags), HEADER).tobytes(),
         "vector": vector.astype(np.int8).tobytes(),
         "terms": part.terms.tobytes(),
     }

@@ -4,17 +4,14 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, time
 
-from recalld.text.dates import absolute
-from recalld.text.dates import relative
-from recalld.text.dates.days import Days
-from recalld.text.dates.grammar import Mention
-from recalld.text.dates.grammar import Rule
-from recalld.text.dates.grammar import pattern
-from recalld.text.dates.period import Period
-from recalld.text.dates.naming import reworded
 from recalld.domain.records import Span
+from recalld.text.dates import absolute, relative
+from recalld.text.dates.days import Days
+from recalld.text.dates.grammar import DateMatch, Rule, pattern
+from recalld.text.dates.naming import reworded
+from recalld.text.dates.period import DatePeriod
 
-__all__ = ["Period", "find_periods", "has_time_expression", "with_absolute_dates"]
+__all__ = ["DatePeriod", "find_periods", "has_time_expression", "with_absolute_dates"]
 
 _RULES = absolute.RULES + relative.RULES
 _TRIGGERS = frozenset().union(*(rule.triggers for rule in _RULES))
@@ -27,11 +24,13 @@ _VAGUE_TIME = pattern(
 _VAGUE_TRIGGERS = frozenset({"recently", "lately", "while"}) | _TRIGGERS
 
 
-def find_periods(text: str, now: datetime) -> list[Period]:
+def find_periods(text: str, now: datetime) -> list[DatePeriod]:
     """The periods that the text names, in order. An ambiguous 01/02/2024 gives two with one span."""
     zone = now.tzinfo or UTC
     return [
-        Period(span, datetime.combine(days.first, time(), zone), datetime.combine(days.after, time(), zone), relative)
+        DatePeriod(
+            span, datetime.combine(days.first, time(), zone), datetime.combine(days.after, time(), zone), relative
+        )
         for span, relative, readings in _expressions(text, now)
         for days in readings
     ]
@@ -59,7 +58,7 @@ def _expressions(text: str, now: datetime) -> Iterator[tuple[Span, bool, list[Da
     """Where expressions overlap, the first wins, and then the longest."""
     done = 0
     for rule, match in sorted(_matches(text), key=lambda found: (found[1].start(), -found[1].end())):
-        if match.start() >= done and (readings := _readings(rule, Mention(match, now.date()))):
+        if match.start() >= done and (readings := _readings(rule, DateMatch(match, now.date()))):
             done = match.end()
             yield match.span(), rule.relative, readings
 
@@ -70,7 +69,7 @@ def _matches(text: str) -> list[tuple[Rule, re.Match[str]]]:
     return [(rule, match) for rule in rules for match in rule.pattern.finditer(text)]
 
 
-def _readings(rule: Rule, mention: Mention) -> list[Days]:
+def _readings(rule: Rule, mention: DateMatch) -> list[Days]:
     try:
         return rule.read(mention)
     except (ValueError, OverflowError):  # 31 February, or a day outside the calendar's years

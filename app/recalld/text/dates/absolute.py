@@ -5,13 +5,7 @@ from datetime import date, timedelta
 
 from recalld.text.dates import days
 from recalld.text.dates.days import Days
-from recalld.text.dates.grammar import DIGITS
-from recalld.text.dates.grammar import MONTHS
-from recalld.text.dates.grammar import SEASONS
-from recalld.text.dates.grammar import Mention
-from recalld.text.dates.grammar import Rules
-from recalld.text.dates.grammar import one_of
-from recalld.text.dates.grammar import pattern
+from recalld.text.dates.grammar import DIGITS, MONTHS, SEASONS, DateMatch, Rules, one_of, pattern
 
 RULES = Rules(relative=False)
 
@@ -44,7 +38,7 @@ def _day_and_month(end: int) -> str:
 
 @RULES.add(MONTHS, rf"{_NOT_IN_A_CODE}{_DAYS}(?: of |\.? |-)?{_MONTH}(?:(?:\.?,? |[,-]){_YEAR})?")
 @RULES.add(MONTHS, rf"\b{_MONTH}\.? (?:the )?{_DAYS}(?![\w%]|[.:]\d|,\d{{3}}\b)(?:(?:,? |,){_YEAR})?")
-def _day_of_month(mention: Mention) -> list[Days]:
+def _day_of_month(mention: DateMatch) -> list[Days]:
     if not (mention["year"] or mention["ordinal"] or _is_month(mention)):
         return []
     month, first = MONTHS[mention["month"]], int(mention["day"])
@@ -61,7 +55,7 @@ def _day_of_month(mention: Mention) -> list[Days]:
     MONTHS,
     rf"\b(?:between|from) {_day_and_month(1)}(?:,? (?P<year1>\d{{4}}))? (?:and|to|until) {_day_and_month(2)},? {_YEAR}",
 )
-def _stretch(mention: Mention) -> list[Days]:
+def _stretch(mention: DateMatch) -> list[Days]:
     """The first date may leave its year to the second."""
     last = _end_of_stretch(mention, 2, int(mention["year"]))
     first = _end_of_stretch(mention, 1, int(mention["year1"] or mention["year"]))
@@ -71,33 +65,33 @@ def _stretch(mention: Mention) -> list[Days]:
 
 
 @RULES.add(MONTHS, rf"\b(?P<which>{one_of(_WEEKS)}) week of {_MONTH},? {_YEAR}")
-def _week_of_month(mention: Mention) -> list[Days]:
+def _week_of_month(mention: DateMatch) -> list[Days]:
     month, skipped = days.month(date(int(mention["year"]), MONTHS[mention["month"]], 1)), _WEEKS[mention["which"]]
     first = (month.after if skipped < 0 else month.first) + timedelta(7 * skipped)
     return [days.between(first, first + timedelta(6))]
 
 
 @RULES.add(MONTHS, rf"\b{_MONTH}(?:(?:\.?,? | of ){_YEAR})?")
-def _month(mention: Mention) -> list[Days]:
+def _month(mention: DateMatch) -> list[Days]:
     if not (mention["year"] or _is_month_alone(mention)):
         return []
     return _choose(mention, [days.month(date(year, MONTHS[mention["month"]], 1)) for year in _years(mention)])
 
 
 @RULES.add(SEASONS, rf"\b(?P<season>{one_of(SEASONS)}),? (?:of )?{_YEAR}")
-def _season(mention: Mention) -> list[Days]:
+def _season(mention: DateMatch) -> list[Days]:
     """The winter of a year may be the one that it began with or the one that it ended with."""
     start = date(int(mention["year"]), SEASONS[mention["season"]], 1)
     return [days.three_months(start, shift) for shift in ((-12, 0) if mention["season"] == "winter" else (0,))]
 
 
 @RULES.add({"q"}, rf"\bq(?P<quarter>[1-4]) (?:of )?{_YEAR}")
-def _quarter(mention: Mention) -> list[Days]:
+def _quarter(mention: DateMatch) -> list[Days]:
     return [days.quarter(date(int(mention["year"]), 1, 1), int(mention["quarter"]) - 1)]
 
 
 @RULES.add(DIGITS, rf"\b{_YEAR}(?!-\d)")
-def _year(mention: Mention) -> list[Days]:
+def _year(mention: DateMatch) -> list[Days]:
     is_introduced = _DATE_PREPOSITION.search(mention.before) or _NAMES_AN_OCCASION.search(mention.before)
     is_in_a_name = mention.before.lower().endswith("the ") and mention.after[1:3].istitle()
     is_year = is_in_a_name or (is_introduced and not _COUNTED.match(mention.after))
@@ -111,7 +105,7 @@ def _year(mention: Mention) -> list[Days]:
     rf"{_NOT_IN_A_CODE}(?P<year>(?:19|20)\d\d)(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)"
     rf"(?:(?=T\d\d)|{_CODE_ENDS})",
 )
-def _year_first(mention: Mention) -> list[Days]:
+def _year_first(mention: DateMatch) -> list[Days]:
     if _LABEL.search(mention.before):
         return []
     start = date(int(mention["year"]), int(mention["month"] or 1), int(mention["day"] or 1))
@@ -121,7 +115,7 @@ def _year_first(mention: Mention) -> list[Days]:
 @RULES.add(
     DIGITS, rf"{_NOT_IN_A_CODE}(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)(?P=mark)(?P<year>(?:19|20)?\d\d){_CODE_ENDS}"
 )
-def _year_last(mention: Mention) -> list[Days]:
+def _year_last(mention: DateMatch) -> list[Days]:
     """Dots always put the day first; slashes and dashes may put either. Alone, 1.2.24 is a version."""
     is_short = len(mention["year"]) == 2
     if _LABEL.search(mention.before) or (is_short and not _DATE_PREPOSITION.search(mention.before)):
@@ -133,29 +127,29 @@ def _year_last(mention: Mention) -> list[Days]:
     return [days.day(date(year, month, day)) for day, month in orders if month <= 12]
 
 
-def _end_of_stretch(mention: Mention, end: int, year: int) -> Days:
+def _end_of_stretch(mention: DateMatch, end: int, year: int) -> Days:
     day = mention[f"before{end}"] or mention[f"after{end}"]
     start = date(year, MONTHS[mention[f"month{end}"]], int(day or 1))
     return days.day(start) if day else days.month(start)
 
 
-def _years(mention: Mention) -> range:
+def _years(mention: DateMatch) -> range:
     if mention["year"]:
         return range(int(mention["year"]), int(mention["year"]) + 1)
     return range(mention.today.year - 1, mention.today.year + 2)
 
 
-def _choose(mention: Mention, candidates: list[Days]) -> list[Days]:
+def _choose(mention: DateMatch, candidates: list[Days]) -> list[Days]:
     return candidates if mention["year"] else mention.nearest(candidates, mention.tense)
 
 
-def _is_month(mention: Mention) -> bool:
+def _is_month(mention: DateMatch) -> bool:
     """Tells "May 5" from "those 5 may fail"."""
     is_capitalised = mention.match["month"][0].isupper()
     return mention["month"] not in _ALSO_WORDS or is_capitalised or bool(_DATE_PREPOSITION.search(mention.before))
 
 
-def _is_month_alone(mention: Mention) -> bool:
+def _is_month_alone(mention: DateMatch) -> bool:
     """Several months are also verbs or first names, so "from April" is too little."""
     if mention["month"] in {"january", "february", "july", "september", "october", "november", "december"}:
         return True

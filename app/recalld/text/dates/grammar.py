@@ -36,7 +36,7 @@ _PAST = pattern(
 
 
 @dataclass(frozen=True, slots=True)
-class Mention:
+class DateMatch:
     match: re.Match[str]
     today: date
 
@@ -69,7 +69,7 @@ class Mention:
         return sorted(allowed, key=lambda days: abs(days.distance(self.today)))[:1]
 
 
-Reader = Callable[[Mention], list[Days]]
+Reader = Callable[[DateMatch], list[Days]]
 
 
 @dataclass(frozen=True, slots=True)

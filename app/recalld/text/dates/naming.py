@@ -2,10 +2,9 @@
 
 from datetime import date
 
-from recalld.text.dates.days import Days
-from recalld.text.dates.grammar import MONTH_NAMES
-from recalld.text.dates.grammar import pattern
 from recalld.domain.records import Span
+from recalld.text.dates.days import Days
+from recalld.text.dates.grammar import MONTH_NAMES, pattern
 
 _PREPOSITION_BEFORE = pattern(
     r"\b(?:on|in|at|of|for|by|from|to|since|until|till|before|after|during|over|within|through|about|than|early|late) $"

@@ -5,7 +5,7 @@ from recalld.domain.records import Span
 
 
 @dataclass(frozen=True, slots=True)
-class Period:
+class DatePeriod:
     """Whole days in the speaker's offset, from `start` up to but not including `end`."""
 
     span: Span

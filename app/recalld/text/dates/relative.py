@@ -4,12 +4,7 @@ from datetime import date, timedelta
 
 from recalld.text.dates import days
 from recalld.text.dates.days import Days
-from recalld.text.dates.grammar import MONTHS
-from recalld.text.dates.grammar import SEASONS
-from recalld.text.dates.grammar import Mention
-from recalld.text.dates.grammar import Rules
-from recalld.text.dates.grammar import one_of
-from recalld.text.dates.grammar import pattern
+from recalld.text.dates.grammar import MONTHS, SEASONS, DateMatch, Rules, one_of, pattern
 
 RULES = Rules(relative=True)
 
@@ -62,7 +57,7 @@ _DATE_FOLLOWS = pattern(rf",? (?:{one_of(MONTHS)})\.? \d")
 
 
 @RULES.add({name.split()[-1] for name in _NAMED_DAYS}, rf"\b(?:earlier |later )?(?P<name>{one_of(_NAMED_DAYS)})\b")
-def _named_day(mention: Mention) -> list[Days]:
+def _named_day(mention: DateMatch) -> list[Days]:
     is_in_a_title = mention.match["name"].istitle() and _MID_SENTENCE.search(mention.before)
     if is_in_a_title or (mention["name"] == "last night" and _DETERMINER.search(mention.before)):
         return []
@@ -70,12 +65,12 @@ def _named_day(mention: Mention) -> list[Days]:
 
 
 @RULES.add({"day"}, r"\bthe other day\b")
-def _the_other_day(mention: Mention) -> list[Days]:
+def _the_other_day(mention: DateMatch) -> list[Days]:
     return [days.around(mention.today - timedelta(4), 3)]
 
 
 @RULES.add(_CALENDAR, rf"(?:\bearlier |\blater )?{_SHIFT} (?P<unit>{one_of(_CALENDAR)})\b")
-def _calendar_unit(mention: Mention) -> list[Days]:
+def _calendar_unit(mention: DateMatch) -> list[Days]:
     """Not "my last year" at school, nor "the next week" of a story."""
     if _DETERMINER.search(mention.before):
         return []
@@ -86,12 +81,12 @@ def _calendar_unit(mention: Mention) -> list[Days]:
     _CALENDAR,
     rf"\bthe (?P<unit>{one_of(_CALENDAR)}) (?:(?P<back>before last)|after next)\b(?! [a-z]*(?:day|week|month|year))",
 )
-def _two_units_away(mention: Mention) -> list[Days]:
+def _two_units_away(mention: DateMatch) -> list[Days]:
     return [_CALENDAR[mention["unit"]](mention.today, -2 if mention["back"] else 2)]
 
 
 @RULES.add({"weekend"}, rf"(?:{_SHIFT}|\b(?:over|at|during) the|\b(?P<past>the past)) weekend\b(?! of\b)")
-def _weekend(mention: Mention) -> list[Days]:
+def _weekend(mention: DateMatch) -> list[Days]:
     if mention["past"]:
         return [days.weekend(mention.today, -1)]
     if not (mention["shift"] or mention.tense):
@@ -100,32 +95,32 @@ def _weekend(mention: Mention) -> list[Days]:
 
 
 @RULES.add({"weekends"}, rf"\b{_COUNT} weekends ago\b")
-def _weekends_ago(mention: Mention) -> list[Days]:
+def _weekends_ago(mention: DateMatch) -> list[Days]:
     return [days.weekend(mention.today, -_counts(mention)[0])]
 
 
 @RULES.add(_WEEKDAYS, rf"\b(?:on )?(?P<weekday>{one_of(_WEEKDAYS)}),? (?:of )?(?P<shift>last|this|next) week\b")
 @RULES.add(_WEEKDAYS, rf"\b(?P<shift>last|this|next) week,? (?:on )?(?P<weekday>{one_of(_WEEKDAYS)})\b")
-def _weekday_of_week(mention: Mention) -> list[Days]:
+def _weekday_of_week(mention: DateMatch) -> list[Days]:
     return [_weekday_in(mention, _SHIFTS[mention["shift"]])]
 
 
 @RULES.add(_SHORT_WEEKDAYS, rf"{_SHIFT} (?P<weekday>(?-i:{one_of(map(str.title, _SHORT_WEEKDAYS))}))\b")
 @RULES.add(_WEEKDAYS, rf"(?:{_SHIFT} |\b)(?P<weekday>{one_of(_WEEKDAYS)})\b")
-def _weekday(mention: Mention) -> list[Days]:
+def _weekday(mention: DateMatch) -> list[Days]:
     if _DATE_FOLLOWS.match(mention.after) or not (mention["shift"] or _names_one_day(mention)):
         return []
     return _occurrence(mention, [_weekday_in(mention, shift) for shift in (-1, 0, 1)])
 
 
 @RULES.add(SEASONS, rf"{_SHIFT} (?P<season>{one_of(SEASONS)})\b")
-def _season(mention: Mention) -> list[Days]:
+def _season(mention: DateMatch) -> list[Days]:
     start = date(mention.today.year, SEASONS[mention["season"]], 1)
     return _occurrence(mention, [days.three_months(start, 12 * shift) for shift in (-2, -1, 0, 1)])
 
 
 @RULES.add(MONTHS, rf"{_SHIFT} (?P<month>{one_of(MONTHS)})\b(?! \d)")
-def _month(mention: Mention) -> list[Days]:
+def _month(mention: DateMatch) -> list[Days]:
     if mention["shift"] == "this" and mention.match["month"] in {"may", "march"}:
         return []
     start = date(mention.today.year, MONTHS[mention["month"]], 1)
@@ -137,32 +132,32 @@ def _month(mention: Mention) -> list[Days]:
     rf"\b(?:(?P<before>\d\d?)(?:st|nd|rd|th)? (?:of )?)?(?P<month>{one_of(MONTHS)})"
     r"(?: (?P<after>\d\d?)(?:st|nd|rd|th)?)?,? (?:of )?(?P<shift>last|this|next) year\b",
 )
-def _date_of_year(mention: Mention) -> list[Days]:
+def _date_of_year(mention: DateMatch) -> list[Days]:
     day = mention["before"] or mention["after"]
     start = date(mention.today.year + _SHIFTS[mention["shift"]], MONTHS[mention["month"]], int(day or 1))
     return [days.day(start) if day else days.month(start)]
 
 
 @RULES.add({"half"}, rf"\b(?:half a year|{_COUNT} (?:and a half years|years? and a half)) ago\b")
-def _half_years_ago(mention: Mention) -> list[Days]:
+def _half_years_ago(mention: DateMatch) -> list[Days]:
     whole_years = _counts(mention)[0] if mention["count"] else 0
     return [days.around(days.month(mention.today, -12 * whole_years - 6).first + timedelta(14), 60)]
 
 
 @RULES.add(_UNITS, rf"(?<![\w.,-]){_ROUGHLY}{_COUNT} {_UNIT} (?:(?P<back>ago|back)|from (?:now|today))\b")
-def _counted(mention: Mention) -> list[Days]:
+def _counted(mention: DateMatch) -> list[Days]:
     return [_units_away(mention, -1 if mention["back"] else 1)]
 
 
 @RULES.add(_UNITS, rf"\bin {_ROUGHLY}{_COUNT} {_UNIT}(?:['’]s? time\b| from now\b)?")
-def _in_units(mention: Mention) -> list[Days]:
+def _in_units(mention: DateMatch) -> list[Days]:
     """Not "I read it in two days" or "twice in a week", which say how long."""
     is_duration = mention.tense < 0 or _RATE.search(mention.before)
     return [] if is_duration else [_units_away(mention, 1)]
 
 
 @RULES.add(_UNITS, rf"\b(?:the (?:(?P<back>past|last)|next|coming)|(?P<past>past)) (?:{_COUNT} )?{_UNIT}(?! of\b)")
-def _rolling(mention: Mention) -> list[Days]:
+def _rolling(mention: DateMatch) -> list[Days]:
     """A stretch that ends or starts today, unlike "the next day" of a story."""
     if mention["unit"] == "day" and not (mention["count"] or mention["vague"]):
         return []
@@ -173,11 +168,11 @@ def _rolling(mention: Mention) -> list[Days]:
 
 
 @RULES.add({"ago"}, r"\b(?:an|a few|a couple of|\d\d?) (?:hour|minute)s? ago\b")
-def _hours_ago(mention: Mention) -> list[Days]:
+def _hours_ago(mention: DateMatch) -> list[Days]:
     return [days.day(mention.today)]
 
 
-def _occurrence(mention: Mention, candidates: list[Days]) -> list[Days]:
+def _occurrence(mention: DateMatch, candidates: list[Days]) -> list[Days]:
     """Which of a recurring period is meant. "Last" and "next" never mean the one under way."""
     if _DETERMINER.search(mention.before):
         return []
@@ -186,7 +181,7 @@ def _occurrence(mention: Mention, candidates: list[Days]) -> list[Days]:
     return mention.nearest(candidates, mention.tense or 1)
 
 
-def _names_one_day(mention: Mention) -> bool:
+def _names_one_day(mention: DateMatch) -> bool:
     """Not a habit, a stretch of weekdays, or "Sunday school"."""
     if _HABIT.search(mention.before) or _USUALLY.search(mention.sentence) or _WEEKDAY_IN_A_PHRASE.match(mention.after):
         return False
@@ -194,11 +189,11 @@ def _names_one_day(mention: Mention) -> bool:
     return bool(ends_a_clause or _DAY_PREPOSITION.search(mention.before) or _PART_OF_DAY.match(mention.after))
 
 
-def _weekday_in(mention: Mention, week_shift: int) -> Days:
+def _weekday_in(mention: DateMatch, week_shift: int) -> Days:
     return days.day(days.week(mention.today, week_shift).first, _WEEKDAY_NUMBERS[mention["weekday"][:3]])
 
 
-def _counts(mention: Mention) -> tuple[int, int]:
+def _counts(mention: DateMatch) -> tuple[int, int]:
     """The least and the most that the count may mean."""
     if mention["vague"]:
         return _VAGUE[mention["vague"]]
@@ -207,7 +202,7 @@ def _counts(mention: Mention) -> tuple[int, int]:
     return count, count
 
 
-def _units_away(mention: Mention, direction: int) -> Days:
+def _units_away(mention: DateMatch, direction: int) -> Days:
     unit, (least, most) = mention["unit"], _counts(mention)
     if least == most and unit in {"month", "year"}:
         return _CALENDAR[unit](mention.today, direction * least)

@@ -3,13 +3,9 @@
 import re
 
 from recalld.text.secrets.labels import NAMES
-from recalld.text.secrets.languages import ENGLISH
-from recalld.text.secrets.languages import LANGUAGES
-from recalld.text.secrets.languages import Language
+from recalld.text.secrets.languages import ENGLISH, LANGUAGES, Language
 from recalld.text.secrets.rule import mark
-from recalld.text.secrets.values import Expected
-from recalld.text.secrets.values import Sort
-from recalld.text.secrets.values import redact_expected
+from recalld.text.secrets.values import Expected, Sort, redact_expected
 
 OPEN_TURNS = 4
 """How many turns may pass before the answer comes, or is given again."""

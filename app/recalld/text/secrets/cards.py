@@ -2,7 +2,7 @@
 
 import re
 
-from recalld.text.secrets.rule import Rule
+from recalld.text.secrets.rule import SecretRule
 
 _CARD_PREFIX = re.compile(r"4|5[1-5]|2[2-7]|3[04-8]|6[025]")
 _CARD_WORD = re.compile(
@@ -32,7 +32,7 @@ def _passes_luhn(digits: str) -> bool:
 
 
 RULES = (
-    Rule(
+    SecretRule(
         "card_number",
         tuple("23456"),
         re.compile(

@@ -2,10 +2,7 @@
 
 import re
 
-from recalld.text.secrets.rule import ASSIGNED
-from recalld.text.secrets.rule import TIED
-from recalld.text.secrets.rule import Rule
-from recalld.text.secrets.rule import is_random
+from recalld.text.secrets.rule import ASSIGNED, TIED, SecretRule, is_random
 
 _ISSUED_KEYS = (
     r"sk-(?=[\w-]{0,200}[A-Z0-9])[\w-]{0,40}[A-Za-z0-9]{16}[\w-]*",
@@ -36,7 +33,7 @@ def _is_mixed(match: re.Match[str]) -> bool:
 
 
 RULES = (
-    Rule(
+    SecretRule(
         "private_key",
         ("private key",),
         re.compile(
@@ -46,28 +43,28 @@ RULES = (
             re.DOTALL,
         ),
     ),
-    Rule("api_key", ("rk_",), re.compile(r"(?P<secret>(?<![a-z])rk_[0-9a-f]{32,})", re.IGNORECASE)),
-    Rule("api_key", _ISSUED_HINTS, re.compile(rf"(?<![\w-])(?P<secret>{'|'.join(_ISSUED_KEYS)})", re.ASCII)),
-    Rule("token", ("eyj",), re.compile(r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*)", re.ASCII)),
-    Rule(
+    SecretRule("api_key", ("rk_",), re.compile(r"(?P<secret>(?<![a-z])rk_[0-9a-f]{32,})", re.IGNORECASE)),
+    SecretRule("api_key", _ISSUED_HINTS, re.compile(rf"(?<![\w-])(?P<secret>{'|'.join(_ISSUED_KEYS)})", re.ASCII)),
+    SecretRule("token", ("eyj",), re.compile(r"(?<![\w-])(?P<secret>eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*)", re.ASCII)),
+    SecretRule(
         "token",
         ("hooks.slack.com", "/api/webhooks/"),
         re.compile(r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/(?P<secret>[\w/-]{30,})"),
     ),
-    Rule(
+    SecretRule(
         "token",
         ("bearer ", "basic "),
         re.compile(r"""(?i)(?:\bbearer|authorization["']?: ?["']?basic) (?P<secret>[\w.~+/-]{15,}[\w=]=?)"""),
         is_random,
     ),
-    Rule("api_key", ("key", "secret"), re.compile(rf"(?ia){_KEY}{TIED}{_VALUE}"), is_random),
-    Rule("api_key", ("key",), re.compile(rf"(?ia)api[ _-]?key {_VALUE}"), _is_mixed),
-    Rule(
+    SecretRule("api_key", ("key", "secret"), re.compile(rf"(?ia){_KEY}{TIED}{_VALUE}"), is_random),
+    SecretRule("api_key", ("key",), re.compile(rf"(?ia)api[ _-]?key {_VALUE}"), _is_mixed),
+    SecretRule(
         "api_key",
         ("_key",),
         re.compile(rf"(?a)\b(?P<name>[A-Z][A-Z\d_]{{0,40}})_KEY{ASSIGNED}{_VALUE}"),
         lambda match: is_random(match) and not _NO_SECRET.search(match["name"]),
     ),
-    Rule("token", ("token",), re.compile(rf"(?ia){_TOKEN}{TIED}{_VALUE}"), is_random),
-    Rule("token", ("token",), re.compile(rf"(?ia){_TOKEN} {_VALUE}"), _is_mixed),
+    SecretRule("token", ("token",), re.compile(rf"(?ia){_TOKEN}{TIED}{_VALUE}"), is_random),
+    SecretRule("token", ("token",), re.compile(rf"(?ia){_TOKEN} {_VALUE}"), _is_mixed),
 )

@@ -7,9 +7,7 @@ from typing import Any
 from recalld.text.secrets.languages import LANGUAGES
 from recalld.text.secrets.rule import mark
 from recalld.text.secrets.text import redact
-from recalld.text.secrets.values import Expected
-from recalld.text.secrets.values import Sort
-from recalld.text.secrets.values import redact_expected
+from recalld.text.secrets.values import Expected, Sort, redact_expected
 
 NAMES: dict[Sort, str] = {
     "password": "|".join(each.pattern_of(each.password_names) for each in LANGUAGES),

@@ -4,15 +4,8 @@ import re
 from collections.abc import Callable
 
 from recalld.text.secrets.languages import ENGLISH
-from recalld.text.secrets.rule import ASSIGNED
-from recalld.text.secrets.rule import OF_WHAT
-from recalld.text.secrets.rule import TIED
-from recalld.text.secrets.rule import Rule
-from recalld.text.secrets.rule import is_literal
-from recalld.text.secrets.rule import is_random
-from recalld.text.secrets.words import DESCRIBES_A_PASSWORD
-from recalld.text.secrets.words import NOT_IN_A_PASSPHRASE
-from recalld.text.secrets.words import PLAIN_WORD
+from recalld.text.secrets.rule import ASSIGNED, OF_WHAT, TIED, SecretRule, is_literal, is_random
+from recalld.text.secrets.words import DESCRIBES_A_PASSWORD, NOT_IN_A_PASSPHRASE, PLAIN_WORD
 
 _WORDS = ENGLISH.password_names
 _CODES = tuple(name for name in ENGLISH.code_names if not name.startswith("pin"))
@@ -46,8 +39,8 @@ def _is_passphrase(match: re.Match[str]) -> bool:
     return not (NOT_IN_A_PASSPHRASE.search(words) or DESCRIBES_A_PASSWORD.fullmatch(words.split()[-1]))
 
 
-def _labelled(hints: tuple[str, ...], source: str, accepts: Callable[[re.Match[str]], bool]) -> Rule:
-    return Rule("password", hints, re.compile(source, re.IGNORECASE), accepts)
+def _labelled(hints: tuple[str, ...], source: str, accepts: Callable[[re.Match[str]], bool]) -> SecretRule:
+    return SecretRule("password", hints, re.compile(source, re.IGNORECASE), accepts)
 
 
 RULES = (

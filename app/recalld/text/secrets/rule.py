@@ -24,7 +24,7 @@ _CODE = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class SecretRule:
     kind: str
     hints: tuple[str, ...]
     """The pattern is tried only on a text that holds one of these, in lower case."""

@@ -4,14 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from recalld.text.secrets.cards import is_card_number
-from recalld.text.secrets.rule import is_placeholder
-from recalld.text.secrets.rule import mark
-from recalld.text.secrets.words import DESCRIBES_A_PASSWORD
-from recalld.text.secrets.words import NOT_IN_A_PASSPHRASE
-from recalld.text.secrets.words import PLAIN_WORD
-from recalld.text.secrets.words import is_ordinary
 from recalld.domain.records import Span
+from recalld.text.secrets.cards import is_card_number
+from recalld.text.secrets.rule import is_placeholder, mark
+from recalld.text.secrets.words import DESCRIBES_A_PASSWORD, NOT_IN_A_PASSPHRASE, PLAIN_WORD, is_ordinary
 
 Sort = Literal["password", "code", "api_key", "token", "card_number"]
 

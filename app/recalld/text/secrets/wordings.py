@@ -4,14 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from recalld.text.secrets.languages import OTHERS
-from recalld.text.secrets.languages import Language
-from recalld.text.secrets.rule import ASSIGNED
-from recalld.text.secrets.rule import Rule
-from recalld.text.secrets.rule import is_literal
-from recalld.text.secrets.words import DESCRIBES_A_PASSWORD
-from recalld.text.secrets.words import PLAIN_WORD
-from recalld.text.secrets.words import is_ordinary
+from recalld.text.secrets.languages import OTHERS, Language
+from recalld.text.secrets.rule import ASSIGNED, SecretRule, is_literal
+from recalld.text.secrets.words import DESCRIBES_A_PASSWORD, PLAIN_WORD, is_ordinary
 
 _QUOTED = r"""(?P<quote>["'`“‘„«「『] ?)?(?P<secret>(?(quote)[^\n"'`“”’»」』]{1,200}?(?= ?["'`“”’»」』])|"""
 _SPACED_VALUE = rf"""{_QUOTED}(?>[^\s，。،।]{{0,200}}[^\s.,;:"'`，。،।])))"""
@@ -79,11 +74,11 @@ def _statement(language: Language, names: tuple[str, ...], value: str) -> re.Pat
     return re.compile(rf"(?P<name>{language.pattern_of(names)}){of_what}(?:{'|'.join(ties)}){value}", re.IGNORECASE)
 
 
-def _rules(language: Language) -> Iterator[Rule]:
+def _rules(language: Language) -> Iterator[SecretRule]:
     passwords, codes = language.password_names, language.code_names
     value = _JOINED_VALUE if language.joins_words else _SPACED_VALUE
-    yield Rule("password", passwords, _statement(language, passwords, value), partial(_is_password, language))
-    yield Rule("password", codes, _statement(language, codes, _DIGITS), partial(_is_code, language))
+    yield SecretRule("password", passwords, _statement(language, passwords, value), partial(_is_password, language))
+    yield SecretRule("password", codes, _statement(language, codes, _DIGITS), partial(_is_code, language))
 
 
 RULES = tuple(rule for language in OTHERS for rule in _rules(language))

@@ -1,12 +1,10 @@
 """Whether a statement gives another amount or time for the same thing."""
 
-from recalld.understanding.statements import GROUP
-from recalld.understanding.statements import Statement
-from recalld.understanding.statements.lexicon import NOUNS
-from recalld.understanding.statements.lexicon import VERBS
-from recalld.understanding.statements.measures import WHEN
-from recalld.understanding.changes.outcomes import Outcome
+from recalld.domain.facts import Comparison
 from recalld.understanding.changes.rivals import terms_under
+from recalld.understanding.statements import GROUP, Statement
+from recalld.understanding.statements.lexicon import NOUNS, VERBS
+from recalld.understanding.statements.measures import WHEN
 
 _DAYS = frozenset({"weekday", "date", "year", "moment"})
 _SCOPES = _DAYS | {"daypart", "ordinal"}
@@ -23,26 +21,26 @@ _INTERCHANGEABLE_IN_A_CHANGE = (
 )
 
 
-def new_measure(old: Statement, new: Statement) -> Outcome | None:
+def new_measure(old: Statement, new: Statement) -> Comparison | None:
     if not old.measures or not new.measures or new.verb in ("like", "dislike"):
         return None
     if new.announced and new.topic == old.topic and frozenset() < new.terms < old.terms:
-        return Outcome.PARTLY_DENIED if differing_measures(old, new) else None
+        return Comparison.PARTLY_DENIED if differing_measures(old, new) else None
     if old.terms != new.terms and not _is_reworded(old, new):
-        return (Outcome.NEW_MEASURE if new.announced else Outcome.UNSURE) if _is_another_dose(old, new) else None
+        return (Comparison.NEW_MEASURE if new.announced else Comparison.UNSURE) if _is_another_dose(old, new) else None
     differing = differing_measures(old, new)
     if not differing or _has_other_scope(old, new, differing):
         return None
     if new.announced:
-        return Outcome.NEW_MEASURE
+        return Comparison.NEW_MEASURE
     if differing <= _TIMES:
         return _new_time(new, differing)
     if "label" in differing and new.verb in VERBS["accumulating"] - VERBS["placing"] - {"have", "need", "wear"}:
         return None
     if _count_of_changes(old, new, differing - _TIMES - _FREQUENCY) > 1:
-        return None if any(each.role in _LIMITING for each in new.phrases) else Outcome.UNSURE
+        return None if any(each.role in _LIMITING for each in new.phrases) else Comparison.UNSURE
     is_another_limit = "rate" in differing and not differing <= _FREQUENCY
-    return Outcome.UNSURE if is_another_limit else Outcome.NEW_MEASURE
+    return Comparison.UNSURE if is_another_limit else Comparison.NEW_MEASURE
 
 
 def _count_of_changes(old: Statement, new: Statement, dimensions: frozenset[str]) -> int:
@@ -50,13 +48,13 @@ def _count_of_changes(old: Statement, new: Statement, dimensions: frozenset[str]
     return sum(len(set(new.measures[name]) - set(old.measures.get(name, ()))) for name in dimensions)
 
 
-def new_figure(old: Statement, new: Statement) -> Outcome | None:
+def new_figure(old: Statement, new: Statement) -> Comparison | None:
     """Two notes without a verb that differ in one amount alone: "free shipping over $50", then "over $75"."""
     if len(new.terms) < 2 or old.terms != new.terms or old.measures.keys() != new.measures.keys():
         return None
     differing = [name for name in new.measures if old.measures[name] != new.measures[name]]
     is_one_amount = len(differing) == 1 and differing[0] not in _SCOPES | {"label"}
-    return Outcome.NEW_MEASURE if is_one_amount and new.phrases[0].tokens[0].form != "past" else None
+    return Comparison.NEW_MEASURE if is_one_amount and new.phrases[0].tokens[0].form != "past" else None
 
 
 def _is_reworded(old: Statement, new: Statement) -> bool:
@@ -95,7 +93,7 @@ def _has_other_scope(old: Statement, new: Statement, differing: frozenset[str]) 
     return bool(scopes - {"moment"}) and bool(dimensions - _SCOPES - {"clock", "rate"} or differing - _SCOPES)
 
 
-def _new_time(new: Statement, differing: frozenset[str]) -> Outcome | None:
+def _new_time(new: Statement, differing: frozenset[str]) -> Comparison | None:
     """An appointment moves; but one can have two meetings, be closed on two days, and swim on two days."""
     value = new.phrases[0]
     is_one_of_many = any(each and each.terms and each.determiner in ("a", "an") for each in (value, new.holder))
@@ -104,4 +102,4 @@ def _new_time(new: Statement, differing: frozenset[str]) -> Outcome | None:
     if is_one_of_many or is_state_on_a_day or is_plan or new.verb == "have" or new.subject == "there":
         return None
     is_own_habit = new.verb != "be" and new.holder is None and new.subject != GROUP
-    return Outcome.UNSURE if is_own_habit and differing & _SCOPES else Outcome.NEW_MEASURE
+    return Comparison.UNSURE if is_own_habit and differing & _SCOPES else Comparison.NEW_MEASURE

@@ -1,13 +1,11 @@
 """Memories that hold side by side, however much one looks like a change to the other."""
 
-from recalld.understanding.statements import SPEAKER
-from recalld.understanding.statements import Statement
+from recalld.understanding.changes.conflicts import can_conflict
+from recalld.understanding.changes.pairs import ComparedMemory, Pair
+from recalld.understanding.changes.word_classes import wording_of
+from recalld.understanding.statements import SPEAKER, Statement
 from recalld.understanding.statements.frames import FRAMES
 from recalld.understanding.statements.lexicon import BEINGS
-from recalld.understanding.changes.conflicts import can_conflict
-from recalld.understanding.changes.pairs import Claim
-from recalld.understanding.changes.pairs import Pair
-from recalld.understanding.changes.word_classes import wording_of
 
 _LASTING = frozenset({"allergy", "hometown", "birthplace", "birthday", "name"})
 _LINKED = ({"job", "employer"}, {"job", "field"}, {"job", "school"}, {"home", "address"}, {"home", "household"})
@@ -27,7 +25,7 @@ def cannot_conflict(pair: Pair) -> bool:
     return not all(wording_of(each.text).is_english for each in claims)
 
 
-def _is_personal(claim: Claim) -> bool:
+def _is_personal(claim: ComparedMemory) -> bool:
     return any(each.subject == SPEAKER or each.subject.startswith("my ") for each in claim.read())
 
 

@@ -1,21 +1,15 @@
 """What one statement means for an earlier one."""
 
-from recalld.understanding.statements import GROUP
-from recalld.understanding.statements import LISTENER
-from recalld.understanding.statements import SPEAKER
-from recalld.understanding.statements import Statement
-from recalld.understanding.statements.lexicon import NOUNS
-from recalld.understanding.statements.phrases import Phrase
-from recalld.understanding.statements.statement import UNASSERTED
-from recalld.understanding.changes.amounts import new_figure
-from recalld.understanding.changes.amounts import new_measure
-from recalld.understanding.changes.outcomes import Outcome
+from recalld.domain.facts import Comparison
+from recalld.understanding.changes.amounts import new_figure, new_measure
 from recalld.understanding.changes.rivals import likeness
 from recalld.understanding.changes.tastes import turned_taste
 from recalld.understanding.changes.values import new_value
-from recalld.understanding.changes.withdrawals import denial
-from recalld.understanding.changes.withdrawals import giving_up
-from recalld.understanding.changes.withdrawals import stance
+from recalld.understanding.changes.withdrawals import denial, giving_up, stance
+from recalld.understanding.statements import GROUP, LISTENER, SPEAKER, Statement
+from recalld.understanding.statements.lexicon import NOUNS
+from recalld.understanding.statements.phrases import Phrase
+from recalld.understanding.statements.statement import UNASSERTED
 
 # An order that was stored as a memory was meant to stand.
 _MOODS = UNASSERTED - {"request"}
@@ -25,16 +19,16 @@ _LOOSE_ROLES = frozenset({"", "on", "at", "in"})
 _MEASURING = frozenset({"be", "cost", "take", "last"})
 
 
-def relate(old: Statement, new: Statement) -> Outcome | None:
+def relate(old: Statement, new: Statement) -> Comparison | None:
     """None when both can hold."""
     if _says_the_same(old, new):
-        return Outcome.SAME
+        return Comparison.SAME
     if "fragment" in old.cues & new.cues:
         return new_figure(old, new)
     if not can_conflict(old, new):
-        return Outcome.UNSURE if _is_hedged_rival(old, new) else None
+        return Comparison.UNSURE if _is_hedged_rival(old, new) else None
     outcome = _conflict(old, new)
-    return Outcome.UNSURE if outcome and _may_be_another(new) else outcome
+    return Comparison.UNSURE if outcome and _may_be_another(new) else outcome
 
 
 def can_conflict(old: Statement, new: Statement) -> bool:
@@ -60,7 +54,7 @@ def _may_be_another(statement: Statement) -> bool:
     return is_unspecific and statement.subject.startswith(("my ", "our "))
 
 
-def _conflict(old: Statement, new: Statement) -> Outcome | None:
+def _conflict(old: Statement, new: Statement) -> Comparison | None:
     if new.verb == "exist" and old.tense != "past" and not old.negated:
         return denial(old, new) or _later_status(old, new)
     if "past" in (old.tense, new.tense):
@@ -75,21 +69,21 @@ def _conflict(old: Statement, new: Statement) -> Outcome | None:
     return giving_up(old, new) or new_measure(old, new) or new_value(old, new)
 
 
-def _affirmed_again(denied: Statement, new: Statement) -> Outcome | None:
+def _affirmed_again(denied: Statement, new: Statement) -> Comparison | None:
     """A denial falls when the very thing is affirmed; "I don't eat blue cheese" survives "I eat cheese"."""
     if denied.verb == "exist" or denial(new, denied) is None or ("addition" in new.cues and not new.announced):
         return None
     is_narrower = any(each.terms - denied.terms for each in new.phrases) or new.measures.keys() - denied.measures.keys()
-    return Outcome.UNSURE if is_narrower and not new.announced else Outcome.DENIED
+    return Comparison.UNSURE if is_narrower and not new.announced else Comparison.DENIED
 
 
-def _later_status(old: Statement, new: Statement) -> Outcome | None:
+def _later_status(old: Statement, new: Statement) -> Comparison | None:
     """ "Order 12 has shipped", then "order 12 was delivered". Nothing else that happened is undone by later news."""
     is_denied = old.negated or (new.negated and new.verb != "exist")
     if old.topic != new.topic or new.holder is None or is_denied or not (old.status and new.status):
         return None
     is_news = new.tense == "present" or "happening" in new.cues or new.status.tokens[-1].form == "past"
-    return Outcome.NEW_VALUE if is_news and likeness(old.status, new.status) == "opposed" else None
+    return Comparison.NEW_VALUE if is_news and likeness(old.status, new.status) == "opposed" else None
 
 
 def _says_the_same(old: Statement, new: Statement) -> bool:

@@ -1,12 +1,10 @@
 """Where a message states the fact of a memory."""
 
-from recalld.understanding.statements import LISTENER
-from recalld.understanding.statements import Statement
-from recalld.understanding.statements import read_statements
-from recalld.understanding.statements.lexicon import term_of
-from recalld.understanding.statements.statement import UNASSERTED
 from recalld.domain.records import Span
 from recalld.understanding.changes.withdrawals import stance
+from recalld.understanding.statements import LISTENER, Statement, read_statements
+from recalld.understanding.statements.lexicon import term_of
+from recalld.understanding.statements.statement import UNASSERTED
 
 _MOST_FACTS = 32
 _PERSONS = dict.fromkeys(("I", "we", "my", "our"), "first") | dict.fromkeys(("you", "your"), "second")

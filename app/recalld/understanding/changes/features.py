@@ -3,20 +3,13 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from recalld.understanding.statements import GROUP
-from recalld.understanding.statements import SPEAKER
-from recalld.understanding.statements import Statement
-from recalld.understanding.statements.lexicon import BEINGS
-from recalld.understanding.statements.lexicon import POLES
-from recalld.understanding.statements.lexicon import VERBS
-from recalld.understanding.statements.measures import WHEN
-from recalld.understanding.statements.measures import Measures
 from recalld.understanding.changes.pairs import Pair
 from recalld.understanding.changes.parties import is_someone
-from recalld.understanding.changes.rivals import are_opposed
-from recalld.understanding.changes.rivals import likeness
-from recalld.understanding.changes.word_classes import Wording
-from recalld.understanding.changes.word_classes import wording_of
+from recalld.understanding.changes.rivals import are_opposed, likeness
+from recalld.understanding.changes.word_classes import Wording, wording_of
+from recalld.understanding.statements import GROUP, SPEAKER, Statement
+from recalld.understanding.statements.lexicon import BEINGS, POLES, VERBS
+from recalld.understanding.statements.measures import WHEN, Measures
 
 Features = dict[str, float]
 """One that is left out is zero."""
@@ -81,8 +74,8 @@ def _other_words(before: Wording, after: Wording) -> Features:
 
 def _grammar(old: Statement, new: Statement) -> Features:
     return {
-        **{f"earlier {trait}": 1 for trait in _traits(old)},
-        **{f"later {trait}": 1 for trait in _traits(new)},
+        **{f"earlier {flag}": 1 for flag in _traits(old)},
+        **{f"later {flag}": 1 for flag in _traits(new)},
         "same attribute": old.attribute == new.attribute,
         "same verb": old.verb == new.verb,
         "other polarity": old.negated != new.negated,
@@ -91,7 +84,7 @@ def _grammar(old: Statement, new: Statement) -> Features:
 
 def _traits(statement: Statement) -> list[str]:
     value = statement.phrases[0] if statement.phrases else None
-    traits = {
+    flags = {
         statement.tense: statement.tense != "present",
         "single": statement.single,
         "negated": statement.negated,
@@ -108,7 +101,7 @@ def _traits(statement: Statement) -> list[str]:
         "describes": value and value.kind in ("quality", "bare") and not value.role,
         "names": value and value.kind == "name",
     }
-    return [name for name, holds in traits.items() if holds]
+    return [name for name, holds in flags.items() if holds]
 
 
 def _subjects(old: Statement, new: Statement, before: frozenset[str], after: frozenset[str]) -> Features:

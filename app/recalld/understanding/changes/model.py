@@ -15,7 +15,7 @@ WEIGHTS = Path(__file__).with_name("model.json")
 Floats = NDArray[np.float32]
 
 
-class Model(NamedTuple):
+class ChangeModel(NamedTuple):
     rows: dict[str, int]
     """The row of `hidden` for each feature."""
     hidden: Floats
@@ -40,8 +40,8 @@ def chance_of_change(features: Features) -> float:
 
 
 @cache
-def _fitted() -> Model:
+def _fitted() -> ChangeModel:
     saved = json.loads(WEIGHTS.read_text(encoding="utf-8"))
     rows = {name: row for row, name in enumerate(saved["features"], 1)}
     hidden = np.array([saved["bias"], *saved["features"].values()], np.float32)
-    return Model(rows, hidden, np.array(saved["output"], np.float32))
+    return ChangeModel(rows, hidden, np.array(saved["output"], np.float32))

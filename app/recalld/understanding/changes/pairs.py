@@ -2,17 +2,16 @@
 
 from typing import NamedTuple
 
-from recalld.understanding.statements import Statement
-from recalld.understanding.statements import read_statements
+from recalld.domain.facts import Comparison
 from recalld.domain.records import Record
 from recalld.understanding.changes.conflicts import relate
-from recalld.understanding.changes.outcomes import Outcome
+from recalld.understanding.statements import Statement, read_statements
 
 _MOST_STATEMENTS = 32
 _LONGEST = 1000
 
 
-class Claim(NamedTuple):
+class ComparedMemory(NamedTuple):
     record: Record
 
     @property
@@ -30,33 +29,33 @@ class Claim(NamedTuple):
         return statements if len(statements) <= _MOST_STATEMENTS else []
 
 
-class Finding(NamedTuple):
+class StatementPair(NamedTuple):
     old: Statement
     new: Statement
-    outcome: Outcome
+    outcome: Comparison
 
 
 class Pair(NamedTuple):
-    earlier: Claim
-    later: Claim
+    earlier: ComparedMemory
+    later: ComparedMemory
     olds: list[Statement]
     news: list[Statement]
-    findings: list[Finding]
+    findings: list[StatementPair]
     """What the rules make of each two statements."""
     cosine: float | None
     """Where it is known, and by the default embedding model, on which the model of changes was fitted."""
 
     @classmethod
-    def of(cls, earlier: Claim, later: Claim, cosine: float | None = None) -> "Pair":
+    def of(cls, earlier: ComparedMemory, later: ComparedMemory, cosine: float | None = None) -> "Pair":
         named = _needs_names(earlier, later)
         olds, news = earlier.read(named=named), later.read(named=named)
-        findings = [Finding(old, new, outcome) for old in olds for new in news if (outcome := relate(old, new))]
+        findings = [StatementPair(old, new, outcome) for old in olds for new in news if (outcome := relate(old, new))]
         return cls(earlier, later, olds, news, findings, cosine)
 
     @property
-    def conflicts(self) -> list[Finding]:
+    def conflicts(self) -> list[StatementPair]:
         """Without those of a statement that the later memory also repeats."""
-        kept = {id(each.old) for each in self.findings if each.outcome is Outcome.SAME}
+        kept = {id(each.old) for each in self.findings if each.outcome is Comparison.SAME}
         return [each for each in self.findings if id(each.old) not in kept]
 
     @property
@@ -68,7 +67,7 @@ class Pair(NamedTuple):
         return max(crossed, key=lambda both: _affinity(*both))
 
 
-def _needs_names(earlier: Claim, later: Claim) -> bool:
+def _needs_names(earlier: ComparedMemory, later: ComparedMemory) -> bool:
     """One speaker's facts are compared just as those of a user without a name, unless they use the name."""
     name = earlier.speaker
     return name != later.speaker or (name is not None and name.lower() in f"{earlier.text} {later.text}".lower())

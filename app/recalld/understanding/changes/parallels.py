@@ -1,37 +1,33 @@
 """Two statements that are the same but for one value, where the attribute may hold one or many."""
 
-from recalld.understanding.statements import GROUP
-from recalld.understanding.statements import SPEAKER
-from recalld.understanding.statements import Statement
-from recalld.understanding.statements.lexicon import BEINGS
-from recalld.understanding.statements.lexicon import NOUNS
-from recalld.understanding.statements.lexicon import VERBS
-from recalld.understanding.statements.phrases import Phrase
-from recalld.understanding.changes.outcomes import Outcome
+from recalld.domain.facts import Comparison
 from recalld.understanding.changes.parties import is_someone
 from recalld.understanding.changes.rivals import Difference
+from recalld.understanding.statements import GROUP, SPEAKER, Statement
+from recalld.understanding.statements.lexicon import BEINGS, NOUNS, VERBS
+from recalld.understanding.statements.phrases import Phrase
 
 _PURPOSES = ("for", "as")
 
 
-def parallel_value(new: Statement, difference: Difference) -> Outcome | None:
+def parallel_value(new: Statement, difference: Difference) -> Comparison | None:
     context = [each for each in new.phrases if each is not difference.new and each.terms]
     if "clause" in difference.kinds or (context and _is_about_another_thing(new, difference, context[0])):
         return None
     if "replacement" in new.cues:
         is_specific = difference.likeness != "unlike" and (new.verb not in ("use", "switch") or bool(context))
-        return Outcome.ANNOUNCED if is_specific or (new.verb == "be" and not is_someone(new)) else None
+        return Comparison.ANNOUNCED if is_specific or (new.verb == "be" and not is_someone(new)) else None
     if new.verb == "be":
         return _description(new, difference)
     if new.verb == "prefer":
         is_one_choice = difference.of_one_family or difference.same_noun
-        return Outcome.OTHER_VALUE if is_one_choice else None
+        return Comparison.OTHER_VALUE if is_one_choice else None
     if _excludes(new, difference) or _is_placed_anew(new, difference, bool(context)):
-        return Outcome.OTHER_VALUE
+        return Comparison.OTHER_VALUE
     if difference.likeness != "rival" or new.verb in VERBS["accumulating"] - {"need"}:
         return None
     # A team settles on one tool; one person may well use two.
-    return Outcome.UNSURE if new.subject == SPEAKER and not context else Outcome.OTHER_VALUE
+    return Comparison.UNSURE if new.subject == SPEAKER and not context else Comparison.OTHER_VALUE
 
 
 def _is_about_another_thing(new: Statement, difference: Difference, context: Phrase) -> bool:
@@ -43,18 +39,18 @@ def _is_about_another_thing(new: Statement, difference: Difference, context: Phr
     return is_object and not is_exchanged and difference.likeness not in ("opposed", "rival")
 
 
-def _description(new: Statement, difference: Difference) -> Outcome | None:
+def _description(new: Statement, difference: Difference) -> Comparison | None:
     other, holder = difference.new, new.holder
     if holder and holder.head in BEINGS | NOUNS["several"] and other.kind == "name" and not other.role:
         is_pet = holder.head in NOUNS["animals"] and difference.kinds == {"name"}
-        return (Outcome.OTHER_VALUE if new.announced else Outcome.UNSURE) if is_pet else None
+        return (Comparison.OTHER_VALUE if new.announced else Comparison.UNSURE) if is_pet else None
     if new.attribute in ("allergy", "condition", "languages"):
         return None
     if new.attribute == "medication" or (holder is None and new.attribute != "is"):
-        return Outcome.OTHER_VALUE if difference.likeness == "opposed" else None
+        return Comparison.OTHER_VALUE if difference.likeness == "opposed" else None
     if _is_new_description(new, difference):
-        return Outcome.OTHER_VALUE
-    return Outcome.UNSURE if new.announced and other.kind == "thing" and difference.likeness != "unlike" else None
+        return Comparison.OTHER_VALUE
+    return Comparison.UNSURE if new.announced and other.kind == "thing" and difference.likeness != "unlike" else None
 
 
 def _is_new_description(new: Statement, difference: Difference) -> bool:

@@ -1,8 +1,7 @@
 """Whether two statements are about different people or things."""
 
 from recalld.understanding.statements import Statement
-from recalld.understanding.statements.lexicon import BEINGS
-from recalld.understanding.statements.lexicon import NOUNS
+from recalld.understanding.statements.lexicon import BEINGS, NOUNS
 
 
 def is_of_another_party(old: Statement, new: Statement) -> bool:

@@ -2,19 +2,19 @@
 
 from functools import cache
 
+from recalld.domain.records import Record
+from recalld.text.terms import terms
+from recalld.understanding.changes.pairs import ComparedMemory
 from recalld.understanding.statements import Statement
 from recalld.understanding.statements.frames import words_for
-from recalld.understanding.statements.lexicon import FAMILIES
-from recalld.understanding.statements.lexicon import RIVAL_FAMILIES
-from recalld.text.terms import terms
-from recalld.understanding.changes.pairs import Claim
+from recalld.understanding.statements.lexicon import FAMILIES, RIVAL_FAMILIES
 
 _MOST_TERMS = 64
 _GOES_WITH = {"job": "employer", "employer": "job"}
 
 
-def probe_terms(claim: Claim) -> list[str]:
-    statements = claim.read()
+def probe_terms(memory: Record) -> list[str]:
+    statements = ComparedMemory(memory).read()
     found = [term for statement in statements if statement.asserted for term in _terms(statement)]
     return list(dict.fromkeys(found))[:_MOST_TERMS]
 

@@ -2,9 +2,8 @@
 
 import re
 
-from recalld.text.terms import is_identical
-from recalld.text.terms import terms
-from recalld.understanding.changes.outcomes import Outcome
+from recalld.domain.facts import Comparison
+from recalld.text.terms import is_identical, terms
 from recalld.understanding.changes.pairs import Pair
 
 # A number with its sign and point, a word with what is attached to it, or a symbol.
@@ -22,12 +21,12 @@ _WORDING = frozenset(_WORDING_TEXT.split())
 _NUMBERS = {word: str(n) for n, word in enumerate("zero one two three four five six seven eight nine ten".split())}  # noqa: SIM905
 
 
-def as_repeat(pair: Pair) -> Outcome | None:
+def as_repeat(pair: Pair) -> Comparison | None:
     """Return None where they differ in more than wording."""
     earlier, later = pair.earlier.text, pair.later.text
     if is_identical(_folded(earlier), _folded(later)):
         if not _has_same_subjects(pair):
-            return Outcome.BOTH_HOLD
+            return Comparison.BOTH_HOLD
     elif not (pair.findings and _says_the_same(pair)):
         return None
     return _by_tokens(pair)
@@ -44,7 +43,7 @@ def is_another_happening(pair: Pair) -> bool:
 
 
 def _says_the_same(pair: Pair) -> bool:
-    same = [each for each in pair.findings if each.outcome is Outcome.SAME]
+    same = [each for each in pair.findings if each.outcome is Comparison.SAME]
     olds, news = {id(each.old) for each in same}, {id(each.new) for each in same}
     return len(olds) == len(pair.olds) and len(news) == len(pair.news)
 
@@ -54,7 +53,7 @@ def _has_same_subjects(pair: Pair) -> bool:
     return all(old.subject == new.subject for old, new in zip(pair.olds, pair.news, strict=False))
 
 
-def _by_tokens(pair: Pair) -> Outcome:
+def _by_tokens(pair: Pair) -> Comparison:
     """The reader passes over endings, degrees, symbols, order and case, and any of them may be the point."""
     earlier, later = pair.earlier.text, pair.later.text
     exact = {token for each in (*pair.olds, *pair.news) for token in _tokens(f"{each.subject} {each.value}")}
@@ -67,11 +66,11 @@ def _by_tokens(pair: Pair) -> Outcome:
         for text in (earlier, later)
     )
     if set(ours) != set(theirs):
-        return Outcome.UNSURE if set(ours) - set(theirs) else Outcome.BOTH_HOLD
+        return Comparison.UNSURE if set(ours) - set(theirs) else Comparison.BOTH_HOLD
     figures = [[token for token in each if not token.isalpha()] for each in (ours, theirs)]
     in_values = [(_tokens(old.value), _tokens(new.value)) for old, new, _ in pair.findings]
     is_reordered = figures[0] != figures[1] or any(old != new and sorted(old) == sorted(new) for old, new in in_values)
-    return Outcome.UNSURE if is_reordered or _differs_in_case(earlier, later) else Outcome.SAME
+    return Comparison.UNSURE if is_reordered or _differs_in_case(earlier, later) else Comparison.SAME
 
 
 def _differs_in_case(earlier: str, later: str) -> bool:

@@ -1,16 +1,14 @@
 """Why a memory is only disputed, however likely it is to have changed."""
 
-from recalld.understanding.statements import Statement
-from recalld.understanding.statements.lexicon import BEINGS
-from recalld.understanding.statements.lexicon import PLACE_RANKS
-from recalld.understanding.statements.phrases import Phrase
+from recalld.domain.facts import Comparison
 from recalld.understanding.changes.amounts import differing_measures
 from recalld.understanding.changes.conflicts import can_conflict
-from recalld.understanding.changes.outcomes import Outcome
 from recalld.understanding.changes.pairs import Pair
 from recalld.understanding.changes.parties import is_of_another_party
-from recalld.understanding.changes.word_classes import Wording
-from recalld.understanding.changes.word_classes import wording_of
+from recalld.understanding.changes.word_classes import Wording, wording_of
+from recalld.understanding.statements import Statement
+from recalld.understanding.statements.lexicon import BEINGS, PLACE_RANKS
+from recalld.understanding.statements.phrases import Phrase
 
 _LONG_AGO_YEARS = 3
 # With a subject that the reader could not resolve, a clause only comments on the value before it.
@@ -20,18 +18,18 @@ _ENDING = frozenset({"ended", "ending", "negation"})
 _CHANGING = _ENDING | {"change", "replacement", "reassigning"}
 
 
-def reason_to_keep(pair: Pair) -> Outcome | None:
+def reason_to_keep(pair: Pair) -> Comparison | None:
     old, new = pair.closest
     found = {each.outcome.relation for each in pair.conflicts}
     if found == {"dispute"}:
         return pair.conflicts[0].outcome
     if not found and not _tells_of_a_change(pair, old, new):
-        return Outcome.UNSURE
+        return Comparison.UNSURE
     if _is_long_ago(new, pair.later.record.local_time.year):
-        return Outcome.DATED_BACK
+        return Comparison.DATED_BACK
     if _may_be_nested(old, new):
-        return Outcome.MAY_BE_NESTED
-    return Outcome.PARTLY_DENIED if _would_lose_a_fact(pair, old, new) else None
+        return Comparison.MAY_BE_NESTED
+    return Comparison.PARTLY_DENIED if _would_lose_a_fact(pair, old, new) else None
 
 
 def _tells_of_a_change(pair: Pair, old: Statement, new: Statement) -> bool:
@@ -68,7 +66,9 @@ def _rank(place: Phrase) -> str | None:
 def _would_lose_a_fact(pair: Pair, old: Statement, new: Statement) -> bool:
     """Whether the earlier memory holds more than what is changed or said again."""
     replaced = [old, *(each.old for each in pair.conflicts if each.outcome.relation == "replace")]
-    settled = {id(each) for each in replaced} | {id(each.old) for each in pair.findings if each.outcome is Outcome.SAME}
+    settled = {id(each) for each in replaced} | {
+        id(each.old) for each in pair.findings if each.outcome is Comparison.SAME
+    }
     frames = {(each.topic, each.verb) for each in replaced}
     others = [each for each in pair.olds if id(each) not in settled]
     if any(_holds_a_fact(each) and not (each.negated and (each.topic, each.verb) in frames) for each in others):

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from recalld.understanding.statements import Statement
-from recalld.understanding.statements.lexicon import POLES
-from recalld.understanding.statements.lexicon import RIVAL_FAMILIES
+from recalld.understanding.statements.lexicon import POLES, RIVAL_FAMILIES
 from recalld.understanding.statements.phrases import Phrase
 
 Likeness = Literal["opposed", "rival", "kindred", "alike", "unlike"]

@@ -1,31 +1,28 @@
 """Two values of an attribute that holds one at a time."""
 
+from recalld.domain.facts import Comparison
+from recalld.understanding.changes.rivals import Difference, overlaps, sole_difference, terms_under
 from recalld.understanding.statements import Statement
 from recalld.understanding.statements.frames import FRAMES
 from recalld.understanding.statements.lexicon import NOUNS
 from recalld.understanding.statements.phrases import Phrase
-from recalld.understanding.changes.outcomes import Outcome
-from recalld.understanding.changes.rivals import Difference
-from recalld.understanding.changes.rivals import overlaps
-from recalld.understanding.changes.rivals import sole_difference
-from recalld.understanding.changes.rivals import terms_under
 
 
-def single_value(old: Statement, new: Statement) -> Outcome | None:
+def single_value(old: Statement, new: Statement) -> Comparison | None:
     difference = Difference.of(_value(old), _value(new))
     if difference.old.terms == difference.new.terms and new.attribute not in FRAMES:
         detail = sole_difference(old, new)
-        return Outcome.NEW_VALUE if detail and detail.likeness != "unlike" else None
+        return Comparison.NEW_VALUE if detail and detail.likeness != "unlike" else None
     if _is_elaboration(new, difference) or _have_other_scopes(old, new):
         return None
     if difference.likeness == "opposed":
-        return Outcome.NEW_VALUE
+        return Comparison.NEW_VALUE
     if new.attribute == "home" and _is_dwelling_and_town(difference):
         is_room_for_both = "dwelling" in (difference.new.family, "" if new.announced else difference.old.family)
-        return None if is_room_for_both else Outcome.UNSURE
+        return None if is_room_for_both else Comparison.UNSURE
     if not _are_comparable(new, difference):
         return None
-    return Outcome.UNSURE if _is_doubtful(old, new, difference) else Outcome.NEW_VALUE
+    return Comparison.UNSURE if _is_doubtful(old, new, difference) else Comparison.NEW_VALUE
 
 
 def _value(statement: Statement) -> Phrase:

@@ -1,30 +1,27 @@
 """Whether a statement puts a new value in the place of another one's."""
 
-from recalld.understanding.statements import Statement
-from recalld.understanding.statements.lexicon import VERBS
-from recalld.understanding.changes.outcomes import Outcome
+from recalld.domain.facts import Comparison
 from recalld.understanding.changes.parallels import parallel_value
 from recalld.understanding.changes.parties import is_of_another_party
-from recalld.understanding.changes.rivals import likeness
-from recalld.understanding.changes.rivals import overlaps
-from recalld.understanding.changes.rivals import sole_difference
-from recalld.understanding.changes.rivals import terms_under
+from recalld.understanding.changes.rivals import likeness, overlaps, sole_difference, terms_under
 from recalld.understanding.changes.singles import single_value
+from recalld.understanding.statements import Statement
+from recalld.understanding.statements.lexicon import VERBS
 
 # A value, and the attribute that rules it out.
 _RULED_OUT_BY = {"unemployed": "employer", "single": "partner", "alone": "household"}
 
 
-def new_value(old: Statement, new: Statement) -> Outcome | None:
+def new_value(old: Statement, new: Statement) -> Comparison | None:
     if not old.phrases or not new.phrases:
         return None
     if _is_ruled_out(old, new):
-        return Outcome.DENIED
+        return Comparison.DENIED
     if old.topic == new.topic and old.verb == new.verb and new.single:
         return single_value(old, new)
     if old.topic == new.topic and _verbs_agree(old, new) and (difference := sole_difference(old, new)):
         return parallel_value(new, difference)
-    return Outcome.ANNOUNCED if _is_switch_to_a_rival(old, new) else _new_holder(old, new)
+    return Comparison.ANNOUNCED if _is_switch_to_a_rival(old, new) else _new_holder(old, new)
 
 
 def _is_switch_to_a_rival(old: Statement, new: Statement) -> bool:
@@ -36,7 +33,7 @@ def _is_switch_to_a_rival(old: Statement, new: Statement) -> bool:
     return is_in_scope and any(likeness(each, value) == "rival" and not overlaps(each, value) for each in old.phrases)
 
 
-def _new_holder(old: Statement, new: Statement) -> Outcome | None:
+def _new_holder(old: Statement, new: Statement) -> Comparison | None:
     """ "Kofi runs the meeting", then "Mei runs the meeting"."""
     is_same_post = {old.verb, new.verb} <= VERBS["heading"] and new.verb in (old.verb, "take over")
     is_handed_on = old.verb == new.verb == "have" and new.announced and new.phrases[0].determiner == "the"
@@ -45,7 +42,7 @@ def _new_holder(old: Statement, new: Statement) -> Outcome | None:
     one, other = old.phrases[0], new.phrases[0]
     is_one_thing = other.determiner == "the" or (other.kind == "name" and not other.family and not other.determiner)
     is_same = one.terms == other.terms and one.role == other.role != "in" and old.measures == new.measures
-    return Outcome.NEW_HOLDER if is_one_thing and is_same else None
+    return Comparison.NEW_HOLDER if is_one_thing and is_same else None
 
 
 def _is_named(statement: Statement) -> bool:

@@ -1,17 +1,12 @@
 """Whether a statement denies, ends or gives up what another one holds."""
 
-from recalld.understanding.statements import LISTENER
-from recalld.understanding.statements import Statement
-from recalld.understanding.statements.frames import BY_NOUN
-from recalld.understanding.statements.lexicon import NOUNS
-from recalld.understanding.statements.lexicon import VERBS
-from recalld.understanding.statements.lexicon import WORDS
-from recalld.understanding.statements.lexicon import term_of
-from recalld.understanding.statements.phrases import Phrase
-from recalld.understanding.statements.phrases import phrase_of
-from recalld.understanding.changes.outcomes import Outcome
+from recalld.domain.facts import Comparison
 from recalld.understanding.changes.parties import is_someone
 from recalld.understanding.changes.rivals import terms_under
+from recalld.understanding.statements import LISTENER, Statement
+from recalld.understanding.statements.frames import BY_NOUN
+from recalld.understanding.statements.lexicon import NOUNS, VERBS, WORDS, term_of
+from recalld.understanding.statements.phrases import Phrase, phrase_of
 
 ENDURING = frozenset(
     {"allergy", "condition", "likes", "dislikes", "fears", "hometown", "birthplace", "birthday", "name"}
@@ -35,18 +30,18 @@ def stance(statement: Statement) -> tuple[str, bool]:
     return (opposite, not statement.negated) if opposite else (statement.verb, statement.negated)
 
 
-def denial(held: Statement, denying: Statement) -> Outcome | None:
+def denial(held: Statement, denying: Statement) -> Comparison | None:
     if denying.verb == "exist":
-        return Outcome.DENIED if _has_ceased(held, denying.topic) else None
+        return Comparison.DENIED if _has_ceased(held, denying.topic) else None
     if "ended" in denying.cues and _ends_attribute(held, denying):
-        return Outcome.DENIED
+        return Comparison.DENIED
     if stance(held)[0] == stance(denying)[0] and held.topic == denying.topic:
         return _plain_denial(held, denying)
     things = [each for each in denying.phrases if each.terms]
     return _given_up(held, denying.topic, things) if things and _reaches(denying, held) else None
 
 
-def giving_up(held: Statement, new: Statement) -> Outcome | None:
+def giving_up(held: Statement, new: Statement) -> Comparison | None:
     """For "X instead of Y" and "from Y to X"."""
     if new.former is None or not new.former.terms or (held.attribute in ENDURING and held.attribute != new.attribute):
         return None
@@ -55,17 +50,17 @@ def giving_up(held: Statement, new: Statement) -> Outcome | None:
     return _given_up(held, new.topic & held.terms if new.verb == "be" else new.topic, [new.former])
 
 
-def _plain_denial(held: Statement, denying: Statement) -> Outcome | None:
+def _plain_denial(held: Statement, denying: Statement) -> Comparison | None:
     """A denial counts unless it is narrower than what is held: "no coffee after three" leaves "I drink coffee"."""
     wanted = _denied_terms(denying)
     limits = {name: values for name, values in denying.measures.items() if name not in ("moment", "date", "year")}
     if not limits.items() <= held.measures.items() or not wanted <= terms_under(held.phrases):
         return None
     if not wanted:
-        return Outcome.DENIED if _denies_all(held, denying) else None
+        return Comparison.DENIED if _denies_all(held, denying) else None
     if any(phrase.listed and phrase.terms & wanted and not phrase.terms <= wanted for phrase in held.phrases):
-        return Outcome.PARTLY_DENIED
-    return Outcome.DENIED if held.single or any(phrase.head in wanted for phrase in held.phrases) else None
+        return Comparison.PARTLY_DENIED
+    return Comparison.DENIED if held.single or any(phrase.head in wanted for phrase in held.phrases) else None
 
 
 def _denied_terms(denying: Statement) -> frozenset[str]:
@@ -126,7 +121,7 @@ def _has_ceased(held: Statement, gone: frozenset[str]) -> bool:
     return is_had and not is_kin
 
 
-def _given_up(held: Statement, topic: frozenset[str], things: list[Phrase]) -> Outcome | None:
+def _given_up(held: Statement, topic: frozenset[str], things: list[Phrase]) -> Comparison | None:
     thing = things[0]
     if thing.head in NOUNS["ties"] and thing.head not in held.terms and len(thing.terms) > 1:
         thing = phrase_of(thing.tokens[:-1])
@@ -136,8 +131,8 @@ def _given_up(held: Statement, topic: frozenset[str], things: list[Phrase]) -> O
     if held.topic - covered and is_someone(held):
         return None
     if matched := next((each for each in held.phrases if _is_named_by(each, thing)), None):
-        return Outcome.PARTLY_DENIED if matched.listed else Outcome.DENIED
-    return Outcome.DENIED if thing.head in (term_of(held.verb), *held.topic) and held.topic <= covered else None
+        return Comparison.PARTLY_DENIED if matched.listed else Comparison.DENIED
+    return Comparison.DENIED if thing.head in (term_of(held.verb), *held.topic) and held.topic <= covered else None
 
 
 def _is_named_by(phrase: Phrase, thing: Phrase) -> bool:

@@ -3,17 +3,8 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from recalld.understanding.statements.lexicon import BEINGS
-from recalld.understanding.statements.lexicon import CUES
-from recalld.understanding.statements.lexicon import POLES
-from recalld.understanding.statements.lexicon import RIVAL_FAMILIES
-from recalld.understanding.statements.lexicon import TIMES
-from recalld.understanding.statements.lexicon import UNITS
-from recalld.understanding.statements.lexicon import VERBS
-from recalld.understanding.statements.lexicon import term_of
-from recalld.understanding.statements.tokens import OPEN
-from recalld.understanding.statements.tokens import is_english
-from recalld.understanding.statements.tokens import tokenize
+from recalld.understanding.statements.lexicon import BEINGS, CUES, POLES, RIVAL_FAMILIES, TIMES, UNITS, VERBS, term_of
+from recalld.understanding.statements.tokens import OPEN, is_english, tokenize
 
 _CLASSES = {
     "ending": VERBS["ending"] | VERBS["ceasing"],

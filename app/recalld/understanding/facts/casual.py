@@ -3,10 +3,8 @@
 import re
 
 from recalld.understanding.facts.fact import pattern
-from recalld.understanding.statements import SPEAKER
-from recalld.understanding.statements import read_statements
-from recalld.understanding.statements.tokens import MODIFIER
-from recalld.understanding.statements.tokens import tokenize
+from recalld.understanding.statements import SPEAKER, read_statements
+from recalld.understanding.statements.tokens import MODIFIER, tokenize
 
 _FILLER = pattern(
     r"(?<=\w) (?:actually|honestly|definitely)\b(?= \w)"

@@ -1,8 +1,8 @@
 """Finds "remember that ..." and "forget that ..." at the start of a sentence."""
 
+from recalld.text.sentences import sentence_spans
 from recalld.understanding.facts.fact import pattern
 from recalld.understanding.facts.own_words import own_words
-from recalld.text.sentences import sentence_spans
 
 _OPENING = (
     r"(?:(?:oh|and|also|ok|okay|so|actually|hey|hi|now|just|please|pls|btw|by the way|wait|no|sorry)[, ]{1,3}){0,4}"

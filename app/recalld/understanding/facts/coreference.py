@@ -4,11 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from recalld.understanding.facts.fact import REACH
-from recalld.understanding.facts.fact import pattern
-from recalld.understanding.statements.lexicon import NOUNS
-from recalld.understanding.statements.lexicon import term_of
 from recalld.text.terms import STOP_WORDS
+from recalld.understanding.facts.fact import REACH, pattern
+from recalld.understanding.statements.lexicon import NOUNS, term_of
 
 STREET = (
     r"\d{1,5}[a-z]? (?:[\w'-]+ ){1,3}"

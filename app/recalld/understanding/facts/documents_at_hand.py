@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from recalld.understanding.facts.fact import REACH
-from recalld.understanding.facts.fact import pattern
+from recalld.understanding.facts.fact import REACH, pattern
 
 WORK = r"(?:meeting notes|(?:project )?proposal|project|meeting|e-?mail|(?:blog )?post|report|presentation)"
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from recalld.domain.records import Span
+from recalld.understanding.facts.coreference import STREET
 from recalld.understanding.facts.fact import pattern
 from recalld.understanding.facts.people import RELATIVES
-from recalld.understanding.facts.coreference import STREET
-from recalld.domain.records import Span
 
 _NAME = r"(?-i:[A-Z][^\W\dA-Z_]+)"
 _REST = r"(?P<rest>[^,.?!;()]{3,80})(?=[,.?!;)]|$)"
@@ -50,7 +50,7 @@ _FORMS = [
 ]
 
 
-def tucked_statements(text: str, span: Span) -> Iterator[tuple[str, Span]]:
+def embedded_statements(text: str, span: Span) -> Iterator[tuple[str, Span]]:
     """Each as a statement of its own, with the place where it is mentioned."""
     part = text[span[0] : span[1]]
     for form, statement in _FORMS:

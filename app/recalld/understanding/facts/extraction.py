@@ -4,35 +4,24 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, islice
 
-from recalld.understanding.facts import answers
-from recalld.understanding.facts import questions
+from recalld.domain.facts import PINNED_TYPES, Fact, Turn
+from recalld.domain.records import Span
+from recalld.text.secrets import redact
+from recalld.text.sentences import sentence_spans
+from recalld.understanding.facts import answers, questions
 from recalld.understanding.facts import coreference as things
 from recalld.understanding.facts import documents_at_hand as works
 from recalld.understanding.facts.casual import written_out
 from recalld.understanding.facts.commands import is_reminder
-from recalld.understanding.facts.fact import FIRST_PERSON
-from recalld.understanding.facts.fact import PINNED_TYPES
-from recalld.understanding.facts.fact import REACH
-from recalld.understanding.facts.fact import Fact
-from recalld.understanding.facts.fact import Turn
+from recalld.understanding.facts.embedded_facts import embedded_statements
+from recalld.understanding.facts.fact import FIRST_PERSON, REACH
 from recalld.understanding.facts.own_words import own_words
 from recalld.understanding.facts.people import with_person_named
-from recalld.understanding.facts.references import is_elliptic
-from recalld.understanding.facts.references import names_what_is_meant
-from recalld.understanding.facts.references import points_at_hand
-from recalld.understanding.facts.references import stands_alone
-from recalld.understanding.facts.remarks import Remark
-from recalld.understanding.facts.remarks import has_name_or_number
-from recalld.understanding.facts.remarks import remarks
-from recalld.understanding.facts.selection import KEPT_FROM
-from recalld.understanding.facts.selection import confidence_in
-from recalld.understanding.facts.selection import is_an_answer
+from recalld.understanding.facts.references import is_elliptic, names_what_is_meant, points_at_hand, stands_alone
+from recalld.understanding.facts.remarks import Remark, has_name_or_number, remarks
+from recalld.understanding.facts.selection import KEPT_FROM, confidence_in, is_an_answer
 from recalld.understanding.facts.separating import separate
-from recalld.understanding.facts.embedded_facts import tucked_statements
 from recalld.understanding.facts.wording import make_fact
-from recalld.text.secrets import redact
-from recalld.text.sentences import sentence_spans
-from recalld.domain.records import Span
 
 MOST_FACTS = 30
 _MOST_REMARKS = 500
@@ -43,14 +32,14 @@ _LEANING_CONFIDENCE = 0.5
 
 def extract(turn: Turn) -> list[Fact]:
     unique: dict[str, Fact] = {}
-    for fact in _Message(turn).facts():
+    for fact in _Extraction(turn).facts():
         # Joining an answer to its question can put a label beside a secret that had none in the message.
         if not redact(fact.text)[1]:
             unique.setdefault(fact.text.casefold(), fact)
     return list(unique.values())
 
 
-class _Message:
+class _Extraction:
     def __init__(self, turn: Turn) -> None:
         self._turn, self._words = turn, own_words(turn.text)
         self._remarks = remarks(self._words)[:_MOST_REMARKS]
@@ -70,7 +59,7 @@ class _Message:
         for span in spans:
             if facts := self._stated(span, ordered=remark.ordered and not advises):
                 return facts
-        return [self._fact(*each, _IMPLIED_CONFIDENCE) for each in tucked_statements(self._words, remark.span)]
+        return [self._fact(*each, _IMPLIED_CONFIDENCE) for each in embedded_statements(self._words, remark.span)]
 
     def _stated(self, span: Span, *, ordered: bool) -> list[Fact]:
         said, text = self._words[slice(*span)], self._spelled_out(span)

@@ -1,10 +1,8 @@
 """Which memories a request to forget means. In doubt, none."""
 
-from recalld.understanding.facts.fact import pattern
-from recalld.understanding.statements import SPEAKER
-from recalld.understanding.statements import Statement
-from recalld.understanding.statements import read_statements
 from recalld.text.terms import terms
+from recalld.understanding.facts.fact import pattern
+from recalld.understanding.statements import SPEAKER, Statement, read_statements
 
 _NAMES_ATTRIBUTE = [
     (pattern(phrase), attributes, terms(words))
@@ -25,7 +23,7 @@ _SAYS_WHOSE = pattern(r"(?:I|we|my|our)\b")
 _FILLERS = frozenset(terms("really ever actually"))
 
 
-def search_terms(target: str) -> list[str]:
+def terms_to_forget(target: str) -> list[str]:
     """Index terms under which the memories that it may mean are found."""
     return [
         *terms(target),

@@ -1,13 +1,23 @@
 """Checks that text written by an LLM says only what its source says."""
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date, datetime, time, timedelta
 
-from recalld.understanding.facts.answers import is_yes_or_no
-from recalld.understanding.facts.fact import pattern
-from recalld.understanding.facts.pieces import pieces
+from recalld.domain.facts import PINNED_TYPES, Fact, Turn
+from recalld.domain.records import Span
+from recalld.inference.prompts import ExtractedFact
+from recalld.text.dates import has_time_expression
 from recalld.text.sentences import sentence_spans
 from recalld.text.terms import terms
-from recalld.domain.records import Span
+from recalld.understanding.facts.answers import is_yes_or_no
+from recalld.understanding.facts.fact import pattern
+from recalld.understanding.facts.own_words import own_words
+from recalld.understanding.facts.pieces import pieces
+from recalld.understanding.facts.wording import dated, make_fact
+from recalld.understanding.statements import read_statements
 
 _LEAST_SHARE = 0.7
 _FRAMING = frozenset(terms("user speaker person named called"))
@@ -43,3 +53,43 @@ def _keeps_polarity(text: str, source: str) -> bool:
     said = set(terms(text))
     clause = max(_CLAUSE_BREAK.split(source), key=lambda clause: len(said.intersection(terms(clause))))
     return bool(_NEGATION.search(source)) if _NEGATION.search(text) else not _NEGATION.search(clause)
+
+
+def _is_lasting(content: str, turn: Turn) -> bool:
+    """Small models give "I live in Oslo" an end too, and a true fact would leave the results."""
+    return not has_time_expression(turn.text) and any(each.single for each in read_statements(content))
+
+
+_CONFIDENCE = 0.85
+_PREVIOUS_CHARACTERS = 600
+
+
+def _checked(proposed: ExtractedFact, turn: Turn, words: str, shown: str) -> Fact | None:
+    content = proposed.content.strip()
+    if not is_grounded(content, shown) or not (span := source_span(content, words, turn.previous)):
+        return None
+    fact = make_fact(turn, content, span, _CONFIDENCE)
+    # A pin puts a memory into every context, which the LLM's word alone does not justify.
+    trusted = fact.type not in PINNED_TYPES and proposed.type not in PINNED_TYPES
+    lapses_at = fact.lapses_at or (None if _is_lasting(content, turn) else _end_of_day(proposed.expires_at, turn))
+    return replace(fact, type=proposed.type if trusted else fact.type, lapses_at=lapses_at)
+
+
+def _end_of_day(day: str | None, turn: Turn) -> datetime | None:
+    """None for a day that cannot be read or is past."""
+    if day and not turn.narrative:
+        with suppress(ValueError, OverflowError):
+            end = datetime.combine(date.fromisoformat(day[:10]) + timedelta(days=1), time(), turn.time.tzinfo)
+            return end if end > turn.time else None
+    return None
+
+
+def words_for_llm(turn: Turn) -> tuple[str, str]:
+    """Return the speaker's own words with their dates resolved, and the end of the turn before."""
+    return dated(" ".join(own_words(turn.text).split()), turn), own_words(turn.previous).strip()[-_PREVIOUS_CHARACTERS:]
+
+
+def grounded_facts(proposed: Sequence[ExtractedFact], turn: Turn) -> list[Fact]:
+    """Return those of an LLM's facts that the message states."""
+    (message, previous), words = words_for_llm(turn), own_words(turn.text)
+    return [fact for each in proposed if (fact := _checked(each, turn, words, f"{previous}\n{message}"))]

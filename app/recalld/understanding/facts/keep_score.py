@@ -15,12 +15,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from recalld.text.dates import has_time_expression
-from recalld.understanding.statements import GROUP
-from recalld.understanding.statements import LISTENER
-from recalld.understanding.statements import SPEAKER
-from recalld.understanding.statements import read_statements
-from recalld.text.terms import STOP_WORDS
-from recalld.text.terms import terms
+from recalld.text.terms import STOP_WORDS, terms
+from recalld.understanding.statements import GROUP, LISTENER, SPEAKER, read_statements
 
 _WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|[$€£]?\d[\d,.:]*|[\"“]|(?<!\w)'")
 _SPELLED_OUT = {"m": "am", "ve": "have", "ll": "will", "d": "would", "re": "are", "s": "'s"}
@@ -91,13 +87,13 @@ def _reading(remark: str) -> set[str]:
         first = statement.subject.partition(" ")[0]
         who = first if first in (SPEAKER, GROUP, LISTENER, "my", "our") else "other"
         mood = "+".join(sorted(statement.cues & {"happening", "wish", "request", "instruction", "fragment"}))
-        traits = {
+        flags = {
             *statement.cues,
             f"{statement.tense} {mood}",
             f"single {statement.single}",
             f"value {bool(statement.value)}",
         }
-        found |= {f"<{who} {trait}>" for trait in traits} | {f"<attribute {statement.attribute}>"}
+        found |= {f"<{who} {flag}>" for flag in flags} | {f"<attribute {statement.attribute}>"}
     return found
 
 

@@ -2,8 +2,7 @@
 
 import re
 
-from recalld.text.fence import CLOSING
-from recalld.text.fence import OPENING
+from recalld.text.fence import CLOSING, OPENING
 from recalld.understanding.facts.fact import pattern
 
 _TEXTS = (

@@ -2,8 +2,8 @@
 
 import re
 
-from recalld.understanding.facts.fact import pattern
 from recalld.text.terms import STOP_WORDS
+from recalld.understanding.facts.fact import pattern
 
 _WOMEN = r"wife|girlfriend|gf|fianc[eé]e|daughter|(?:grand)?mother|mom|mum|grandma|sister|aunt|niece"
 _MEN = r"husband|boyfriend|bf|fianc[eé]|son|(?:grand)?father|dad|grandpa|brother|uncle|nephew"

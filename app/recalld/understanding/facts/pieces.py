@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from recalld.understanding.facts.fact import pattern
 from recalld.domain.records import Span
+from recalld.understanding.facts.fact import pattern
 
 _INTERJECTION = (
     r"oh|ah|well|so|okay|ok|yes|yeah|yep|yup|no|nope|nah|hi|hey|hello|wow|haha|lol|hmm+|um+|ugh|sure|right|great|cool"

@@ -1,12 +1,11 @@
 """The question that a turn answers."""
 
-from recalld.understanding.facts.fact import REACH
-from recalld.understanding.facts.fact import pattern
+from recalld.text.sentences import sentence_spans
+from recalld.text.terms import terms
+from recalld.understanding.facts.fact import REACH, pattern
 from recalld.understanding.facts.own_words import own_words
 from recalld.understanding.facts.references import stands_alone
 from recalld.understanding.facts.remarks import has_name_or_number
-from recalld.text.sentences import sentence_spans
-from recalld.text.terms import terms
 
 _LEAD_IN = pattern(
     r"(?:(?:and|so|but|also|ok|okay|now|first|finally|next|great|by the way|just to (?:confirm|check|be sure))"

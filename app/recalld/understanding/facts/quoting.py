@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from recalld.understanding.facts.fact import Turn
-from recalld.understanding.facts.wording import dated
+from recalld.domain.facts import Turn
 from recalld.text.terms import terms
+from recalld.understanding.facts.wording import dated
 
 _LABELS = frozenset(terms("asked"))
 _MOST_OF_THEM = 0.6

@@ -3,18 +3,11 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from recalld.understanding.facts.fact import pattern
-from recalld.understanding.statements import GROUP
-from recalld.understanding.statements import SPEAKER
-from recalld.understanding.statements import read_statements
-from recalld.understanding.statements.lexicon import BEINGS
-from recalld.understanding.statements.lexicon import TIMES
-from recalld.understanding.statements.lexicon import entries
-from recalld.understanding.statements.tokens import AUXILIARY
-from recalld.understanding.statements.tokens import OPEN
-from recalld.understanding.statements.tokens import Token
-from recalld.understanding.statements.tokens import tokenize
 from recalld.text.terms import terms
+from recalld.understanding.facts.fact import pattern
+from recalld.understanding.statements import GROUP, SPEAKER, read_statements
+from recalld.understanding.statements.lexicon import BEINGS, TIMES, entries
+from recalld.understanding.statements.tokens import AUXILIARY, OPEN, Token, tokenize
 
 _SINGULAR = frozenset({"it", "its"})
 _PLURAL = frozenset({"they", "them", "their", "em"})

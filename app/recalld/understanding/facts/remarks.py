@@ -4,15 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from recalld.understanding.facts.commands import asks_to_forget
-from recalld.understanding.facts.commands import remembered_from
-from recalld.understanding.facts.fact import pattern
-from recalld.understanding.facts.pieces import GIVES_REASON
-from recalld.understanding.facts.pieces import Piece
-from recalld.understanding.facts.pieces import pieces
-from recalld.understanding.facts.references import stands_alone
-from recalld.text.sentences import sentence_spans
 from recalld.domain.records import Span
+from recalld.text.sentences import sentence_spans
+from recalld.understanding.facts.commands import asks_to_forget, remembered_from
+from recalld.understanding.facts.fact import pattern
+from recalld.understanding.facts.pieces import GIVES_REASON, Piece, pieces
+from recalld.understanding.facts.references import stands_alone
 
 _OPENS_WITH_PRONOUN = pattern(
     r"(?:(?:lately|now|then),? )?(?:(?:it|its|he|she|they|his|her|their|which|that|these|those)\b"

@@ -3,11 +3,9 @@
 from functools import cache
 from importlib.resources import files
 
-from recalld.understanding.facts.fact import FIRST_PERSON
-from recalld.understanding.facts.fact import is_own
-from recalld.understanding.facts.fact import pattern
-from recalld.understanding.statements import Statement
 from recalld.text.terms import terms
+from recalld.understanding.facts.fact import FIRST_PERSON, is_own, pattern
+from recalld.understanding.statements import Statement
 
 _ATTRIBUTES = frozenset({"allergy", "medication"})
 _WORDS = pattern(

@@ -4,22 +4,15 @@ import math
 import re
 
 from recalld.text.dates import has_time_expression
-from recalld.understanding.facts.fact import FIRST_PERSON
-from recalld.understanding.facts.fact import is_own
-from recalld.understanding.facts.fact import pattern
-from recalld.understanding.facts.remarks import has_name_or_number
-from recalld.understanding.facts.safety import guards_safety
-from recalld.understanding.facts.safety import is_figure_of_speech
-from recalld.understanding.facts.wording import is_instruction
-from recalld.understanding.facts.documents_at_hand import WORK
-from recalld.understanding.facts.keep_score import worth
-from recalld.understanding.statements import GROUP
-from recalld.understanding.statements import LISTENER
-from recalld.understanding.statements import SPEAKER
-from recalld.understanding.statements import Statement
-from recalld.understanding.statements import read_statements
-from recalld.understanding.statements.tokens import tokenize
 from recalld.text.terms import terms
+from recalld.understanding.facts.documents_at_hand import WORK
+from recalld.understanding.facts.fact import FIRST_PERSON, is_own, pattern
+from recalld.understanding.facts.keep_score import worth
+from recalld.understanding.facts.remarks import has_name_or_number
+from recalld.understanding.facts.safety import guards_safety, is_figure_of_speech
+from recalld.understanding.facts.wording import is_instruction
+from recalld.understanding.statements import GROUP, LISTENER, SPEAKER, Statement, read_statements
+from recalld.understanding.statements.tokens import tokenize
 
 KEPT_FROM = 0.45
 _ANSWER_KEPT_FROM = 0.2

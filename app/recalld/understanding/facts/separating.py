@@ -3,13 +3,11 @@
 import re
 from itertools import pairwise
 
+from recalld.domain.records import Span
 from recalld.understanding.facts.casual import written_out
 from recalld.understanding.facts.fact import pattern
-from recalld.understanding.statements import SPEAKER
-from recalld.understanding.statements import Statement
-from recalld.understanding.statements import read_statements
+from recalld.understanding.statements import SPEAKER, Statement, read_statements
 from recalld.understanding.statements.lexicon import BEINGS
-from recalld.domain.records import Span
 
 Part = tuple[str, Span]
 

@@ -4,22 +4,14 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 
-from recalld.text.dates import find_periods
-from recalld.text.dates import with_absolute_dates
+from recalld.domain.facts import Fact, FactType, Turn
+from recalld.domain.records import Span
+from recalld.text.dates import find_periods, with_absolute_dates
 from recalld.understanding.facts.casual import written_out
-from recalld.understanding.facts.fact import Fact
-from recalld.understanding.facts.fact import FactType
-from recalld.understanding.facts.fact import Turn
-from recalld.understanding.facts.fact import is_happening
-from recalld.understanding.facts.fact import pattern
+from recalld.understanding.facts.fact import is_happening, pattern
 from recalld.understanding.facts.people import RELATIVES
 from recalld.understanding.facts.safety import guards_safety
-from recalld.understanding.statements import GROUP
-from recalld.understanding.statements import LISTENER
-from recalld.understanding.statements import SPEAKER
-from recalld.understanding.statements import Statement
-from recalld.understanding.statements import read_statements
-from recalld.domain.records import Span
+from recalld.understanding.statements import GROUP, LISTENER, SPEAKER, Statement, read_statements
 
 _PLAIN_WORD = re.compile(r"[^\W\dA-Z_]+(?:['’][a-z]+)?[,:]?")
 _POLITENESS = pattern(r"^(?:please|pls),? (?:also )?")

@@ -5,17 +5,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from recalld.understanding.statements import Statement
-from recalld.understanding.statements import read_statements
-from recalld.understanding.statements.frames import OPENINGS
-from recalld.understanding.statements.frames import words_for
-from recalld.understanding.statements.lexicon import BEINGS
-from recalld.understanding.statements.lexicon import SYNONYMS
-from recalld.understanding.statements.lexicon import term_of
-from recalld.understanding.statements.tokens import OPEN
-from recalld.understanding.statements.tokens import Token
-from recalld.understanding.statements.tokens import tokenize
+from recalld.domain.question import Descriptions, Hop
+from recalld.domain.records import Record
 from recalld.text.terms import terms
+from recalld.understanding.statements import Statement, read_statements
+from recalld.understanding.statements.frames import OPENINGS, words_for
+from recalld.understanding.statements.lexicon import BEINGS, SYNONYMS, term_of
+from recalld.understanding.statements.tokens import OPEN, Token, tokenize
 
 _DESCRIBES = re.compile(r"\b(?:my|our|the)\b|\swhere\b|['’]s\b", re.IGNORECASE)
 _OF_THE_SPEAKER = re.compile(r"\b(?:my|our|i)\b", re.IGNORECASE)
@@ -24,21 +20,6 @@ _LONGEST_QUESTION = 200
 _LONGEST_BRIDGE = 300
 _WIDEST = 5
 _BEFORE_A_DOER = ("determiner", "possessive", "genitive", "question")
-
-
-class Hop(NamedTuple):
-    question: str
-    name: str
-    """What the second fact has to mention."""
-    matched: int
-    """How many words of the question the first fact accounts for."""
-
-
-class Descriptions(NamedTuple):
-    terms: list[str]
-    """Index terms: "mother" and "mum" for "my mother"."""
-    openings: list[str]
-    """How the memory would begin: "I work at" for "my employer"."""
 
 
 class _Link(NamedTuple):
@@ -52,7 +33,9 @@ class _Link(NamedTuple):
     """The name is the subject, so the question must say "the leader of" or "who leads"."""
 
 
-def hop(question: str, memory: str, speaker: str | None) -> Hop | None:
+def hop(question: str, bridge: Record) -> Hop | None:
+    """Return the question with the name that the memory gives for what it describes, if it gives one."""
+    memory, speaker = bridge.text, bridge.name
     if len(question) > _LONGEST_QUESTION or len(memory) > _LONGEST_BRIDGE or not (links := _links(memory, speaker)):
         return None
     tokens, asked = _read(question)

@@ -2,25 +2,14 @@
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import NamedTuple
 
-from recalld.text.sentences import sentence_spans
-from recalld.understanding.statements.lexicon import BEINGS
-from recalld.understanding.statements.lexicon import NOUNS
-from recalld.understanding.statements.lexicon import RIVAL_FAMILIES
-from recalld.understanding.statements.lexicon import SYNONYMS
-from recalld.understanding.statements.lexicon import TIMES
-from recalld.understanding.statements.lexicon import WORDS
-from recalld.understanding.statements.lexicon import term_of
-from recalld.understanding.statements.tokens import AUXILIARY
-from recalld.understanding.statements.tokens import Token
-from recalld.understanding.statements.tokens import tokenize
+from recalld.domain.graph import _TITLES, LONGEST_NAME, Mention
 from recalld.domain.records import EntityType
-
-LONGEST_NAME = 80
+from recalld.text.sentences import sentence_spans
+from recalld.understanding.statements.lexicon import BEINGS, NOUNS, RIVAL_FAMILIES, SYNONYMS, TIMES, WORDS, term_of
+from recalld.understanding.statements.tokens import AUXILIARY, Token, tokenize
 
 _NOT_NAMES = frozenset({"language", "nationality", "religion", "quotation"})
-_TITLES = frozenset({"dr", "mr", "mrs", "ms", "prof", "sir", "queen", "king", "captain", "inspector", "lord", "lady"})
 _TYPE_OF_FAMILY: dict[str, EntityType] = {
     "city": "place",
     "region": "place",
@@ -29,21 +18,6 @@ _TYPE_OF_FAMILY: dict[str, EntityType] = {
     "company": "organisation",
     "bank": "organisation",
 }
-
-
-class Mention(NamedTuple):
-    name: str
-    type: EntityType | None = None
-    """None where the text does not tell."""
-    role: str = ""
-    """Who it is to someone: "my sister". A mention of "my sister" alone has this as its name too."""
-    sure: bool = True
-    """False for a sentence's first word, whose capital proves nothing."""
-
-    @property
-    def key(self) -> str:
-        words = self.name.casefold().replace(".", " ").split()
-        return " ".join(words[len(words) > 1 and words[0] in _TITLES :])
 
 
 def mentions_in(text: str) -> list[Mention]:

@@ -2,30 +2,17 @@
 
 from collections.abc import Iterator
 from itertools import dropwhile, groupby, pairwise, zip_longest
-from typing import NamedTuple
 
-from recalld.understanding.graph.names import LONGEST_NAME
-from recalld.understanding.graph.names import Mention
-from recalld.understanding.graph.names import named
-from recalld.understanding.graph.names import role_of
-from recalld.understanding.graph.names import type_of_being
-from recalld.understanding.statements import GROUP
-from recalld.understanding.statements import LISTENER
-from recalld.understanding.statements import SPEAKER
-from recalld.understanding.statements import Statement
-from recalld.understanding.statements import read_statements
+from recalld.domain.graph import LONGEST_NAME, Mention, Triple, me
+from recalld.domain.records import EntityType
+from recalld.understanding.graph.names import named, role_of, type_of_being
+from recalld.understanding.statements import GROUP, LISTENER, SPEAKER, Statement, read_statements
 from recalld.understanding.statements.frames import FRAMES
-from recalld.understanding.statements.lexicon import BEINGS
-from recalld.understanding.statements.lexicon import VERBS
-from recalld.understanding.statements.lexicon import term_of
+from recalld.understanding.statements.lexicon import BEINGS, VERBS, term_of
 from recalld.understanding.statements.phrases import Phrase
 from recalld.understanding.statements.statement import UNASSERTED
-from recalld.understanding.statements.tokens import OPEN
-from recalld.understanding.statements.tokens import Token
-from recalld.understanding.statements.tokens import tokenize
-from recalld.domain.records import EntityType
+from recalld.understanding.statements.tokens import OPEN, Token, tokenize
 
-_SELF = Mention("Me", "person")
 _US = Mention("We", "organisation")
 _OBJECT_TYPES: dict[str, EntityType] = {
     **dict.fromkeys(("home", "hometown", "birthplace"), "place"),
@@ -52,22 +39,16 @@ _MOST_STATEMENTS = 32
 _MOST_PHRASES = 4
 
 
-class Relation(NamedTuple):
-    subject: Mention
-    type: str
-    object: Mention
-
-
-def relations_in(text: str, speaker: str | None = None) -> list[Relation]:
+def relations_in(text: str, speaker: str | None = None) -> list[Triple]:
     statements = read_statements(text, speaker)[:_MOST_STATEMENTS]
     return list(dict.fromkeys(relation for each in statements for relation in _relations(text, each, speaker)))
 
 
-def _relations(text: str, statement: Statement, speaker: str | None) -> Iterator[Relation]:
+def _relations(text: str, statement: Statement, speaker: str | None) -> Iterator[Triple]:
     if not _is_meant(statement) or not (subject := _subject(text, statement, speaker)):
         return
     stated = [
-        Relation(subject, _type(statement, phrase, position), each)
+        Triple(subject, _type(statement, phrase, position), each)
         for position, phrase in enumerate(statement.phrases[:_MOST_PHRASES])
         for each in _objects(text, statement, phrase, position)
     ]
@@ -76,12 +57,12 @@ def _relations(text: str, statement: Statement, speaker: str | None) -> Iterator
         word = next(
             (each.word for each in tokenize(text, statement.span) if each.verb == statement.verb), statement.verb
         )
-        yield Relation(subject, " ".join([*_mood(statement), "pastime"]), Mention(word, "thing"))
+        yield Triple(subject, " ".join([*_mood(statement), "pastime"]), Mention(word, "thing"))
     ends = [each for each in (subject, *(relation.object for relation in stated)) if each.role.startswith("my ")]
     ends += [each for each in _relatives(text, statement) if all(each.role != end.role for end in ends)]
     for each in ends:
         if each.role != role_of("my", statement.attribute):
-            yield Relation(me(speaker), each.role.removeprefix("my "), each)
+            yield Triple(me(speaker), each.role.removeprefix("my "), each)
 
 
 def _is_meant(statement: Statement) -> bool:
@@ -109,11 +90,6 @@ def _relatives(text: str, statement: Statement) -> list[Mention]:
 def _relative(noun: Token) -> Mention:
     role = role_of("my", noun.word)
     return Mention(role, type_of_being(noun.term), role)
-
-
-def me(speaker: str | None) -> Mention:
-    """Who "I" is."""
-    return Mention(speaker, "person") if speaker else _SELF
 
 
 def _subject(text: str, statement: Statement, speaker: str | None) -> Mention | None:

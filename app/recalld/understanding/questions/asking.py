@@ -1,12 +1,10 @@
 """What an English question asks for: which sort of answer, and whether one thing or several."""
 
 import re
-from typing import Literal
 
+from recalld.domain.question import Sort
 from recalld.text.dates import has_time_expression
 from recalld.text.terms import terms
-
-Sort = Literal["time", "place", "person", "amount", "reason", "way"]
 
 REQUESTING = frozenset(terms("please remind send show give tell get find pull look remember know hey thanks"))
 """Terms that ask for an answer and say nothing about it."""
@@ -113,3 +111,29 @@ def may_answer(text: str, sort: Sort | None) -> bool:
 
 def _plain(question: str) -> str:
     return question[-_LONGEST:].strip().lower().replace("’", "'")
+
+
+_CUES = {
+    "when": r"\bwhen\b|\bhow long\b|\b(?:what|which) (?:year|month|date|day|time)\b|\bmany (?:day|week|month|year)s\b",
+    "personal": r"\b(?:i|my|me|we|our)\b",
+    "assistant": r"\b(?<!\bcan )(?<!could )(?<!would )(?<!will )(?<!thank )(?<!\bdo )(?<!\bare )your?\b",
+    "past": r"\b(?:did|was|were|had|been|(?:have|has) (?:i|we|you|he|she|they)|said|told|so far|[a-z]{3,20}ed)\b",
+    "advice": r"\b(?:sh(?:ould|all) (?:i|we)|(?:can|could) (?:i|we)|recommend\w*|suggest\w*|ideas?|tips?|advice)\b"
+    r"|\bfor me\b|^\W*(?:please |(?:can|could) you |help me )?"
+    r"(?:plan|pick|choose|book|order|buy|find|get|make|draft|arrange)\b",
+}
+_THE_USER = re.compile(
+    r"\b(?:(?:the )?user['’]s|(does|did|is|was|has|can|should|would|will|about|for|to) the user(?!['’-]))\b",
+    re.IGNORECASE,
+)
+_SAID_OF_ME = {"does": "do I", "is": "am I", "has": "have I", "about": "about me", "for": "for me", "to": "to me"}
+_PATTERNS = {cue: re.compile(pattern) for cue, pattern in _CUES.items()}
+
+
+def in_first_person(text: str) -> str:
+    """An agent asks about "the user", who said "I"."""
+    return _THE_USER.sub(lambda found: _SAID_OF_ME.get(found[1].lower(), f"{found[1]} I") if found[1] else "my", text)
+
+
+def cues_in(lowered: str) -> frozenset[str]:
+    return frozenset(cue for cue, pattern in _PATTERNS.items() if pattern.search(lowered))

@@ -4,39 +4,21 @@ import re
 from difflib import SequenceMatcher
 from itertools import product
 
-import numpy as np
-
-from recalld.understanding.questions.asking import REQUESTING
-from recalld.understanding.questions.asking import ask_for_the_same_sort
-from recalld.understanding.questions.asking import is_negated
-from recalld.understanding.statements.lexicon import BEINGS
-from recalld.understanding.statements.lexicon import ORDINALS
-from recalld.understanding.statements.lexicon import POLES
-from recalld.understanding.statements.lexicon import term_of
-from recalld.text.terms import located_terms
-from recalld.text.terms import terms
-from recalld.ranking.question import Question
+from recalld.text.terms import located_terms, terms
+from recalld.understanding.questions.asking import REQUESTING, ask_for_the_same_sort, is_negated
+from recalld.understanding.statements.lexicon import BEINGS, ORDINALS, POLES, term_of
 
 _CLOSE = 0.55
-_VERY_CLOSE = 0.8
-# In words without a counterpart.
-_SMALL_GAP, _WIDE_GAP = 1.9, 3.6
-_GAP_FOR_COSINE = 5
 _MOST_UNSHARED = 7
 _LOOKS_ALIKE = 0.7
 
-_WORD = re.compile(r"[^\s.,;:!?'’\"¿？。]+")
 _TOKEN = re.compile(r"(?P<inside>(?<=[\w,] ))?(?P<word>[^\W_]+)")
 _MINE = re.compile(r"\bmy (\w+)")
 # "Spouse" may stand for "wife", where "sister" does not.
 _PARTICULAR_BEINGS = BEINGS - set(terms("spouse partner parent child sibling pet family friend customer client"))
 
 
-def normal_form(question: str) -> str:
-    return " ".join(_WORD.findall(question.casefold())) or question
-
-
-def may_be_the_same(one: str, other: str, cosine: float) -> bool:
+def may_ask_the_same(one: str, other: str, cosine: float) -> bool:
     """What the texts alone can rule out."""
     if cosine < _CLOSE or not ask_for_the_same_sort(one, other) or is_negated(one) != is_negated(other):
         return False
@@ -46,12 +28,17 @@ def may_be_the_same(one: str, other: str, cosine: float) -> bool:
     return not _scales_beyond(one, other) & _scales_beyond(other, one)
 
 
-def names_more(question: str, known: str) -> bool:
+def names_something_else(question: str, earlier_question: str, answer: str) -> bool:
+    """Whether a question has a name, a number or a relative that an earlier one and its answer lack."""
+    return _names_more(question, f"{earlier_question} {answer}") or _swaps_a_name(question, earlier_question, answer)
+
+
+def _names_more(question: str, known: str) -> bool:
     """Whether the question has a name, a number or a relative that the known text lacks."""
     return not _scales_beyond(question, known).isdisjoint({"name", "number", "being"})
 
 
-def swaps_a_name(question: str, taught: str, record: str) -> bool:
+def _swaps_a_name(question: str, taught: str, record: str) -> bool:
     """Whether a word takes the place of a name that it looks like. To the model, "marla" is a synonym of "Marta"."""
     known, asked = f"{taught} {record}", set(terms(question))
     names = {term for term, start, _ in located_terms(known) if known[start].isupper()}
@@ -81,20 +68,3 @@ def _scales_beyond(text: str, other: str) -> set[str | int]:
         elif token["inside"] is not None and word.istitle() and word != "I":
             scales.add("name")
     return scales
-
-
-def are_the_same(one: Question, other: Question, *, find_the_same: bool) -> bool:
-    """Questions that find the same record may be further apart in their words."""
-    beyond = max(float(one.vector @ other.vector) - _VERY_CLOSE, 0)
-    return _gap(one, other) <= (_WIDE_GAP if find_the_same else _SMALL_GAP + _GAP_FOR_COSINE * beyond)
-
-
-def _gap(one: Question, other: Question) -> float:
-    """About how many words of either have no counterpart in the other. A synonym counts as a part of one."""
-    if not (one.terms and other.terms):
-        return float(len(one.terms) + len(other.terms))
-    first, second = (each.words / (np.linalg.norm(each.words, axis=1, keepdims=True) + 1e-9) for each in (one, other))
-    cosines = first @ second.T
-    free = REQUESTING | (set(one.terms) & set(other.terms))
-    closest = zip([*one.terms, *other.terms], [*cosines.max(axis=1), *cosines.max(axis=0)], strict=True)
-    return float(sum(1 - cosine for term, cosine in closest if term not in free))

@@ -3,26 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from recalld.domain.facts import SPEAKER
 from recalld.understanding.statements import frames
-from recalld.understanding.statements.frames import BY_NOUN
-from recalld.understanding.statements.frames import FRAMES
-from recalld.understanding.statements.frames import Frame
-from recalld.understanding.statements.frames import Match
-from recalld.understanding.statements.lexicon import BEINGS
-from recalld.understanding.statements.lexicon import COLOUR_SCALE
-from recalld.understanding.statements.lexicon import NOUNS
-from recalld.understanding.statements.lexicon import POLES
-from recalld.understanding.statements.lexicon import VERB_FORMS
-from recalld.understanding.statements.lexicon import WORDS
-from recalld.understanding.statements.lexicon import term_of
-from recalld.understanding.statements.parts import Parts
-from recalld.understanding.statements.phrases import Phrase
-from recalld.understanding.statements.phrases import phrase_of
+from recalld.understanding.statements.frames import BY_NOUN, FRAMES, Frame, FrameMatch
+from recalld.understanding.statements.lexicon import BEINGS, COLOUR_SCALE, NOUNS, POLES, VERB_FORMS, WORDS, term_of
+from recalld.understanding.statements.parts import ClauseParts
+from recalld.understanding.statements.phrases import Phrase, phrase_of
 from recalld.understanding.statements.statement import GROUP
-from recalld.understanding.statements.statement import SPEAKER
-from recalld.understanding.statements.subjects import Subject
-from recalld.understanding.statements.subjects import label
-from recalld.understanding.statements.subjects import person
+from recalld.understanding.statements.subjects import Subject, label, person
 
 _SORT_CUES = {"states": (), "changes": ("change",), "endings": ("ended",), "hints": ("change", "implied")}
 _MARITAL = frozenset({"single", "married", "divorced", "engaged", "widowed", "separated"})
@@ -40,7 +28,7 @@ class Reading:
     cues: tuple[str, ...] = ()
 
 
-def read_attributes(parts: Parts) -> list[Reading]:
+def read_attributes(parts: ClauseParts) -> list[Reading]:
     verb, subject = parts.predicate.verb, parts.subject
     if verb == "be" and parts.phrases and (readings := list(_copula(parts))):
         return readings
@@ -67,7 +55,7 @@ def read_attributes(parts: Parts) -> list[Reading]:
     return [Reading(subject, "is" if verb == "be" else verb, verb, subject.terms, parts.phrases)]
 
 
-def _framed(parts: Parts, match: Match, values: list[Phrase | None]) -> Reading:
+def _framed(parts: ClauseParts, match: FrameMatch, values: list[Phrase | None]) -> Reading:
     frame, subject = match.frame, parts.subject
     if (frame.personal and subject.name == GROUP and subject.phrase is None) or (
         frame.attribute == "partner" and subject.name == GROUP
@@ -79,11 +67,11 @@ def _framed(parts: Parts, match: Match, values: list[Phrase | None]) -> Reading:
     return Reading(subject, frame.attribute, frame.verb, topic, phrases, frame.single, _SORT_CUES[match.sort])
 
 
-def _as(parts: Parts, frame: Frame, value: Phrase, *others: Phrase) -> Reading:
-    return _framed(parts, Match(frame, "states", value), [value, *others])
+def _as(parts: ClauseParts, frame: Frame, value: Phrase, *others: Phrase) -> Reading:
+    return _framed(parts, FrameMatch(frame, "states", value), [value, *others])
 
 
-def _copula(parts: Parts) -> Iterator[Reading]:
+def _copula(parts: ClauseParts) -> Iterator[Reading]:
     subject, value = parts.subject, parts.phrases[0]
     owned = subject.owned or (subject.phrase if not subject.is_speaker else None)
     names_being = (
@@ -135,7 +123,7 @@ def _is_single(noun: Phrase) -> bool:
     )
 
 
-def _description(parts: Parts, value: Phrase) -> Iterator[Reading]:
+def _description(parts: ClauseParts, value: Phrase) -> Iterator[Reading]:
     """What a person is: an age, a job, a diet."""
     tokens = value.tokens
     if (
@@ -168,7 +156,7 @@ def _description(parts: Parts, value: Phrase) -> Iterator[Reading]:
         subject = person(SPEAKER, parts.speaker) if parts.subject.name == GROUP else parts.subject
         yield Reading(subject, "marital status", "be", subject.terms | {"marit", "status"}, [value], single=True)
     elif tokens[0].word == "together" and parts.predicate.negated:
-        yield _framed(parts, Match(FRAMES["partner"], "endings", None), [])
+        yield _framed(parts, FrameMatch(FRAMES["partner"], "endings", None), [])
     elif tokens[0].word in ("retired", "unemployed", "self-employed", "freelance") and len(tokens) == 1:
         yield _as(parts, FRAMES["job"], value)
 
@@ -185,7 +173,7 @@ def _is_own_name(value: Phrase) -> bool:
     )
 
 
-def _possession(parts: Parts) -> Reading | None:
+def _possession(parts: ClauseParts) -> Reading | None:
     """ "Has green eyes" and "has a dog named Rex"."""
     subject, thing = parts.subject, parts.find("")
     if thing is None or parts.predicate.negated or "ended" in parts.predicate.cues:

@@ -3,19 +3,15 @@
 from dataclasses import replace
 
 from recalld.understanding.statements import frames
-from recalld.understanding.statements.lexicon import NOUNS
-from recalld.understanding.statements.lexicon import POLES
-from recalld.understanding.statements.lexicon import RIVAL_FAMILIES
-from recalld.understanding.statements.lexicon import VERBS
-from recalld.understanding.statements.parts import Parts
-from recalld.understanding.statements.phrases import Phrase
-from recalld.understanding.statements.phrases import phrase_of
+from recalld.understanding.statements.lexicon import NOUNS, POLES, RIVAL_FAMILIES, VERBS
+from recalld.understanding.statements.parts import ClauseParts
+from recalld.understanding.statements.phrases import Phrase, phrase_of
 from recalld.understanding.statements.subjects import Subject
 
 _BECOMING = frozenset({"become", "go", "turn", "get", "go back"})
 
 
-def exchange(parts: Parts) -> None:
+def exchange(parts: ClauseParts) -> None:
     """ "Replaced X with Y", "Y has replaced X", "ditched X for Y"."""
     predicate = parts.predicate
     if predicate.verb not in VERBS["exchanging"] or not (
@@ -41,7 +37,7 @@ def exchange(parts: Parts) -> None:
     parts.become("switch", "change", "replacement")
 
 
-def reassignment(parts: Parts) -> None:
+def reassignment(parts: ClauseParts) -> None:
     """ "We pushed the retro to Mondays" says that the retro is on Mondays."""
     predicate, value = parts.predicate, parts.find("to", "up to", "down to", "back to", "over to")
     if predicate.verb in ("rewrite", "rebuild", "reimplement") and value is None:
@@ -79,7 +75,7 @@ def reassignment(parts: Parts) -> None:
     parts.become("switch" if parts.subject.is_speaker else "be", "change", "replacement")
 
 
-def state(parts: Parts) -> None:
+def state(parts: ClauseParts) -> None:
     """ "Has become a mage", "went vegan", "took over as chair", "dyed my hair red", "got a cat"."""
     predicate, value = parts.predicate, parts.find("")
     if not predicate.done or predicate.negated:
@@ -109,7 +105,7 @@ def _is_state(value: Phrase) -> bool:
     return value.family == "diet" or (value.kind in ("bare", "quality") and value.head in POLES)
 
 
-def ending(parts: Parts) -> None:
+def ending(parts: ClauseParts) -> None:
     """ "Sold my bike", "the offsite was cancelled", "haven't smoked since May"."""
     predicate, verb = parts.predicate, parts.predicate.verb
     if predicate.perfect and predicate.negated and verb in VERBS["habits"] and parts.find("since"):
@@ -141,7 +137,7 @@ def ending(parts: Parts) -> None:
         parts.become("exist", "ended")
 
 
-def _being_off(parts: Parts) -> None:
+def _being_off(parts: ClauseParts) -> None:
     """ "We're off Trello", "the meeting is off"."""
     words = [token for token in parts.predicate.rest if token.tag != "adverb"]
     if not words or words[0].word not in ("off", "over") or any(token.dimension for token in words):

@@ -4,15 +4,9 @@ from itertools import pairwise
 
 from recalld.understanding.statements.continuation import continues
 from recalld.understanding.statements.finite import find_verb
-from recalld.understanding.statements.lexicon import CUES
-from recalld.understanding.statements.lexicon import NOUNLIKE
-from recalld.understanding.statements.lexicon import NOUNS
-from recalld.understanding.statements.lexicon import WORDS
-from recalld.understanding.statements.segments import Clause
-from recalld.understanding.statements.segments import segments
-from recalld.understanding.statements.tokens import MODIFIER
-from recalld.understanding.statements.tokens import OPEN
-from recalld.understanding.statements.tokens import Token
+from recalld.understanding.statements.lexicon import CUES, NOUNLIKE, NOUNS, WORDS
+from recalld.understanding.statements.segments import Clause, segments
+from recalld.understanding.statements.tokens import MODIFIER, OPEN, Token
 
 _LONGEST_LABEL = 6
 

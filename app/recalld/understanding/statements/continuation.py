@@ -1,16 +1,9 @@
 """Whether the words after a comma or a conjunction go on with a clause, or begin another."""
 
 from recalld.understanding.statements.frames import has_entry
-from recalld.understanding.statements.lexicon import NOUNLIKE
-from recalld.understanding.statements.lexicon import RELATIONAL
-from recalld.understanding.statements.lexicon import TIMES
-from recalld.understanding.statements.lexicon import WORDS
-from recalld.understanding.statements.segments import GOVERNING
-from recalld.understanding.statements.segments import Clause
-from recalld.understanding.statements.tokens import AUXILIARY
-from recalld.understanding.statements.tokens import MODIFIER
-from recalld.understanding.statements.tokens import OPEN
-from recalld.understanding.statements.tokens import Token
+from recalld.understanding.statements.lexicon import NOUNLIKE, RELATIONAL, TIMES, WORDS
+from recalld.understanding.statements.segments import GOVERNING, Clause
+from recalld.understanding.statements.tokens import AUXILIARY, MODIFIER, OPEN, Token
 
 _TIMELY = frozenset({*TIMES, "last", "this", "every", "all"})
 

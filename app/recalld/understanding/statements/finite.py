@@ -1,14 +1,7 @@
 """Finds the verb that carries a clause, among words that can mostly be nouns as well."""
 
-from recalld.understanding.statements.lexicon import BEINGS
-from recalld.understanding.statements.lexicon import NOUNLIKE
-from recalld.understanding.statements.lexicon import TIMES
-from recalld.understanding.statements.lexicon import UNITS
-from recalld.understanding.statements.lexicon import VERBS
-from recalld.understanding.statements.tokens import AUXILIARY
-from recalld.understanding.statements.tokens import MODIFIER
-from recalld.understanding.statements.tokens import OPEN
-from recalld.understanding.statements.tokens import Token
+from recalld.understanding.statements.lexicon import BEINGS, NOUNLIKE, TIMES, UNITS, VERBS
+from recalld.understanding.statements.tokens import AUXILIARY, MODIFIER, OPEN, Token
 
 _INTRODUCING = VERBS["supposing"] | VERBS["reporting"] | VERBS["knowing"] | {"make", "let", "ensure", "check"}
 CERTAIN = 9.0

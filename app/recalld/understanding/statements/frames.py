@@ -3,10 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from recalld.understanding.statements.lexicon import RIVAL_FAMILIES
-from recalld.understanding.statements.lexicon import entries
-from recalld.understanding.statements.lexicon import load
-from recalld.understanding.statements.lexicon import term_of
+from recalld.understanding.statements.lexicon import RIVAL_FAMILIES, entries, load, term_of
 from recalld.understanding.statements.phrases import Phrase
 
 _SORTS = ("states", "changes", "endings", "hints")
@@ -46,7 +43,7 @@ class Frame:
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
+class FrameMatch:
     frame: Frame
     sort: str
     phrase: Phrase | None
@@ -87,14 +84,14 @@ def _by_word() -> dict[str, list[tuple[Frame, str]]]:
 _BY_WORD = _by_word()
 
 
-def matches(verb: str, phrases: list[Phrase]) -> list[Match]:
+def matches(verb: str, phrases: list[Phrase]) -> list[FrameMatch]:
     """At most one for each attribute."""
-    found: dict[str, Match] = {}
+    found: dict[str, FrameMatch] = {}
     for phrase in phrases:
         if match := next(_accepting(verb, phrase), None):
             found.setdefault(match.frame.attribute, match)
     if not found and not any(phrase.role == "" and phrase.terms for phrase in phrases):
-        return [Match(frame, sort, None) for frame, sort in _BY_WORD.get(f"{verb}!", ())]
+        return [FrameMatch(frame, sort, None) for frame, sort in _BY_WORD.get(f"{verb}!", ())]
     is_for_another = any(phrase.role == "for" and phrase.terms for phrase in phrases)
     return [match for match in found.values() if not (match.sort == "hints" and is_for_another)]
 
@@ -107,10 +104,10 @@ def is_taste(verb: str, role: str) -> bool:
     return any(frame.verb != "be" for frame, _ in _BY_WORD.get(f"{verb}:{role}", ()))
 
 
-def _accepting(verb: str, phrase: Phrase) -> Iterator[Match]:
+def _accepting(verb: str, phrase: Phrase) -> Iterator[FrameMatch]:
     for frame, sort in _BY_WORD.get(f"{verb}:{phrase.role}", ()):
         if frame.accepts(phrase):
-            yield Match(frame, sort, phrase)
+            yield FrameMatch(frame, sort, phrase)
 
 
 def words_for(attribute: str) -> list[str]:

@@ -1,18 +1,12 @@
 """What a clause leaves out: the subject of a note or an order, and the verb of a note."""
 
-from recalld.understanding.statements.lexicon import NOT_PROGRESSIVE
-from recalld.understanding.statements.lexicon import RELATIONAL
-from recalld.understanding.statements.lexicon import VERBS
-from recalld.understanding.statements.lexicon import WORDS
-from recalld.understanding.statements.lexicon import term_of
+from recalld.domain.facts import SPEAKER
+from recalld.understanding.statements.lexicon import NOT_PROGRESSIVE, RELATIONAL, VERBS, WORDS, term_of
 from recalld.understanding.statements.phrases import split_phrases
-from recalld.understanding.statements.predicates import Predicate
-from recalld.understanding.statements.predicates import read_predicate
+from recalld.understanding.statements.predicates import Predicate, read_predicate
 from recalld.understanding.statements.segments import Clause
 from recalld.understanding.statements.statement import LISTENER
-from recalld.understanding.statements.statement import SPEAKER
-from recalld.understanding.statements.subjects import Subject
-from recalld.understanding.statements.subjects import person
+from recalld.understanding.statements.subjects import Subject, person
 from recalld.understanding.statements.tokens import Token
 
 _ABOUT_ONESELF = frozenset({"occupation", "diet", "religion"})

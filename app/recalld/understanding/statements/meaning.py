@@ -3,42 +3,27 @@
 from dataclasses import replace
 from typing import cast
 
-from recalld.understanding.statements.attributes import Reading
-from recalld.understanding.statements.attributes import read_attributes
+from recalld.domain.facts import SPEAKER
+from recalld.domain.records import Span
+from recalld.understanding.statements.attributes import Reading, read_attributes
 from recalld.understanding.statements.frames import is_taste
-from recalld.understanding.statements.implied import implied_predicate
-from recalld.understanding.statements.implied import implied_subject
-from recalld.understanding.statements.lexicon import NOUNS
-from recalld.understanding.statements.lexicon import POLES
-from recalld.understanding.statements.lexicon import VERBS
-from recalld.understanding.statements.lexicon import term_of
-from recalld.understanding.statements.measures import Measures
-from recalld.understanding.statements.measures import mark_measures
-from recalld.understanding.statements.parts import Parts
-from recalld.understanding.statements.phrases import Phrase
-from recalld.understanding.statements.phrases import phrase_of
-from recalld.understanding.statements.phrases import split_phrases
-from recalld.understanding.statements.predicates import Predicate
-from recalld.understanding.statements.predicates import note_adverbs
-from recalld.understanding.statements.predicates import read_predicate
+from recalld.understanding.statements.implied import implied_predicate, implied_subject
+from recalld.understanding.statements.lexicon import NOUNS, POLES, VERBS, term_of
+from recalld.understanding.statements.measures import Measures, mark_measures
+from recalld.understanding.statements.parts import ClauseParts
+from recalld.understanding.statements.phrases import Phrase, phrase_of, split_phrases
+from recalld.understanding.statements.predicates import Predicate, note_adverbs, read_predicate
 from recalld.understanding.statements.rewording import reword
 from recalld.understanding.statements.segments import Clause
-from recalld.understanding.statements.statement import LISTENER
-from recalld.understanding.statements.statement import SPEAKER
-from recalld.understanding.statements.statement import Cue
-from recalld.understanding.statements.statement import Statement
-from recalld.understanding.statements.statement import Tense
-from recalld.understanding.statements.subjects import Subject
-from recalld.understanding.statements.subjects import read_subject
-from recalld.understanding.statements.tokens import MODIFIER
-from recalld.understanding.statements.tokens import Token
-from recalld.domain.records import Span
+from recalld.understanding.statements.statement import LISTENER, Cue, Statement, Tense
+from recalld.understanding.statements.subjects import Subject, read_subject
+from recalld.understanding.statements.tokens import MODIFIER, Token
 
 _STAFF = term_of("staff")
 _MODALS = {"must": "must", "should": "must", "ought to": "must", "can": "can", "may": "can"}
 
 
-def parse(clause: Clause, speaker: str | None, shared: Subject | None, earlier: Subject | None) -> Parts | None:
+def parse(clause: Clause, speaker: str | None, shared: Subject | None, earlier: Subject | None) -> ClauseParts | None:
     """`shared` is the subject of the clause before, which a clause without one takes over."""
     at = clause.verb
     if at is None:
@@ -67,10 +52,10 @@ def parse(clause: Clause, speaker: str | None, shared: Subject | None, earlier: 
         subject = implied_subject(clause, predicate, speaker, shared)
     if subject.is_speaker and clause.lead and clause.lead[0].word == "in" and clause.lead[-1].term in NOUNS["fictions"]:
         predicate.cues.add("supposition")
-    return Parts(subject, predicate, [], speaker)
+    return ClauseParts(subject, predicate, [], speaker)
 
 
-def statements_of(clause: Clause, parts: Parts, text: str, last_value: Phrase | None) -> list[Statement]:
+def statements_of(clause: Clause, parts: ClauseParts, text: str, last_value: Phrase | None) -> list[Statement]:
     """`last_value` is what "it" stands for in "now I love it"."""
     predicate, written = parts.predicate, parts.subject.phrase
     lead = [token for token in clause.lead if token.tag not in MODIFIER]
@@ -107,7 +92,7 @@ def _negate_object(predicate: Predicate) -> None:
         predicate.negated, predicate.rest = not predicate.negated, predicate.rest[1:]
 
 
-def _statement(reading: Reading, parts: Parts, text: str, span: Span, subject_span: Span | None) -> Statement:
+def _statement(reading: Reading, parts: ClauseParts, text: str, span: Span, subject_span: Span | None) -> Statement:
     predicate, phrases = parts.predicate, reading.phrases
     cues = {*predicate.cues, *reading.cues}
     tokens = [token for phrase in phrases for token in phrase.tokens]

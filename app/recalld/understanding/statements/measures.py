@@ -2,12 +2,8 @@
 
 import re
 
-from recalld.understanding.statements.lexicon import NOUNS
-from recalld.understanding.statements.lexicon import ORDINALS
-from recalld.understanding.statements.lexicon import TIMES
-from recalld.understanding.statements.lexicon import UNITS
-from recalld.understanding.statements.tokens import OPEN
-from recalld.understanding.statements.tokens import Token
+from recalld.understanding.statements.lexicon import NOUNS, ORDINALS, TIMES, UNITS
+from recalld.understanding.statements.tokens import OPEN, Token
 
 WHEN = frozenset({"weekday", "date", "year", "daypart", "clock", "moment"})
 Measures = dict[str, tuple[str, ...]]

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 from recalld.understanding.statements.phrases import Phrase
 from recalld.understanding.statements.predicates import Predicate
-from recalld.understanding.statements.subjects import Subject
-from recalld.understanding.statements.subjects import read_subject
+from recalld.understanding.statements.subjects import Subject, read_subject
 
 
 @dataclass(slots=True)
-class Parts:
+class ClauseParts:
     subject: Subject
     predicate: Predicate
     phrases: list[Phrase]

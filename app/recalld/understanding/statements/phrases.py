@@ -2,15 +2,10 @@
 
 from dataclasses import dataclass
 
-from recalld.understanding.statements.lexicon import NOT_PROGRESSIVE
-from recalld.understanding.statements.lexicon import NOUNS
-from recalld.understanding.statements.lexicon import TAGS
-from recalld.understanding.statements.lexicon import WORDS
-from recalld.understanding.statements.measures import WHEN
-from recalld.understanding.statements.tokens import AUXILIARY
-from recalld.understanding.statements.tokens import OPEN
-from recalld.understanding.statements.tokens import Token
 from recalld.domain.records import Span
+from recalld.understanding.statements.lexicon import NOT_PROGRESSIVE, NOUNS, TAGS, WORDS
+from recalld.understanding.statements.measures import WHEN
+from recalld.understanding.statements.tokens import AUXILIARY, OPEN, Token
 
 _CONTENT = frozenset({*OPEN, "number", *AUXILIARY, "negation", "question"})
 _ADJECTIVE_ENDINGS = ("ful", "ous", "sive", "ative", "ible", "iable", "rtable", "less", "ated")

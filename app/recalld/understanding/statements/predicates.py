@@ -3,15 +3,8 @@
 from dataclasses import dataclass, field
 
 from recalld.understanding.statements import lexicon
-from recalld.understanding.statements.lexicon import CUES
-from recalld.understanding.statements.lexicon import PHRASAL
-from recalld.understanding.statements.lexicon import POLES
-from recalld.understanding.statements.lexicon import RELATIONAL
-from recalld.understanding.statements.lexicon import VERBS
-from recalld.understanding.statements.lexicon import WORDS
-from recalld.understanding.statements.tokens import AUXILIARY
-from recalld.understanding.statements.tokens import MODIFIER
-from recalld.understanding.statements.tokens import Token
+from recalld.understanding.statements.lexicon import CUES, PHRASAL, POLES, RELATIONAL, VERBS, WORDS
+from recalld.understanding.statements.tokens import AUXILIARY, MODIFIER, Token
 
 _CATENATIVE = frozenset({"like", "love", "go"}).union(
     *(VERBS[name] for name in ("wishing", "stopping", "starting", "continuing"))

@@ -5,24 +5,17 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
+from recalld.domain.records import Span
 from recalld.text.sentences import sentence_spans
 from recalld.understanding.statements.clauses import split_clauses
 from recalld.understanding.statements.lexicon import VERBS
-from recalld.understanding.statements.meaning import fragment
-from recalld.understanding.statements.meaning import parse
-from recalld.understanding.statements.meaning import statements_of
+from recalld.understanding.statements.meaning import fragment, parse, statements_of
 from recalld.understanding.statements.measures import mark_measures
-from recalld.understanding.statements.parts import Parts
-from recalld.understanding.statements.segments import GOVERNING
-from recalld.understanding.statements.segments import Clause
+from recalld.understanding.statements.parts import ClauseParts
+from recalld.understanding.statements.segments import GOVERNING, Clause
 from recalld.understanding.statements.statement import Statement
 from recalld.understanding.statements.subjects import Subject
-from recalld.understanding.statements.tokens import AUXILIARY
-from recalld.understanding.statements.tokens import MODIFIER
-from recalld.understanding.statements.tokens import OPEN
-from recalld.understanding.statements.tokens import is_english
-from recalld.understanding.statements.tokens import tokenize
-from recalld.domain.records import Span
+from recalld.understanding.statements.tokens import AUXILIARY, MODIFIER, OPEN, is_english, tokenize
 
 _LONGEST_CACHED = 500
 _LONGEST_SENTENCE = 400
@@ -74,7 +67,7 @@ def _sentences(text: str) -> Iterator[Span]:
 
 def _parsed(
     clauses: list[Clause], speaker: str | None, earlier: Subject | None, asked: bool
-) -> Iterator[tuple[Clause, Parts | None]]:
+) -> Iterator[tuple[Clause, ClauseParts | None]]:
     shared: Subject | None = None
     mood: set[str] = set()
     for at, clause in enumerate(clauses):
@@ -127,7 +120,7 @@ def _is_question(clause: Clause, closes_question: bool, asked: bool) -> bool:
     )
 
 
-def _introduced_mood(parts: Parts, following: Clause) -> str | None:
+def _introduced_mood(parts: ClauseParts, following: Clause) -> str | None:
     """For a clause that only introduces the next, as "I think" does, the cue that it gives it."""
     predicate = parts.predicate
     is_open = not following.joint or following.joined_by(("that", "whether", "if", ":"))
@@ -141,7 +134,7 @@ def _introduced_mood(parts: Parts, following: Clause) -> str | None:
     return "supposition" if cue == "" and predicate.negated and predicate.verb != "forget" else cue
 
 
-def _antecedent(parts: Parts, statement: Statement) -> Subject | None:
+def _antecedent(parts: ClauseParts, statement: Statement) -> Subject | None:
     subject = parts.subject
     return (
         None

@@ -1,17 +1,9 @@
 """Brings the many ways of saying one thing into one shape, before its attribute is named."""
 
 from recalld.understanding.statements import frames
-from recalld.understanding.statements.changes import ending
-from recalld.understanding.statements.changes import exchange
-from recalld.understanding.statements.changes import reassignment
-from recalld.understanding.statements.changes import state
-from recalld.understanding.statements.lexicon import BEINGS
-from recalld.understanding.statements.lexicon import NOUNS
-from recalld.understanding.statements.lexicon import VERB_SYNONYMS
-from recalld.understanding.statements.lexicon import VERBS
-from recalld.understanding.statements.lexicon import WORDS
-from recalld.understanding.statements.lexicon import term_of
-from recalld.understanding.statements.parts import Parts
+from recalld.understanding.statements.changes import ending, exchange, reassignment, state
+from recalld.understanding.statements.lexicon import BEINGS, NOUNS, VERB_SYNONYMS, VERBS, WORDS, term_of
+from recalld.understanding.statements.parts import ClauseParts
 from recalld.understanding.statements.phrases import phrase_of
 
 _LIGHT_BEFORE_NOUN = frozenset(
@@ -20,7 +12,7 @@ _LIGHT_BEFORE_NOUN = frozenset(
 _TITLES = frozenset(map(term_of, ("home", "ceo", "cto", "cfo", "president", "king", "queen", "mayor", "head")))
 
 
-def reword(parts: Parts) -> None:
+def reword(parts: ClauseParts) -> None:
     parts.former = parts.take(*WORDS["former"]) or (
         parts.take("over", "to") if parts.predicate.verb == "prefer" and parts.find("") else None
     )
@@ -44,7 +36,7 @@ def reword(parts: Parts) -> None:
         parts.predicate.verb = VERB_SYNONYMS.get(parts.predicate.verb, parts.predicate.verb)
 
 
-def _noun_as_verb(parts: Parts) -> None:
+def _noun_as_verb(parts: ClauseParts) -> None:
     """ "Got a job at Acme", "is a fan of jazz", "has a nut allergy"."""
     predicate, thing = parts.predicate, parts.find("")
     if predicate.verb not in _LIGHT_BEFORE_NOUN or thing is None or not parts.subject.is_being:
@@ -81,21 +73,21 @@ def _noun_as_verb(parts: Parts) -> None:
     )
 
 
-def _been_to(parts: Parts) -> None:
+def _been_to(parts: ClauseParts) -> None:
     """ "I've been to Peru" does not say where I am."""
     if parts.predicate.verb == "be" and parts.predicate.perfect and (place := parts.take("to")):
         parts.phrases.insert(0, phrase_of(place.tokens))
         parts.predicate.verb = "visit"
 
 
-def _liked_doing(parts: Parts) -> None:
+def _liked_doing(parts: ClauseParts) -> None:
     """ "I love to read" is a taste, as "I love reading" is."""
     first = parts.phrases[0] if parts.phrases else None
     if first and first.role == "to" and first.tokens[0].verb and parts.predicate.verb in ("like", "love", "hate"):
         parts.phrases[0] = phrase_of(first.tokens)
 
 
-def _naming(parts: Parts) -> None:
+def _naming(parts: ClauseParts) -> None:
     """ "Call me Bob" and "my sister is called Maya"."""
     predicate = parts.predicate
     if predicate.verb not in VERBS["naming"]:
@@ -116,7 +108,7 @@ def _naming(parts: Parts) -> None:
         parts.become("be")
 
 
-def _used_as(parts: Parts) -> None:
+def _used_as(parts: ClauseParts) -> None:
     """ "We use Postgres as our database" says what our database is."""
     value, post = parts.find(""), parts.find("as")
     if parts.predicate.verb == "use" and value and post and post.definite and post.terms and parts.subject.is_speaker:
@@ -125,7 +117,7 @@ def _used_as(parts: Parts) -> None:
         parts.become("be")
 
 
-def _agent_first(parts: Parts) -> None:
+def _agent_first(parts: ClauseParts) -> None:
     if (
         parts.predicate.passive
         and parts.predicate.verb in VERBS["heading"]
@@ -137,7 +129,7 @@ def _agent_first(parts: Parts) -> None:
         parts.predicate.passive = False
 
 
-def _name_last(parts: Parts) -> None:
+def _name_last(parts: ClauseParts) -> None:
     """ "Wilco is my favourite band" says what my favourite band is."""
     named, value = parts.subject.phrase, parts.find("")
     if parts.predicate.verb != "be" or value is None or named is None or parts.subject.owner or not named.terms:

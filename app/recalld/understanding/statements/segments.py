@@ -5,10 +5,7 @@ from dataclasses import dataclass, field
 
 from recalld.understanding.statements.finite import find_verb
 from recalld.understanding.statements.lexicon import VERBS
-from recalld.understanding.statements.tokens import AUXILIARY
-from recalld.understanding.statements.tokens import MODIFIER
-from recalld.understanding.statements.tokens import OPEN
-from recalld.understanding.statements.tokens import Token
+from recalld.understanding.statements.tokens import AUXILIARY, MODIFIER, OPEN, Token
 
 _SUBJECTS = frozenset({"i", "we", "he", "she", "they"})
 _JOINING = frozenset({"punctuation", "coordinator", "subordinator"})

@@ -3,11 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from recalld.domain.records import Span
 from recalld.understanding.statements.measures import Measures
 from recalld.understanding.statements.phrases import Phrase
-from recalld.domain.records import Span
 
-SPEAKER = "I"
 GROUP = "we"
 LISTENER = "you"
 

@@ -2,18 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from recalld.understanding.statements.lexicon import BEINGS
-from recalld.understanding.statements.lexicon import NOUNS
-from recalld.understanding.statements.lexicon import SYNONYMS
-from recalld.understanding.statements.lexicon import WORDS
-from recalld.understanding.statements.lexicon import term_of
-from recalld.understanding.statements.phrases import Phrase
-from recalld.understanding.statements.phrases import phrase_of
-from recalld.understanding.statements.statement import GROUP
-from recalld.understanding.statements.statement import LISTENER
-from recalld.understanding.statements.statement import SPEAKER
-from recalld.understanding.statements.tokens import MODIFIER
-from recalld.understanding.statements.tokens import Token
+from recalld.domain.facts import SPEAKER
+from recalld.understanding.statements.lexicon import BEINGS, NOUNS, SYNONYMS, WORDS, term_of
+from recalld.understanding.statements.phrases import Phrase, phrase_of
+from recalld.understanding.statements.statement import GROUP, LISTENER
+from recalld.understanding.statements.tokens import MODIFIER, Token
 
 _PERSONS = {"i": SPEAKER, "me": SPEAKER, "my": SPEAKER, "user": SPEAKER, "we": GROUP, "our": GROUP, "us": GROUP}
 _PERSONS |= {"you": LISTENER, "your": LISTENER}

@@ -4,15 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from recalld.understanding.statements import lexicon
-from recalld.understanding.statements.lexicon import FAMILIES
-from recalld.understanding.statements.lexicon import NUMBERS
-from recalld.understanding.statements.lexicon import ORDINALS
-from recalld.understanding.statements.lexicon import TAGS
-from recalld.understanding.statements.lexicon import VERB_FORMS
-from recalld.understanding.statements.lexicon import WORDS
-from recalld.understanding.statements.lexicon import term_of
 from recalld.domain.records import Span
+from recalld.understanding.statements import lexicon
+from recalld.understanding.statements.lexicon import FAMILIES, NUMBERS, ORDINALS, TAGS, VERB_FORMS, WORDS, term_of
 
 OPEN = frozenset({"word", "name"})
 AUXILIARY = frozenset({"be", "have", "do", "modal"})

@@ -1,11 +1,5 @@
 """What one process holds while it serves. None of it is state that matters."""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from recalld.errors import StartupError
-from recalld.settings import Settings
-from recalld.store.database import Database, open_database
-from recalld.store.dialects.sqlite import SQLite
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -14,18 +8,19 @@ from secrets import token_hex
 from typing import TYPE_CHECKING
 
 from recalld.admin_key import find_admin_key, make_admin_key
+from recalld.domain.records import new_id
 from recalld.errors import StartupError
 from recalld.inference.embedding import Embedder, load_embedder
-from recalld.domain.records import new_id
 from recalld.services.core.runtime.accesses import Accesses
-from recalld.services.core.runtime.pools import Lanes
 from recalld.services.core.runtime.phrases import Phrases
-from recalld.services.core.runtime.rates import Rates
+from recalld.services.core.runtime.pools import Pools
+from recalld.services.core.runtime.rates import RateLimiter
 from recalld.services.core.runtime.reservations import Reservations
 from recalld.services.core.runtime.turns import Turns
 from recalld.settings import Settings
 from recalld.store import state
 from recalld.store.database import Connection, Database, open_database
+from recalld.store.dialects.sqlite import SQLite
 from recalld.store.jobs import Job
 from recalld.store.migrate import migrate
 
@@ -44,9 +39,9 @@ class Runtime:
     admin_key: str
     secret: bytes
     """Random, and the same for every worker on this database."""
-    lanes: Lanes
+    pools: Pools
     phrases: Phrases
-    rates: Rates
+    rates: RateLimiter
     accesses: Accesses = field(default_factory=Accesses)
     reservations: Reservations = field(default_factory=Reservations)
     worker: str = field(default_factory=new_id)
@@ -56,7 +51,7 @@ class Runtime:
 
     def halt(self) -> None:
         """Make all unfinished work fail soon with `Stopping`. No transaction begins to commit after this."""
-        self.lanes.stopping.set()
+        self.pools.stopping.set()
         self.embedder.stop()
         self.database.stop_writing()
 
@@ -101,11 +96,11 @@ def open_runtime(settings: Settings) -> Iterator[Runtime]:
             llm=stack.enter_context(closing(_open_llm(settings))) if settings.llm_base_url else None,
             admin_key=ensure_admin_key(settings, database),
             secret=secret,
-            lanes=stack.enter_context(
-                closing(Lanes(settings.queue_limit, local_database=settings.database_url is None))
+            pools=stack.enter_context(
+                closing(Pools(settings.queue_limit, local_database=settings.database_url is None))
             ),
             phrases=Phrases(embedder),
-            rates=Rates(settings.rate_limit),
+            rates=RateLimiter(settings.rate_limit),
         )
 
 
@@ -126,7 +121,6 @@ def _open_llm(settings: Settings) -> "LLM":
     return LLM(settings.llm_base_url, settings.llm_model, key, settings.llm_timeout_seconds)
 
 
-
 @contextmanager
 def existing_database(settings: Settings) -> Iterator[Database]:
     """Never creates one: a mistyped folder would then look like a healthy, empty store."""
@@ -134,5 +128,3 @@ def existing_database(settings: Settings) -> Iterator[Database]:
         if isinstance(database, SQLite) and not database.path.is_file():
             raise StartupError(f"{settings.data_dir} holds no database. Set RECALLD_DATA_DIR to the service's folder.")
         yield database
-
-

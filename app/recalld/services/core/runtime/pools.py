@@ -11,52 +11,51 @@ from typing import Literal, TypeVar
 from recalld.errors import Stopping
 from recalld.services.core.runtime.fair_pool import FairPool
 
-Lane = Literal["key", "query", "long query", "read", "write", "bulk"]
+PoolName = Literal["key", "query", "long query", "read", "write", "bulk"]
 T = TypeVar("T")
 USUAL_SHARE = 0.03
 
-_THREADS: dict[Lane, int] = {"key": 2, "query": 4, "long query": 4, "read": 4, "write": 4, "bulk": 4}
-_URGENT: tuple[Lane, ...] = ("query", "long query", "write")
+_THREADS: dict[PoolName, int] = {"key": 2, "query": 4, "long query": 4, "read": 4, "write": 4, "bulk": 4}
+_URGENT: tuple[PoolName, ...] = ("query", "long query", "write")
 _QUICK_CHARACTERS = 2000
-_QUERY_SECONDS = 0.008
 _QUIET_SECONDS = 0.05
 _LONGEST_WAIT_SECONDS = 2.0
 
 
-def search_lane(text: str | bytes, *, thorough: bool = False) -> Lane:
-    """The `query` lane is for searches that take milliseconds."""
+def search_pool(text: str | bytes, *, thorough: bool = False) -> PoolName:
+    """The `query` pool is for searches that take milliseconds."""
     return "long query" if thorough or len(text) > _QUICK_CHARACTERS else "query"
 
 
-class Lanes:
+class Pools:
     def __init__(self, queue_limit: int, *, local_database: bool) -> None:
         self._local_database = local_database
         threads = dict(_THREADS)
         if local_database:
             # Such a query never waits, so more threads than spare cores would only contend for the interpreter.
             threads["query"] = min(max((os.cpu_count() or 1) - 1, 1), threads["query"])
-        self._pools = {lane: FairPool(lane, count, queue_limit) for lane, count in threads.items()}
-        self._open: Counter[Lane] = Counter()
+        self._pools = {pool: FairPool(pool, count, queue_limit) for pool, count in threads.items()}
+        self._open: Counter[PoolName] = Counter()
         self._last_request = 0.0
         self.stopping = threading.Event()
 
-    async def run(self, lane: Lane, tenant: str, work: Callable[[], T]) -> T:
-        """Run `work` on one of the lane's threads, in the tenant's turn."""
+    async def run(self, pool: PoolName, tenant: str, work: Callable[[], T]) -> T:
+        """Run `work` on one of the pool's threads, in the tenant's turn."""
 
         def unless_stopping() -> T:
             if self.stopping.is_set():
                 raise Stopping
             return work()
 
-        self._open[lane] += 1
+        self._open[pool] += 1
         try:
-            if lane == "query" and self._local_database and await self._is_alone():
+            if pool == "query" and self._local_database and await self._is_alone():
                 # Handing it to a thread and back would add a sixth to its time.
                 return work()
-            return await asyncio.wrap_future(self._pools[lane].submit(tenant, unless_stopping))
+            return await asyncio.wrap_future(self._pools[pool].submit(tenant, unless_stopping))
         finally:
-            self._open[lane] -= 1
-            if lane in _URGENT:
+            self._open[pool] -= 1
+            if pool in _URGENT:
                 self._last_request = time.monotonic()
 
     def give_way(self, seconds: float = _LONGEST_WAIT_SECONDS) -> None:
@@ -65,12 +64,6 @@ class Lanes:
         while self._busy() and (left := deadline - time.monotonic()) > 0:
             if self.stopping.wait(min(left, _QUIET_SECONDS)):
                 return
-
-    def let_queries_pass(self) -> None:
-        """Within a step of background work: pause for about as long as an open query takes."""
-        deadline = time.monotonic() + _QUERY_SECONDS
-        while self._open["query"] and time.monotonic() < deadline:
-            time.sleep(_QUERY_SECONDS / 4)
 
     def paced(self, steps: Iterable[T], share: float = USUAL_SHARE) -> Iterator[T]:
         """The same steps, at full speed while the service is idle and within `share` of the time while it is busy."""
@@ -88,8 +81,8 @@ class Lanes:
             pool.close()
 
     async def _is_alone(self) -> bool:
-        await asyncio.sleep(0)  # Requests that arrived at the same moment reach their lanes first.
+        await asyncio.sleep(0)  # Requests that arrived at the same moment reach their pools first.
         return self._open.total() == 1
 
     def _busy(self) -> bool:
-        return any(self._open[lane] for lane in _URGENT) or time.monotonic() - self._last_request < _QUIET_SECONDS
+        return any(self._open[pool] for pool in _URGENT) or time.monotonic() - self._last_request < _QUIET_SECONDS

@@ -6,7 +6,7 @@ from collections import Counter
 from recalld.errors import TooManyRequests
 
 
-class Rates:
+class RateLimiter:
     def __init__(self, per_second: int) -> None:
         self._per_second = per_second
         self._second = 0

@@ -1,0 +1,100 @@
+"""A query's text, as the search reads it."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recalld.domain.index import Floats, Keys
+
+Sort = Literal["time", "place", "person", "amount", "reason", "way"]
+
+Marks = NDArray[np.bool_]
+_NAME_WEIGHT, _DATE_WEIGHT = 0.001, 0.2
+
+
+class Intent(NamedTuple):
+    """What a query asks for, as far as its words tell."""
+
+    text: str
+    """In the first person, also where an agent asked about "the user"."""
+    cues: frozenset[str]
+    """Of `when`, `personal`, `assistant`, `past` and `advice`."""
+    sort: Sort | None
+    looks_back: bool
+    """It asks how things were: "Where did I work in May?"."""
+    looks_up: bool
+    """It wants one stored fact or none, where "What should I cook?" can use several."""
+    seeks_one: bool
+    """It has one answer, and not a list."""
+    relatives: frozenset[str]
+    """The terms of the people and animals that it calls "my"."""
+    requesting_terms: frozenset[str]
+    """Terms that ask for an answer and say nothing about it, such as "remind"."""
+    generic_terms: frozenset[str]
+    """Terms that name a sort of answer, such as "time"."""
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """A query's text with its intent, its vector, its terms and its dates."""
+
+    intent: Intent
+    vector: Floats
+    terms: list[str]
+    """Each once. The arrays that follow have a row for each."""
+    keys: Keys
+    words: Floats
+    """Each term's share of the vector. Its length is how much the model made of the term."""
+    in_date: Marks
+    is_identifier: Marks
+    """Such as `ERR_4012` or `C++`, which a near miss does not match."""
+    is_unreadable: Marks
+    """In a script that the model does not know, only the same term is a match."""
+    periods: list[tuple[float, float]]
+    past_periods: list[tuple[float, float]]
+    """Those in which the answer may have been said: "last week", but not the "tonight" of a plan."""
+    expected: Floats
+    """Points to the facts that its situation calls for."""
+    need: float | None
+    """From -1 to 1, how much the reply depends on who asks. None where the situations do not apply."""
+
+    @property
+    def text(self) -> str:
+        return self.intent.text
+
+    def undated(self) -> "Question":
+        """For fiction, whose dates are not the calendar's."""
+        return replace(self, in_date=np.zeros_like(self.in_date), periods=[], past_periods=[])
+
+    def term_weights(self, rarity: Floats, is_name: Marks) -> Floats:
+        """Each term's share. A speaker's name says whose turn to look for, and a date when: neither says what."""
+        roles = np.where(is_name, _NAME_WEIGHT, np.where(self.in_date, _DATE_WEIGHT, 1))
+        weights = rarity * roles * np.sqrt(np.square(self.words).sum(axis=1))
+        total = _DATE_WEIGHT if self.in_date.all() else 1
+        return np.asarray(weights * (total / (weights.sum() + 1e-12)), np.float32)
+
+    def subject(self, is_name: Marks) -> Floats:
+        """The vector without the speakers' names and the dates."""
+        left_out = is_name | self.in_date
+        if np.count_nonzero(left_out) in (0, len(left_out)) or self.words.shape[1] != len(self.vector):
+            return self.vector
+        rest: Floats = self.vector - left_out.astype(np.float32) @ self.words
+        rest /= float(rest @ rest + 1e-9) ** 0.5
+        return rest
+
+
+class Hop(NamedTuple):
+    question: str
+    name: str
+    """What the second fact has to mention."""
+    matched: int
+    """How many words of the question the first fact accounts for."""
+
+
+class Descriptions(NamedTuple):
+    terms: list[str]
+    """Index terms: "mother" and "mum" for "my mother"."""
+    openings: list[str]
+    """How the memory would begin: "I work at" for "my employer"."""
