@@ -30,7 +30,7 @@ _TURN_SECONDS = 5  # Each turn reads the draft again, so much shorter ones would
 
 
 @dataclass(frozen=True, slots=True)
-class _Comparison:
+class _PassageDiff:
     kept: list[tuple[Record, ParsedPassage]]
     missing: list[ParsedPassage]
     dropped: list[Record]
@@ -131,7 +131,7 @@ def _discard_draft(ledger: Ledger, document: StoredDocument) -> None:
         scrubbing.request(ledger.conn)
 
 
-def _compare(held: Sequence[Record], content: Sequence[ParsedPassage]) -> _Comparison:
+def _compare(held: Sequence[Record], content: Sequence[ParsedPassage]) -> _PassageDiff:
     unclaimed: defaultdict[tuple[str | None, str], deque[Record]] = defaultdict(deque)
     for record in held:
         unclaimed[record.heading, record.text].append(record)
@@ -142,7 +142,7 @@ def _compare(held: Sequence[Record], content: Sequence[ParsedPassage]) -> _Compa
         else:
             missing.append(passage)
     dropped = [record for rest in unclaimed.values() for record in rest if record.superseded_at is None]
-    return _Comparison(kept, missing, dropped)
+    return _PassageDiff(kept, missing, dropped)
 
 
 def _store_unseen(
@@ -171,7 +171,7 @@ def _record(document: StoredDocument, version: Version, passage: ParsedPassage) 
     )
 
 
-def _publish(ledger: Ledger, document: StoredDocument, version: Version, comparison: _Comparison) -> bool:
+def _publish(ledger: Ledger, document: StoredDocument, version: Version, comparison: _PassageDiff) -> bool:
     earlier = documents.versions_of(ledger.conn, document.owner, [document.number])[document.number]
     now = _after(earlier, ledger.now)
     built = zip(_store_unseen(ledger, document, version, comparison.missing), comparison.missing, strict=True)

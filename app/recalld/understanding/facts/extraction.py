@@ -32,14 +32,14 @@ _LEANING_CONFIDENCE = 0.5
 
 def extract(turn: Turn) -> list[Fact]:
     unique: dict[str, Fact] = {}
-    for fact in _Extraction(turn).facts():
+    for fact in _MessageFacts(turn).facts():
         # Joining an answer to its question can put a label beside a secret that had none in the message.
         if not redact(fact.text)[1]:
             unique.setdefault(fact.text.casefold(), fact)
     return list(unique.values())
 
 
-class _Extraction:
+class _MessageFacts:
     def __init__(self, turn: Turn) -> None:
         self._turn, self._words = turn, own_words(turn.text)
         self._remarks = remarks(self._words)[:_MOST_REMARKS]

@@ -22,7 +22,7 @@ _WIDEST = 5
 _BEFORE_A_DOER = ("determiner", "possessive", "genitive", "question")
 
 
-class _Link(NamedTuple):
+class _Bridge(NamedTuple):
     name: str
     name_terms: frozenset[str]
     description: frozenset[str]
@@ -68,33 +68,33 @@ def _read(question: str) -> tuple[list[Token], frozenset[str]]:
 
 
 @lru_cache(maxsize=512)
-def _links(memory: str, speaker: str | None) -> tuple[_Link, ...]:
+def _links(memory: str, speaker: str | None) -> tuple[_Bridge, ...]:
     statements = (
         each for each in read_statements(memory, speaker) if each.asserted and not each.negated and each.phrases
     )
     return tuple(link for each in statements for link in _links_of(memory, each))
 
 
-def _links_of(text: str, statement: Statement) -> Iterator[_Link]:
+def _links_of(text: str, statement: Statement) -> Iterator[_Bridge]:
     value, holder, attribute = statement.phrases[0], statement.holder, term_of(statement.attribute)
     words = words_for(statement.attribute)
     predicate = frozenset(map(term_of, words or [statement.verb] * (statement.verb not in ("be", "have"))))
     whose = statement.topic - {attribute} if words else statement.topic
     if value.kind == "name" and not value.listed:
-        yield _Link(statement.value, value.terms, whose, predicate)
+        yield _Bridge(statement.value, value.terms, whose, predicate)
         if attribute in BEINGS and statement.subject == "I":
-            yield _Link(f"my {statement.attribute}", statement.topic, value.terms, frozenset())
+            yield _Bridge(f"my {statement.attribute}", statement.topic, value.terms, frozenset())
     if holder is None or holder.kind != "name":
         return
     if role := holder.terms & BEINGS:
         name = [token for token in holder.tokens if token.tag == "name"]
         if name:
-            yield _Link(text[name[0].start : name[-1].end], frozenset(token.term for token in name), role, frozenset())
+            yield _Bridge(text[name[0].start : name[-1].end], frozenset(token.term for token in name), role, frozenset())
     elif value.terms and holder.terms == whose and not holder.determiner:
-        yield _Link(text[slice(*holder.span)], holder.terms, value.terms, predicate, is_doer=True)
+        yield _Bridge(text[slice(*holder.span)], holder.terms, value.terms, predicate, is_doer=True)
 
 
-def _rewritten(question: str, tokens: list[Token], link: _Link) -> Hop | None:
+def _rewritten(question: str, tokens: list[Token], link: _Bridge) -> Hop | None:
     described = [at for at, token in enumerate(tokens) if token.term in link.description]
     related = [
         at
