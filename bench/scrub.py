@@ -2,21 +2,31 @@
 
 import argparse
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from pathlib import Path
+from contextlib import closing, nullcontext
+from functools import partial
 
+from bench.marks import marks_on_disk
 from bench.report import exit_with_faults, print_table
+from bench.restoring import restoring
 from bench.service import Service, serve
-from bench.workload import Worker, faults_of, marks_in
+from bench.workload import Worker, faults_of
 
 CLIENTS = 2
 
 
-def run(service: Service, marks: int) -> tuple[dict[str, int], list[str]]:
-    """The counts, and the faults. Those of kept marks and of marks before the scrub show that the search works."""
-    workers = [Worker(f"owner-{number}", 0) for number in range(CLIENTS)]
-    with ThreadPoolExecutor(CLIENTS) as pool:
-        list(pool.map(lambda worker: write(service, worker, marks // CLIENTS), workers))
+def run(service: Service, marks: int, restores: int = 0) -> tuple[dict[str, int], list[str]]:
+    """Return the counts and the faults.
+
+    The counts of kept marks, and of marks before the scrub, show that the search works. The work is done in rounds,
+    and every second round is undone by a restore.
+    """
+    workers, rounds = [Worker(f"owner-{number}", 0) for number in range(CLIENTS)], 2 * restores + 1
+    for number in range(1, rounds + 1):
+        undoing = nullcontext() if number % 2 else restoring(service.data_dir, workers)
+        with undoing, ThreadPoolExecutor(CLIENTS) as pool:
+            list(pool.map(partial(write, service, marks * number // rounds // CLIENTS), workers))
+        for worker in workers:
+            worker.check(service.client)
     before = marks_on_disk(service.data_dir)
     workers[0].say(service.client)
     workers[0].scrub(service.client)
@@ -29,24 +39,23 @@ def run(service: Service, marks: int) -> tuple[dict[str, int], list[str]]:
     return counts, faults_of(workers) + [f"Still in the files: {record}" for record in left]
 
 
-def write(service: Service, worker: Worker, marks: int) -> None:
+def write(service: Service, marks: int, worker: Worker) -> None:
     worker.most_messages = 30
     worker.weights |= {worker.scrub: 0, worker.consolidate: 0.2, worker.erase_owner: 0.2, worker.erase_chat: 12}
     worker.weights |= {worker.erase_one: 40, worker.ask: 2, worker.ask_for_context: 2, worker.browse: 1}
+    worker.weights |= {worker.look_for_erased: 0.2}
     with closing(service.connect()) as client:
         while worker.writes < marks and not worker.faults:
             worker.step(client)
 
 
-def marks_on_disk(folder: Path) -> set[str]:
-    return {mark for path in folder.rglob("*") if path.is_file() for mark in marks_in(path.read_bytes())}
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--marks", type=int, default=10_000)
+    parser.add_argument("--restores", type=int, default=2)
+    arguments = parser.parse_args()
     with serve(scrub_seconds="1e6") as service:
-        counts, faults = run(service, parser.parse_args().marks)
+        counts, faults = run(service, arguments.marks, arguments.restores)
     print_table("Marked strings in the data folder", [counts])
     exit_with_faults(faults)
 

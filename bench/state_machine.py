@@ -1,12 +1,16 @@
-"""Compare the service with a simple model of memories, over random sequences of operations."""
+"""Compare the service with a simple model of memories, over random sequences of operations.
+
+Beside the modelled owners, a `Worker` writes marked words in every way that copies them. No erasure may leave one.
+"""
 
 import argparse
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from itertools import count
+from itertools import count, cycle
 from math import isclose
+from pathlib import Path
 from secrets import token_hex
 
 from hypothesis import HealthCheck, settings
@@ -14,13 +18,24 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from bench.client import Client
+from bench.marks import marks_on_disk
 from bench.postgres import add_postgres_option, database_settings
 from bench.report import print_table
+from bench.restoring import restoring
 from bench.service import serve
+from bench.workload import Worker
 
 OWNERS = [("user_id", "a"), ("user_id", "A"), ("space_id", "a")]
 START = datetime.now(UTC).replace(microsecond=0) - timedelta(days=30)
 PICK = st.integers(0, 99)
+MARKED_WRITES = st.sampled_from([
+    Worker.say, Worker.remember, Worker.edit, Worker.correct, Worker.be_corrected_in_space, Worker.quote,
+    Worker.hear_repeated, Worker.teach, Worker.remember_with_retry, Worker.import_foreign,
+])  # fmt: skip
+ERASURES = st.sampled_from([Worker.erase_one, Worker.erase_chat, Worker.erase_owner])
+RESTORE_EVERY = 50  # Of the chances to, as a backup and a restore take seconds.
+
+Operation = Callable[[Worker, Client], None]
 
 
 @dataclass
@@ -37,17 +52,23 @@ class Modelled:
 class Memories(RuleBasedStateMachine):
     """Each run has a tenant of its own, and moves to another with each export and import."""
 
-    def __init__(self, admin: Client, steps: Iterator[int]) -> None:
+    def __init__(self, admin: Client, steps: Iterator[int], restores: Iterator[Path | None]) -> None:
         super().__init__()
-        self.admin, self.steps = admin, steps
+        self.admin, self.steps, self.restores = admin, steps, restores
         self.client = self.new_tenant()
         self.model: list[Modelled] = []
         self.numbers = count(1000)
+        self.worker = Worker("marked", 0)
 
     def new_tenant(self) -> Client:
         return Client(self.admin.port, self.admin.post("/v1/keys", {"tenant": token_hex(8)})["key"])
 
     def teardown(self) -> None:
+        self.leave_tenant()
+
+    def leave_tenant(self) -> None:
+        # The next tenant has the same marks, and this one's copies would keep them in the files.
+        self.client.delete("/v1/owners", user_id=self.worker.owner)
         self.client.close()
 
     def status(self, memory: Modelled) -> str:
@@ -116,10 +137,42 @@ class Memories(RuleBasedStateMachine):
     @rule(imports=st.integers(1, 2))
     def export_and_import(self, imports: int) -> None:
         exported = self.client.send("GET", "/v1/export", all="true")
-        self.client.close()
+        self.leave_tenant()
         self.client = self.new_tenant()
+        self.worker.resendable.clear()  # The new tenant has erased nothing.
         for _ in range(imports):
             self.client.send("POST", "/v1/import", exported, from_tenant=json.loads(exported.splitlines()[0])["tenant"])
+
+    @rule(writes=st.lists(MARKED_WRITES, min_size=1, max_size=4))
+    def write_marked(self, writes: list[Operation]) -> None:
+        for write in writes:
+            write(self.worker, self.client)
+
+    @rule(write=MARKED_WRITES, erase=ERASURES, resend=st.booleans())
+    def erase_marked(self, write: Operation, erase: Operation, resend: bool) -> None:
+        self.worker.remember(self.client)
+        write(self.worker, self.client)
+        erase(self.worker, self.client)
+        if resend:
+            self.worker.resend(self.client)
+        self.check_marks()
+
+    @rule(erase=ERASURES)
+    def restore_after_erasing(self, erase: Operation) -> None:
+        """A restore leaves the model as it is, and after a scrub no erased mark is in the files."""
+        if not (self.worker.kept and (data_dir := next(self.restores))):
+            return
+        with restoring(data_dir, [self.worker]):
+            erase(self.worker, self.client)
+        self.worker.resend(self.client)
+        self.check_marks()
+        self.worker.remember(self.client)
+        self.worker.scrub(self.client)
+        assert marks_on_disk(data_dir).isdisjoint(record.mark for record in self.worker.erased)
+
+    def check_marks(self) -> None:
+        self.worker.check(self.client)
+        assert not self.worker.faults, self.worker.faults
 
     @invariant()
     def agrees(self) -> None:
@@ -146,12 +199,15 @@ def chosen(memories: list[Modelled], pick: int) -> Modelled:
     return memories[pick % len(memories)]
 
 
-def run(admin: Client, sequences: int, length: int) -> int:
-    """How many states were compared. A disagreement raises, with the shortest sequence that leads to it."""
-    steps = count()
+def run(admin: Client, sequences: int, length: int, data_dir: Path | None = None) -> int:
+    """Return how many states were compared. A disagreement raises, with the shortest sequence that leads to it.
+
+    Given the `data_dir` of a SQLite store, it also backs up and restores.
+    """
+    steps, restores = count(), cycle([data_dir, *[None] * (RESTORE_EVERY - 1)])
     limits = {"max_examples": sequences, "stateful_step_count": length}
     chosen_settings = settings(**limits, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
-    run_state_machine_as_test(lambda: Memories(admin, steps), settings=chosen_settings)
+    run_state_machine_as_test(lambda: Memories(admin, steps, restores), settings=chosen_settings)
     return next(steps)
 
 
@@ -162,7 +218,8 @@ def main() -> None:
     add_postgres_option(parser)
     arguments = parser.parse_args()
     with database_settings(arguments.postgres) as database, serve(**database) as service:
-        states = run(service.client, arguments.sequences, arguments.length)
+        data_dir = None if database else service.data_dir
+        states = run(service.client, arguments.sequences, arguments.length, data_dir)
     print_table("State machine", [{"sequences": arguments.sequences, "states that agreed": states}])
 
 

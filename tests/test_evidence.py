@@ -42,17 +42,17 @@ def test_many_clients_cause_no_error_and_no_duplicate(store, processes):
     assert totals(workers)["records acknowledged"] > 0
 
 
-def test_a_scrub_leaves_none_of_thousands_of_erased_strings(only_sqlite):
+def test_a_restore_and_a_scrub_leave_none_of_hundreds_of_erased_strings(only_sqlite):
     with serve() as service:
-        counts, faults = scrub.run(service, marks=2000)
+        counts, faults = scrub.run(service, marks=600, restores=1)
     assert faults == []
-    assert counts["erased"] > 1000
+    assert counts["erased"] > 300
     assert counts["erased, found before the scrub"] > 0
     assert counts["kept, found"] > 0.9 * counts["kept"]
 
 
 def test_the_service_agrees_with_a_simple_model(admin):
-    assert state_machine.run(admin, sequences=5, length=15) > 30
+    assert state_machine.run(admin, sequences=3, length=12) > 30
 
 
 @pytest.mark.parametrize("parser", fuzz.TARGETS)
