@@ -13,6 +13,7 @@ def new_key() -> str:
 
 
 def find_admin_key(settings: Settings) -> str | None:
+    """Return the admin key from the settings or the data folder, or None if there is none yet."""
     if settings.api_key:
         return settings.api_key.get_secret_value()
     path = _path(settings)
@@ -20,6 +21,7 @@ def find_admin_key(settings: Settings) -> str | None:
 
 
 def make_admin_key(settings: Settings) -> str:
+    """Generate an admin key, store it in the data folder and return it."""
     key = new_key()
     # A temporary file is private from the start, and renaming it leaves no half-written key.
     descriptor, temporary = mkstemp(dir=settings.data_dir)

@@ -2,6 +2,8 @@
 
 
 class RecalldError(Exception):
+    """The base of every error here. `status` is its HTTP status."""
+
     status = 500
 
 
@@ -40,6 +42,8 @@ class Unavailable(RecalldError):
 
 
 class Stopping(Unavailable):
+    """The service is shutting down, and did not carry out the request."""
+
     def __init__(self) -> None:
         super().__init__("The service is stopping, so this was not carried out. Retry when it is back.")
 

@@ -10,13 +10,17 @@ _ARENAS = 2
 
 
 def share_arenas() -> None:
-    """Call before any thread starts. It also holds for the processes that this one starts."""
+    """Limit the number of malloc arenas.
+
+    Call before any thread starts. It also holds for the processes that this one starts.
+    """
     os.environ.setdefault("MALLOC_ARENA_MAX", str(_ARENAS))
     if libc := _glibc():
         libc.mallopt(_M_ARENA_MAX, _ARENAS)
 
 
 def release_free_pages() -> None:
+    """Return the heap's free pages to the system."""
     if libc := _glibc():
         libc.malloc_trim(0)
 

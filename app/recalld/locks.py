@@ -5,7 +5,10 @@ from collections import deque
 
 
 class FairLock:
-    """A plain lock lets a thread that releases it in a loop take it again before any waiter has woken."""
+    """A first-come, first-served lock.
+
+    A plain lock lets a thread that releases it in a loop take it again before any waiter has woken.
+    """
 
     def __init__(self) -> None:
         self._changed = threading.Condition()

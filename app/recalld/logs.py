@@ -23,6 +23,7 @@ class JsonFormatter(logging.Formatter):
 
 
 def configuration(level: str) -> dict[str, Any]:
+    """Return the `dictConfig` for JSON logs at this level."""
     return {
         "version": 1,
         "disable_existing_loggers": False,

@@ -19,7 +19,7 @@ _SWITCH_SECONDS = 0.0001
 
 
 def create_app(runtime: Runtime | None = None) -> FastAPI:
-    """Without a runtime, it opens one from the environment when it starts."""
+    """Build the application. Without a runtime, it opens one from the environment when it starts."""
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:

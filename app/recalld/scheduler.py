@@ -12,8 +12,7 @@ from apscheduler.triggers.base import BaseTrigger
 
 from recalld import heap
 from recalld.errors import Stopping, Unavailable
-from recalld.services.core import jobs as work
-from recalld.services.core import scrubbing
+from recalld.services.core import jobs, scrubbing
 from recalld.services.core.accesses import write_accesses
 from recalld.services.core.runtime import Runtime
 from recalld.services.core.runtime.turns import RUNNERS
@@ -30,7 +29,10 @@ _CLOCK_CHECK_SECONDS = 1
 
 
 class _Every(BaseTrigger):  # type: ignore[misc]
-    """Counts from now. APScheduler's own interval lists every run that was missed when the clock jumps ahead."""
+    """A trigger that fires an interval from now.
+
+    APScheduler's own interval lists every run that was missed when the clock jumps ahead.
+    """
 
     def __init__(self, seconds: float) -> None:
         self.interval = timedelta(seconds=seconds)
@@ -41,9 +43,10 @@ class _Every(BaseTrigger):  # type: ignore[misc]
 
 @contextmanager
 def scheduled(runtime: Runtime) -> Iterator[None]:
+    """Run the periodic tasks and the job runners for the length of the block."""
     settings = runtime.settings
     tasks: list[tuple[Task, float]] = [
-        (work.renew_leases, LEASE_SECONDS / 3),
+        (jobs.renew_leases, LEASE_SECONDS / 3),
         (lambda _: heap.release_free_pages(), 1),
         (importing.sweep, 60),
         (journal.log_pending, 5),
@@ -59,7 +62,7 @@ def scheduled(runtime: Runtime) -> Iterator[None]:
     for task, seconds in tasks:
         scheduler.add_job(_run, _Every(seconds), args=(task, runtime))
     for kind in job_kinds.KINDS:
-        task = partial(work.run_due, kind=kind)
+        task = partial(jobs.run_due, kind=kind)
         scheduler.add_job(_run, _Every(_JOB_POLL_SECONDS), args=(task, runtime), max_instances=RUNNERS)
     scheduler.start()
     watcher = threading.Thread(target=_follow_clock, args=(scheduler, runtime.pools.stopping), daemon=True)

@@ -85,6 +85,7 @@ class Settings(BaseSettings):
 
 
 def load_settings() -> Settings:
+    """Read the settings from the environment, or raise `StartupError` naming the invalid ones."""
     try:
         return Settings()
     except ValidationError as error:

@@ -10,7 +10,10 @@ _LOOPBACK = {"127.0.0.1", "localhost", "::1"}
 
 
 def find_address(url: str | None, key: str | None) -> tuple[httpx.URL, str]:
-    """What is not given comes from the settings. Their key goes to their URL and to no other."""
+    """Return the service's URL and key.
+
+    What is not given comes from the settings. Their key goes to their URL and to no other.
+    """
     if url and key:
         return parse_url(url), _checked(key)
     from recalld.admin_key import find_admin_key
@@ -20,7 +23,7 @@ def find_address(url: str | None, key: str | None) -> tuple[httpx.URL, str]:
     target = parse_url(url or settings.url)
     if key:
         return target, _checked(key)
-    if not settings.api_key and _place(target) != _place(parse_url(settings.url)):
+    if not settings.api_key and _address(target) != _address(parse_url(settings.url)):
         raise Unauthorized(
             f"The key in the data folder goes only to {settings.url}. For another service give its key, "
             "or set RECALLD_API_KEY or RECALLD_URL."
@@ -33,6 +36,7 @@ def find_address(url: str | None, key: str | None) -> tuple[httpx.URL, str]:
 
 
 def http_options(url: httpx.URL, key: str, timeout: float | None) -> dict[str, Any]:
+    """Return the httpx client options for this service and key."""
     return {
         "base_url": url,
         "headers": {"Authorization": f"Bearer {key}"},
@@ -42,11 +46,13 @@ def http_options(url: httpx.URL, key: str, timeout: float | None) -> dict[str, A
 
 
 def transport_options(url: httpx.URL) -> dict[str, Any]:
+    """Return the httpx options for TLS and proxies that suit this URL."""
     # Loading the certificates is slow, and plain HTTP needs none. HTTP_PROXY must not carry local traffic away.
     return {"verify": url.scheme == "https", "trust_env": url.host not in _LOOPBACK}
 
 
 def parse_url(url: str) -> httpx.URL:
+    """Parse an HTTP or HTTPS URL, or raise `Invalid`."""
     fault = Invalid("The service's URL must look like http://127.0.0.1:8420.")
     try:
         parsed = httpx.URL(url.strip())
@@ -57,7 +63,7 @@ def parse_url(url: str) -> httpx.URL:
     return parsed
 
 
-def _place(url: httpx.URL) -> tuple[str, bytes, str]:
+def _address(url: httpx.URL) -> tuple[str, bytes, str]:
     return url.scheme, url.netloc, url.path.rstrip("/")
 
 

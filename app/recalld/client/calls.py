@@ -19,6 +19,8 @@ _LONGEST_WAIT = 30
 
 
 class Parts(TypedDict, total=False):
+    """The optional parts of a request."""
+
     params: Mapping[str, Any]
     """The query string. A value of None is left out."""
     json: Any
@@ -34,6 +36,8 @@ class Parts(TypedDict, total=False):
 
 
 class Call:
+    """One request, and the state of its retries."""
+
     def __init__(
         self, http: httpx.Client | httpx.AsyncClient, retries: int, method: str, path: str, **parts: Unpack[Parts]
     ) -> None:
@@ -43,12 +47,13 @@ class Call:
         self._failures = 0
 
     def wait_after_error(self, error: httpx.TransportError) -> float:
-        """Seconds until the next try. Raises when there is to be none."""
+        """Return the seconds until the next try after a transport error, or raise if there is to be none."""
         if self._failures >= self._retries or not (self._repeatable or isinstance(error, _NEVER_SENT)):
             raise unreachable(self.request.url, error) from error
         return self._back_off()
 
     def wait_after_refusal(self, response: httpx.Response) -> float:
+        """Return the seconds until the next try after an error status, or raise if there is to be none."""
         passing = response.status_code in _TURNED_AWAY + (_LOST_ON_THE_WAY if self._repeatable else ())
         asked = response.headers.get("retry-after", "")
         seconds = int(asked) if asked.isdecimal() else 0

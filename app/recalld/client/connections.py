@@ -16,15 +16,17 @@ RETRIES = 3
 
 
 class Connection:
+    """A blocking connection to the service, with retries."""
+
     def __init__(
         self, url: str | None = None, key: str | None = None, *, timeout: float | None = TIMEOUT, retries: int = RETRIES
     ) -> None:
-        """By default, `RECALLD_URL`, and `RECALLD_API_KEY` or else the key in the data folder."""
+        """Connect by default to `RECALLD_URL`, with `RECALLD_API_KEY` or else the key in the data folder."""
         self._http = httpx.Client(**http_options(*find_address(url, key), timeout))
         self._retries = retries
 
     def request(self, method: str, path: str, **parts: Unpack[Parts]) -> httpx.Response:
-        """Any route. A refusal is raised as one of `recalld.errors`."""
+        """Send a request to any route. A refusal is raised as one of `recalld.errors`."""
         return self._send(Call(self._http, self._retries, method, path, **parts), stream=False)
 
     @contextmanager
@@ -60,15 +62,17 @@ class Connection:
 
 
 class AsyncConnection:
+    """An asynchronous connection to the service, with retries."""
+
     def __init__(
         self, url: str | None = None, key: str | None = None, *, timeout: float | None = TIMEOUT, retries: int = RETRIES
     ) -> None:
-        """By default, `RECALLD_URL`, and `RECALLD_API_KEY` or else the key in the data folder."""
+        """Connect by default to `RECALLD_URL`, with `RECALLD_API_KEY` or else the key in the data folder."""
         self._http = httpx.AsyncClient(**http_options(*find_address(url, key), timeout))
         self._retries = retries
 
     async def request(self, method: str, path: str, **parts: Unpack[Parts]) -> httpx.Response:
-        """Any route. A refusal is raised as one of `recalld.errors`."""
+        """Send a request to any route. A refusal is raised as one of `recalld.errors`."""
         return await self._send(Call(self._http, self._retries, method, path, **parts), stream=False)
 
     @asynccontextmanager

@@ -17,12 +17,15 @@ _TOKEN = re.compile(r"[a-z0-9]+|[^\W_]|[+#]")
 
 @dataclass(frozen=True, slots=True)
 class QuestionResult:
+    """The ranks at which one question's expected records were found."""
+
     case: Case
     results: int
     ranks: list[tuple[str, int | None]]
-    """Each expected id or text, with the place of the first result that matched it."""
+    """Each expected id or text, with the rank of the first result that matched it."""
 
     def recall(self, within: int) -> float:
+        """Return the share of the expected records that are among the first `within` results."""
         return mean(rank is not None and rank <= within for _, rank in self.ranks)
 
     @property
@@ -35,7 +38,10 @@ class QuestionResult:
 
 
 def answer(client: Client, case: Case, owner: dict[str, str], method: Method, limit: int) -> QuestionResult:
-    """`owner` stands in where the case names none. The query is not an access, so it changes no strength."""
+    """Ask a case's question, and return the ranks of what it expects.
+
+    `owner` stands in where the case names none. The query is not an access, so it changes no strength.
+    """
     user_id, space_id = case.user_id, case.space_id
     if not (user_id or space_id):
         user_id, space_id = owner.get("user_id"), owner.get("space_id")
@@ -62,7 +68,10 @@ def check(cases: Sequence[Case], owner: dict[str, str]) -> None:
 
 
 def _names(result: Result) -> set[str | None]:
-    """A captured memory also stands for the first event that it came from."""
+    """Return the ids and names by which a case may expect this result.
+
+    A captured memory also stands for the first event that it came from.
+    """
     names = {result.id, result.external_id}
     if result.document:
         names |= {result.document.id, result.document.name}

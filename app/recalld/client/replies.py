@@ -27,6 +27,7 @@ class Unreachable(errors.Unavailable):
 
 
 def refusal(response: httpx.Response) -> errors.RecalldError:
+    """Return the error that matches a response's status, with its detail."""
     try:
         detail = Problem.model_validate_json(response.content).detail
     except ValidationError:
@@ -37,6 +38,7 @@ def refusal(response: httpx.Response) -> errors.RecalldError:
 
 
 def foreign(response: httpx.Response) -> errors.RecalldError:
+    """Return the error for a response that is not in recalld's form."""
     return errors.RecalldError(
         f"{_origin(response.url)} answered {response.status_code} {response.reason_phrase}, but not as recalld does. "
         "Check the URL, the service's version, and any proxy in between."
@@ -44,6 +46,7 @@ def foreign(response: httpx.Response) -> errors.RecalldError:
 
 
 def unreachable(url: httpx.URL, error: httpx.TransportError) -> Unreachable:
+    """Return the error for a connection that failed or broke off."""
     if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
         return Unreachable(
             f"Cannot reach recalld at {_origin(url)} ({error}). Start it with `recalld serve`, or set RECALLD_URL."

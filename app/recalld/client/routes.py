@@ -24,6 +24,8 @@ Shape = TypeVar("Shape", bound=BaseModel)
 
 @dataclass(frozen=True)
 class Route(Generic[Fields, Shape]):
+    """A descriptor that gives a client one API route as a method."""
+
     method: str
     path: str
     takes: Callable[Fields, object]
@@ -103,15 +105,17 @@ class Listing(Generic[Fields, Shape]):
 
 
 def listing(path: str, takes: Callable[Fields, object], gives: type[Page[Shape]]) -> Listing[Fields, Shape]:
+    """Describe a paged GET route."""
     return Listing(Route("GET", path, takes, gives))
 
 
 def by_id(takes: Callable[Fields, object]) -> Callable[Concatenate[str, Fields], object]:
-    """For a path that holds an id, which comes before the keywords."""
+    """Type a route's method as taking an id before its keywords."""
     return cast("Callable[Concatenate[str, Fields], object]", takes)
 
 
 def path_segment(id: str) -> str:
+    """Quote an id for a path, and refuse one that would reach another route."""
     # Each of these would reach the route above, such as that which erases a whole chat.
     if id in ("", ".", "..") or "/" in id:
         raise Invalid("id: this is no id. Take one from a reply or a listing.")

@@ -18,7 +18,7 @@ key_option = click.option("--key", help="An API key.  [default: RECALLD_API_KEY,
 
 
 def connected(command: Command) -> Command:
-    """Adds --url and --key, and passes `client`."""
+    """Add --url and --key to a command, and pass it `client`."""
 
     @url_option
     @key_option
@@ -44,7 +44,7 @@ def _connect(url: str | None, key: str | None) -> "Client":
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
-    """The options that were set, so that the service's defaults apply to the others."""
+    """Return the options that were set, so that the service's defaults apply to the others."""
     return {name: value for name, value in options.items() if value not in (None, ())}
 
 

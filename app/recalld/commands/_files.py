@@ -11,7 +11,7 @@ import click
 
 @contextmanager
 def whole_file(target: Path) -> Iterator[Path]:
-    """An empty file that only its user can read. It takes the target's place once it is complete and on disk."""
+    """Yield an empty, private temporary file, which replaces the target once it is complete and on disk."""
     if target.exists() and not target.is_file():
         raise click.ClickException(f"{target} is not a regular file. Name one.")
     try:

@@ -11,6 +11,7 @@ from recalld.commands._output import plain
 
 
 def named_files(roots: list[Path], stored: Collection[str]) -> dict[str, Path]:
+    """Map each document name to its file, and refuse two files with one name."""
     named: dict[str, Path] = {}
     for root in roots:
         for name, file in _documents_in(root) if root.is_dir() else [(_name_alone(root, stored), root)]:
@@ -22,9 +23,9 @@ def named_files(roots: list[Path], stored: Collection[str]) -> dict[str, Path]:
 
 
 def is_gone(name: str, folders: list[Path]) -> bool:
-    """The document came from one of the folders, and its file is certainly no longer there."""
-    places = [folder.parent / name for folder in folders if name.startswith(f"{folder.name}/")]
-    return bool(places) and not any(map(_may_exist, places))
+    """Whether the document came from one of the folders, and its file is certainly no longer there."""
+    paths = [folder.parent / name for folder in folders if name.startswith(f"{folder.name}/")]
+    return bool(paths) and not any(map(_may_exist, paths))
 
 
 def _name(file: Path, folder: Path) -> str:
@@ -32,7 +33,10 @@ def _name(file: Path, folder: Path) -> str:
 
 
 def _name_alone(file: Path, stored: Collection[str]) -> str:
-    """A file that came in with a folder above it keeps that name, or its old text would stay beside the new."""
+    """Return the document name of a file that was given by itself.
+
+    A file that came in with a folder above it keeps that name, or its old text would stay beside the new.
+    """
     names = [_name(file, folder) for folder in file.parents]
     return next((name for name in reversed(names) if name in stored), names[0])
 
@@ -51,7 +55,7 @@ def _documents_in(folder: Path) -> list[tuple[str, Path]]:
 
 
 def _visible_files(folder: Path) -> Iterator[Path]:
-    """Leaves out hidden files and folders, and the lock files that Word puts beside open ones."""
+    """Yield a folder's files, without hidden files and folders, or the lock files that Word puts beside open ones."""
     for parent, folders, names in os.walk(folder, onerror=_note):
         folders[:] = [name for name in folders if not name.startswith(".") and name != "node_modules"]
         for link in filter(Path.is_symlink, (Path(parent, name) for name in folders)):

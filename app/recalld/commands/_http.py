@@ -28,12 +28,15 @@ _log = logging.getLogger(__name__)
 
 
 def server_options() -> dict[str, Any]:
+    """Return the Uvicorn options that apply these limits."""
     # Asyncio accepts a whole backlog at once, several times before the first is closed, and logs each failed accept.
     backlog = min(_descriptors() // 16, 2048)
     return {"http": TimedProtocol, "backlog": backlog, "timeout_keep_alive": KEEP_ALIVE_SECONDS}
 
 
 class TimedProtocol(HttpToolsProtocol):
+    """An HTTP connection that is closed when its client is too slow, or to make room for others."""
+
     _warned_at: ClassVar[float] = -inf
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
@@ -69,7 +72,7 @@ class TimedProtocol(HttpToolsProtocol):
         return self.cycle is None or self.cycle.response_complete
 
     def _awaits_body(self) -> bool:
-        """Not while it is the server that holds the body back."""
+        """Whether the client owes more of the body, and it is not the server that holds it back."""
         return self.cycle.more_body and not (self.flow.read_paused or self.cycle.waiting_for_100_continue)
 
     def _check(self) -> None:
@@ -82,7 +85,7 @@ class TimedProtocol(HttpToolsProtocol):
             self._timer = self.loop.call_later(_CHECK_SECONDS, self._check)
 
     def _waiting_since(self) -> float:
-        """Since when it has waited for its client, with a head start for an upload. Infinite while it is served."""
+        """Return when it began to wait for its client, with a grace for an upload. Infinite while it is served."""
         if self._is_idle():
             return self._idle_since
         return self._heard_at + _UPLOAD_GRACE_SECONDS if self._awaits_body() else inf

@@ -20,7 +20,7 @@ _LONGEST_TEXT = 400
 
 
 def plain(text: str) -> str:
-    """One line in which nothing acts on a terminal."""
+    """Return the text as one line, with terminal control characters escaped."""
     return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], " ".join(text.split()))
 
 
@@ -31,7 +31,7 @@ def print_json(value: Any) -> None:
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """The last column is wrapped to the terminal's width."""
+    """Print a table, with the last column wrapped to the terminal's width."""
     from tabulate import tabulate
 
     cells = [["" if cell is None else plain(str(cell)) for cell in row] for row in rows]

@@ -15,17 +15,20 @@ from recalld.services.core.runtime import Runtime
 from recalld.services.events import service as events
 from recalld.services.feedback import service as feedback
 from recalld.services.memories import service as memories
-from recalld.services.search import service as queries
+from recalld.services.search import service as search
 from recalld.services.upkeep import consolidation
 
 _USER = "demo"
 
 
 class Story:
+    """The demo's three scenes, played against a runtime."""
+
     def __init__(self, runtime: Runtime) -> None:
         self._runtime, self._now = runtime, datetime.now(UTC)
 
     def tell(self) -> None:
+        """Play the scenes and print each step."""
         click.secho("1. A fact changes", bold=True)
         self._say("Hi! I live in Oslo. Any tips for a rainy weekend?", days_ago=400)
         self._say("Big news: I moved to Lyon.", days_ago=20)
@@ -55,7 +58,7 @@ class Story:
         _line("noted", f"{text} ({self._ago(days_ago).date()})")
 
     def _ask(self, text: str, **fields: Any) -> Answer:
-        answer = queries.answer(self._runtime, ADMIN_CALLER, Query(user_id=_USER, text=text, **fields))
+        answer = search.answer(self._runtime, ADMIN_CALLER, Query(user_id=_USER, text=text, **fields))
         _line("asked", f"{text} (as of {fields['as_of'].date()})" if fields else text, "cyan")
         rivals = answer.ambiguity.ids if answer.ambiguity else []
         for result in [each for each in answer.results if each.id in rivals] or answer.results[:1]:

@@ -60,6 +60,7 @@ class _Run:
         self.outcomes = Counter(stored=0, unchanged=0, failed=0)
 
     def ingest(self, name: str, file: Path, stored: "Document | None") -> None:
+        """Post a file unless it is unchanged, and count the outcome."""
         metadata = stored.metadata if stored and self._metadata is None else self._metadata or {}
         try:
             is_same = (
@@ -74,6 +75,7 @@ class _Run:
         self.outcomes["unchanged" if stored and stored.version == document.version else "stored"] += 1
 
     def prune(self, folders: list[Path], stored: dict[str, "Document"]) -> None:
+        """Erase the stored documents of these folders whose file is gone."""
         self.outcomes["erased"] = 0
         for name in sorted(stored.keys() - self._posted):
             if is_gone(name, folders):

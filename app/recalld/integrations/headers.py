@@ -14,7 +14,10 @@ _PLACEHOLDER_MARKS = ("{{", "${", "{env:")
 
 
 def read_header(headers: Mapping[str, str], *names: str) -> str | None:
-    """The first that is set. A placeholder that a front end or editor left unfilled would be the same for everybody."""
+    """Return the first of these headers that is set.
+
+    A placeholder that a front end or editor left unfilled is ignored, as it would be the same for everybody.
+    """
     for name in names:
         value = headers.get(name, "").strip()
         if value and not any(mark in value for mark in _PLACEHOLDER_MARKS):
@@ -26,7 +29,7 @@ def read_header(headers: Mapping[str, str], *names: str) -> str | None:
 
 
 def read_spaces(headers: Mapping[str, str], caller: Caller) -> list[str]:
-    """Those that the header names, or else those that the key does."""
+    """Return the spaces that the header names, or else those that the key does."""
     names = [name.strip() for name in (read_header(headers, "X-Recalld-Spaces") or "").split(",")]
     spaces = [checked_name("X-Recalld-Spaces", name) for name in names if name]
     if len(spaces := spaces or [*caller.space_ids, *caller.read_space_ids]) > limits.LIST_ITEMS:
@@ -35,6 +38,7 @@ def read_spaces(headers: Mapping[str, str], caller: Caller) -> list[str]:
 
 
 def checked_name(field: str, value: object) -> str:
+    """Return the value if it is a valid name; otherwise raise `Invalid` for the field."""
     try:
         return _NAME.validate_python(check_storable(value))
     except (ValidationError, ValueError):

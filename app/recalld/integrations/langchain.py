@@ -22,6 +22,8 @@ from recalld.integrations.texts import storable
 
 
 class RecalldRetriever(BaseRetriever):
+    """A LangChain retriever over a user's and spaces' records."""
+
     model_config = ConfigDict(extra="forbid")
 
     client: Client = Field(default_factory=Client, exclude=True)
@@ -71,6 +73,7 @@ class RecalldMemory(AgentMiddleware[AgentState[Any], Any]):
         return await handler(await asyncio.to_thread(self._with_context, request))
 
     def after_agent(self, state: AgentState[Any], runtime: Runtime[Any]) -> None:
+        """Record the user's last messages and the agent's reply."""
         session_id, asked, last = _thread(), _last_asked(state["messages"]), state["messages"][-1]
         turn = [("user", message.text, message.id) for message in asked]
         if asked and isinstance(last, AIMessage):
@@ -98,7 +101,10 @@ class RecalldMemory(AgentMiddleware[AgentState[Any], Any]):
         return request.override(system_message=_extended(request.system_message, block)) if block else request
 
     def _in_prompt(self, user_id: str, messages: Sequence[AnyMessage]) -> list[str]:
-        """Not the whole session: what was trimmed from the prompt is to be recalled."""
+        """Return the ids of the events that the prompt already holds.
+
+        Not the whole session: what was trimmed from the prompt is to be recalled.
+        """
         if not (session_id := _thread()) or len(messages) < 2:
             return []
         shown = {id for message in messages for id in (message.id, _reply_id(message))}
@@ -120,7 +126,7 @@ def _thread() -> str | None:
 
 
 def _last_asked(messages: Sequence[AnyMessage]) -> list[HumanMessage]:
-    """The last run of the user's messages. Other middleware marks those that it writes in the user's name."""
+    """Return the last run of the user's messages. Other middleware marks those that it writes in the user's name."""
     asked: list[HumanMessage] = []
     for message in reversed(messages):
         if isinstance(message, HumanMessage) and "lc_source" not in message.additional_kwargs:

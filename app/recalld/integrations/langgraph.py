@@ -33,7 +33,10 @@ _ORDERS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": 
 
 
 class RecalldStore(BaseStore):
-    """The label at `user_label` in each namespace names the user who owns the item, and whose erasure takes it."""
+    """A LangGraph store that keeps each item as a memory.
+
+    The label at `user_label` in each namespace names the user who owns the item, and whose erasure takes it.
+    """
 
     def __init__(self, client: Client | None = None, *, user_label: int = 0) -> None:
         self._client, self._user_label = client or Client(), user_label
@@ -113,7 +116,10 @@ class RecalldStore(BaseStore):
 
 
 def _name(namespace: Namespace) -> str:
-    """LangGraph allows no full stop in a label."""
+    """Return the recalld namespace for a LangGraph one, with full stops between the labels.
+
+    LangGraph allows no full stop in a label.
+    """
     return f"{_FIELD}:{'.'.join(namespace)}"
 
 

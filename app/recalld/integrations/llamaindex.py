@@ -21,7 +21,10 @@ _SHOWN_TO_THE_MODEL = {"source", "page", "occurred_at", "role"}
 
 
 class RecalldRetriever(BaseRetriever):
-    """`search` takes other fields of a query, such as `kinds` or `min_relevance`."""
+    """A LlamaIndex retriever over a user's and spaces' records.
+
+    `search` takes other fields of a query, such as `kinds` or `min_relevance`.
+    """
 
     def __init__(
         self,
@@ -69,6 +72,7 @@ class RecalldMemory(BaseMemory):
         return cls(**kwargs)
 
     def get(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
+        """Return the latest turns, after a system message that holds the user's context."""
         chat = self._latest_turns()
         system = [message for message in self.messages if message.role == MessageRole.SYSTEM]
         blocks = [block for message in system for block in message.blocks]
@@ -80,6 +84,7 @@ class RecalldMemory(BaseMemory):
         return list(self.messages)
 
     def put(self, message: ChatMessage) -> None:
+        """Append a message, and record it if it is the user's or the assistant's."""
         role, text = said = _said(message)
         if text and message.role in (MessageRole.USER, MessageRole.ASSISTANT):
             messages = [{"role": role, "content": storable(text)}]
@@ -88,7 +93,7 @@ class RecalldMemory(BaseMemory):
         self.messages.append(message)
 
     def set(self, messages: list[ChatMessage]) -> None:
-        """A history that is handed in is not recorded, as its turns may have been already, or erased since."""
+        """Replace the history without recording it: its turns may have been recorded already, or erased since."""
         self.messages = list(messages)
 
     def reset(self) -> None:
@@ -96,7 +101,10 @@ class RecalldMemory(BaseMemory):
         self.session_id, self.messages, self._event_ids = new_id(), [], {}
 
     def _latest_turns(self) -> list[ChatMessage]:
-        """Cut only before a user's message, so that no tool's result loses its call."""
+        """Return the latest turns that fit in `token_limit`.
+
+        Cut only before a user's message, so that no tool's result loses its call.
+        """
         chat = [message for message in self.messages if message.role != MessageRole.SYSTEM]
         tokens, start = 0, None
         for index in reversed(range(len(chat))):

@@ -12,7 +12,10 @@ from recalld.schemas.queries import Result
 def retrieve(
     client: Client, text: str, user_id: str | None, space_ids: Sequence[str], limit: int, search: Mapping[str, Any]
 ) -> list[tuple[Result, dict[str, Any]]]:
-    """Each result with its metadata. A framework shows a model only the text, so what is outdated is left out."""
+    """Run a query, and return each result with its metadata.
+
+    A framework shows a model only the text, so what is outdated is left out.
+    """
     if not (text := storable(text)).strip():
         return []
     fields = {"user_id": user_id, "space_ids": list(space_ids), "limit": min(2 * limit, limits.RESULTS), **search}

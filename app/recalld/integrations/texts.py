@@ -4,5 +4,8 @@ from recalld import limits
 
 
 def storable(text: str) -> str:
-    """A pasted NUL, half an emoji or a very long message must not cost the user a reply."""
+    """Cut the text to the size limit, drop NULs and replace lone surrogates.
+
+    A pasted NUL, half an emoji or a very long message must not cost the user a reply.
+    """
     return text[: limits.TEXT_CHARACTERS].encode(errors="replace").decode().replace("\x00", "")

@@ -7,7 +7,7 @@ from starlette.routing import BaseRoute
 
 
 def all_routes() -> list[BaseRoute]:
-    """The routes of each module here that has a `router`."""
+    """Return the routes of each module here that has a `router`."""
     # Routes are tried in order, so the busiest come first.
     names = dict.fromkeys(["queries", "events", "memories", *(module.name for module in iter_modules(__path__))])
     modules = [import_module(f"{__name__}.{name}") for name in names]

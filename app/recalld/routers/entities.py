@@ -4,7 +4,7 @@ from fastapi import Query
 
 from recalld.routers.guard import TheCaller, TheRuntime, api_router, options
 from recalld.schemas.entities import EntityDetail, EntityListing, EntityPage, EntityReading, Split
-from recalld.services.graph import service as entities
+from recalld.services.graph import service as graph
 
 router = api_router("entities")
 
@@ -13,7 +13,7 @@ router = api_router("entities")
 @options(pool="bulk")
 def list_entities(listing: Annotated[EntityListing, Query()], runtime: TheRuntime, caller: TheCaller) -> EntityPage:
     """An owner's people, places, organisations, projects and things, in the order of their names."""
-    return entities.page(runtime, caller, listing)
+    return graph.page(runtime, caller, listing)
 
 
 @router.get("/v1/entities/{id}")
@@ -22,11 +22,11 @@ def get_entity(
     id: str, reading: Annotated[EntityReading, Query()], runtime: TheRuntime, caller: TheCaller
 ) -> EntityDetail:
     """An entity with its relations, its neighbours and the records that mention it."""
-    return entities.get(runtime, caller, id, reading)
+    return graph.get(runtime, caller, id, reading)
 
 
 @router.post("/v1/entities/{id}/splits", status_code=201)
 @options(pool="bulk")
 def split_entity(id: str, request: Split, runtime: TheRuntime, caller: TheCaller) -> EntityDetail:
     """Undo a wrong merge: the name in these records becomes an entity of its own, which is returned."""
-    return entities.split(runtime, caller, id, request)
+    return graph.split(runtime, caller, id, request)

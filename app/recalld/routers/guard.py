@@ -39,14 +39,20 @@ TheCaller = Annotated[Caller, Depends(_caller)]
 
 
 def api_router(tag: str) -> APIRouter:
-    """Its plain `def` endpoints take `runtime` and `caller`, and run in a pool: `read` for GET, else `write`."""
+    """Return a router whose routes are guarded.
+
+    Its plain `def` endpoints take `runtime` and `caller`, and run in a pool: `read` for GET, else `write`.
+    """
     return APIRouter(tags=[tag], route_class=GuardedRoute, generate_unique_id_function=lambda route: route.name)
 
 
 def options(
     *, pool: PoolName | None = None, body_bytes: int = limits.BODY_BYTES, retried: bool = False
 ) -> Callable[[Endpoint], Endpoint]:
-    """Goes below the route's decorator. `retried` gives `Idempotency-Key` to a POST without a declared body."""
+    """Set a route's pool and body limit.
+
+    Put it below the route's decorator. `retried` gives `Idempotency-Key` to a POST without a declared body.
+    """
 
     def mark(endpoint: Endpoint) -> Endpoint:
         vars(endpoint).update(pool=pool, body_bytes=body_bytes, retried=retried)
@@ -56,6 +62,7 @@ def options(
 
 
 async def admit(request: Request) -> Caller:
+    """Authenticate the request, apply its key's rate limit and return the caller."""
     runtime: Runtime = request.app.state.runtime
     caller = await authenticate(runtime, request.headers.get("authorization"))
     runtime.rates.admit(caller.id)
@@ -63,6 +70,7 @@ async def admit(request: Request) -> Caller:
 
 
 def with_body_limit(request: Request, most: int) -> Request:
+    """Return the request with a body that raises 413 beyond `most` bytes."""
     refusal = HTTPException(413, f"The body is over {most // 2**20} MB. Send it in smaller parts.")
     if int(request.headers.get("content-length", 0)) > most:
         raise refusal
@@ -70,6 +78,8 @@ def with_body_limit(request: Request, most: int) -> Request:
 
 
 class GuardedRoute(APIRoute):
+    """A route that checks the key, the parameters and the body's size before its endpoint runs."""
+
     def __init__(self, path: str, endpoint: Callable[..., Any], **details: Any) -> None:
         self._body_bytes = getattr(endpoint, "body_bytes", limits.BODY_BYTES)
         if not inspect.iscoroutinefunction(endpoint):
@@ -139,6 +149,9 @@ def _counting(receive: Receive, most: int, refusal: Exception) -> Receive:
 
 
 def _retry(request: Request, caller: Caller, key: str) -> Retry:
-    """The key itself is not stored, so the fingerprint cannot be used to guess the body."""
+    """Derive a retry's id and fingerprint from its `Idempotency-Key`.
+
+    The key itself is not stored, so the fingerprint cannot be used to guess the body.
+    """
     scope = json.dumps([caller.tenant, caller.id, request.scope["path"], key]).encode()
     return Retry(sha256(scope).hexdigest(), sha256(b"fingerprint" + scope).hexdigest())

@@ -12,7 +12,7 @@ from recalld.services.core import health
 router = api_router("operations")
 
 
-class _Readings(Collector):
+class _Gauges(Collector):
     def __init__(self, gauges: dict[str, tuple[str, float]]) -> None:
         self._gauges = gauges
 
@@ -23,7 +23,7 @@ class _Readings(Collector):
 @router.get("/metrics", response_class=PlainTextResponse)
 def get_metrics(runtime: TheRuntime, caller: TheCaller) -> str:
     """Prometheus metrics of the whole service. Admin only."""
-    readings = _Readings(health.gauges(runtime, caller))
+    gauges = _Gauges(health.gauges(runtime, caller))
     several_workers = "PROMETHEUS_MULTIPROC_DIR" in os.environ
     requests = MultiProcessCollector(None) if several_workers else REGISTRY  # type: ignore[no-untyped-call]
-    return (generate_latest(requests) + generate_latest(readings)).decode()
+    return (generate_latest(requests) + generate_latest(gauges)).decode()

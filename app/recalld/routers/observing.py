@@ -24,6 +24,8 @@ _PLAIN_ID = re.compile(rb"[\w.:-]{1,128}")
 
 
 class Observer:
+    """Middleware that gives each request an id, logs and times it, and answers unhandled errors."""
+
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 

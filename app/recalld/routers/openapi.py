@@ -29,6 +29,7 @@ _IDEMPOTENCY_KEY = {
 
 
 def document(app: FastAPI) -> dict[str, Any]:
+    """Build the app's OpenAPI document."""
     spec = get_openapi(title=app.title, version=app.version, summary=app.summary, routes=app.routes)
     problem = Problem.model_json_schema(ref_template="#/components/schemas/{model}", mode="serialization")
     problem["examples"] = [Problem(title="Not Found", status=404, detail="No memory has this id.").model_dump()]

@@ -28,6 +28,7 @@ Form = Callable[[Problem], tuple[Any, str]]
 
 
 async def respond(request: Request, error: Exception) -> Response:
+    """Return the HTTP response for an error, in the form that the route uses."""
     problem = describe(error)
     form: Form = request.scope.get("problem_form", _as_problem_document)
     body, media_type = form(problem)
@@ -37,6 +38,7 @@ async def respond(request: Request, error: Exception) -> Response:
 
 
 def describe(error: Exception) -> Problem:
+    """Convert an exception to a problem document."""
     if isinstance(error, RecalldError):
         return _problem(error.status, str(error))
     if isinstance(error, RequestValidationError):
@@ -47,6 +49,7 @@ def describe(error: Exception) -> Problem:
 
 
 def invalid(errors: Sequence[Mapping[str, Any]]) -> Problem:
+    """Convert validation errors to a 422 problem document."""
     faults = [_fault(error) for error in errors[:_MOST_FAULTS]]
     return _problem(422, "; ".join(f"{fault.field}: {fault.message}" for fault in faults), faults)
 
@@ -60,7 +63,7 @@ def _problem(status: int, detail: str, faults: Sequence[FieldFault] = ()) -> Pro
 
 
 def _fault(error: Mapping[str, Any]) -> FieldFault:
-    place, *path = error["loc"] or ["body"]
+    location, *path = error["loc"] or ["body"]
     if error["type"] == "json_invalid":
         return FieldFault(field="body", message=f"not valid JSON at character {path[0]}: {error['ctx']['error']}")
     if isinstance(error.get("input"), bytes):
@@ -68,4 +71,4 @@ def _fault(error: Mapping[str, Any]) -> FieldFault:
     message = "unknown field" if error["type"] == "extra_forbidden" else error["msg"].removeprefix("Value error, ")
     # Pydantic puts the name of each alternative of a union into the path.
     parts = [str(part)[:100] for part in path if part != "str" and "[" not in str(part)]
-    return FieldFault(field=".".join(parts) or place, message=message)
+    return FieldFault(field=".".join(parts) or location, message=message)

@@ -7,25 +7,23 @@ from recalld.schemas.queries import Answer, Query, Search
 from recalld.services.core.runtime.pools import PoolName, search_pool
 from recalld.services.feedback import service as feedback
 from recalld.services.search import context
-from recalld.services.search import service as queries
+from recalld.services.search import service as search
 
 router = api_router("queries")
-_FEW_SPACES = 8
+_MOST_QUICK_SPACES = 8
 
 
 @router.post("/v1/queries")
 async def query(body: Query, runtime: TheRuntime, caller: TheCaller) -> Answer:
     """Find the records that answer a text."""
-    return await runtime.pools.run(
-        _lane(body, body.text), caller.tenant, partial(queries.answer, runtime, caller, body)
-    )
+    return await runtime.pools.run(_pool(body, body.text), caller.tenant, partial(search.answer, runtime, caller, body))
 
 
 @router.post("/v1/context")
 async def get_context(body: ContextRequest, runtime: TheRuntime, caller: TheCaller) -> Context:
     """A block for a system prompt: the pinned memories, and what is relevant and current, each line with its source."""
     work = partial(context.assemble, runtime, caller, body)
-    return await runtime.pools.run(_lane(body, body.text), caller.tenant, work)
+    return await runtime.pools.run(_pool(body, body.text), caller.tenant, work)
 
 
 @router.post("/v1/feedback")
@@ -34,6 +32,6 @@ def give_feedback(body: Feedback, runtime: TheRuntime, caller: TheCaller) -> Rat
     return feedback.give(runtime, caller, body)
 
 
-def _lane(search: Search, text: str) -> PoolName:
-    thorough = search.rerank or search.method != "ranker" or len(search.space_ids) > _FEW_SPACES
+def _pool(request: Search, text: str) -> PoolName:
+    thorough = request.rerank or request.method != "ranker" or len(request.space_ids) > _MOST_QUICK_SPACES
     return search_pool(text, thorough=thorough)

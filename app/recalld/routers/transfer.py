@@ -65,7 +65,7 @@ async def _receive(request: Request, file: IO[bytes]) -> None:
 
 
 async def _in_bulk_pool(runtime: Runtime, caller: Caller, steps: Iterator[T]) -> AsyncIterator[T]:
-    """One step at a time, so that long transfers take turns."""
+    """Run an iterator in the bulk pool one step at a time, so that long transfers take turns."""
     while (step := await runtime.pools.run("bulk", caller.tenant, lambda: next(steps, None))) is not None:
         yield step
         if isinstance(step, Imported):

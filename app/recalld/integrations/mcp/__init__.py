@@ -6,5 +6,6 @@ from recalld.errors import NotFound
 
 
 def require_sdk() -> None:
+    """Raise `NotFound` unless the MCP SDK is installed."""
     if not find_spec("mcp"):
         raise NotFound('MCP needs the `mcp` extra. In recalld\'s folder, run: pip install ".[mcp]"')

@@ -19,7 +19,7 @@ from recalld.services.core.runtime import Runtime
 from recalld.services.feedback import service as feedback
 from recalld.services.memories import decisions
 from recalld.services.memories import service as memories
-from recalld.services.search import service as queries
+from recalld.services.search import service as search
 
 Reply = dict[str, Any]
 
@@ -27,7 +27,7 @@ _LONGEST_TEXT = 2000
 
 
 def narrowed(caller: Caller, headers: Mapping[str, str]) -> Caller:
-    """The key, bound to the connection's owners. Whatever id a model then gives, it reaches no other owner."""
+    """Return the caller bound to the connection's owners, so that no id from a model reaches another owner."""
     named = read_header(headers, "X-Recalld-User")
     user_id = caller.user_id or (named and checked_name("X-Recalld-User", named))
     spaces = [OwnerName("space", name) for name in read_spaces(headers, caller)]
@@ -44,6 +44,7 @@ def narrowed(caller: Caller, headers: Mapping[str, str]) -> Caller:
 
 
 def act(runtime: Runtime, caller: Caller, name: str, arguments: Mapping[str, Any]) -> Reply:
+    """Validate a tool's arguments, run it and return its reply."""
     if name not in tools.TOOLS:
         raise Invalid(f"There is no such tool. There are: {', '.join(tools.TOOLS)}.")
     try:
@@ -54,12 +55,12 @@ def act(runtime: Runtime, caller: Caller, name: str, arguments: Mapping[str, Any
 
 
 def _remember(runtime: Runtime, caller: Caller, request: tools.Remember) -> Reply:
-    new = NewMemory.model_validate({"text": request.text, "key": request.key, **_place(caller, request.scope)})
+    new = NewMemory.model_validate({"text": request.text, "key": request.key, **_owner_fields(caller, request.scope)})
     [(memory, created)] = memories.store(runtime, caller, [new])
     return _without_blanks({**_memory(memory), "repeat": not created, "redacted": memory.redacted})
 
 
-def _place(caller: Caller, scope: str) -> dict[str, str]:
+def _owner_fields(caller: Caller, scope: str) -> dict[str, str]:
     if scope == "me" and caller.user_id:
         return {"user_id": caller.user_id}
     if scope == "team" and caller.space_ids:
@@ -72,12 +73,12 @@ def _place(caller: Caller, scope: str) -> dict[str, str]:
 def _recall(runtime: Runtime, caller: Caller, request: tools.Recall) -> Reply:
     spaces = [*caller.space_ids, *caller.read_space_ids]
     query = Query(user_id=caller.user_id, space_ids=spaces, text=request.query, limit=request.limit)
-    answer = queries.answer(runtime, caller, query)
+    answer = search.answer(runtime, caller, query)
     doubt = {"ambiguity": answer.ambiguity.message} if answer.ambiguity else {}
     return {"verdict": answer.verdict, **doubt, "results": list(map(_result, answer.results)), "query_id": answer.id}
 
 
-def _feedback(runtime: Runtime, caller: Caller, request: tools.Feedback) -> Reply:
+def _feedback(runtime: Runtime, caller: Caller, request: tools.GiveFeedback) -> Reply:
     given = Feedback(**request.model_dump(exclude={"right"}), signal=float(request.right))
     rated = feedback.give(runtime, caller, given)
     return {"id": rated.id, **({"correction": _memory(rated.correction)} if rated.correction else {})}

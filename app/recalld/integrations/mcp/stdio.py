@@ -15,6 +15,7 @@ from recalld.integrations.mcp.tools import build_server
 
 
 async def serve(connect: Callable[[], AsyncClient], user_id: str | None, space_ids: Sequence[str]) -> None:
+    """Serve MCP over stdio, forwarding each call to the service."""
     headers = {
         "Accept": "application/json, text/event-stream",
         "X-Recalld-User": user_id or "",

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from mcp.server import Server, ServerRequestContext
 from mcp.types import CallToolRequestParams, CallToolResult, ListToolsResult, TextContent, Tool, ToolAnnotations
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from recalld import __version__
 from recalld.errors import RecalldError
@@ -47,8 +47,10 @@ class Recall(Request):
     limit: int = Field(default=5, ge=1, le=50)
 
 
-class Feedback(Request):
+class GiveFeedback(Request):
     """Say whether a result of `recall` was right, or correct it, so that later searches do better."""
+
+    model_config = ConfigDict(title="Feedback")  # Clients see the title in the input schema.
 
     id: Name
     """The result's id."""
@@ -67,10 +69,11 @@ class Forget(Request):
     undo: bool = False
 
 
-TOOLS: dict[str, type[Request]] = {"remember": Remember, "recall": Recall, "feedback": Feedback, "forget": Forget}
+TOOLS: dict[str, type[Request]] = {"remember": Remember, "recall": Recall, "feedback": GiveFeedback, "forget": Forget}
 
 
 def build_server(call: Call) -> Server[Any]:
+    """Return an MCP server that lists the tools and hands their calls to `call`."""
     listed = ListToolsResult(tools=[_describe(name, arguments) for name, arguments in TOOLS.items()])
 
     async def list_tools(*_: object) -> ListToolsResult:

@@ -10,6 +10,7 @@ _LINE_END = re.compile(rb"(?<=\n)")
 
 
 def reply_in(body: bytes) -> str:
+    """Return the reply's text from a completion that was not streamed."""
     return _text(_first_choice(_parse(body)), "message")
 
 
@@ -23,7 +24,7 @@ class Stream:
         self.held = b""
 
     def feed(self, chunk: bytes) -> bytes:
-        """The whole lines that may be passed on now."""
+        """Take a chunk, and return the whole lines that may be passed on now."""
         if b"\n" not in chunk:
             self._partial += chunk
             return b""
@@ -36,10 +37,11 @@ class Stream:
 
     @property
     def rest(self) -> bytes:
+        """The bytes that have not been passed on yet."""
         return self.held + self._partial
 
     def reply(self) -> str:
-        """Empty for a reply that broke off."""
+        """Return the reply's text, or "" if it broke off."""
         events = [_parse(data) for line in (*self._lines, bytes(self._partial)) if (data := _data(line))]
         choices = [_first_choice(event) for event in events]
         failed = any(event.get("error") for event in events)

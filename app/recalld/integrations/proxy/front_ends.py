@@ -20,22 +20,31 @@ _UNSAVED_CHATS = ("temporary:", "local:")
 
 
 def is_task(system: str, last_asked: str) -> bool:
-    """`last_asked` has been through `own_words`."""
+    """Whether the request is a front end's own task, such as writing a title.
+
+    `last_asked` has been through `own_words`.
+    """
     return last_asked.startswith(_TASKS) or system.startswith(_SYSTEM_TASKS)
 
 
 def is_unsaved(session_id: str | None) -> bool:
-    """Open WebUI's temporary chats, which its users expect to leave no trace."""
+    """Whether this is one of Open WebUI's temporary chats, which its users expect to leave no trace."""
     return (session_id or "").startswith(_UNSAVED_CHATS)
 
 
 def is_relayed(text: str) -> bool:
-    """After a round of tools, Open WebUI adds their images and sources as messages of the user's."""
+    """Whether a user message was written by the front end.
+
+    After a round of tools, Open WebUI adds their images and sources as messages of the user's.
+    """
     return text.startswith(_OWN_MESSAGES) or (_has_sources(text) and not own_words(text))
 
 
 def own_words(text: str) -> str:
-    """Documents come before the user's words. Cutting at the last closing mark keeps one from ending itself early."""
+    """Return the user's words without what the front end added.
+
+    Documents come before the user's words. Cutting at the last closing mark keeps one from ending itself early.
+    """
     if _has_sources(text):
         # An older template repeats the question after the sources.
         text = _QUERY.sub("", text.rpartition("</context>")[2].lstrip())

@@ -22,6 +22,7 @@ _CONTEXT_TOKENS = "500"
 
 
 def parse(raw: bytes) -> Body:
+    """Parse a request's body, and check that it has a list of messages."""
     try:
         body = json.loads(raw)
     except (ValueError, RecursionError):
@@ -33,7 +34,7 @@ def parse(raw: bytes) -> Body:
 
 
 def read_chat(body: Body, headers: Mapping[str, str], caller: Caller) -> Chat | None:
-    """None for a request that memory has no part in."""
+    """Return the chat that a request holds, or None for a task that memory has no part in."""
     turns = _turns(body["messages"])
     system = next((text_of(message) for message in body["messages"] if message.get("role") in _SYSTEM), "")
     if read_header(headers, "X-Recalld-Task") or (turns and front_ends.is_task(system, turns[-1].asked or "")):
@@ -50,7 +51,10 @@ def read_chat(body: Body, headers: Mapping[str, str], caller: Caller) -> Chat | 
 
 
 def with_context(body: Body, block: str) -> bytes:
-    """After the caller's own instructions, in one message: many chat templates take no second system message."""
+    """Return the body with the context block added to the system message.
+
+    It goes after the caller's own instructions, in one message: many chat templates take no second system message.
+    """
     messages = body["messages"]
     if not (messages and messages[0].get("role") in _SYSTEM):
         messages = [{"role": "system", "content": block}, *messages]
@@ -62,12 +66,13 @@ def with_context(body: Body, block: str) -> bytes:
 
 
 def unfinished_reply(body: Body) -> str:
-    """The start of the reply, where the client asks the model to go on with it."""
+    """Return the start of the reply, where the client asks the model to go on with it."""
     last = body["messages"][-1] if body["messages"] else {}
     return text_of(last) if last.get("role") == "assistant" else ""
 
 
 def text_of(message: Mapping[str, Any]) -> str:
+    """Return a message's text, whether its content is a string or a list of parts."""
     content = message.get("content") or message.get("refusal")
     if isinstance(content, list):
         texts = (part.get("text") for part in content if isinstance(part, dict))
@@ -76,7 +81,7 @@ def text_of(message: Mapping[str, Any]) -> str:
 
 
 def spoken(reply: str) -> str:
-    """A reply without the reasoning that some servers put before it, which clients drop from their history."""
+    """Return a reply without the reasoning that some servers put before it, which clients drop from their history."""
     return storable(_THINKING.sub("", reply).strip())
 
 

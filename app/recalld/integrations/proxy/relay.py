@@ -17,9 +17,9 @@ from recalld.schemas.proxy import ProxyError
 from recalld.services.core.access import Caller
 from recalld.services.core.runtime import Runtime
 from recalld.services.core.runtime.pools import search_pool
-from recalld.services.events import proxied as chats
+from recalld.services.events import proxied
 
-Record = Callable[[str], None]
+Recorder = Callable[[str], None]
 
 _log = logging.getLogger("recalld.proxy")
 
@@ -27,6 +27,7 @@ _log = logging.getLogger("recalld.proxy")
 async def complete(
     runtime: Runtime, caller: Caller, upstream: Upstream, headers: Mapping[str, str], raw: bytes
 ) -> Response:
+    """Add context to a chat request, relay the upstream's reply and record the turn."""
     prepare = partial(_prepare, runtime, caller, headers, raw)
     body, record = await runtime.pools.run(search_pool(raw), caller.tenant, prepare)
     response = await upstream.send("POST", "chat/completions", body)
@@ -38,23 +39,24 @@ async def complete(
 
 
 def as_it_came(response: httpx.Response) -> Response:
+    """Return the upstream's response with its status and body unchanged."""
     return Response(response.content, response.status_code, passed_on(response))
 
 
-def _prepare(runtime: Runtime, caller: Caller, headers: Mapping[str, str], raw: bytes) -> tuple[bytes, Record | None]:
+def _prepare(runtime: Runtime, caller: Caller, headers: Mapping[str, str], raw: bytes) -> tuple[bytes, Recorder | None]:
     body = reading.parse(raw)
     if not (chat := reading.read_chat(body, headers, caller)):
         return raw, None
-    context, start = chats.recall(runtime, caller, chat), reading.unfinished_reply(body)
+    context, start = proxied.recall(runtime, caller, chat), reading.unfinished_reply(body)
 
     def record(reply: str) -> None:
-        chats.record(runtime, caller, chat, reading.spoken(reply and start + reply), context.items)
+        proxied.record(runtime, caller, chat, reading.spoken(reply and start + reply), context.items)
 
     records = caller.may(chat.owner, write=True) and not front_ends.is_unsaved(chat.session_id)
     return reading.with_context(body, context.text) if context.text else raw, record if records else None
 
 
-async def _keep(runtime: Runtime, caller: Caller, record: Record | None, reply: Callable[[], str]) -> None:
+async def _keep(runtime: Runtime, caller: Caller, record: Recorder | None, reply: Callable[[], str]) -> None:
     try:
         if record:
             await runtime.pools.run("write", caller.tenant, lambda: record(reply()))

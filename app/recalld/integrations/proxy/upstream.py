@@ -14,10 +14,14 @@ _NOT_PASSED_ON = frozenset(
 
 
 class UpstreamFailed(RecalldError):
+    """The model server gave no whole reply, or its URL is invalid."""
+
     status = 502
 
 
 class Upstream:
+    """The HTTP client for the model server."""
+
     def __init__(self, settings: Settings) -> None:
         base = _parse(settings.proxy_base_url or "")
         paths = ("chat/completions", "models")
@@ -29,7 +33,7 @@ class Upstream:
         self._http = httpx.AsyncClient(limits=httpx.Limits(max_keepalive_connections=20), **transport_options(base))
 
     async def send(self, method: str, path: str, body: bytes | None = None) -> httpx.Response:
-        """A reply that is no stream of events has been read whole."""
+        """Send a request and return the response, which has been read whole unless it is a stream of events."""
         # Built apart from the client, which would add one user's cookies to the next one's request.
         request = httpx.Request(
             method, self._urls[path], headers=self._headers, content=body, extensions={"timeout": _TIMEOUT}
@@ -51,6 +55,7 @@ def is_stream(response: httpx.Response) -> bool:
 
 
 def passed_on(response: httpx.Response) -> dict[str, str]:
+    """Return the upstream's headers that may go to the client."""
     headers = {name.decode().lower(): value.decode("latin-1") for name, value in response.headers.raw}
     return {
         name: value
@@ -60,7 +65,10 @@ def passed_on(response: httpx.Response) -> dict[str, str]:
 
 
 def failure(error: httpx.RequestError) -> UpstreamFailed:
-    """The error's own text may quote the upstream's address or key, which are not the client's to see."""
+    """Convert a transport error to one that the client may see.
+
+    The error's own text may quote the upstream's address or key, which are not the client's to see.
+    """
     return UpstreamFailed(
         f"The model server gave no whole reply ({type(error).__name__}). Check that it runs at RECALLD_PROXY_BASE_URL."
     )

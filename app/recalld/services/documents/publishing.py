@@ -15,8 +15,7 @@ from recalld.services.core.jobs import JobKind
 from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
 from recalld.services.memories.decisions import decide
-from recalld.store import documents, jobs, rulings
-from recalld.store import search as results
+from recalld.store import documents, jobs, rulings, search
 from recalld.store.documents import JOB, UNPUBLISHED, StoredDocument, Version, VersionDraft
 from recalld.store.jobs import Job
 
@@ -37,7 +36,7 @@ class _PassageDiff:
 
 
 def submit(ledger: Ledger, document: StoredDocument, version: Version, content: Sequence[ParsedPassage]) -> bool:
-    """Publish now or leave it to a job, in place of any draft. False if the document says this already."""
+    """Publish a version now or queue it as a job, replacing any draft. Return False if nothing changes."""
     _discard_draft(ledger, document)
     comparison = _compare(documents.current_passages(ledger.conn, document), content)
     if sum(len(passage.text) for passage in comparison.missing) > INLINE_CHARACTERS:
@@ -67,7 +66,7 @@ def withdraw(ledger: Ledger, document: StoredDocument, author: str) -> set[int]:
 
 
 def within(passages: Sequence[Record], versions: Sequence[Version]) -> list[Record]:
-    """The passages of these versions, as they would stand had there been no others."""
+    """Return the passages of these versions, as they would stand had there been no others."""
     starts = [version.created_at for version in versions]
     ends, kept = [*starts, None], []
     for passage in passages:
@@ -118,7 +117,7 @@ def _publish_draft(
 
 
 def _still_wanted(ledger: Ledger, document: StoredDocument, draft: VersionDraft) -> bool:
-    """Not if the document was erased or posted again meanwhile."""
+    """Lock the owner, and return whether the draft stands: the document may have been erased or posted again."""
     ledger.lock(document.owner)
     return documents.drafts_of(ledger.conn, document.owner, [document.number]).get(document.number) == draft
 
@@ -175,8 +174,8 @@ def _publish(ledger: Ledger, document: StoredDocument, version: Version, compari
     earlier = documents.versions_of(ledger.conn, document.owner, [document.number])[document.number]
     now = _after(earlier, ledger.now)
     built = zip(_store_unseen(ledger, document, version, comparison.missing), comparison.missing, strict=True)
-    placed = [(record, _placed(record, passage, version, now)) for record, passage in (*comparison.kept, *built)]
-    changed = [new for old, new in placed if new != old]
+    updated = [(record, _as_published(record, passage, version, now)) for record, passage in (*comparison.kept, *built)]
+    changed = [new for old, new in updated if new != old]
     changed += [replace(record, superseded_at=now) for record in comparison.dropped]
     if not changed and earlier[-1].author == version.author:
         documents.set_source(ledger.conn, document, len(earlier), version)
@@ -189,18 +188,24 @@ def _publish(ledger: Ledger, document: StoredDocument, version: Version, compari
 
 
 def _end_corrections(ledger: Ledger, owner: int, dropped: Sequence[int], now: float) -> None:
-    """A correction was of the words that it corrected, so it ends when a new version no longer has them."""
+    """Retire the corrections of dropped passages.
+
+    A correction was of the words that it corrected, so it ends when a new version no longer has them.
+    """
     made = [each.other for each in rulings.involving(ledger.conn, owner, dropped) if each.relation == "overrule"]
-    standing = set(results.current(ledger.conn, owner, made, now).values()) if made else set()
+    standing = set(search.current(ledger.conn, owner, made, now).values()) if made else set()
     decide(ledger, owner, [Ruling(number, number, "forget", _NEW_VERSION, "inference", now) for number in standing])
 
 
 def _after(earlier: Sequence[Version], now: float) -> float:
-    """A time that the API can show exactly, so that `as_of` with it reaches this version and no other."""
+    """Return the time of a new version, later than all earlier ones.
+
+    The API can show it exactly, so that `as_of` with it reaches this version and no other.
+    """
     return to_datetime(max(now, earlier[-1].created_at + 1e-5) if earlier else now).timestamp()
 
 
-def _placed(record: Record, passage: ParsedPassage, version: Version, now: float) -> Record:
+def _as_published(record: Record, passage: ParsedPassage, version: Version, now: float) -> Record:
     if record.superseded_at == UNPUBLISHED:
         record = replace(record, superseded_at=None, occurred_at=now, last_accessed_at=now)
     return replace(record, page=passage.page, offset=passage.offset, metadata=version.metadata)

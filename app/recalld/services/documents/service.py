@@ -32,7 +32,7 @@ _FAILED = "The job that builds this version failed; the service's log has the ca
 def post(
     runtime: Runtime, caller: Caller, fields: schemas.DocumentFields, content: str | bytes, format: Format
 ) -> tuple[schemas.Document, bool]:
-    """The document, and whether the post changed it."""
+    """Store a version of a document. Return the document, and whether the post changed it."""
     caller.require(fields.owner, write=True)
     author = caller.author_in(fields.owner, fields.author)
     reading, digest = read_document(content, format), _digest(content)
@@ -61,12 +61,14 @@ def post(
 
 
 def get(runtime: Runtime, caller: Caller, document_id: str) -> schemas.Document:
+    """Return a document with its versions and the progress of any draft."""
     with runtime.database.read() as conn:
         owner, document = find_document(conn, caller, document_id)
         return _show(conn, owner, [document])[0]
 
 
 def page(runtime: Runtime, caller: Caller, listing: schemas.DocumentListing) -> Page[schemas.Document]:
+    """Return one page of an owner's documents, in the order of their names."""
     (after,) = read_cursor(listing.cursor, str) or [None]
     with runtime.database.read() as conn:
         if not (owner := find_owner(conn, caller, listing.owner)):
@@ -79,7 +81,10 @@ def page(runtime: Runtime, caller: Caller, listing: schemas.DocumentListing) -> 
 def passages(
     runtime: Runtime, caller: Caller, document_id: str, listing: schemas.PassageListing
 ) -> Page[schemas.Passage]:
-    """The cursor names the version, so that paging stays in it when the document is replaced."""
+    """Return one page of a version's passages.
+
+    The cursor names the version, so that paging stays in it when the document is replaced.
+    """
     with runtime.database.read() as conn:
         _, document = find_document(conn, caller, document_id)
         versions = documents.versions_of(conn, document.owner, [document.number])[document.number]
@@ -109,7 +114,10 @@ def _with_last_metadata(ledger: Ledger, document: StoredDocument, version: Versi
 
 
 def _with_content(caller: Caller, fields: schemas.DocumentFields, digest: str) -> Caller:
-    """Two forms with the same content differ in their boundaries, so a retry is known by what they hold."""
+    """Return the caller with a retry fingerprint that covers the fields and the content.
+
+    The raw body will not do: two forms with the same content differ in their boundaries.
+    """
     if caller.retry is None:
         return caller
     described = fields.model_dump_json(exclude={"text"})

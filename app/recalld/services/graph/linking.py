@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from recalld.domain.records import Record
-from recalld.services.core import mentions as mentioning
+from recalld.services.core import mentions
 from recalld.services.core.access import lock_for_job
 from recalld.services.core.mentions import GraphRows
 from recalld.services.core.runtime import Runtime
@@ -17,15 +17,16 @@ _BATCH_CHARACTERS = 50_000
 
 
 def steps(runtime: Runtime, owner: int) -> Iterator[None]:
-    """For the background: all that is unread, and then the LLM's additions."""
+    """Link all unread records, then add the LLM's relations. Yield after each step of this background work."""
     yield from catch_up(runtime, owner)
     if runtime.llm is not None:
         yield from _improve(runtime, owner)
 
 
 def catch_up(runtime: Runtime, owner: int) -> Iterator[None]:
+    """Link the owner's unread records by rule, yielding after each batch."""
     while batch := _unread(runtime, owner, RULES):
-        _commit(runtime, owner, RULES, batch[-1].number, list(map(mentioning.read, batch)))
+        _commit(runtime, owner, RULES, batch[-1].number, list(map(mentions.read, batch)))
         yield
 
 
@@ -49,7 +50,7 @@ def _commit(runtime: Runtime, owner: int, reader: str, last: int, readings: list
         if lock_for_job(conn, owner):
             stored = records.numbered(conn, owner, [each.record.number for each in readings])
             texts = {number: record.text for number, record in stored.items()}
-            mentioning.store(
+            mentions.store(
                 conn, owner, [each for each in readings if texts.get(each.record.number) == each.record.text]
             )
             graph.mark_read(conn, owner, reader, last)

@@ -13,7 +13,10 @@ _MOST_RELATIONS = 16
 
 
 def read_with_llm(runtime: Runtime, memory: Record) -> GraphRows:
-    """Adds the relations whose ends are both in the text and are not joined yet, and takes the LLM's types."""
+    """Return a memory's graph rows with the LLM's types and relations added.
+
+    A relation is added only if both of its ends are in the text and are not joined yet.
+    """
     reading = read(memory)
     known = {mention.key: mention for mention in reading.mentions}
     joined = {frozenset((each.subject.key, each.object.key)) for each in reading.relations}

@@ -38,6 +38,7 @@ _MISSING = "No entity has this id. Its records may have been erased."
 
 
 def page(runtime: Runtime, caller: Caller, listing: EntityListing) -> EntityPage:
+    """Return one page of an owner's entities, in the order of their names."""
     after = read_cursor(listing.cursor, str, str, str) or ["", "", ""]
     with runtime.database.read() as conn:
         owner = find_owner(conn, caller, listing.owner)
@@ -53,6 +54,7 @@ def page(runtime: Runtime, caller: Caller, listing: EntityListing) -> EntityPage
 
 
 def get(runtime: Runtime, caller: Caller, entity_id: str, reading: EntityReading) -> EntityDetail:
+    """Return an entity with its relations, neighbours and timeline."""
     owner = _owner_of(runtime, caller, entity_id)
     with runtime.database.read() as conn:
         naming = Naming(conn, owner.number, runtime.secret, reading.as_of.timestamp() if reading.as_of else None)
@@ -60,6 +62,7 @@ def get(runtime: Runtime, caller: Caller, entity_id: str, reading: EntityReading
 
 
 def split(runtime: Runtime, caller: Caller, entity_id: str, request: Split) -> EntityDetail:
+    """Make an entity's mentions in the given records a new entity, and return that."""
     owner = _owner_of(runtime, caller, entity_id)
     caller.require(owner, write=True)
     # A retry names the same part, and so finds it made.
@@ -74,7 +77,7 @@ def split(runtime: Runtime, caller: Caller, entity_id: str, request: Split) -> E
 
 
 def _mentions(naming: Naming, owner: Owner, entity_id: str, source_ids: list[str]) -> set[tuple[int, str]]:
-    """The record and key of each mention of an entity in these records."""
+    """Return the record and key of each mention of an entity in these records."""
     wanted = {number for _, number in find_keys(naming.conn, [owner], source_ids)}
     own = naming.names[_found(naming, entity_id)]
     named = {(record, name.key) for name in own for record in wanted.intersection(name.records)}
@@ -94,7 +97,7 @@ def _owner_of(runtime: Runtime, caller: Caller, entity_id: str) -> Owner:
 
 
 def _catch_up(runtime: Runtime, owner: Owner) -> None:
-    """So that what was just written shows. A long backlog is left to the background."""
+    """Link unread records for a short while, so that recent writes show. The background does the rest."""
     deadline = time.monotonic() + _CATCH_UP_SECONDS
     for _ in linking.catch_up(runtime, owner.number):
         if time.monotonic() > deadline:
@@ -102,7 +105,7 @@ def _catch_up(runtime: Runtime, owner: Owner) -> None:
 
 
 def _in_order(naming: Naming, listing: EntityListing, after: list[str]) -> Iterator[tuple[list[str], Entity]]:
-    """The entities after a position that may match, each with its own position."""
+    """Yield the entities after a position that may match, each with its own position."""
     texts = {listing.search.casefold(), Mention(listing.search).key} if listing.search else set()
     wanted = partial(names.words_from, holding=texts, type=None if listing.type == "thing" else listing.type)
     words, done = [after[0]], None
@@ -112,8 +115,8 @@ def _in_order(naming: Naming, listing: EntityListing, after: list[str]) -> Itera
         for entity in naming.names:
             by_word.get(first_word(naming.best_name(entity).key), []).append(entity)
         for word, entities in by_word.items():
-            placed = [([word, each.name.casefold(), each.id], each) for each in map(naming.show, entities)]
-            yield from sorted(each for each in placed if word != after[0] or each[0] > after)
+            positioned = [([word, each.name.casefold(), each.id], each) for each in map(naming.show, entities)]
+            yield from sorted(each for each in positioned if word != after[0] or each[0] > after)
         done = words[-1]
 
 

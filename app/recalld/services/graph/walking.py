@@ -28,7 +28,7 @@ class Edge:
 
 
 def walk(naming: Naming, start: Alias, depth: int, limit: int) -> tuple[list[Edge], dict[Alias, int]]:
-    """The relations within `depth` steps and how far each entity is. It stops once it has more than `limit`."""
+    """Return the relations within `depth` steps and how far each entity is. It stops once it has more than `limit`."""
     distances, reached = {start: 0}, list[Edge]()
     for step in range(depth):
         if len(reached) > limit:
@@ -41,11 +41,14 @@ def walk(naming: Naming, start: Alias, depth: int, limit: int) -> tuple[list[Edg
 
 
 def _edges(naming: Naming, here: set[Alias], behind: set[Alias], room: int) -> list[Edge]:
-    """Current ones first, then the latest. Only the names in the first relations are read."""
+    """Return these entities' relations: current ones first, then the latest.
+
+    Only the names in the first relations are read.
+    """
     mentioning = {record for entity in here for record in naming.records_of(entity)}
     found = names.stated_in(naming.conn, naming.owner, mentioning)
     stated = [each for each in found if not here.isdisjoint(ends := _ends(naming, each)) and behind.isdisjoint(ends)]
-    ranked = sorted(stated, key=lambda each: _standing(each, naming.moment), reverse=True)
+    ranked = sorted(stated, key=lambda each: _recency(each, naming.moment), reverse=True)
     count = room + 1
     while True:
         naming.read(key for each in ranked[:count] for key in (each.relation.subject, each.relation.object))
@@ -56,7 +59,7 @@ def _edges(naming: Naming, here: set[Alias], behind: set[Alias], room: int) -> l
     return sorted(edges, key=lambda edge: (edge.holds_at(naming.moment), edge.valid_from), reverse=True)[: room + 1]
 
 
-def _standing(stated: StatedRelation, moment: float) -> tuple[bool, float]:
+def _recency(stated: StatedRelation, moment: float) -> tuple[bool, float]:
     return stated.occurred_at <= moment and not has_ended(stated.ends_at, moment), stated.occurred_at
 
 
@@ -71,7 +74,7 @@ def _ends(naming: Naming, stated: StatedRelation) -> Ends:
 def _merged(naming: Naming, stated: list[StatedRelation]) -> list[Edge]:
     merged: dict[tuple[Alias, str, Alias, float | None], Edge] = {}
     for source in stated:
-        for new in _spells(naming, source):
+        for new in _period_edges(naming, source):
             edge = merged.setdefault((new.subject, new.type, new.object, new.valid_until), new)
             edge.valid_from = min(edge.valid_from, new.valid_from)
             if source.id not in edge.source_ids[-1:]:
@@ -79,7 +82,7 @@ def _merged(naming: Naming, stated: list[StatedRelation]) -> list[Edge]:
     return list(merged.values())
 
 
-def _spells(naming: Naming, source: StatedRelation) -> Iterator[Edge]:
+def _period_edges(naming: Naming, source: StatedRelation) -> Iterator[Edge]:
     subject, target = _ends(naming, source)
     if subject and target and subject != target:
         for start, end in periods(source.occurred_at, source.gaps, source.ends_at):

@@ -9,7 +9,10 @@ _CLOCK_ERROR = 14 * 3600
 
 
 def as_line(memory: Record | Brief, now: float) -> str:
-    """With its key, without which "42" says nothing, and with the day from which it holds, if that is still to come."""
+    """Format a memory as one line.
+
+    It includes the key, without which "42" says nothing, and the day from which it holds, if that is still to come.
+    """
     key = (memory.key or "").replace("_", " ")
     is_said = bool(key and (words := set(terms(key))) and words <= set(terms(memory.text)))
     start = f"From {to_datetime(memory.occurred_at):%Y-%m-%d}" if lies_ahead(memory, now) else ""
@@ -18,4 +21,5 @@ def as_line(memory: Record | Brief, now: float) -> str:
 
 
 def lies_ahead(memory: Record | Brief, now: float) -> bool:
+    """Whether the memory starts in the future, by more than a clock's error."""
     return memory.occurred_at > now + _CLOCK_ERROR

@@ -13,6 +13,7 @@ from recalld.services.profile.lines import as_line, lies_ahead
 
 
 def get(runtime: Runtime, caller: Caller, request: ProfileRequest) -> Profile:
+    """Return an owner's profile, built from the strongest current memories."""
     now, half_life = time.time(), runtime.settings.half_life_days
     with runtime.database.read() as conn:
         if not (owner := find_owner(conn, caller, request.owner)):

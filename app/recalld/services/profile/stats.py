@@ -6,7 +6,7 @@ from typing import get_args
 
 from recalld.domain.records import Kind, Status
 from recalld.schemas.stats import Amount, Jobs, LLMUse, Rates, Stats, StatsRequest
-from recalld.services.core import llm as consulting
+from recalld.services.core import llm
 from recalld.services.core.access import Caller, find_owners
 from recalld.services.core.accesses import write_accesses
 from recalld.services.core.runtime import Runtime
@@ -18,6 +18,7 @@ _CHARACTERS_PER_TOKEN = 4
 
 
 def get(runtime: Runtime, caller: Caller, request: StatsRequest) -> Stats:
+    """Return the stats of the named owner, or of all that the caller reaches."""
     write_accesses(runtime)
     with runtime.database.read() as conn:
         reach = _reach(conn, caller, request)
@@ -68,11 +69,11 @@ def _rates(memories: Sequence[Group], counts: Mapping[str, int]) -> Rates:
 
 
 def _llm_use(runtime: Runtime, counts: Mapping[str, int]) -> LLMUse:
-    prefix = consulting.FAILURES
+    prefix = llm.FAILURES
     failures = {name.removeprefix(prefix): count for name, count in counts.items() if name.startswith(prefix)}
     return LLMUse(
         configured=runtime.llm is not None,
-        requests=counts.get(consulting.REQUESTS, 0),
+        requests=counts.get(llm.REQUESTS, 0),
         failures=sum(failures.values()),
         failures_by_kind=failures,
     )

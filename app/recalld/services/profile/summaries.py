@@ -31,6 +31,7 @@ _HAPPENING_DISCOUNT = 0.6
 
 
 def get(runtime: Runtime, caller: Caller, request: SummaryRequest) -> Summary:
+    """Return a summary at the requested level, written by the LLM if there is one and the level has a budget."""
     settings = runtime.settings
     budget = settings.summary_l0_tokens if request.level == "l0" else settings.summary_l1_tokens
     with runtime.database.read() as conn:
@@ -59,22 +60,22 @@ def _candidates(
 
 def _line(memory: Record, scope: Scope, half_life_days: float, topic: int) -> SummaryLine:
     lasts, text = is_essential(memory), as_line(memory, scope.now)
-    worth = memory.weight * _ESSENTIAL_BOOST if lasts else strength(memory, scope.owner, scope.now, half_life_days)
-    worth *= _CANDIDATE_DISCOUNT if memory.candidate else 1
-    worth *= _HAPPENING_DISCOUNT if memory.type == "happening" else 1
+    score = memory.weight * _ESSENTIAL_BOOST if lasts else strength(memory, scope.owner, scope.now, half_life_days)
+    score *= _CANDIDATE_DISCOUNT if memory.candidate else 1
+    score *= _HAPPENING_DISCOUNT if memory.type == "happening" else 1
     return SummaryLine(
-        frozenset(terms(text)), count_tokens(f"{text}\n"), worth * memory.confidence, topic, first=memory.pinned
+        frozenset(terms(text)), count_tokens(f"{text}\n"), score * memory.confidence, topic, first=memory.pinned
     )
 
 
 def _by_topic(chosen: list[int], lines: Sequence[SummaryLine]) -> list[int]:
-    """Each topic's lines together, where its best one stood."""
-    place = {lines[at].topic: position for position, at in reversed(list(enumerate(chosen)))}
-    return sorted(chosen, key=lambda at: (not lines[at].first, place[lines[at].topic]))
+    """Group the chosen lines by topic, each topic at the position of its best line."""
+    first_position = {lines[at].topic: position for position, at in reversed(list(enumerate(chosen)))}
+    return sorted(chosen, key=lambda at: (not lines[at].first, first_position[lines[at].topic]))
 
 
 def _everything(memories: list[Brief], now: float) -> Summary:
-    """A blank line parts the topics."""
+    """Return the `l2` summary: every memory, with a blank line between topics."""
     grouped = groupby(memories, attrgetter("topic"))
     text = "\n\n".join("\n".join(as_line(memory, now) for memory in topic) for _, topic in grouped)
     return Summary(text=text, tokens=count_tokens(text), source_ids=[memory.id for memory in memories], level="l2")

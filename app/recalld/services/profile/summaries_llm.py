@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def written_summary(runtime: Runtime, memories: list[Record], budget: int, now: float) -> tuple[str, list[Record]]:
-    """The text, which is empty if the LLM failed, and the memories that it was written from."""
+    """Return the LLM's summary, which is empty if it failed, and the memories that it was written from."""
     lines = [as_line(memory, now) for memory in memories]
     fitting = sum(total <= prompts.MOST_MATERIAL_TOKENS for total in accumulate(map(count_tokens, lines)))
     ask = partial(_write, texts=tuple(lines[:fitting]), budget=budget)

@@ -10,7 +10,7 @@ from recalld.ranking.weights import age_penalty, log_odds
 from recalld.services.search.scope import SearchScope
 from recalld.text.terms import mentioned
 
-_CONTENDERS = 8
+_MOST_CONTENDERS = 8
 # A fresh taste needs all of a faded one's cosine at first, and this share of it after so many half-lives. Set by hand.
 _TASTE_COSINE_THRESHOLD, _HALF_LIVES_TO_FADE = 0.6, 4
 
@@ -26,7 +26,7 @@ def prefer_fresh(search: SearchScope, question: Question, found: Results) -> Res
     ]
     ages = {
         each.key: idle_half_lives(each.record, each.owner, time, search.runtime.settings.half_life_days)
-        for each in sorted(memories, key=lambda each: -each.score)[:_CONTENDERS]
+        for each in sorted(memories, key=lambda each: -each.score)[:_MOST_CONTENDERS]
     }
     if len(ages) < 2:
         return found
@@ -34,9 +34,10 @@ def prefer_fresh(search: SearchScope, question: Question, found: Results) -> Res
 
 
 def _with_drifted_tastes(search: SearchScope, question: Question, found: Results, ages: Mapping[Key, float]) -> Results:
-    """Tastes drift without anyone saying so: "loves blue" last year, "buys black" now.
+    """Let a fresh taste take the score of a faded rival.
 
-    The ranker prefers whichever is worded like the question, so two such memories are compared by their meaning alone.
+    Tastes drift without anyone saying so: "loves blue" last year, "buys black" now. The ranker prefers whichever is
+    worded like the question, so two such memories are compared by their meaning alone.
     """
     results, pairs = dict(found), list(_taste_pairs(found, ages, question.terms))
     cosines = search.cosines(question, {key for pair in pairs for key in pair})
@@ -68,5 +69,8 @@ def _fresh_above_faded(found: Results, ages: Mapping[Key, float], terms: Sequenc
 
 
 def _may_pass(fresh: SearchResult, faded: SearchResult) -> bool:
-    """What a user said of themselves does not give way to what they said of a sister or a neighbour."""
+    """Whether the fresh memory may outrank the faded one.
+
+    What a user said of themselves does not give way to what they said of a sister or a neighbour.
+    """
     return not faded.fits or (fresh.fits and not understanding.is_own_against_anothers(faded.record, fresh.record))

@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from recalld.domain.records import to_datetime
 from recalld.domain.results import Key, SearchResult, without_spans
-from recalld.text import fence as wording
+from recalld.text import fence
 from recalld.text.terms import terms
 from recalld.text.tokens import count_tokens
 from recalld.understanding import is_negated, read_claims
 
-_FENCE_TOKENS = count_tokens(wording.fenced([""]))
-_LONGEST_LABEL = 80
-_LOW_CONFIDENCE = 0.6
+_FENCE_TOKENS = count_tokens(fence.fenced([""]))
+_MOST_LABEL_CHARACTERS = 80
+# Under this, a line is labelled "low confidence". Set by hand: little better than even odds.
+_LOW_CONFIDENCE_THRESHOLD = 0.6
 _LEAST_SHARE = 120
 """The tokens that one record may take however small a third of the budget is."""
 _DOUBT_NOTE = "{} notes, marked unsure, could each be the answer. Ask the user which one is meant."
@@ -22,6 +23,8 @@ _POLICY_NOTE = "Where they disagree, a policy stands above what anyone said."
 
 
 class BlockLine(NamedTuple):
+    """One line of a context block, with the result that it quotes and its sort key."""
+
     result: SearchResult
     quote: str
     text: str
@@ -29,6 +32,8 @@ class BlockLine(NamedTuple):
 
 
 class Block:
+    """A context block that is being filled within a token budget."""
+
     def __init__(self, max_tokens: int, asked: Sequence[str], rivals: Sequence[SearchResult]) -> None:
         self._max_tokens, self._asked, self._rivals = max_tokens, asked, rivals
         self._left = max_tokens - _FENCE_TOKENS
@@ -60,30 +65,42 @@ class Block:
             self._reserve_pin_note(kept)
 
     def add(self, result: SearchResult, beside: SearchResult | None = None) -> bool:
+        """Add a line for the result unless it has ended, repeats another or does not fit.
+
+        Return whether it was added.
+        """
         if result.ended or result.key in self._lines or self._is_said(result):
             return False
         line = self._line(result, self._share, beside)
         return bool(line and (beside or not self._repeats(result, line.quote)) and self._put(line))
 
     def note_doubt(self) -> None:
-        """Before the rivals are added, so that none is shown as the answer for lack of room."""
+        """Add the note that several memories could be the answer.
+
+        Call it before adding the rivals, so that none is shown as the answer for lack of room.
+        """
         if self._rivals:
             self._note(_DOUBT_NOTE.format(len(self._rivals)))
 
     def lines(self) -> list[BlockLine]:
+        """Return the lines in the order in which they are shown."""
         return sorted(self._lines.values(), key=lambda line: line.rank)
 
     def text(self) -> str:
+        """Return the fenced block with its notes."""
         lines = self.lines()
         if {line.result.record.namespace == "policy" for line in lines} == {True, False}:
             self._note(_POLICY_NOTE)
         shown = [*(line.text for line in lines), *self._notes] if lines else []
         if self._has_room_for_pin_note and self.omitted_pins:
             shown.append(_PIN_NOTE.format(self.omitted_pins))
-        return wording.fenced(shown)
+        return fence.fenced(shown)
 
     def _pin(self, result: SearchResult, most_tokens: int) -> None:
-        """Only the very same text makes a pin a repeat: "25 mg" and ".25 mg" have the same terms."""
+        """Add a pinned memory, unless it has ended or is a repeat.
+
+        Only the very same text makes a pin a repeat: "25 mg" and ".25 mg" have the same terms.
+        """
         record = result.record
         said = record.name, record.key, record.text
         if result.ended or said in self._pinned_texts:
@@ -102,9 +119,9 @@ class Block:
 
     def _line(self, result: SearchResult, most_tokens: int, beside: SearchResult | None = None) -> BlockLine | None:
         labels = list(self._labels(result))
-        room = min(self._left - _cost(wording.line(labels, "")), most_tokens)
+        room = min(self._left - _cost(fence.line(labels, "")), most_tokens)
         quote = self._quote(result, room) if room > 0 else ""
-        return BlockLine(result, quote, wording.line(labels, quote), self._rank(result, beside)) if quote else None
+        return BlockLine(result, quote, fence.line(labels, quote), self._rank(result, beside)) if quote else None
 
     def _put(self, line: BlockLine) -> bool:
         if fits := self._spend(line.text):
@@ -126,7 +143,10 @@ class Block:
         return any((result.record.owner, link.number) in self._lines for link in result.sources)
 
     def _repeats(self, result: SearchResult, quote: str) -> bool:
-        """The same words from the same person. What was said on two days may have happened twice."""
+        """Record the quote, and return whether the block already has the same words from the same person.
+
+        Events of different days are no repeats: the thing may have happened twice.
+        """
         record, words = result.record, terms(quote) or [quote]
         day = record.local_time.date() if record.kind == "event" else None
         days = self._said.setdefault(
@@ -137,10 +157,10 @@ class Block:
         return repeats
 
     def _quote(self, result: SearchResult, room: int) -> str:
-        """Without what is stale or in the block already. Empty if what is then left states nothing."""
+        """Return an excerpt without what is stale or in the block already, or "" if the rest states nothing."""
         said = [link for link in result.stated if (result.record.owner, link.number) in self._lines]
-        text = wording.without_blocks(without_spans(result.record.text, [*result.stale, *said]))
-        quote = wording.excerpt(text, result.span, self._asked, room)
+        text = fence.without_blocks(without_spans(result.record.text, [*result.stale, *said]))
+        quote = fence.excerpt(text, result.span, self._asked, room)
         is_scrap = (result.stale or said) and not any(each.asserted for each in read_claims(quote))
         return "" if is_scrap else quote
 
@@ -154,14 +174,14 @@ class Block:
     def _labels(self, result: SearchResult) -> Iterator[str]:
         record = result.record
         yield record.local_time.date().isoformat()
-        yield _whose_word(result)
+        yield _source_label(result)
         if result.held_then and record.superseded_at:
             yield f"held until {to_datetime(record.superseded_at).date()}"
         if result.owner.kind == "space":
             yield f"space {result.owner.name}"
         if about := [each for each in (record.key, *record.keywords) if each and each not in record.text]:
-            yield f"about: {', '.join(about)}"[:_LONGEST_LABEL]
-        if record.confidence < _LOW_CONFIDENCE:
+            yield f"about: {', '.join(about)}"[:_MOST_LABEL_CHARACTERS]
+        if record.confidence < _LOW_CONFIDENCE_THRESHOLD:
             yield "low confidence"
         if any(rival.key == result.key for rival in self._rivals):
             yield "unsure"
@@ -175,14 +195,14 @@ def _cost(text: str) -> int:
 
 
 def _is_cut(line: BlockLine) -> bool:
-    return wording.GAP in line.quote and count_tokens(line.quote) < count_tokens(line.result.record.text)
+    return fence.GAP in line.quote and count_tokens(line.quote) < count_tokens(line.result.record.text)
 
 
-def _whose_word(result: SearchResult) -> str:
+def _source_label(result: SearchResult) -> str:
     record = result.record
     if result.document:
         parts = (f"document {result.document[1]}", record.heading, record.page and f"page {record.page}")
-        return ", ".join(part[-_LONGEST_LABEL:] for part in parts if part)
+        return ", ".join(part[-_MOST_LABEL_CHARACTERS:] for part in parts if part)
     if record.kind == "event":
         speaker = record.name or record.author
         return f"{record.role} {speaker} said" if speaker else f"{record.role} said"

@@ -18,14 +18,14 @@ from recalld.store.index.filters import Scope, scope_of
 
 SMALL_OWNER_PARTS = 3000
 _FOR_NAMES, _BY_TERMS, _BY_MEANING, _BY_TIME = 100, 1000, 600, 150
-_GIVEN_NEIGHBOURS = 300
+_MOST_WITH_NEIGHBOURS = 300
 _TOLD_WITHIN = 7 * DAY
 
 
 def gather(
     conn: Connection, owners: Sequence[Owner], question: Question, filters: Filters, exact: bool = False
 ) -> Candidates | None:
-    """None if the filters admit no record."""
+    """Return the owners' candidates for a question, or None if the filters admit no record."""
     gathered = [_of_owner(conn, scope_of(owner.number, filters), question, exact) for owner in owners]
     gathered = [(pool, statistics) for pool, statistics in gathered if len(pool)]
     if not gathered:
@@ -64,7 +64,7 @@ class _Shortlist:
     held: set[int] = field(default_factory=set)
 
     def add(self, numbers: Iterable[int]) -> int:
-        """Returns how many of them the filters admit."""
+        """Add the records that the filters admit, and return how many those are."""
         wanted = set(numbers)
         pool = reading.read_pool(self.conn, self.scope | {"numbers": wanted - self.held}, len(self.question.vector))
         self.pools.append(pool)
@@ -72,7 +72,7 @@ class _Shortlist:
         return len(wanted & self.held)
 
     def add_first(self, ranked: NDArray[np.int64], count: int) -> None:
-        """About `count` records, from as far down the ranking as the filters make it necessary."""
+        """Add about `count` records, from as far down the ranking as the filters make it necessary."""
         added = 0
         for numbers in reading.growing_pages(ranked, count):
             if (added := added + self.add(numbers)) >= count // 2:
@@ -89,7 +89,7 @@ def _narrowed(scope: Scope, start: float, end: float) -> Scope:
 
 
 def _gaps(found: Candidates) -> set[int]:
-    """The places around the best records that the pool still lacks."""
-    places = found.headers["place"]
-    best = highest(FITTED.quick_scores(found), _GIVEN_NEIGHBOURS)
-    return set((places[best] + OFFSETS).ravel().tolist()).difference(places.tolist())
+    """Return the index positions around the best records that are not yet among the candidates."""
+    positions = found.headers["place"]
+    best = highest(FITTED.quick_scores(found), _MOST_WITH_NEIGHBOURS)
+    return set((positions[best] + OFFSETS).ravel().tolist()).difference(positions.tolist())

@@ -10,48 +10,56 @@ from recalld.schemas.context import Context, ContextRequest, Item
 from recalld.services.core.access import Caller
 from recalld.services.core.runtime import Runtime
 from recalld.services.memories.strongest import scope_of, strongest
-from recalld.services.search import service as queries
+from recalld.services.search import service
 from recalld.services.search.block import Block, BlockLine
 from recalld.services.search.recall import RELEVANCE_FLOOR
 from recalld.services.search.scope import SearchScope
 from recalld.services.search.second_hop import ANSWERED_THRESHOLD
 from recalld.services.search.service import Ranking
-from recalld.store import search as stored
+from recalld.store.search import neighbour, pinned
 from recalld.text.tokens import count_tokens
 from recalld.understanding import asks, is_safety
 
-_ON_TOPIC = RELEVANCE_FLOOR * 2
-_WORTH_A_LINE = RELEVANCE_FLOOR / 5
-_SHORT_ANSWER_WORDS = 25
-_DEPENDS_ON_WHO_ASKS = 0.1
-_BACKGROUND = 8
+# The relevance from which a message is about something stored. Set by hand, clear of the floor.
+_ON_TOPIC_THRESHOLD = RELEVANCE_FLOOR * 2
+# The score from which a result may support an answer. Set by hand, under the floor: partial evidence scores low.
+_SUPPORT_THRESHOLD = RELEVANCE_FLOOR / 5
+_MOST_SHORT_ANSWER_WORDS = 25
+# How much the reply must depend on who asks for background to be added. Set by hand, low as a memory is a short line.
+_PERSONAL_THRESHOLD = 0.1
+_MOST_BACKGROUND = 8
 
 
 def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Context:
-    question = queries.ask(runtime, request, request.text) if request.text.strip() else None
+    """Build a context block from the pins and the relevant results or, without a text, the strongest memories."""
+    question = service.ask(runtime, request, request.text) if request.text.strip() else None
     with runtime.database.read() as conn:
         search = SearchScope(runtime, conn, caller, request, question)
-        ranking = queries.decide(search, question) if question else Ranking([], "none", [])
+        ranking = service.decide(search, question) if question else Ranking([], "none", [])
         block = Block(request.max_tokens, question.terms if question else [], ranking.rivals)
         block.pin(*_pinned(search, ranking))
         _fill(search, block, _relevant(ranking, question, request.text) if question else _profile(search))
     text = block.text()
     return Context(
-        query_id=queries.identify(search, request.text),
+        query_id=service.identify(search, request.text),
         text=text,
         tokens=count_tokens(text),
         items=[_item(line, search.now) for line in block.lines()],
         omitted_pins=block.omitted_pins,
         verdict=ranking.verdict,
-        ambiguity=queries.ambiguity(ranking.rivals),
+        ambiguity=service.ambiguity(ranking.rivals),
     )
 
 
 def _relevant(ranking: Ranking, question: Question, message: str) -> list[SearchResult]:
-    """The caller has its own system prompt, and may have stored the very message that it now asks about."""
+    """Select the results that get a line.
+
+    System messages and the message itself are left out: the caller has its own system prompt, and may have stored the
+    very message that it now asks about.
+    """
     relevances = [result.relevance for result in ranking.results] if ranking.verdict != "none" else [0.0]
     # Many equally good records share their relevance.
-    is_on_topic = max(relevances) >= _ON_TOPIC or sum(relevances) >= 2 * _ON_TOPIC
+    is_on_topic = max(relevances) >= _ON_TOPIC_THRESHOLD or sum(relevances) >= 2 * _ON_TOPIC_THRESHOLD
     background = _background(ranking.results, question)
     return [
         result
@@ -63,18 +71,24 @@ def _relevant(ranking: Ranking, question: Question, message: str) -> list[Search
 
 
 def _background(results: Sequence[SearchResult], question: Question) -> list[Key]:
-    """The ranker seldom knows which fact a request turns on. A memory is a short line, so the likeliest few all go."""
+    """Return the memories to add as background to a request that no result answers.
+
+    The ranker seldom knows which fact a request turns on. A memory is a short line, so the likeliest few all go.
+    """
     is_answered = any(result.fits and result.relevance >= ANSWERED_THRESHOLD for result in results)
-    if is_answered or (question.need or 0) < _DEPENDS_ON_WHO_ASKS or question.intent.looks_up:
+    if is_answered or (question.need or 0) < _PERSONAL_THRESHOLD or question.intent.looks_up:
         return []
-    memories = (result for result in results[:_BACKGROUND] if result.record.kind == "memory")
+    memories = (result for result in results[:_MOST_BACKGROUND] if result.record.kind == "memory")
     return [result.key for result in memories if not (result.refuted or result.record.pinned)]
 
 
 def _may_support(result: SearchResult) -> bool:
-    """Chat and documents spread an answer over several records, of which the ranker is less sure."""
+    """Whether a result that does not fit may still hold part of the answer.
+
+    Chat and documents spread an answer over several records, of which the ranker is less sure.
+    """
     is_posted = result.record.kind == "memory" and not result.record.captured
-    return result.score >= _WORTH_A_LINE and not (result.refuted or is_posted)
+    return result.score >= _SUPPORT_THRESHOLD and not (result.refuted or is_posted)
 
 
 def _profile(search: SearchScope) -> list[SearchResult]:
@@ -92,32 +106,35 @@ def _profile(search: SearchScope) -> list[SearchResult]:
 def _fill(search: SearchScope, block: Block, results: Sequence[SearchResult]) -> None:
     block.note_doubt()
     for result in sorted(results, key=lambda result: result.record.namespace != "policy"):
-        if block.add(result) and (neighbour := _neighbour(search, result)):
-            block.add(neighbour, beside=result)
+        if block.add(result) and (adjacent := _neighbour(search, result)):
+            block.add(adjacent, beside=result)
 
 
 def _item(line: BlockLine, now: float) -> Item:
-    fields = queries.result_fields(line.result, now)
+    fields = service.result_fields(line.result, now)
     return Item.model_validate(fields | {"text": line.quote, "pinned": line.result.record.pinned})
 
 
 def _pinned(search: SearchScope, ranking: Ranking) -> tuple[list[SearchResult], list[SearchResult]]:
     """Return the safety pins and the others. In each, a user's own come first, then those that bear on the request."""
-    keys = [(owner, number) for owner in search.owners for number in stored.pinned(search.conn, owner)]
+    keys = [(owner, number) for owner in search.owners for number in pinned(search.conn, owner)]
     found = {result.key: result for result in ranking.results}
 
     def order(result: SearchResult) -> tuple[bool | float, ...]:
         memory, own = result.record, result.owner.kind == "user"
         return own, result.fits, memory.type == "instruction", memory.weight, memory.occurred_at
 
-    pinned = search.admit(keys, _lasting(search)).values()
-    ordered = sorted((found.get(result.key, result) for result in pinned), key=order, reverse=True)
+    pins = search.admit(keys, _pin_filters(search)).values()
+    ordered = sorted((found.get(result.key, result) for result in pins), key=order, reverse=True)
     safety = [result for result in ordered if is_safety(result.record)]
     return safety, [result for result in ordered if not is_safety(result.record)]
 
 
-def _lasting(search: SearchScope) -> Filters:
-    """The filters, but for those on when and in which chat a thing was said: an allergy holds in every chat."""
+def _pin_filters(search: SearchScope) -> Filters:
+    """Return the filters for pins, which ignore when and in which chat a thing was said.
+
+    An allergy holds in every chat.
+    """
     until = search.moment if search.request.as_of else None
     return replace(
         search.filters, session_id=None, exclude_session_id=None, since=None, until=until, ends_after=search.moment
@@ -125,13 +142,13 @@ def _lasting(search: SearchScope) -> Filters:
 
 
 def _neighbour(search: SearchScope, result: SearchResult) -> SearchResult | None:
-    """The answer to a turn that asks, or the question behind a short answer."""
+    """Return the answer to a turn that asks, or the question behind a short answer."""
     event = result.record
     if event.kind != "event" or event.session_id is None:
         return None
     is_question = asks(event.text)
-    if not is_question and len(event.text.split(maxsplit=_SHORT_ANSWER_WORDS)) > _SHORT_ANSWER_WORDS:
+    if not is_question and len(event.text.split(maxsplit=_MOST_SHORT_ANSWER_WORDS)) > _MOST_SHORT_ANSWER_WORDS:
         return None
-    number = stored.neighbour(search.conn, event, after=is_question)
-    neighbour = search.admit([(event.owner, number)]).get((event.owner, number)) if number else None
-    return neighbour if neighbour and (is_question or asks(neighbour.record.text)) else None
+    number = neighbour(search.conn, event, after=is_question)
+    adjacent = search.admit([(event.owner, number)]).get((event.owner, number)) if number else None
+    return adjacent if adjacent and (is_question or asks(adjacent.record.text)) else None

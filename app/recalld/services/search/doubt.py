@@ -11,8 +11,9 @@ from recalld.services.search.scope import SearchScope
 from recalld.text.terms import mentioned
 
 _MOST_RIVALS = 10
-_READ_CHARACTERS = 400
-# The leads in log-odds, by relevance and by feedback, from which a memory has no rival. Set on doubt_development.tsv.
+_MOST_READ_CHARACTERS = 400
+# The leads in log-odds, by relevance and by feedback, from which a memory has no rival.
+# Set by hand, when bench.doubt and its cases were added. No search for the best values is recorded.
 _RELEVANCE_LEAD_THRESHOLD, _PRIOR_LEAD_THRESHOLD = 2.0, 0.25
 
 
@@ -72,7 +73,7 @@ def _gives_another_answer(other: SearchResult, first: SearchResult, question: Qu
 
 
 def _matched_part(result: SearchResult) -> str:
-    return result.record.text[result.span[0] :][:_READ_CHARACTERS]
+    return result.record.text[result.span[0] :][:_MOST_READ_CHARACTERS]
 
 
 def _is_singled_out(one: SearchResult, other: SearchResult, asked: Sequence[str]) -> bool:
@@ -80,12 +81,15 @@ def _is_singled_out(one: SearchResult, other: SearchResult, asked: Sequence[str]
     own = mentioned(asked, one.record.text) - mentioned(asked, other.record.text)
     if not own or (other.fits and _is_about_as_likely(other, one)):
         return False
-    claims = understanding.read_claims(one.record.text[:_READ_CHARACTERS], one.record.name)
+    claims = understanding.read_claims(one.record.text[:_MOST_READ_CHARACTERS], one.record.name)
     return not any(each.attribute for each in claims) or any(mentioned(own, each.value) for each in claims)
 
 
 def _may_compete(result: SearchResult, first: SearchResult) -> bool:
-    """Age orders rivals but does not decide between them. Feedback, confidence and a policy's authority can."""
+    """Whether a result can be a rival of the first.
+
+    Age orders rivals but does not decide between them. Feedback, confidence and a policy's authority can.
+    """
     if result.record.kind != "memory" or result.ended or not result.fits:
         return False
     if result.key == (first.record.owner, first.record.superseded_by):

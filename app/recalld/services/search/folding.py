@@ -1,4 +1,4 @@
-"""Gives a memory and the event that states it one place in the results."""
+"""Gives a memory and the event that states it one result."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,8 @@ from recalld.ranking.weights import log_odds
 from recalld.services.search.scope import SearchScope
 from recalld.text.terms import mentioned
 
-_FEW_CHARACTERS = 24
+# In characters. Set by hand: about a greeting.
+_SLIGHT_LENGTH_THRESHOLD = 24
 # The lead in log-odds by which an event beats its own memory. Set by hand.
 _EVENT_LEAD_THRESHOLD = 1.5
 
@@ -37,7 +38,7 @@ def most_folded(results: Results) -> int:
 
 def is_slight(rest: str) -> bool:
     """Whether next to nothing is left of an event whose facts have been taken out."""
-    return len(rest) - rest.count("\n") < _FEW_CHARACTERS
+    return len(rest) - rest.count("\n") < _SLIGHT_LENGTH_THRESHOLD
 
 
 def _event_stays(

@@ -17,13 +17,14 @@ from recalld.store import lessons
 from recalld.text.terms import normal_form, terms
 
 _MOST_COMPARED = 3
-_CONTENDERS = 2
-_READ_CHARACTERS = 2000
+_MOST_CONTENDERS = 2
+_MOST_READ_CHARACTERS = 2000
 # A result that a lesson calls wrong for a like question may still be needed, so it falls no lower than this position.
 _FALLS_TO = 5
 # A record under this share of the best relevance was no contender, so nobody passed it over. Set by hand.
 _CONTENDER_THRESHOLD = 0.5
-# How much closer, in cosine, a question must come to another record to be about that. Set on lessons_development.tsv.
+# How much closer, in cosine, a question must come to another record to be about that.
+# Set by hand, to tell a paraphrase from a near miss. bench.feedback measures both.
 _PULL_THRESHOLD = 0.12
 
 
@@ -66,21 +67,27 @@ def _near(search: SearchScope, owner: int, asked: str, vector: Floats) -> Iterat
 
 
 def _counts_at(search: SearchScope, lesson: Lesson) -> bool:
-    """A lesson from a query about the past speaks to such queries alone. Any other counts from when it was given."""
+    """Whether a lesson applies at the time that the search asks about.
+
+    A lesson from a query about the past speaks to such queries alone. Any other counts from when it was given.
+    """
     if lesson.as_of is not None:
         return search.moment < search.now
     return not search.request.as_of or lesson.at <= search.moment
 
 
 def _asking_the_same(search: SearchScope, question: Question, near: list[_NearLesson], first: Key) -> list[_NearLesson]:
-    """Each comparison costs about as much as a query, so only the closest questions get one."""
+    """Keep the lessons whose question means the same as this one.
+
+    Each comparison costs about as much as a query, so only the closest questions get one.
+    """
     same = [each for each in near if each.closeness == 1]
     others = sorted((each for each in near if each.closeness < 1), key=lambda each: -each.closeness)
     for text in list(dict.fromkeys(each.lesson.question for each in others))[:_MOST_COMPARED]:
         taught = search.ask(text)
         if not are_the_same(question, taught, find_the_same=True):
             continue
-        hits = search.hits(taught, _CONTENDERS)
+        hits = search.hits(taught, _MOST_CONTENDERS)
         least = max([RELEVANCE_FLOOR, *(hit.relevance * _CONTENDER_THRESHOLD for hit in hits)])
         contenders = frozenset((hit.owner, hit.number) for hit in hits if hit.relevance >= least)
         if first in contenders or are_the_same(question, taught, find_the_same=False):
@@ -89,7 +96,10 @@ def _asking_the_same(search: SearchScope, question: Question, near: list[_NearLe
 
 
 def _with_successors(search: SearchScope, near: list[_NearLesson]) -> list[_NearLesson]:
-    """What was right passes to its successor, unless the question is about its own time. What was wrong does not."""
+    """Move each positive lesson to its record's successor, unless the question is about the record's own time.
+
+    A negative lesson stays with its record.
+    """
     passes = [each.lesson.signal > 0.5 and each.lesson.as_of is None and not search.then for each in near]
     current = search.current({each.key for each, does in zip(near, passes, strict=True) if does})
     return [
@@ -99,7 +109,10 @@ def _with_successors(search: SearchScope, near: list[_NearLesson]) -> list[_Near
 
 
 def _is_overtaken(near: _NearLesson, taught: SearchResult, first: SearchResult) -> bool:
-    """A pick says nothing against a memory that was not there to be picked."""
+    """Whether a newer, more relevant memory overrides a positive lesson.
+
+    Feedback says nothing against a memory that did not exist when it was given.
+    """
     is_newer = first.record.kind == "memory" and first.record.created_at > max(near.lesson.at, taught.record.created_at)
     return near.lesson.signal > 0.5 and is_newer and first.fits and first.relevance > taught.relevance
 
@@ -144,9 +157,9 @@ def _is_near_miss(
 def _taught(
     near: Iterable[_NearLesson], known: Results, voter: str, ranked: Sequence[SearchResult]
 ) -> dict[Key, SearchResult]:
-    """What is right goes above all else, and what is wrong below all that fits.
+    """Rescore the results that have lessons: right ones above all else, wrong ones below all that fits.
 
-    The asker's own word decides. Otherwise each voter counts once, with the lesson that is closest to the question.
+    The asker's own lesson decides. Otherwise each voter counts once, with the lesson that is closest to the question.
     """
     by_record: defaultdict[Key, dict[str, _NearLesson]] = defaultdict(dict)
     for each in sorted(near, key=_authority):
@@ -169,7 +182,7 @@ def _taught(
 
 
 def _words_of(result: SearchResult) -> str:
-    return f"{result.record.name or ''} {result.record.text[slice(*result.span)][:_READ_CHARACTERS]}"
+    return f"{result.record.name or ''} {result.record.text[slice(*result.span)][:_MOST_READ_CHARACTERS]}"
 
 
 def _authority(near: _NearLesson) -> tuple[float, float]:

@@ -9,14 +9,16 @@ from recalld.services.search.recall import RELEVANCE_FLOOR
 from recalld.services.search.scope import SearchScope
 from recalld.text.terms import mentioned
 
-# How far in cosine a stale fact may be behind an event's closest one, without and with words of the question. Set by hand.
-_COSINE_MARGIN, _COSINE_MARGIN_WITH_WORDS = 0.04, 0.15
+# How far in cosine a stale fact may be behind an event's closest one, without and with words of the question.
+# Set by hand, wider where shared words already point to the fact.
+_GAP_THRESHOLD, _GAP_WITH_WORDS_THRESHOLD = 0.04, 0.15
+# The share of a stale fact's cosine that its successor needs to take its score.
 # "I live in Leeds with Tom" says who Tom is, and "We moved to Bristol", which replaced it, does not. Set by hand.
 _SUCCESSOR_COSINE_THRESHOLD = 0.5
 
 
 def add_current_facts(search: SearchScope, question: Question, found: Results) -> Results:
-    """Add what holds in the place of each outdated result. Where the stale words are what matched, it takes the score."""
+    """Add the current fact for each outdated result. It takes the score if the stale words are what matched."""
     retired = {
         key: each.keys_of([*each.replaced_by, *(link.number for link in each.stale)])
         for key, each in found.items()
@@ -62,7 +64,7 @@ def put_what_held_first(search: SearchScope, _question: Question, found: Results
 
 
 def keep_below_current_facts(_search: SearchScope, _question: Question, found: Results) -> Results:
-    """Put each outdated result below the facts that hold in its place."""
+    """Put each outdated result below the facts that hold instead."""
     results = dict(found)
     for key, each in found.items():
         for fact in each.stays_below:
@@ -71,7 +73,10 @@ def keep_below_current_facts(_search: SearchScope, _question: Question, found: R
 
 
 def _without_renewed(result: SearchResult, current: Mapping[Key, Key]) -> SearchResult:
-    """Words are not stale in an event that also states what holds instead, as when someone moves back."""
+    """Unmark the stale spans whose current fact the same event states.
+
+    Words are not stale in an event that also states what holds instead, as when someone moves back.
+    """
     stated = result.keys_of(link.number for link in result.stated)
     return result._replace(
         stale=[link for link in result.stale if current.get((result.key[0], link.number)) not in stated]
@@ -81,7 +86,7 @@ def _without_renewed(result: SearchResult, current: Mapping[Key, Key]) -> Search
 def _what_matched(
     search: SearchScope, question: Question, outdated: Sequence[SearchResult], current: Mapping[Key, Key]
 ) -> dict[Key, list[Key]]:
-    """The results whose stale words are what matched, each with the records from which to look for the current fact."""
+    """Map each result that matched by its stale words to the records that lead to the current fact."""
     partly = [each for each in outdated if not each.ended]
     facts = (key for each in partly for key in each.keys_of(link.number for link in (*each.stale, *each.stated)))
     cosines = search.cosines(question, {*facts, *(each.key for each in partly), *(current.values() if partly else ())})
@@ -107,14 +112,17 @@ def _stale_that_matched(event: SearchResult, terms: Sequence[str], cosines: Mapp
         for link, count in zip(facts, shared, strict=True)
         if count == most
     }
-    least = max(close.values()) - (_COSINE_MARGIN_WITH_WORDS if most else _COSINE_MARGIN)
+    least = max(close.values()) - (_GAP_WITH_WORDS_THRESHOLD if most else _GAP_THRESHOLD)
     if not most and not is_slight(rest):
         least = max(least, cosines[event.key])
     return [link for link in event.stale if close.get(link.number, -2) >= least]
 
 
 def _handed_over(outdated: SearchResult, current: Sequence[SearchResult]) -> dict[Key, SearchResult]:
-    """The stale words are what matched, so the current fact is the answer, whatever its own words are."""
+    """Give an outdated result's score to its current facts.
+
+    The stale words are what matched, so the current fact is the answer, whatever its own words are.
+    """
     changed = {fact.key: fact.standing_in_for(outdated, "current") for fact in current}
     # An ended memory is here only because the caller asked for such.
     if outdated.record.kind != "memory":

@@ -27,12 +27,15 @@ from recalld.text.terms import located_terms
 Method = Literal["ranker", "exact", "hybrid", "keyword", "vector"]
 """`exact` is the ranker over every record, however many. The last three are plain searches, also over every record."""
 
+# Set by hand, low because one of several pieces of evidence is often only a tenth likely. bench.ranker measures it.
 RELEVANCE_FLOOR = 0.05
 """Under this relevance a record does not fit."""
 
 
 @dataclass(frozen=True, slots=True)
 class Hit:
+    """A record that the ranker found, with its relevance and its best span."""
+
     owner: int
     number: int
     relevance: float
@@ -67,7 +70,7 @@ def recall(
     method: Method = "ranker",
     ranker: Ranker = FITTED,
 ) -> list[Hit]:
-    """Best first."""
+    """Return the owners' records that best answer the question, best first."""
     if all(owner.narrative for owner in owners):
         question = question.undated()
     found = gather(conn, owners, question, filters, exact=method != "ranker")

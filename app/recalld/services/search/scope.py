@@ -15,14 +15,15 @@ from recalld.services.core.access import Caller, find_keys, find_owners
 from recalld.services.core.runtime import Runtime
 from recalld.services.search import recall
 from recalld.services.search.recall import Hit, Method
-from recalld.store import documents, index
-from recalld.store import search as stored
+from recalld.store import documents, index, search
 from recalld.store.database import Connection
 from recalld.store.index.filters import scope_of
 from recalld.store.index.reading import admitted
 
 
 class SearchScope:
+    """The fixed inputs of one search (owners, filters, time), and the reads that its steps share."""
+
     def __init__(
         self, runtime: Runtime, conn: Connection, caller: Caller, request: Search, question: Question | None
     ) -> None:
@@ -36,19 +37,20 @@ class SearchScope:
         self.filters = self._filters()
 
     def ask(self, text: str) -> Question:
-        """A further question on the way to the answer."""
+        """Read and embed a further question, such as a second hop's."""
         return recall.ask(self.runtime.embedder, text, self.request.now)
 
     def hits(self, question: Question, limit: int, explain: bool = False, method: Method = "ranker") -> list[Hit]:
+        """Rank the records that this search's owners and filters admit."""
         return recall.recall(self.conn, list(self.owners.values()), question, self.filters, limit, explain, method)
 
     def load(self, keys: Iterable[Key]) -> dict[Key, SearchResult]:
-        """New results, not yet scored, for those of these records that may be shown."""
+        """Return new results, not yet scored, for those of these records that may be shown."""
         loaded = (self._load(self.owners[owner], numbers) for owner, numbers in by_owner(keys).items())
         return {result.key: result for results in loaded for result in results}
 
     def admit(self, keys: Iterable[Key], filters: Filters | None = None) -> dict[Key, SearchResult]:
-        """The same for records that the search did not find by itself, and that must pass its filters too."""
+        """Like `load`, but apply the filters too: for records that the ranker did not find."""
         passed = [
             (owner, number)
             for owner, numbers in by_owner(keys).items()
@@ -57,14 +59,15 @@ class SearchScope:
         return self.load(passed)
 
     def current(self, keys: Iterable[Key]) -> dict[Key, Key]:
-        """What stands in each record's result, where anything does."""
+        """Map each record to the one that holds instead of it, where there is one."""
         return {
             (owner, start): (owner, end)
             for owner, numbers in by_owner(keys).items()
-            for start, end in stored.current(self.conn, owner, numbers, self.moment).items()
+            for start, end in search.current(self.conn, owner, numbers, self.moment).items()
         }
 
     def vectors(self, keys: Iterable[Key]) -> dict[Key, Floats]:
+        """Return the stored vector of each record."""
         return {
             (owner, number): vector
             for owner, numbers in by_owner(keys).items()
@@ -72,13 +75,14 @@ class SearchScope:
         }
 
     def cosines(self, question: Question, keys: Iterable[Key]) -> dict[Key, float]:
+        """Return each record's cosine with the question."""
         return {key: float(vector @ question.vector) for key, vector in self.vectors(keys).items()}
 
     def _load(self, owner: Owner, numbers: Sequence[int]) -> Iterator[SearchResult]:
-        found = stored.found(self.conn, owner.number, numbers, self.voter)
+        found = search.found(self.conn, owner.number, numbers, self.voter)
         links: defaultdict[int, list[Link]] = defaultdict(list)
-        if tied := [each.record.number for each in found if each.has_links]:
-            for link in stored.links(self.conn, owner.number, tied):
+        if linked := [each.record.number for each in found if each.has_links]:
+            for link in search.links(self.conn, owner.number, linked):
                 links[link.record].append(link)
         cited = documents.numbered(self.conn, owner.number, {n for each in found if (n := each.record.document)})
         for record, _, own_vote, has_lessons in found:
@@ -111,7 +115,10 @@ class SearchScope:
         )
 
     def _held_then(self, record: Record, links: Sequence[Link]) -> bool:
-        """What was corrected never held, and what has expired or was forgotten is not to come back."""
+        """Whether a superseded memory held in the period that the question names.
+
+        What was corrected never held, and what has expired or was forgotten is not to come back.
+        """
         if record.kind != "memory" or not record.superseded_by or has_ended(record.expires_at, self.now):
             return False
         return any(map(record.held_at, self.then)) and all(link.kind != "correction" for link in links)
@@ -132,7 +139,10 @@ class SearchScope:
 
 
 def _times_asked_about(question: Question, now: float) -> tuple[float, ...]:
-    """The middle and the end of the past period that a question names. A slip, soon put right, holds at neither."""
+    """Return the middle and the end of the past period that a question names.
+
+    A mistake that was soon corrected holds at neither.
+    """
     if len(question.periods) != 1 or not question.intent.looks_back:
         return ()
     [(start, end)] = question.periods

@@ -14,7 +14,8 @@ from recalld.text.terms import mentioned
 
 _MOST_HOPS = 2
 _DEPTH = 5
-_DESCRIBING = 10
+_MOST_DESCRIBING = 10
+# Set by hand: relevance is a probability, and this is even odds.
 ANSWERED_THRESHOLD = 0.5
 """The relevance from which a result more likely answers than not."""
 _JUST_BELOW = 0.98
@@ -40,7 +41,10 @@ def _bridges(question: Question, results: Iterable[SearchResult]) -> list[tuple[
 
 
 def _describing(search: SearchScope, question: Question) -> Iterable[SearchResult]:
-    """The memory that says who is meant can lie far below the many that answer the question for someone else."""
+    """Search for memories that match the question's description of somebody.
+
+    The memory that says who is meant can lie far below the many that answer the question for someone else.
+    """
     wanted = understanding.descriptions(question.text)
     if not any(wanted) or "memory" not in (search.filters.kinds or ("memory",)):
         return ()
@@ -48,9 +52,11 @@ def _describing(search: SearchScope, question: Question) -> Iterable[SearchResul
     vectors = search.runtime.phrases.embed(wanted.openings).values()
     keys: set[Key] = set()
     for owner in search.owners:
-        numbers = index.containing(search.conn, owner, wanted.terms, filters, _DESCRIBING) if wanted.terms else []
+        numbers = index.containing(search.conn, owner, wanted.terms, filters, _MOST_DESCRIBING) if wanted.terms else []
         numbers += [
-            each for vector in vectors for each, _ in index.nearest(search.conn, owner, vector, filters, _DESCRIBING)
+            each
+            for vector in vectors
+            for each, _ in index.nearest(search.conn, owner, vector, filters, _MOST_DESCRIBING)
         ]
         keys.update((owner, number) for number in numbers)
     return search.load(keys).values()
@@ -72,7 +78,11 @@ def _joined(search: SearchScope, bridge: SearchResult, hop: Hop, found: Results)
 
 
 def _relevance(result: SearchResult, hit: Hit, hop: Hop, question: Question) -> float:
-    """Many like facts about others lower the ranker's trust. One with the name and all that is asked needs none."""
+    """Return the relevance of a result of the second hop.
+
+    Many similar facts about others lower the ranker's estimate, so a memory with the name and every term asked for
+    counts as an answer regardless.
+    """
     text, asked = result.record.text, set(question.terms) - question.intent.generic_terms
     if hop.name.casefold() not in text.casefold():
         return 0
@@ -81,7 +91,10 @@ def _relevance(result: SearchResult, hit: Hit, hop: Hop, question: Question) -> 
 
 
 def _without_other_parties(found: Results, answer: SearchResult, bridge: SearchResult) -> Results:
-    """Now that it is known who is meant, the same fact about another named party is no answer."""
+    """Demote the memories that state the answer's attribute of somebody else.
+
+    Now that it is known who is meant, the same fact about another named party is no answer.
+    """
     answered = (
         understanding.read_claims(answer.record.text, answer.record.name) if answer.record.kind == "memory" else []
     )

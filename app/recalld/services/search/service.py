@@ -21,12 +21,15 @@ _MOST_SHARED = 8
 
 
 class Ranking(NamedTuple):
+    """The ordered results of a search, its verdict, and the rivals that make it ambiguous."""
+
     results: list[SearchResult]
     verdict: Verdict
     rivals: list[SearchResult]
 
 
 def answer(runtime: Runtime, caller: Caller, query: Query) -> Answer:
+    """Run a query and build its reply."""
     question = ask(runtime, query, query.text)
     with runtime.database.read() as conn:
         search = SearchScope(runtime, conn, caller, query, question)
@@ -37,12 +40,14 @@ def answer(runtime: Runtime, caller: Caller, query: Query) -> Answer:
 
 
 def ask(runtime: Runtime, request: Search, text: str) -> Question:
+    """Read and embed the text, and load the reranker if the request needs it."""
     if request.rerank:
         load_reranker()  # It takes seconds at first, which must not be spent inside a read.
     return recall.ask(runtime.embedder, text, request.now)
 
 
 def decide(search: SearchScope, question: Question) -> Ranking:
+    """Rank the results, give the verdict and record the access."""
     results = ranked(search, question)
     verdict: Verdict = "none"
     rivals = []
@@ -54,6 +59,7 @@ def decide(search: SearchScope, question: Question) -> Ranking:
 
 
 def identify(search: SearchScope, text: str) -> str:
+    """Return the sealed query id by which feedback can refer to this question."""
     caller = search.caller
     user_id = caller.user_id or search.request.user_id
     as_of = search.moment if search.moment < search.now else None
@@ -62,6 +68,7 @@ def identify(search: SearchScope, text: str) -> str:
 
 
 def ambiguity(rivals: Sequence[SearchResult]) -> Ambiguity | None:
+    """Describe the rivals for the reply, or return None if there are none."""
     if not rivals:
         return None
     times = [result.record.occurred_at for result in rivals]
@@ -89,7 +96,10 @@ def _note_access(search: SearchScope, first: SearchResult | None) -> None:
 
 
 def result_fields(result: SearchResult, now: float) -> dict[str, Any]:
-    """Pydantic builds a reply from these in one call, which is quicker than one call for each result."""
+    """Return a result's fields for the reply.
+
+    Pydantic builds a reply from these in one call, which is quicker than one call for each result.
+    """
     record, owner = result.record, result.owner
     fields = {
         "id": record.id,

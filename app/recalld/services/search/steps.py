@@ -30,8 +30,8 @@ STEPS: tuple[Step, ...] = (
     outdated.keep_below_current_facts,
 )
 
-_LEAST_DEPTH, _SPARE, _DEEPEST = 10, 4, 3000
-_RERANKED = 28
+_LEAST_DEPTH, _SPARE, _MAX_DEPTH = 10, 4, 3000
+_MOST_RERANKED = 28
 
 
 def ranked(search: SearchScope, question: Question) -> list[SearchResult]:
@@ -46,8 +46,8 @@ def ranked(search: SearchScope, question: Question) -> list[SearchResult]:
         found = best_first(
             each for each in results.values() if not each.folded and each.relevance >= request.min_relevance
         )
-        # Folding frees places, so the search goes deeper when it must.
-        if len(found) >= request.limit or len(hits) < 2 * depth or depth > _DEEPEST:
+        # Folding removes results, so the search goes deeper when it must.
+        if len(found) >= request.limit or len(hits) < 2 * depth or depth > _MAX_DEPTH:
             return found
         depth *= 4
 
@@ -60,7 +60,7 @@ def _hits(search: SearchScope, question: Question, limit: int) -> list[Hit]:
 
 
 def _first_results(search: SearchScope, hits: Sequence[Hit], depth: int) -> dict[Key, SearchResult]:
-    """The hits beyond `depth` are loaded only if folding could leave too few."""
+    """Load and score the hits. The hits beyond `depth` are loaded only if folding could leave too few."""
     results = _scored(search, hits[:depth])
     if len(hits) > depth and len(results) - folding.most_folded(results) < depth - _SPARE:
         results |= _scored(search, hits[depth:])
@@ -80,11 +80,11 @@ def _scored(search: SearchScope, hits: Sequence[Hit]) -> dict[Key, SearchResult]
 
 
 def _reranked(search: SearchScope, question: Question, hits: list[Hit]) -> list[Hit]:
-    results = search.load((hit.owner, hit.number) for hit in hits[:_RERANKED])
-    best = [hit for hit in hits[:_RERANKED] if (hit.owner, hit.number) in results]
+    results = search.load((hit.owner, hit.number) for hit in hits[:_MOST_RERANKED])
+    best = [hit for hit in hits[:_MOST_RERANKED] if (hit.owner, hit.number) in results]
     if not best:
         return hits
     texts = [results[hit.owner, hit.number].record.text[slice(*hit.span)] for hit in best]
     relevances = load_reranker().rerank(question.text, texts, [hit.relevance for hit in best])
     judged = [replace(hit, relevance=relevance) for hit, relevance in zip(best, relevances, strict=True)]
-    return [*sorted(judged, key=lambda hit: -hit.relevance), *hits[_RERANKED:]]
+    return [*sorted(judged, key=lambda hit: -hit.relevance), *hits[_MOST_RERANKED:]]

@@ -21,6 +21,7 @@ _PAGE = 200
 
 
 def consolidate(runtime: Runtime, caller: Caller, request: NewConsolidation) -> Consolidation:
+    """Finish an owner's pending jobs, consolidate and apply decay now, and return what changed."""
     with runtime.database.read() as conn:
         if not (owner := find_owner(conn, caller, request.owner, write=True)):
             return Consolidation()
@@ -37,7 +38,7 @@ def consolidate(runtime: Runtime, caller: Caller, request: NewConsolidation) -> 
 
 
 def steps(runtime: Runtime, owner: Owner) -> Iterator[Mapping[str, int]]:
-    """Yields what each step did, so that the caller can give way in between."""
+    """Consolidate one owner, yielding each step's counts so that the caller can pause in between."""
     yield from settle_disputes(runtime, owner)
     yield from group_new(runtime, owner)
     with runtime.database.read() as conn:
@@ -55,7 +56,10 @@ def _promote(ledger: Ledger, owner: int, numbers: list[int]) -> None:
 
 
 def _changes(before: Mapping[int, Standing], after: Mapping[int, Standing]) -> dict[str, int]:
-    """Compared, not counted on the way, because pending jobs promote and capture too."""
+    """Count the memories that were captured, promoted or made dormant.
+
+    It compares two snapshots, because pending jobs promote and capture too.
+    """
     pairs = [(before.get(number), new) for number, new in after.items()]
     return {
         "captured": sum(old is None and new.captured for old, new in pairs),

@@ -1,4 +1,4 @@
-"""Marks faded memories dormant, and writes the accesses that keep others strong. Decay never deletes."""
+"""Marks faded memories dormant. Decay never deletes."""
 
 import time
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _PAGE = 200
 
 
 def mark_dormant(runtime: Runtime, owner: Owner) -> Iterator[None]:
-    """Yields after each page, so that the caller can give way."""
+    """Mark an owner's faded memories dormant, yielding after each page so that the caller can pause."""
     settings, after = runtime.settings, 0
     # Within one half-life, only a weight under twice the threshold can fade.
     idle_since = time.time() - min(settings.half_life_days, settings.candidate_days) * DAY
@@ -26,7 +26,7 @@ def mark_dormant(runtime: Runtime, owner: Owner) -> Iterator[None]:
                 conn, owner.number, idle_since=idle_since, weaker_than=2 * DORMANT_BELOW, after=after, limit=_PAGE
             )
         if faded := [memory for memory in page if _has_faded(settings, owner, memory)]:
-            transact(runtime, partial(_put_to_sleep, faded=faded))
+            transact(runtime, partial(_set_dormant, faded=faded))
         if len(page) < _PAGE:
             return
         after = page[-1].number
@@ -43,7 +43,7 @@ def _has_faded(settings: Settings, owner: Owner, memory: Record) -> bool:
     return (unsupported or weak) and not is_essential(memory)
 
 
-def _put_to_sleep(ledger: Ledger, faded: list[Record]) -> None:
+def _set_dormant(ledger: Ledger, faded: list[Record]) -> None:
     owner = ledger.lock(faded[0].owner)
     stored = records.numbered(ledger.conn, owner.number, [memory.number for memory in faded])
     # One that has changed since it was read waits for the next pass.

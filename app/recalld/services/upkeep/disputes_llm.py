@@ -13,7 +13,7 @@ from recalld.services.core.runtime import Runtime
 from recalld.services.memories.decisions import decide
 from recalld.store import records, unsettled
 
-_CHARACTERS = 2000
+_MOST_CHARACTERS = 2000
 _REASONS = {
     "replace": "The LLM ruled that the later memory replaces the earlier.",
     "add": "The LLM ruled that both hold.",
@@ -22,7 +22,10 @@ _REASONS = {
 
 
 def settle_disputes(runtime: Runtime, owner: Owner) -> Iterator[dict[str, int]]:
-    """Stops at the LLM's first failure. In a narrative, a dispute is the writer's to settle."""
+    """Ask the LLM to settle each of an owner's open disputes, yielding the counts.
+
+    Stops at the LLM's first failure. In a narrative, a dispute is the writer's to settle.
+    """
     if runtime.llm is None or owner.narrative:
         return
     with runtime.database.read() as conn:
@@ -40,7 +43,7 @@ def settle_disputes(runtime: Runtime, owner: Owner) -> Iterator[dict[str, int]]:
 
 
 def _is_the_llms_to_settle(owner: Owner, pair: list[Record]) -> bool:
-    if len(pair) < 2 or any(memory.superseded_at or len(memory.text) > _CHARACTERS for memory in pair):
+    if len(pair) < 2 or any(memory.superseded_at or len(memory.text) > _MOST_CHARACTERS for memory in pair):
         return False
     chat_against_posted = owner.kind == "space" and pair[1].captured and not pair[0].captured
     return not chat_against_posted and not pair[0].pinned

@@ -17,12 +17,15 @@ _REINDEX = "Run `recalld reindex`."
 
 
 class CheckResult(NamedTuple):
+    """The outcome of one check."""
+
     check: str
     outcome: Literal["ok", "note", "fault"]
     detail: str
 
 
 def examine(settings: Settings) -> Iterator[CheckResult]:
+    """Run the checks and yield their results."""
     try:
         with existing_database(settings) as database:
             yield (found := _format(database))
@@ -44,7 +47,10 @@ def _format(database: Database) -> CheckResult:
 
 
 def _contents(settings: Settings, database: Database) -> Iterator[CheckResult]:
-    """Each check has its own short view, so that a scrub never waits for them all."""
+    """Check the stored data and the model.
+
+    Each check has its own short view, so that a scrub never waits for them all.
+    """
     for check in (_integrity, _records, _index, _work):
         with database.read() as conn:
             found = check(conn)

@@ -1,6 +1,6 @@
 """Every kind of background job."""
 
-from recalld.services.core import jobs as work
+from recalld.services.core import jobs
 from recalld.services.core.runtime import Runtime
 from recalld.services.documents.publishing import DOCUMENTS
 from recalld.services.events.jobs import EVENTS
@@ -11,5 +11,6 @@ KINDS = (EVENTS, DOCUMENTS, SETTLING, TRACING)
 
 
 def finish_all(runtime: Runtime, owner: int) -> None:
+    """Run an owner's pending jobs of every kind."""
     for kind in KINDS:
-        work.finish_pending(runtime, kind, owner)
+        jobs.finish_pending(runtime, kind, owner)

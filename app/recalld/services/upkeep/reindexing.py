@@ -17,7 +17,7 @@ from recalld.services.core.runtime import MODEL_STATE, existing_database
 from recalld.settings import Settings
 from recalld.store import checks, lessons, state, transfer
 from recalld.store.database import Connection, Database
-from recalld.store.index import writing as index_writing
+from recalld.store.index import writing
 from recalld.store.migrate import migrate
 
 _POSITION = "reindex_position"
@@ -33,7 +33,10 @@ class Position(NamedTuple):
 
 
 def reindex(settings: Settings) -> Iterator[tuple[int, int]]:
-    """Yields how many records are done, and of how many. It resumes an unfinished move to the same model."""
+    """Rebuild the index, yielding how many records are done and the total.
+
+    It resumes an unfinished move to the same model.
+    """
     with existing_database(settings) as database, database.in_use(alone=True) as unused:
         if not unused:
             raise Conflict("The service is running on this database. Stop it, reindex, and start it again.")
@@ -49,7 +52,7 @@ def reindex(settings: Settings) -> Iterator[tuple[int, int]]:
                 position = following
                 yield position.done, total
         with database.write() as conn:
-            index_writing.compact(conn)
+            writing.compact(conn)
             state.put(conn, MODEL_STATE, embedder.name)
 
 
@@ -57,15 +60,15 @@ def _begin(conn: Connection, embedder: Embedder) -> Position:
     unfinished = f"an unfinished move to {embedder.name}"
     if state.get(conn, MODEL_STATE) != unfinished:
         state.put(conn, MODEL_STATE, unfinished)
-        _reach(conn, Position())
+        _save_position(conn, Position())
     return Position(*json.loads(state.get(conn, _POSITION) or "[]"))
 
 
 def _start_owner(database: Database, embedder: Embedder, owner: Owner, position: Position) -> Position:
     _embed_lessons(database, embedder, owner)
     with database.write() as conn:
-        index_writing.drop_owner(conn, owner.number)
-        return _reach(conn, Position(owner.number, 0, position.done))
+        writing.drop_owner(conn, owner.number)
+        return _save_position(conn, Position(owner.number, 0, position.done))
 
 
 def _index_batch(database: Database, embedder: Embedder, owner: Owner, position: Position) -> Position | None:
@@ -75,8 +78,8 @@ def _index_batch(database: Database, embedder: Embedder, owner: Owner, position:
     searchable = [record for record in batch if is_searchable(record.text)]
     entries = indexing.prepare(embedder, searchable, owner.narrative) if searchable else []
     with database.write() as conn:
-        index_writing.add(conn, searchable, entries)
-        return _reach(conn, Position(owner.number, batch[-1].number, position.done + len(batch)))
+        writing.add(conn, searchable, entries)
+        return _save_position(conn, Position(owner.number, batch[-1].number, position.done + len(batch)))
 
 
 def _embed_lessons(database: Database, embedder: Embedder, owner: Owner) -> None:
@@ -92,6 +95,6 @@ def _embed_lessons(database: Database, embedder: Embedder, owner: Owner) -> None
         after = page[-1]
 
 
-def _reach(conn: Connection, position: Position) -> Position:
+def _save_position(conn: Connection, position: Position) -> Position:
     state.put(conn, _POSITION, json.dumps(position))
     return position

@@ -19,7 +19,7 @@ _PAGE = 200
 
 
 def run_if_due(runtime: Runtime) -> None:
-    """Every worker calls this, and one of them makes the pass."""
+    """Run the upkeep pass if its interval has passed. Every worker calls this, and one of them makes the pass."""
     with runtime.database.alone("upkeep", wait=False) as held:
         with runtime.database.read() as conn:
             last = float(state.get(conn, _LAST_PASS) or 0)
@@ -31,6 +31,7 @@ def run_if_due(runtime: Runtime) -> None:
 
 
 def run(runtime: Runtime) -> None:
+    """Run one upkeep pass over every owner."""
     for _ in runtime.pools.paced(_steps(runtime)):
         pass
 

@@ -18,15 +18,15 @@ from recalld.store.database import Connection
 from recalld.text.terms import terms
 
 _PAGE = 200
-_LEADERS = 1000
-_MEMBERS = 1000
+_MOST_LEADERS = 1000
+_MOST_MEMBERS = 1000
 
 
 def group_new(runtime: Runtime, owner: Owner) -> Iterator[dict[str, int]]:
-    """Yields after each page how many memories it grouped and merged."""
+    """Give new memories topics and merge repeats, yielding the counts after each page."""
     with runtime.database.read() as conn:
         waiting = topics.ungrouped(conn, owner.number, time.time())
-        leaders = _points(conn, owner, topics.latest_leaders(conn, owner.number, _LEADERS)) if waiting else []
+        leaders = _points(conn, owner, topics.latest_leaders(conn, owner.number, _MOST_LEADERS)) if waiting else []
     for start in range(0, len(waiting), _PAGE):
         with runtime.database.read() as conn:
             new = _points(
@@ -36,7 +36,7 @@ def group_new(runtime: Runtime, owner: Owner) -> Iterator[dict[str, int]]:
                 continue
             topic_of = group(new, leaders)
             twins = _twins(conn, owner, new, topic_of)
-        leaders = [*leaders, *(point for point in new if topic_of[point.number] == point.number)][-_LEADERS:]
+        leaders = [*leaders, *(point for point in new if topic_of[point.number] == point.number)][-_MOST_LEADERS:]
         yield transact(runtime, partial(_commit, owner=owner.number, topic_of=topic_of, twins=twins))
 
 
@@ -50,7 +50,7 @@ def _points(conn: Connection, owner: Owner, memories: Sequence[Record]) -> list[
 
 
 def _twins(conn: Connection, owner: Owner, new: Sequence[Point], topic_of: Mapping[int, int]) -> list[tuple[int, int]]:
-    members = topics.latest_members(conn, owner.number, set(topic_of.values()), _MEMBERS)
+    members = topics.latest_members(conn, owner.number, set(topic_of.values()), _MOST_MEMBERS)
     vectors = index.vectors(conn, owner.number, members) | {point.number: point.vector for point in new}
     return near_twins([point.number for point in new], vectors)
 
@@ -74,7 +74,7 @@ def _merge_if_repeat(ledger: Ledger, owner: int, pair: tuple[int, int]) -> bool:
     is_repeat = judging.compared(ledger.cache, earlier, later, None, near=False).relation == "repeat"
     if not is_repeat or _ruled_on(ledger, earlier, later):
         return False
-    kept, repeat = sorted((earlier, later), key=_claim_to_stay, reverse=True)
+    kept, repeat = sorted((earlier, later), key=_keep_priority, reverse=True)
     _merge(ledger, kept, repeat)
     return True
 
@@ -84,8 +84,11 @@ def _ruled_on(ledger: Ledger, one: Record, other: Record) -> bool:
     return any(ruling.partner_of(one.number) == other.number for ruling in standing)
 
 
-def _claim_to_stay(memory: Record) -> tuple[float, bool, bool]:
-    """The one that lasts longer stays, so that a merge never shortens a fact's life."""
+def _keep_priority(memory: Record) -> tuple[float, bool, bool]:
+    """Return the sort key that picks which of two repeats is kept.
+
+    The one that lasts longer stays, so that a merge never shortens a fact's life.
+    """
     return memory.ends_at or float("inf"), memory.key is not None, not memory.captured
 
 
