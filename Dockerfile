@@ -9,7 +9,8 @@ RUN python -m venv /opt/recalld
 # PyPI's torch brings several gigabytes of CUDA libraries, so a build from another index can go in first.
 RUN if [ -n "$TORCH_INDEX" ]; then pip install torch --index-url "$TORCH_INDEX"; fi
 COPY . /source
-RUN if [ "$SENTENCE_TRANSFORMERS" = true ]; then extra=,sentence-transformers; fi; pip install "/source[mcp,postgresql$extra]"
+RUN if [ "$SENTENCE_TRANSFORMERS" = true ]; then extra=,sentence-transformers; fi; \
+  pip install --constraint /source/constraints.txt "/source[mcp,postgresql$extra]"
 RUN python -c "import sys; from recalld.inference.embedding import load_embedder; load_embedder(sys.argv[1])" "$EMBEDDING_MODEL"
 
 

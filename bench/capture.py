@@ -4,16 +4,17 @@ Only people's turns count. A fixed sample of the memories is looked up in labell
 a digest; --unlabelled prints those of the sample that have no label, with their sources.
 """
 
+import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
+from bench.cases import read_labelled
 from bench.client import Client
 from bench.datasets import locomo, longmemeval, memora, msc
 from bench.datasets.common import Half, Turn
-from bench.fit_worth import digest, read_labels
 from bench.report import data_parser, print_table
 from bench.service import serve
 
@@ -101,6 +102,10 @@ def coverage(name: str, reads: Sequence[Read]) -> dict[str, Any]:
     }
 
 
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:10]
+
+
 def sample(name: str, reads: Sequence[Read]) -> dict[str, tuple[str, Read]]:
     """By digest, so that a change to capture leaves most of the sample as it was."""
     found = {digest(f"{SEED}\n{read.turn.text}\n{text}"): (text, read) for read in reads for text in read.memories}
@@ -122,7 +127,7 @@ def main() -> None:
     with serve() as service:
         reads = {name: list(READERS[name](service.client, arguments.data, arguments.half)) for name in arguments.sets}
     print_table("Turns that give a memory", [coverage(name, some) for name, some in reads.items()], digits=2)
-    labels = {row["digest"]: row for row in read_labels("captured.tsv")}
+    labels = {row["digest"]: row for row in read_labelled("captured")}
     samples = {name: sample(name, some) for name, some in reads.items() if name in SAMPLE}
     samples["all"] = {key: entry for some in samples.values() for key, entry in some.items()}
     print_table("Model-labelled memories, %", [quality(name, some, labels) for name, some in samples.items()])

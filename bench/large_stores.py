@@ -11,10 +11,11 @@ from tqdm import tqdm
 
 from bench.datasets import locomo, msc
 from bench.datasets.common import Chat, Turn
+from recalld.domain.index import IndexEntry
 from recalld.domain.records import DAY, OwnerName, Record, new_id
 from recalld.domain.timeline import Assertion
 from recalld.inference.embedding import DEFAULT_MODEL, load_embedder
-from recalld.services.core.indexing import Entry, prepare
+from recalld.services.core.indexing import prepare
 from recalld.services.core.runtime import open_runtime
 from recalld.settings import Settings
 from recalld.store import assertions, owners, records
@@ -24,7 +25,7 @@ from recalld.store.index import writing as index_writing
 RECORDS_PER_OTHER_OWNER = 1000
 TURNS_PER_SESSION = 20
 EVERY_MEMORY = 10
-Row = tuple[Record, Entry]
+Row = tuple[Record, IndexEntry]
 
 
 class Filler:

@@ -1,10 +1,9 @@
 """Measure the ranker in process: ranking, the relevance floor and calibration.
 
 `bench.recall` measures through the service. This one also takes other coefficients, such as those of
-`bench.fit_ranker --without`, and keeps its vectors on disk.
+`training.ranker --without`, and keeps its vectors on disk.
 """
 
-import json
 from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
@@ -12,13 +11,12 @@ from statistics import mean
 
 import numpy as np
 
-from bench.fit_ranker import COEFFICIENTS
-from bench.fitting.stores import SETS, Stores, Task
 from bench.report import data_parser, print_table
 from recalld.domain.records import Filters
 from recalld.inference.embedding import DEFAULT_MODEL
-from recalld.ranking.ranker import Ranker
+from recalld.ranking.ranker import RANKER_FILE, fitted_ranker
 from recalld.services.search.recall import RELEVANCE_FLOOR, Hit, recall
+from training.ranker.stores import SETS, Stores, Task
 
 Results = list[tuple[Task, list[Hit]]]
 METHODS = ("ranker", "hybrid", "keyword", "vector")
@@ -64,9 +62,9 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, required=True, help="a folder for vectors and stores")
     parser.add_argument("--sets", choices=SETS, nargs="+", default=list(SETS))
     parser.add_argument("--model", default=DEFAULT_MODEL)
-    parser.add_argument("--coefficients", type=Path, default=COEFFICIENTS)
+    parser.add_argument("--coefficients", type=Path, default=RANKER_FILE.path)
     arguments = parser.parse_args()
-    ranker = Ranker(**json.loads(arguments.coefficients.read_bytes()))
+    ranker = fitted_ranker(arguments.coefficients)
     stores = Stores(arguments.data, arguments.cache, arguments.model, arguments.half)
 
     def search(tasks: list[Task], method: str) -> Results:

@@ -1,15 +1,19 @@
+import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
+from huggingface_hub import constants as hub
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recalld.errors import StartupError
 from recalld.inference.embedding import DEFAULT_MODEL, WINDOW_TOKENS, load_embedder
+from recalld.inference.pinned import EMBEDDER, EMBEDDER_SHA256
 
 TEXTS = ["I adopted a kitten.", "We have a young cat now.", "The invoice is overdue.", "It rained all day. " * 80]
 HAS_EXTRA = find_spec("sentence_transformers") is not None
@@ -60,6 +64,31 @@ def test_a_model_that_cannot_be_downloaded_is_explained(tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
 
     with pytest.raises(StartupError, match="Cannot download"):
+        load_embedder(DEFAULT_MODEL)
+
+
+@pytest.fixture
+def other_revision(embedder, tmp_path, monkeypatch):
+    """An offline cache that holds the default model's files under another revision."""
+    snapshots = Path("models--" + EMBEDDER.repository.replace("/", "--"), "snapshots")
+    cached = next((hub.HF_HUB_CACHE / snapshots).glob("*/onnx/model_quantized.onnx")).parents[1]
+    other = tmp_path / snapshots / ("0" * 40)
+    (other / "onnx").mkdir(parents=True)
+    for name in EMBEDDER_SHA256:
+        shutil.copyfile(cached / name, other / name)
+    monkeypatch.setattr(hub, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(hub, "HF_HUB_OFFLINE", True)
+    return other
+
+
+def test_the_same_files_under_another_revision_load_offline(embedder, other_revision):
+    assert np.allclose(load_embedder(DEFAULT_MODEL).embed(TEXTS[:1]), embedder.embed(TEXTS[:1]), atol=1e-6)
+
+
+def test_other_files_under_another_revision_are_not_used(other_revision):
+    (other_revision / "tokenizer.json").write_text("{}")
+
+    with pytest.raises(StartupError, match=f"Cannot download tokenizer.json .*{EMBEDDER.revision}"):
         load_embedder(DEFAULT_MODEL)
 
 

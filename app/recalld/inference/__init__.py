@@ -1,1 +1,1 @@
-"""Embedding back ends, the reranker and the LLM client."""
+"""Embedding back ends, the reranker, the fitted files with their manifests, and the LLM client."""

@@ -17,7 +17,7 @@ from recalld.text.sentences import sentence_spans, trimmed
 
 DEFAULT_MODEL = "all-MiniLM-L6-v2"
 WINDOW_TOKENS = 126
-_LARGEST_ENGLISH_VOCABULARY = 60_000
+_LARGEST_ENGLISH_VOCABULARY = 60_000  # BERT has 30,522 tokens and RoBERTa 50,265; multilingual BERT has 119,547
 _GROUP_CHARACTERS = 32_000
 _LONG_CHARACTERS = 4000
 
@@ -47,7 +47,7 @@ class Window:
 
 
 class Embedder(ABC):
-    """Safe to share between threads."""
+    """Turns texts into vectors. Safe to share between threads."""
 
     def __init__(self, name: str, dimensions: int, tokenizer: Tokenizer, window_tokens: int = WINDOW_TOKENS) -> None:
         self.name = name
@@ -60,14 +60,14 @@ class Embedder(ABC):
         tokenizer.no_truncation()
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        """One unit row for each text: the mean of its windows."""
+        """Return one unit row for each text: the mean of its windows."""
         sums = np.zeros((len(texts), self.dimensions), np.float32)
         for window in self.windows(texts):
             sums[window.source] += window.vector * max(len(window.tokens), 1)
         return unit(sums)
 
     def windows(self, texts: Sequence[str], *, query: bool = False) -> Iterator[Window]:
-        """At least one window for each text, in any order. Token vectors are large: use each window and let it go."""
+        """Yield at least one window for each text, in any order. Token vectors are large, so do not keep them."""
         for group in self._groups(texts):
             for window in self._read(sorted(group, key=lambda piece: -len(piece.encoding)), query):
                 if self._stopped:
@@ -112,7 +112,7 @@ class Embedder(ABC):
 
 
 def load_embedder(model: str) -> Embedder:
-    """The default model runs on onnxruntime; any other hub name or folder on sentence-transformers."""
+    """Load a model: the default on onnxruntime, any other hub name or folder on sentence-transformers."""
     if model == DEFAULT_MODEL:
         from recalld.inference.embedding_onnx import OnnxEmbedder
 

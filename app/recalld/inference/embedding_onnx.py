@@ -13,16 +13,18 @@ from tokenizers import Tokenizer
 
 from recalld.errors import StartupError
 from recalld.inference.embedding import DEFAULT_MODEL, Embedder, Window, WindowText, unit
+from recalld.inference.manifests import sha256
+from recalld.inference.pinned import EMBEDDER, EMBEDDER_SHA256
 
-_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 _DIMENSIONS = 384
 _MOST_THREADS = 8
 _FEW_WINDOWS = 16
 
 
 class OnnxEmbedder(Embedder):
-    """Each window runs alone, on one core: a batch would save little, and in int8 it would change the vectors.
+    """Embeds with the default model.
 
+    Each window runs alone, on one core: a batch would save little, and in int8 it would change the vectors.
     A write's windows are spread over the cores. A query or a small write never queues behind them.
     """
 
@@ -63,18 +65,22 @@ class OnnxEmbedder(Embedder):
 
 
 def _model_file(name: str) -> Path:
-    """Looks in the hub's cache first: importing its client costs time and memory, and it would call the hub."""
-    snapshots = Path(hub.HF_HUB_CACHE, "models--" + _REPOSITORY.replace("/", "--"), "snapshots")
-    return min(snapshots.glob(f"*/{name}"), default=None) or _download(name)
+    """Return a file of the pinned revision, or the same bytes from another cached revision, or else download it."""
+    # The cache is read directly: importing the hub's client costs time and memory, and it would call the hub.
+    snapshots = Path(hub.HF_HUB_CACHE, "models--" + EMBEDDER.repository.replace("/", "--"), "snapshots")
+    if (pinned := snapshots / EMBEDDER.revision / name).is_file():
+        return pinned
+    copies = (path for path in snapshots.glob(f"*/{name}") if path.is_file() and sha256(path) == EMBEDDER_SHA256[name])
+    return next(copies, None) or _download(name)
 
 
 def _download(name: str) -> Path:
     from huggingface_hub import hf_hub_download
 
     try:
-        return Path(hf_hub_download(_REPOSITORY, name))
+        return Path(hf_hub_download(EMBEDDER.repository, name, revision=EMBEDDER.revision))
     except Exception as error:  # The hub's client raises its HTTP library's errors, which differ by version.
         raise StartupError(
-            f"Cannot download {name} of the embedding model {_REPOSITORY}: {error} "
+            f"Cannot download {name} of the embedding model {EMBEDDER}: {error} "
             f"The first start needs the hub (or HF_ENDPOINT), or a copy of the model in {hub.HF_HUB_CACHE}."
         ) from error

@@ -17,6 +17,8 @@ _MOST_LEAN = 0.6
 
 
 class TransformersEmbedder(Embedder):
+    """Embeds with a model that the operator names."""
+
     def __init__(self, name: str) -> None:
         self._model = load_model("SentenceTransformer", name)
         # Its tokenizer cannot be shared between threads. The lock is held for one batch, so queries get their turn.
@@ -62,8 +64,8 @@ def _shared(vectors: Vectors) -> Vectors:
     return mean if mean @ mean > _MOST_LEAN**2 * vectors.var(axis=0).sum() else np.zeros_like(mean)
 
 
-def load_model(class_name: str, name: str) -> Any:
-    """From the cache where it is there, so that a later start makes no network call."""
+def load_model(class_name: str, name: str, revision: str | None = None) -> Any:
+    """Load a sentence-transformers model, from the cache if it is there, so that a later start stays offline."""
     try:
         import sentence_transformers
     except ImportError as error:
@@ -73,8 +75,8 @@ def load_model(class_name: str, name: str) -> Any:
     model_class = getattr(sentence_transformers, class_name)
     try:
         try:
-            return model_class(name, local_files_only=True)
+            return model_class(name, revision=revision, local_files_only=True)
         except OSError:
-            return model_class(name)
+            return model_class(name, revision=revision)
     except (OSError, ValueError) as error:
         raise StartupError(f"Cannot load the model {name}, which must be a hub name or a folder: {error}") from error

@@ -10,7 +10,8 @@ _DROPPED = frozenset({"$defs", "title", "default"})
 
 @cache
 def flat_schema(model: type[BaseModel]) -> dict[str, Any]:
-    """No `$ref`, which llama.cpp mishandles; closed objects with all fields required, as OpenAI's strict mode wants."""
+    """Return a model's schema without `$ref`, and with closed objects whose fields are all required."""
+    # llama.cpp mishandles `$ref`, and OpenAI's strict mode wants the rest.
     schema = model.model_json_schema()
     return _inline(schema, schema.get("$defs", {}))
 

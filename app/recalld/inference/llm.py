@@ -25,7 +25,10 @@ _OPTIONAL_FIELDS = ("max_tokens", "temperature", "response_format")
 
 
 class LLM:
-    """Thread-safe. After an outage it fails at once for a while, so that a backlog does not wait on every turn."""
+    """Asks a chat server for JSON. Thread-safe.
+
+    After an outage it fails at once for a while, so that a backlog does not wait on every turn.
+    """
 
     def __init__(
         self, base_url: str, model: str, api_key: str | None = None, timeout: float = 60.0, backoff: float = 0.5
@@ -41,7 +44,10 @@ class LLM:
     def ask(
         self, instructions: str, material: Mapping[str, Any], reply_type: type[Reply], max_tokens: int = 1024
     ) -> Reply:
-        """`material` travels as JSON in a message of its own, so that users' text stays apart from the instructions."""
+        """Return the LLM's validated reply, retrying where that may help, or raise `LLMError`.
+
+        `material` travels as JSON in a message of its own, so that users' text stays apart from the instructions.
+        """
         if time.monotonic() < self._resting_until:
             raise LLMError(self._outage, "The LLM server failed a moment ago and is being left to recover.")
         body = self._request_body(instructions, material, reply_type, max_tokens)

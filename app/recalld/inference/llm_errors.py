@@ -6,7 +6,7 @@ Failure = Literal["unreachable", "timeout", "busy", "rejected", "refused", "cut_
 
 
 class LLMError(Exception):
-    """The message never quotes the server, whose errors may repeat the prompt or the key."""
+    """A failed call to the LLM. The message never quotes the server, whose errors may repeat the prompt or the key."""
 
     def __init__(self, kind: Failure, detail: str, retry_after: float | None = None) -> None:
         super().__init__(detail)

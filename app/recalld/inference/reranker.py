@@ -1,4 +1,4 @@
-"""A cross-encoder reads the question and a text together, which is slower and surer than comparing their vectors."""
+"""Reorder results with a cross-encoder, which reads the question and a text together: slower than vectors, surer."""
 
 import threading
 from collections.abc import Sequence
@@ -8,20 +8,22 @@ import numpy as np
 
 from recalld.errors import Invalid, StartupError
 from recalld.inference.embedding_transformers import load_model
+from recalld.inference.pinned import RERANKER
 
-DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+DEFAULT_RERANKER = RERANKER.repository
 # Alone it does worse on chat than the ranker, as it sees no neighbours, speakers or dates.
-_SAY = 0.2
+# The weight was chosen on 405 questions; see docs/figures.md.
+_CROSS_ENCODER_WEIGHT = 0.2
 
 
 class Reranker:
     def __init__(self, name: str) -> None:
-        self._model = load_model("CrossEncoder", name)
+        self._model = load_model("CrossEncoder", name, RERANKER.revision if name == DEFAULT_RERANKER else None)
         self._lock = threading.Lock()
 
     def rerank(self, question: str, texts: Sequence[str], relevances: Sequence[float]) -> list[float]:
-        """The same relevances, dealt out again in the order that the ranker and the cross-encoder give together."""
-        merits = np.log(np.maximum(relevances, 1e-30)) + _SAY * self.odds(question, texts)
+        """Return the same relevances, reassigned in the order that the ranker and the cross-encoder give together."""
+        merits = np.log(np.maximum(relevances, 1e-30)) + _CROSS_ENCODER_WEIGHT * self.odds(question, texts)
         dealt = np.empty(len(texts))
         dealt[np.argsort(merits, kind="stable")] = sorted(relevances)
         return list(map(float, dealt))
@@ -34,7 +36,7 @@ class Reranker:
 
 @cache
 def load_reranker(name: str = DEFAULT_RERANKER) -> Reranker:
-    """Loaded by the first query that asks for it, so a missing extra is that request's error."""
+    """Load the reranker once. The first query that asks for it does so, and a missing extra is that query's error."""
     try:
         return Reranker(name)
     except StartupError as error:

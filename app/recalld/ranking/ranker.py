@@ -1,23 +1,97 @@
 """The fitted ranker: a quick linear score chooses whose word vectors to read, and a second one orders the records.
 
-`python -m bench.fit_ranker` writes the coefficients.
+`python -m training.ranker` writes the coefficients.
 """
 
 import json
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
-from importlib.resources import files
+from dataclasses import dataclass, replace
+from functools import cache
 from math import log
-from typing import Any
+from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recalld.domain.index import Floats
+from recalld.errors import StartupError
+from recalld.inference import pinned
+from recalld.inference.manifests import FITTED_FOLDER, FittedFile
 from recalld.ranking.candidates import Candidates
 from recalld.ranking.features import Features, quick_features, word_features
 from recalld.ranking.words import parts_to_read, word_matches
+
+# What `quick_features`, `word_features` and `outlook` can give. The fitted file must have been made for the same.
+QUICK_FEATURES = (
+    "meaning.expected",
+    "meaning.expected_of_fact",
+    "meaning.in_passage",
+    "meaning.own",
+    "neighbours.meaning",
+    "neighbours.question",
+    "neighbours.terms_before",
+    "record.dated",
+    "record.fact_of_speaker",
+    "record.in_dialogue",
+    "record.long",
+    "record.novelty",
+    "record.numeric",
+    "record.opens_session",
+    "record.passage",
+    "record.passage_to_personal",
+    "record.position",
+    "record.second_person",
+    "session.terms",
+    "speaker.about_self",
+    "speaker.assistant",
+    "speaker.assistant_asked_for",
+    "speaker.assistant_not_asked_for",
+    "speaker.named_first",
+    "terms.all_and_rare",
+    "terms.bm25",
+    "terms.identifier",
+    "terms.in_passage",
+    "terms.of_assistant",
+    "terms.only_assistant",
+    "terms.unreadable",
+    "time.mentioned",
+    "time.says_when",
+    "time.within_days",
+    "time.within_weeks",
+)
+WORD_FEATURES = (
+    "neighbours.words",
+    "neighbours.words_among_people",
+    "neighbours.words_before",
+    "session.words",
+    "words.related",
+)
+OUTLOOK_FEATURES = (
+    "need",
+    "expected",
+    "constant",
+    "meaning",
+    "some_meaning",
+    "all_terms",
+    "all_rare_terms",
+    "identifier",
+    "unreadable",
+    "time",
+    "lead",
+    "records",
+    "terms",
+    "personal",
+    "advice",
+    "names_speaker",
+)
+RANKER_FILE = FittedFile(
+    FITTED_FOLDER / "ranker.json",
+    script="python -m training.ranker --data DATA --cache CACHE",
+    base_model=pinned.EMBEDDER,
+    features=QUICK_FEATURES + WORD_FEATURES + OUTLOOK_FEATURES,
+)
 
 # Beyond a few, more records that match equally well are no sign that none of them answers.
 _RIVALS = 6
@@ -59,16 +133,31 @@ class Ranker:
         """What each signal gave to a record's log-odds."""
         signals: dict[str, float] = defaultdict(float)
         for name, values in features.items():
-            signals[name.partition(".")[0]] += self.answers["behind"] * self.full.get(name, 0) * float(values[record])
+            signals[name.partition(".")[0]] += self.answers["behind"] * self.full[name] * float(values[record])
         return {name: round(value, 3) for name, value in signals.items()}
 
 
-FITTED = Ranker(**json.loads(files("recalld.ranking").joinpath("ranker.json").read_bytes()))
+@cache
+def fitted_ranker(path: Path = RANKER_FILE.path) -> Ranker:
+    """Load a ranker's coefficients, once they are checked against their manifest."""
+    return Ranker(**json.loads(replace(RANKER_FILE, path=path).verify().read_bytes()))
+
+
+class _LoadedOnUse:
+    # Not at import: the script that replaces a stale file has to import this module.
+    def __getattr__(self, name: str) -> Any:
+        return getattr(fitted_ranker(), name)
+
+
+FITTED = cast(Ranker, _LoadedOnUse())
 
 
 def weigh(features: Features, weights: Weights) -> Floats:
     values = np.array(list(features.values()), np.float32)
-    return np.array([weights.get(name, 0) for name in features], np.float32) @ values
+    try:
+        return np.array([weights[name] for name in features], np.float32) @ values
+    except KeyError as error:
+        raise StartupError(f"The ranker has no weight for {error}. Declare it, and run: {RANKER_FILE.script}") from None
 
 
 def outlook(found: Candidates, features: Features, scores: Floats) -> dict[str, float]:

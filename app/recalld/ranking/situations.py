@@ -1,15 +1,16 @@
 """What a message calls for but does not say: "plan my dinner" needs an allergy, which the model finds unrelated.
 
-`python -m bench.fit_ranker` writes the vectors, which hold for the default model alone.
+`python -m training.ranker` writes the vectors, which hold for the default model alone.
 """
 
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
 
 from recalld.domain.index import Floats
+from recalld.inference import pinned
+from recalld.inference.manifests import FITTED_FOLDER, FittedFile
 
 _FOR_A_SITUATION, _FAINT_SIGN = 3, 0.07
 
@@ -33,8 +34,16 @@ class Situations(NamedTuple):
         return min(max(float(self.needs[0] @ vector) + in_a_situation, -1), 1)
 
 
+SITUATIONS_FILE = FittedFile(
+    FITTED_FOLDER / "situations.npy",
+    script="python -m training.ranker --data DATA --cache CACHE",
+    base_model=pinned.EMBEDDER,
+    features=Situations._fields,
+)
+
+
 @cache
 def fitted_situations() -> Situations:
-    with files("recalld.ranking").joinpath("situations.npy").open("rb") as file:
-        rows = np.load(file).astype(np.float32)
+    """Load the vectors, once they are checked against their manifest."""
+    rows = np.load(SITUATIONS_FILE.verify()).astype(np.float32)
     return Situations(*np.split(rows, [len(rows) // 2, -1]))

@@ -9,11 +9,11 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from bench.fitting.changes import Example, examples
 from bench.report import data_parser, print_table
 from recalld.understanding.changes.compare import is_worth_asking, outcome_at
 from recalld.understanding.changes.features import features_of
 from recalld.understanding.changes.model import WEIGHTS, ChangeModel
+from training.rules.change_examples import Example, examples
 
 NETWORKS, UNITS, STEPS, RATE, PENALTY = 4, 12, 250, 0.02, 5.0
 WITHOUT_VECTORS_WEIGHT = 0.2

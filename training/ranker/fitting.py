@@ -7,15 +7,15 @@ from functools import partial
 
 import numpy as np
 
-from bench.fitting.regression import Lists, fit_listwise, fit_logistic
-from bench.fitting.stores import Task
 from recalld.domain.records import Filters
 from recalld.ranking.candidates import Candidates
 from recalld.ranking.features import Features, quick_features
-from recalld.ranking.ranker import Ranker, Weights, outlook, weigh
+from recalld.ranking.ranker import QUICK_FEATURES, WORD_FEATURES, Ranker, Weights, outlook, weigh
 from recalld.services.search.candidates import gather
 from recalld.store.database import Connection
 from recalld.store.index.reading import read_words
+from training.ranker.regression import Lists, fit_listwise, fit_logistic
+from training.ranker.stores import Task
 
 Tasks = dict[str, list[Task]]
 
@@ -59,9 +59,9 @@ class Example:
 
 
 def fit(conn: Connection, tasks: Tasks) -> Ranker:
-    ranker = Ranker(fit_weights(examples(conn, tasks, _quick_view)), {}, {}, {}, {})
-    ranker = replace(ranker, full=fit_weights(examples(conn, tasks, partial(full_view, conn, ranker))))
-    return calibrated(conn, tasks, ranker)
+    ranker = Ranker(fit_weights(examples(conn, tasks, _quick_view), QUICK_FEATURES), {}, {}, {}, {})
+    full = fit_weights(examples(conn, tasks, partial(full_view, conn, ranker)), QUICK_FEATURES + WORD_FEATURES)
+    return calibrated(conn, tasks, replace(ranker, full=full))
 
 
 def examples(
@@ -82,8 +82,9 @@ def full_view(conn: Connection, ranker: Ranker, found: Candidates) -> tuple[Feat
     return ranker.features(found, partial(read_words, conn)), ranker.quick_scores(found)
 
 
-def fit_weights(sets: dict[str, list[Example]]) -> Weights:
-    names = sorted({name for some in sets.values() for example in some for name in example.features})
+def fit_weights(sets: dict[str, list[Example]], features: tuple[str, ...]) -> Weights:
+    """Fit a weight for each feature. One that no example has gets zero."""
+    names = sorted(features)
     lists = [_lists(some, names, IMPORTANCE[name][0]) for name, some in sets.items()]
     never_negative = np.array([name.startswith(MATCHING_SIGNALS) for name in names])
     return _named(names, fit_listwise(lists, never_negative, SHRINKAGE))

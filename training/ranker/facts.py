@@ -9,8 +9,8 @@ from pathlib import Path
 
 from bench import cases
 from bench.datasets.common import Half, Question, half_of
-from bench.fitting.sets import NOW, Case, record
 from recalld.domain.records import Record
+from training.ranker.sets import NOW, Case, record
 
 SIZES = (1, 1, 2, 3, 3, 6, 12, 25, 50, 80)
 OWNERS = 480

@@ -1,10 +1,11 @@
 """Fit the vectors of the situations, by ridge regression on the model-labelled lists beside this file."""
 
 import numpy as np
+from sklearn.linear_model import Ridge
 
-from bench.fitting.facts import read_lines
 from recalld.inference.embedding import Embedder, unit
 from recalld.ranking.situations import Situations
+from training.ranker.facts import read_lines
 
 RIDGE = 3
 SHARE_OF_REQUESTS = 0.25
@@ -38,4 +39,4 @@ def _needs(requests: np.ndarray, general: np.ndarray) -> np.ndarray:
 
 
 def _ridge(inputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    return np.linalg.solve(inputs.T @ inputs + RIDGE * np.eye(inputs.shape[1]), inputs.T @ targets).T
+    return np.atleast_2d(Ridge(alpha=RIDGE, fit_intercept=False).fit(inputs, targets).coef_)

@@ -9,11 +9,9 @@ from pathlib import Path
 from tqdm import tqdm
 
 from bench.datasets.common import Half, Question
-from bench.fitting import captured, facts, lookups, sets
-from bench.fitting.cache import CachedEmbedder
+from recalld.domain import question as reading
 from recalld.domain.records import Owner, OwnerName
 from recalld.inference.embedding import load_embedder
-from recalld.ranking import question as reading
 from recalld.services.core.indexing import prepare
 from recalld.services.search.recall import ask
 from recalld.settings import Settings
@@ -21,6 +19,8 @@ from recalld.store import owners, records
 from recalld.store.database import open_database
 from recalld.store.index import writing as index_writing
 from recalld.store.migrate import migrate
+from training.ranker import captured, facts, lookups, sets
+from training.ranker.cache import CachedEmbedder
 
 SETS = {
     "locomo": sets.locomo_cases,

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.fit_worth import read_labels, term_vectors
 from recalld.text.terms import terms
 from recalld.understanding.facts import safety
+from training.rules.fit_worth import read_labels, term_vectors
 
 LIST = Path(safety.__file__).with_name("intangibles.txt")
 RIDGE = 10.0

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bench.cases import LABELLED, parts, read_labelled
+from bench.cases import parts, read_labelled
 from bench.datasets import memora
-from bench.fitting.captured import locomo_captured, longmemeval_captured
-from bench.fitting.sets import record
 from bench.updates import preference_changes
 from recalld.inference.embedding import DEFAULT_MODEL, load_embedder
 from recalld.understanding.changes.pairs import ComparedMemory, Pair
 from recalld.understanding.facts import Turn, extract
+from training.ranker.captured import locomo_captured, longmemeval_captured
+from training.ranker.sets import record
 
 # The rules were written from the development pairs, so those flatter them.
 WRITTEN = {"pairs_fitting": 1.0, "pairs_casual_development": 1.0, "pairs_development": 0.5}
@@ -58,7 +58,7 @@ def _crossed() -> Iterator[Example]:
 
 def _profiles() -> Iterator[Example]:
     """Each line holds facts about one person or thing that are all true at once."""
-    for line in (LABELLED / "profiles.txt").read_text(encoding="utf-8").splitlines():
+    for line in (Path(__file__).with_name("labelled") / "profiles.txt").read_text(encoding="utf-8").splitlines():
         claims = [_claim(text) for text in parts(line)]
         for later in claims:
             others = [each for each in claims if each is not later]

@@ -6,9 +6,10 @@ from itertools import islice
 from pathlib import Path
 
 from bench.datasets.common import Half
-from bench.fitting.sets import Case, locomo_cases, longmemeval_cases, record
+from recalld import understanding
+from recalld.domain.facts import Turn
 from recalld.domain.records import Record
-from recalld.understanding.facts import Turn, extract
+from training.ranker.sets import Case, locomo_cases, longmemeval_cases, record
 
 LONGMEMEVAL_HISTORIES = 30
 
@@ -41,4 +42,4 @@ def _facts(before: Record | None, event: Record) -> list[str]:
         return []
     previous = before.text if before and before.session_id == event.session_id else ""
     turn = Turn(text=event.text, time=event.local_time, speaker=event.name, previous=previous, earlier=(previous,))
-    return [fact.text for fact in extract(turn)]
+    return [fact.text for fact in understanding.extract(turn)]

@@ -8,9 +8,9 @@ from itertools import product
 from pathlib import Path
 
 from bench.datasets.common import Half, Question
-from bench.fitting.sets import Case, memora_cases, record
 from recalld.domain.records import Record
 from recalld.text.terms import located_terms
+from training.ranker.sets import Case, memora_cases, record
 
 TURNS = 400
 SHAPES = ("ERR_{}", "INV-{}", "{}", "v2.{}", "PRJ{}", "job_{}.py")

@@ -1,0 +1,21 @@
+"""The models that recalld downloads by itself, each at one revision, so that a change on the hub changes no result."""
+
+from typing import NamedTuple
+
+
+class HubModel(NamedTuple):
+    """A model on the Hugging Face hub, at one commit."""
+
+    repository: str
+    revision: str
+
+    def __str__(self) -> str:
+        return f"{self.repository}@{self.revision}"
+
+
+EMBEDDER = HubModel("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9")
+EMBEDDER_SHA256 = {
+    "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    "onnx/model_quantized.onnx": "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+}
+RERANKER = HubModel("cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a")

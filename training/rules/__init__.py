@@ -1,0 +1,1 @@
+"""The fits behind the rules in `recalld.understanding`."""
