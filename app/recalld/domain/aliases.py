@@ -9,6 +9,8 @@ _LOOSE_ROLES = ("friend", "colleague", "neighbour", "partner", "roommate", "flat
 
 
 class Alias(NamedTuple):
+    """A name and role under which an entity is mentioned."""
+
     key: str
     role: str
     part: str
@@ -20,7 +22,7 @@ def first_word(key: str) -> str:
 
 
 def resolve(aliases: Collection[Alias], not_people: Collection[str], ended: Collection[Alias]) -> dict[Alias, Alias]:
-    """The alias that stands for each one's entity. What could be either of two entities stays one of its own.
+    """Return the alias that stands for each one's entity. What could be either of two entities stays one of its own.
 
     `not_people` are keys that no first name is short for; `ended` are aliases whose role no longer holds.
     """
@@ -44,7 +46,10 @@ def resolve(aliases: Collection[Alias], not_people: Collection[str], ended: Coll
 
 
 def _known_otherwise(named: list[Alias], full_names: dict[str, str]) -> set[str]:
-    """ "My sister Maya" is not short for "my colleague Maya Chen"."""
+    """Return the short names whose roles rule out their full name.
+
+    "My sister Maya" is not short for "my colleague Maya Chen".
+    """
     roles: defaultdict[str, set[str]] = defaultdict(set)
     for each in named:
         roles[each.key] |= {each.role} - {""}
@@ -52,7 +57,10 @@ def _known_otherwise(named: list[Alias], full_names: dict[str, str]) -> set[str]
 
 
 def _person(name: str, role: str, roles: set[str]) -> Alias:
-    """ "My sister Maya" and "my dentist Maya" are two people, and "Maya" alone could be either."""
+    """Return the alias of a named person, with the role if that tells two people apart.
+
+    "My sister Maya" and "my dentist Maya" are two people, and "Maya" alone could be either.
+    """
     mine = {each for each in roles if each.startswith("my ")}
     are_two = len(mine) > 1 and not all(each.endswith(_LOOSE_ROLES) for each in mine) and " " not in name
     return Alias(name, role if are_two and role in mine else "", "")

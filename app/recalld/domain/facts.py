@@ -32,6 +32,8 @@ class Turn:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Fact:
+    """A fact extracted from a turn."""
+
     text: str
     """Stands alone. A named speaker's fact starts with the name: "Ana: I live in Oslo."."""
     span: Span
@@ -47,6 +49,8 @@ Bearing = Literal["repeat", "replace", "dispute", "add"]
 
 
 class Comparison(Enum):
+    """How a later memory relates to an earlier one, and the reason that is shown for it."""
+
     SAME = "repeat", "It says the same again."
     BOTH_HOLD = "add", "Both can hold."
     SAME_KEY = "replace", "A later memory has the same key."

@@ -9,6 +9,8 @@ _TITLES = frozenset({"dr", "mr", "mrs", "ms", "prof", "sir", "queen", "king", "c
 
 
 class Mention(NamedTuple):
+    """A name or role by which a text refers to an entity."""
+
     name: str
     type: EntityType | None = None
     """None where the text does not tell."""
@@ -27,11 +29,13 @@ _SELF = Mention("Me", "person")
 
 
 class Triple(NamedTuple):
+    """A typed relation between two mentions."""
+
     subject: Mention
     type: str
     object: Mention
 
 
 def me(speaker: str | None) -> Mention:
-    """Who "I" is."""
+    """Return the mention that "I" stands for."""
     return Mention(speaker, "person") if speaker else _SELF

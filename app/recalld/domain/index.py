@@ -50,6 +50,8 @@ class Part:
 
 @dataclass(frozen=True, slots=True)
 class IndexEntry:
+    """The vectors, terms and flags under which one record is indexed."""
+
     vector: Floats
     parts: list[Part]
     speaker: int
@@ -75,7 +77,7 @@ class Pool:
         return len(self.headers)
 
     def cosines(self, vectors: Floats) -> Floats:
-        """With one vector, or a row for each of several."""
+        """Return each part's cosine with one vector, or a row of cosines for each of several."""
         cosines: Floats = (self.vectors.astype(np.float32) @ vectors.T).T * self.headers["scale"]
         return cosines
 
@@ -87,15 +89,17 @@ class Pool:
 
 
 def term_keys(terms: Iterable[str]) -> Keys:
+    """Return the 32-bit hash of each term."""
     return np.array([zlib.crc32(term.encode()) for term in terms], "<u4")
 
 
 def signs(vectors: Floats) -> NDArray[np.uint8]:
+    """Return the sign bits of the vectors, packed into bytes."""
     return np.packbits(vectors > 0, axis=-1)
 
 
 def packed_signs(vectors: Floats) -> NDArray[np.uint64]:
-    """The signs as 64-bit numbers, the last filled up with zeros."""
+    """Return the signs as 64-bit numbers, the last filled up with zeros."""
     bits = signs(vectors)
     if spare := -bits.shape[-1] % 8:
         bits = np.concatenate([bits, np.zeros((*bits.shape[:-1], spare), np.uint8)], axis=-1)
@@ -117,4 +121,5 @@ class Statistics:
 
     @property
     def rarity(self) -> Floats:
+        """Each term's inverse document frequency."""
         return np.log((self.records + _UNSEEN_RECORDS) / (self.frequencies + 0.5))

@@ -7,7 +7,7 @@ LONGEST_QUESTION = 400
 
 @dataclass(frozen=True, slots=True)
 class Lesson:
-    """That a record is right or wrong for a question."""
+    """A voter's feedback that a record is right or wrong for a question."""
 
     record: int
     voter: str

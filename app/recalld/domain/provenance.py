@@ -87,7 +87,7 @@ def backed_by(delta: Delta, source: Fields) -> Delta:
 
 
 def _states(memory: Record, log: Sequence[Change]) -> list[Fields]:
-    """The fields before the first change and after each."""
+    """Return the fields before the first change and after each."""
     names = {*NO_WORDS, *(name for change in log for name in change.previous if name in _REPLAYED)}
     states = [{name: getattr(memory, name) for name in names}]
     for change in reversed(log):

@@ -65,18 +65,21 @@ class Question:
         return self.intent.text
 
     def undated(self) -> "Question":
-        """For fiction, whose dates are not the calendar's."""
+        """Return the question without its dates. This is for fiction, whose dates are not the calendar's."""
         return replace(self, in_date=np.zeros_like(self.in_date), periods=[], past_periods=[])
 
     def term_weights(self, rarity: Floats, is_name: Marks) -> Floats:
-        """Each term's share. A speaker's name says whose turn to look for, and a date when: neither says what."""
+        """Return each term's share of the question.
+
+        Names and dates weigh little: they say whose turn to look for and when, but not what.
+        """
         roles = np.where(is_name, _NAME_WEIGHT, np.where(self.in_date, _DATE_WEIGHT, 1))
         weights = rarity * roles * np.sqrt(np.square(self.words).sum(axis=1))
         total = _DATE_WEIGHT if self.in_date.all() else 1
         return np.asarray(weights * (total / (weights.sum() + 1e-12)), np.float32)
 
     def subject(self, is_name: Marks) -> Floats:
-        """The vector without the speakers' names and the dates."""
+        """Return the vector without the speakers' names and the dates."""
         left_out = is_name | self.in_date
         if np.count_nonzero(left_out) in (0, len(left_out)) or self.words.shape[1] != len(self.vector):
             return self.vector
@@ -86,6 +89,8 @@ class Question:
 
 
 class Hop(NamedTuple):
+    """The follow-up question that leads from a first fact to a second."""
+
     question: str
     name: str
     """What the second fact has to mention."""
@@ -94,6 +99,8 @@ class Hop(NamedTuple):
 
 
 class Descriptions(NamedTuple):
+    """The ways in which a memory could word a description such as "my mother"."""
+
     terms: list[str]
     """Index terms: "mother" and "mum" for "my mother"."""
     openings: list[str]

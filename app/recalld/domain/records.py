@@ -34,7 +34,7 @@ def new_id() -> str:
 
 
 def is_searchable(text: str) -> bool:
-    """False for a message without text, and for one in which blanking left no word."""
+    """Whether a text can be indexed: not if it is empty, or if blanking left no word."""
     return any(map(str.isalnum, text)) if BLANK in text else bool(text.strip())
 
 
@@ -55,6 +55,8 @@ class OwnerName:
 
 @dataclass(frozen=True, slots=True)
 class Owner:
+    """A user or a space within a tenant, to which records belong."""
+
     number: int
     tenant: str
     kind: OwnerKind
@@ -144,6 +146,7 @@ class Record:
         return previous
 
     def status(self, now: float) -> Status:
+        """Return the record's status at `now`."""
         if has_ended(self.superseded_at, now):
             return "superseded"
         if has_ended(self.ends_at, now):
@@ -153,7 +156,7 @@ class Record:
         return "candidate" if self.candidate else "active"
 
     def can_be_forgotten(self, now: float) -> bool:
-        """One that was replaced still answers questions about its own time."""
+        """Whether there is still something to forget. A replaced record still answers questions about its own time."""
         return self.superseded_by is not None or not has_ended(self.ends_at, now)
 
     def held_at(self, time: float) -> bool:
@@ -179,7 +182,7 @@ class Filters:
 
 
 def by_owner(keys: Iterable[tuple[int, int]]) -> defaultdict[int, list[int]]:
-    """Pairs of an owner's and a record's number, as lists of the second under the first."""
+    """Group pairs of owner and record numbers into lists of record numbers by owner."""
     numbers = defaultdict(list)
     for owner, number in keys:
         numbers[owner].append(number)
@@ -209,13 +212,16 @@ def holds(record: Lifetime, time: float) -> bool:
 
 
 def is_retired(record: Lifetime, time: float) -> bool:
-    """Whether a record is superseded or expired at that time. One that has merely lapsed, such as a trip, was not wrong."""
+    """Whether a record is superseded or expired at that time.
+
+    One that has merely lapsed, such as a trip, was not wrong.
+    """
     has_gap = any(start <= time < end for start, end in record.gaps)
     return has_gap or has_ended(record.superseded_at, time) or has_ended(record.expires_at, time)
 
 
 def periods(start: float, gaps: list[list[float]], end: float | None) -> Iterator[tuple[float, float | None]]:
-    """The stretches of time in which a record held."""
+    """Yield the stretches of time in which a record held."""
     for gap_start, gap_end in gaps:
         yield start, gap_start
         start = gap_end
@@ -224,6 +230,7 @@ def periods(start: float, gaps: list[list[float]], end: float | None) -> Iterato
 
 
 def earliest(*times: float | None) -> float | None:
+    """Return the earliest of the times that are set, or None."""
     known = [time for time in times if time is not None]
     return min(known) if known else None
 
@@ -243,6 +250,8 @@ def is_same_text(sent: str, stored: str) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class ParsedPassage:
+    """A passage as read from a document, before it is stored."""
+
     text: str
     heading: str | None
     page: int | None

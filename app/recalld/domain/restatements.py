@@ -16,5 +16,7 @@ Sense = Literal["states", "repeats", "asks", "names", "other"]
 
 
 class Restatement(NamedTuple):
+    """A span of a message, and how it bears on a fact."""
+
     span: Span
     sense: Sense

@@ -13,7 +13,7 @@ _JUST_BELOW = 0.999
 
 
 class Link(NamedTuple):
-    """What joins `record` to another record, which the fields from `number` on describe.
+    """A link from `record` to another record, which the fields from `number` on describe.
 
     An event `states` a memory's fact from `start` to `end`, or `forgets` it. A memory has a `source` event, or is in a
     `dispute`. Any record may have a `correction`; a memory that was forgotten is its own.
@@ -128,6 +128,7 @@ Results = Mapping[Key, SearchResult]
 
 
 def best_first(results: Iterable[SearchResult]) -> list[SearchResult]:
+    """Sort results by score; among equals, current ones and then later ones come first."""
     return sorted(results, key=lambda result: (-result.score, result.outdated, -result.record.occurred_at))
 
 

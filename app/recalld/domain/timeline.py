@@ -58,6 +58,8 @@ class Ruling:
 
 @dataclass(slots=True)
 class Validity:
+    """When a memory stopped holding, and the earlier gaps in which it did not hold."""
+
     superseded_at: float | None = None
     ruling: Ruling | None = None
     """What ended it."""
@@ -104,7 +106,7 @@ def needs_all_assertions(memory: int, ends: Mapping[int, Sequence[Assertion]], r
 
 
 def outranks(new: Ruling, standing: Ruling) -> bool:
-    """Whether a new ruling takes the place of the one that stands for its pair."""
+    """Whether a new ruling replaces the standing one for its pair."""
     if new.judge == standing.judge == "inference":
         # A second look at the same two texts must not flip them back and forth.
         return (standing.relation, new.relation) == ("dispute", "replace")

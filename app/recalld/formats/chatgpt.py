@@ -63,7 +63,10 @@ def is_chatgpt(content: Any) -> bool:
 
 
 def event_lines(content: Any, owner: dict[str, str]) -> Iterator[Line]:
-    """Oldest conversation first, so that facts are captured in the order in which they were said."""
+    """Yield an event line for each message shown.
+
+    The oldest conversation comes first, so that facts are captured in the order in which they were said.
+    """
     if not owner:
         raise Invalid("ChatGPT's export names no owner. Give --user or --space.")
     if not isinstance(content, list):
@@ -113,7 +116,7 @@ def _newest_leaf(conversation: _Conversation) -> str | None:
 
 
 def _shown_words(markup: re.Match[str]) -> str:
-    """A name or a link stands in its sentence. Citations and widgets do not."""
+    """Return the words that markup shows: a name or a link's text, but nothing for citations and widgets."""
     kind, _, rest = (markup[1] or "").partition("\ue202")
     words = rest.partition("\ue202")[0]
     if not kind.endswith("entity"):

@@ -16,26 +16,28 @@ from recalld.formats.reading import MOST_PASSAGES, ParsedDocument, check_size
 
 READING_SECONDS = 180
 READING_MEMORY = 2 * 2**30
-_SMALL = 100_000
+# Set by hand: a text this small does not repay starting a process.
+_MAX_IN_PROCESS_SIZE = 100_000
 _REFUSALS = {error.status: error for error in (Invalid, TooLarge)}
 
 
 def read_document(content: str | bytes, format: Format) -> ParsedDocument:
+    """Parse a document into redacted passages, or raise `Invalid` or `TooLarge`."""
     check_size(len(content))
     if isinstance(content, str) and format in {"pdf", "docx"}:
         raise Invalid(f"A {format} document must be sent as a multipart file, not as `text`.")
-    if format in {"pdf", "docx"} or len(content) > _SMALL:
+    if format in {"pdf", "docx"} or len(content) > _MAX_IN_PROCESS_SIZE:
         return _read_in_child(content, format)
     return _read(content, format)
 
 
 def _read(content: str | bytes, format: Format) -> ParsedDocument:
-    reading = _parse(content, format)
-    if not reading.passages:
+    document = _parse(content, format)
+    if not document.passages:
         raise Invalid("The document holds no text. To remove a document, delete it.")
-    if len(reading.passages) > MOST_PASSAGES:
+    if len(document.passages) > MOST_PASSAGES:
         raise TooLarge(f"The document has over {MOST_PASSAGES:,} passages. Split it into several.")
-    return reading
+    return document
 
 
 def _parse(content: str | bytes, format: Format) -> ParsedDocument:
@@ -57,7 +59,7 @@ def _read_in_child(content: str | bytes, format: Format) -> ParsedDocument:
     try:
         child = subprocess.run(command, input=data, capture_output=True, timeout=READING_SECONDS, check=False)
     except subprocess.TimeoutExpired:
-        raise TooLarge(f"ParsedDocument the file took over {READING_SECONDS} seconds. Split it into several.") from None
+        raise TooLarge(f"Reading the file took over {READING_SECONDS} seconds. Split it into several.") from None
     if child.returncode:
         raise _failure(child.stderr, format)
     reply = json.loads(child.stdout)
@@ -67,12 +69,10 @@ def _read_in_child(content: str | bytes, format: Format) -> ParsedDocument:
 
 
 def _failure(traceback: bytes, format: Format) -> Invalid | TooLarge:
-    """Names only the class of the parser's error, whose message may quote the file."""
+    """Return the error for a failed parser. It names only the exception's class, as the message may quote the file."""
     cause = traceback.decode(errors="replace").strip().rpartition("\n")[2].partition(":")[0].rpartition(".")[2]
     if cause == "MemoryError":
-        return TooLarge(
-            f"ParsedDocument the file takes over {READING_MEMORY // 2**30} GB of memory. Split it into several."
-        )
+        return TooLarge(f"Reading the file takes over {READING_MEMORY // 2**30} GB of memory. Split it into several.")
     cause = f" ({cause})" if cause.isidentifier() else ""
     return Invalid(f"The file is broken or is not {format}{cause}. Check that it opens, and save it again.")
 

@@ -17,6 +17,7 @@ _PART = re.compile(r"conversations(-\d+)?\.json")
 
 
 def is_our_own(path: Path) -> bool:
+    """Whether the path is recalld's own export."""
     if path.is_dir():
         return False
     # A pipe cannot be read twice.
@@ -28,6 +29,7 @@ def is_our_own(path: Path) -> bool:
 
 
 def converted(path: Path, owner: dict[str, str], warn: Callable[[str], None]) -> Iterator[Line]:
+    """Return a ChatGPT or mem0 export as lines of recalld's export."""
     if path.is_dir() or path.suffix.lower() == ".zip" or zipfile.is_zipfile(path):
         parts = _unpacked_parts(path) if path.is_dir() else _archived_parts(path)
         return (line for part in parts for line in chatgpt.event_lines(part, owner))
@@ -40,7 +42,7 @@ def converted(path: Path, owner: dict[str, str], warn: Callable[[str], None]) ->
 
 
 def _unpacked_parts(folder: Path) -> Iterator[Any]:
-    """Some browsers unpack a zip as they download it."""
+    """Yield the conversation files of a folder. Some browsers unpack a zip as they download it."""
     for name in _part_names(folder, [file.name for file in folder.iterdir()]):
         yield parse_json((folder / name).read_bytes(), name)
 
@@ -57,7 +59,7 @@ def _archived_parts(path: Path) -> Iterator[Any]:
 
 
 def _part_names(export: Path, names: list[str]) -> list[str]:
-    """A large export has its conversations in several numbered files."""
+    """Return the names of the conversation files, of which a large export has several."""
     if parts := sorted(name for name in names if _PART.fullmatch(PurePosixPath(name).name)):
         return parts
     if any(name.lower().endswith(".zip") for name in names):

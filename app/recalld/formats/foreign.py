@@ -14,6 +14,7 @@ Shape = TypeVar("Shape", bound=BaseModel)
 
 
 def parse_json(content: bytes, name: str) -> Any:
+    """Parse JSON without the characters that cannot be stored, or raise `Invalid`."""
     try:
         return json.loads(content, object_hook=_storable)
     except (ValueError, RecursionError) as error:
@@ -21,6 +22,7 @@ def parse_json(content: bytes, name: str) -> Any:
 
 
 def shaped(shape: type[Shape], value: Any, where: str) -> Shape:
+    """Validate a value against a model, or raise `Invalid` with its first fault."""
     try:
         return shape.model_validate(value)
     except ValidationError as error:
@@ -30,12 +32,12 @@ def shaped(shape: type[Shape], value: Any, where: str) -> Shape:
 
 
 def stable_id(*parts: str) -> str:
-    """The same entry always gets the same id, so importing it again changes nothing."""
+    """Return an id derived from the parts, so that importing an entry again changes nothing."""
     return uuid.uuid5(uuid.NAMESPACE_OID, json.dumps(parts)).hex
 
 
 def _storable(fields: dict[str, Any]) -> dict[str, Any]:
-    """Chats hold pasted NULs and halves of emoji, and nobody could mend those in an export by hand."""
+    """Strip pasted NULs and halves of emoji from the fields, as nobody could mend those in an export by hand."""
     return {name: _cleaned(value) for name, value in fields.items()}
 
 

@@ -11,7 +11,7 @@ from recalld.errors import Invalid, TooLarge
 
 
 def numbered_objects(file: IO[bytes]) -> Generator[tuple[int, dict[str, Any]], None, None]:
-    """Each object with the number of its line. Blank lines are passed over."""
+    """Yield each object with the number of its line. Blank lines are passed over."""
     encoding = json.detect_encoding(file.read(4))
     file.seek(0)
     with io.TextIOWrapper(file, encoding, errors="surrogateescape") as text:

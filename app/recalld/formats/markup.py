@@ -21,6 +21,7 @@ _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 
 
 def decoded(content: str | bytes) -> str:
+    """Return the content as text in its detected encoding, or raise `Invalid` if it is binary."""
     text = content if isinstance(content, str) else content.decode(detect(content).codec or "utf-8", "replace")
     if "\x00" in text or text.startswith("%PDF-"):
         raise Invalid("The file is not text. Give it the ending of its real format, or save it as UTF-8.")
@@ -62,12 +63,12 @@ def _check_package(content: bytes) -> None:
 
 
 def _split(text: str, find_headings: Callable[[str], list[Heading]]) -> ParsedDocument:
-    reading, splitter = ParsedDocument(), Splitter()
-    text = reading.admit(text)
+    document, splitter = ParsedDocument(), Splitter()
+    text = document.admit(text)
     headings = [heading for heading in find_headings(text) if len(heading.title) <= LONGEST_HEADING]
     splitter.add(text.replace(HEADING_MARK, " "), headings)
-    reading.passages = splitter.passages
-    return reading
+    document.passages = splitter.passages
+    return document
 
 
 def _marked_headings(text: str) -> list[Heading]:

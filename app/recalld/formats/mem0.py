@@ -27,7 +27,10 @@ class _Mem0Memory(BaseModel):
 
 
 def memory_lines(content: Any, owner: dict[str, str]) -> Iterator[Line]:
-    """A `user_id` in `owner` takes every memory. A `space_id` takes those that name no user."""
+    """Yield a line for each memory.
+
+    A `user_id` in `owner` takes every memory. A `space_id` takes those that name no user.
+    """
     memories = [shaped(_Mem0Memory, each, f"memory {number}") for number, each in enumerate(_entries(content), 1)]
     if "user_id" in owner and len({memory.user_id for memory in memories if memory.user_id}) > 1:
         raise Invalid("The file holds memories of several users. Leave out --user, so that they stay apart.")
@@ -69,7 +72,10 @@ def _line(memory: _Mem0Memory, owner: dict[str, str]) -> Line:
 
 
 def _end(expiration: date | datetime | None) -> date | None:
-    """mem0 hides a memory after its last day but keeps it, whereas `expires_at` would erase it."""
+    """Return the `lapses_at` for an expiration date.
+
+    mem0 hides a memory after its last day but keeps it, whereas `expires_at` would erase it.
+    """
     if expiration is None or isinstance(expiration, datetime):
         return expiration
     return expiration + timedelta(1) if expiration.year < 9998 else None

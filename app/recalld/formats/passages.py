@@ -11,8 +11,9 @@ LONGEST_PASSAGE = 2400
 LONGEST_HEADING = 300
 # Short paragraphs are joined until they reach this length. Filling passages to the brim instead would let one edit
 # move every later boundary, and no passage after it would count as unchanged.
-_ENOUGH = 600
-_PIECE = 1400
+_JOIN_THRESHOLD = 600
+# An overlong paragraph is cut into pieces of at most this length. Both lengths are set by hand.
+_MAX_PIECE_LENGTH = 1400
 _PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*+\n")
 _WRAPPED_LINE = re.compile(r"\n(?=[a-zß-ÿа-я])")
 
@@ -48,14 +49,14 @@ class Splitter:
 
 
 def unwrapped(text: str) -> str:
-    """Joins the lines that were broken in mid-sentence. The length stays the same."""
+    """Join the lines that were broken in mid-sentence. The length stays the same."""
     return _WRAPPED_LINE.sub(" ", text)
 
 
 def _joined(pieces: Iterator[Span]) -> list[Span]:
     spans: list[Span] = []
     for start, end in pieces:
-        if spans and spans[-1][1] - spans[-1][0] < _ENOUGH and end - spans[-1][0] <= LONGEST_PASSAGE:
+        if spans and spans[-1][1] - spans[-1][0] < _JOIN_THRESHOLD and end - spans[-1][0] <= LONGEST_PASSAGE:
             start = spans.pop()[0]
         spans.append((start, end))
     return spans
@@ -65,7 +66,7 @@ def _pieces(text: str, section: Span) -> Iterator[Span]:
     for paragraph in _paragraphs(text, section):
         start, end = trimmed(text, paragraph)
         while end - start > LONGEST_PASSAGE:
-            cut = start + _best_cut(text[start : start + _PIECE])
+            cut = start + _best_cut(text[start : start + _MAX_PIECE_LENGTH])
             yield trimmed(text, (start, cut))
             start = _next_word(text, cut)
         if start < end:
@@ -81,10 +82,10 @@ def _paragraphs(text: str, section: Span) -> Iterator[Span]:
 
 
 def _best_cut(window: str) -> int:
-    """After the last whole sentence; failing that, after the last whole word."""
+    """Return where to cut: after the last whole sentence or, failing that, the last whole word."""
     whole_sentences = sentence_spans(unwrapped(window))[:-1]
     cuts = [whole_sentences[-1][1] if whole_sentences else 0, window.rfind(" "), len(window)]
-    return next(cut for cut in cuts if cut >= _ENOUGH)
+    return next(cut for cut in cuts if cut >= _JOIN_THRESHOLD)
 
 
 def _next_word(text: str, position: int) -> int:

@@ -30,21 +30,21 @@ def read_pdf(content: bytes) -> ParsedDocument:
 
 
 def _read(pdf: PdfReader) -> ParsedDocument:
-    reading, splitter = ParsedDocument(), Splitter()
+    document, splitter = ParsedDocument(), Splitter()
     bookmarks = _bookmarks_by_page(pdf)
     for index, page in enumerate(pdf.pages):
-        text = reading.admit(_HYPHENATION.sub("", page.extract_text().translate(_LIGATURES)) + "\n")
+        text = document.admit(_HYPHENATION.sub("", page.extract_text().translate(_LIGATURES)) + "\n")
         splitter.add(unwrapped(text), list(_located(bookmarks[index], text)), page=index + 1)
-    reading.passages = splitter.passages
-    if not reading.passages:
+    document.passages = splitter.passages
+    if not document.passages:
         raise Invalid("The PDF has no text layer: it is scanned or blank. Run OCR on it first.")
-    if missing := len(pdf.pages) - len({passage.page for passage in reading.passages}):
-        reading.warnings.append(f"{missing} of {len(pdf.pages)} pages gave no text: they are scanned or blank.")
-    return reading
+    if missing := len(pdf.pages) - len({passage.page for passage in document.passages}):
+        document.warnings.append(f"{missing} of {len(pdf.pages)} pages gave no text: they are scanned or blank.")
+    return document
 
 
 def _opened(content: bytes) -> PdfReader:
-    """A PDF that only restricts printing or copying opens with the empty password."""
+    """Open the PDF. One that only restricts printing or copying opens with the empty password."""
     pdf = PdfReader(io.BytesIO(content))
     if pdf.is_encrypted and pdf.decrypt("") == PasswordType.NOT_DECRYPTED:
         raise Invalid("The PDF is encrypted. Save a copy without the password.")
@@ -65,7 +65,7 @@ def _flattened(outline: list[Any], level: int) -> Iterator[tuple[int, Any]]:
 
 
 def _located(bookmarks: list[tuple[int, str]], text: str) -> Iterator[Heading]:
-    """A heading starts at the line that spells its title, or else where the one before it ended."""
+    """Yield a heading for each bookmark: at the line that spells its title, or else where the one before ended."""
     end = 0
     for level, title in bookmarks:
         line = re.compile(rf"^[\d. ]{{0,12}}{re.escape(title)} *$", re.MULTILINE | re.IGNORECASE).search(text, end)

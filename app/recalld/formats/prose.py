@@ -16,7 +16,10 @@ def _heading(heading: Element, title: str) -> str:
 
 
 def _table(table: Element, _: str) -> str:
-    """turbohtml's own rendering stays HTML where Markdown has no form for a table, as with merged cells."""
+    """Render a table as lines of cells.
+
+    turbohtml's own rendering stays HTML where Markdown has no form for a table, as with merged cells.
+    """
     rows = (row.select("th, td") if row.tag == "tr" else [row] for row in table.select("caption, tr"))
     return "\n".join(" | ".join(" ".join(cell.to_markdown(_AS_PROSE).split()) for cell in row) for row in rows)
 
@@ -31,6 +34,7 @@ _AS_PROSE = Markdown(
 
 
 def as_prose(html: str) -> str:
+    """Return a page's content as plain Markdown, with its headings marked."""
     page = turbohtml.parse(html, positions=False)
     page.remove(_NOT_CONTENT)
     for link in page.select("a[href^='#']"):

@@ -48,6 +48,8 @@ class _Entry(Request):
 
 @dataclass(slots=True)
 class Case:
+    """A question, with the ids and texts that should answer it."""
+
     line: int
     question: str
     user_id: str | None
@@ -58,7 +60,7 @@ class Case:
 
 
 def read_cases(content: bytes) -> tuple[list[Case], list[str]]:
-    """The questions, with rows that repeat one merged, and the names of the columns that were not read."""
+    """Return the questions, with rows that repeat one merged, and the names of the columns that were not read."""
     rows = list(_rows(decoded(content)))
     if not rows:
         raise Invalid("The file holds no questions.")
@@ -67,7 +69,7 @@ def read_cases(content: bytes) -> tuple[list[Case], list[str]]:
 
 
 def _field(name: str) -> str | None:
-    """Case, separators, a plural and a number ("Expected ID 2") make no difference."""
+    """Return the field that a column names, ignoring case, separators, a plural and a number ("Expected ID 2")."""
     return _FIELDS.get(re.sub(r"[\W\d_]", "", name).casefold().removesuffix("s"))
 
 
@@ -87,7 +89,10 @@ def _json_rows(text: str) -> Iterator[Row]:
 
 
 def _table_rows(text: str) -> Iterator[Row]:
-    """The header is the first row that names the needed columns, under whichever delimiter makes it so."""
+    """Return the rows of a CSV file.
+
+    The header is the first row that names the needed columns, under whichever delimiter makes it so.
+    """
     for delimiter in _DELIMITERS:
         rows = _cells(text, delimiter)
         if header := next((cells for _, cells in _cells(text, delimiter, strict=False) if _is_header(cells)), None):

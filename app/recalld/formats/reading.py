@@ -39,13 +39,15 @@ UNSTORABLE = re.compile("[\x00\ud800-\udfff\ufeff]")
 
 @dataclass(slots=True)
 class ParsedDocument:
+    """A document's passages, with the kinds of secret redacted and any warnings."""
+
     passages: list[ParsedPassage] = field(default_factory=list)
     redacted: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     characters: int = 0
 
     def admit(self, text: str) -> str:
-        """The text as it may be stored: within the limit, with plain line ends and without secrets."""
+        """Return the text as it may be stored: within the limit, with plain line ends and without secrets."""
         lines = _LINE_END.split(UNSTORABLE.sub("", _COLOUR_CODE.sub("", text)))
         text = "\n".join(line.rstrip(" \t") for line in lines)
         self.characters += len(text)

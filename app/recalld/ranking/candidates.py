@@ -10,10 +10,13 @@ SATURATION, _LENGTH_EFFECT = 1.2, 0.75
 
 
 class Candidates:
-    """Arrays have one column for each record, and those about terms one row for each term of the question."""
+    """The records of a pool, with their matches to the question.
+
+    Arrays have one column for each record, and those about terms one row for each term of the question.
+    """
 
     def __init__(self, pool: Pool, question: Question, statistics: Statistics | None = None) -> None:
-        """Without statistics, the pool holds every record that could be returned."""
+        """Match the pool to the question. Without statistics, it must hold every record that could be returned."""
         self.pool, self.question = pool, question
         self.parts = np.lexsort((pool.headers["number"], pool.headers["place"]))
         """Rows of the pool, in the order of their records."""
@@ -47,17 +50,18 @@ class Candidates:
         return len(self.headers)
 
     def bm25(self, weights: Floats) -> Floats:
+        """Return each record's BM25 score under these term weights."""
         usual = max(float(self.lengths.sum()) / len(self), 1)
         damping = SATURATION * (1 - _LENGTH_EFFECT) + self.lengths * (SATURATION * _LENGTH_EFFECT / usual)
         return (weights * (SATURATION + 1)) @ (self.counts / (self.counts + damping))
 
     def best(self, scores: Floats, limit: int) -> Indices:
-        """The records with the highest scores. Of equals, the later comes first."""
+        """Return the records with the highest scores. Of equals, the later comes first."""
         high = highest(scores, limit)
         return high[np.lexsort((self.headers["number"][high], scores[high]))[::-1][:limit]]
 
     def spans(self, records: Indices) -> list[list[int]]:
-        """The window of each record that fits best."""
+        """Return the window of each record that fits best."""
         parts = self.parts
         if not self.records.are_single:
             is_keywords = self.pool.headers["part"][parts] < 0
@@ -74,7 +78,7 @@ class Candidates:
 
 
 def highest(scores: Floats, count: int) -> Indices:
-    """Where the `count` highest scores are, and any that equal the last of them, in no order."""
+    """Return the indices of the `count` highest scores, and of any that equal the last, in no order."""
     cut = max(len(scores) - count, 0)
     high: Indices = (scores >= np.partition(scores, cut)[cut]).nonzero()[0]
     return high

@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_SAME_TOPIC = 0.6
+# Both set by hand, to spread a summary over topics and favour short lines a little.
+_SAME_TOPIC_DISCOUNT = 0.6
 _COST_EXPONENT = 0.25
 
 
 @dataclass(frozen=True, slots=True)
 class SummaryLine:
+    """A statement that a summary may include."""
+
     terms: frozenset[str]
     tokens: int
     strength: float
@@ -19,7 +22,7 @@ class SummaryLine:
 
 
 def choose(lines: Sequence[SummaryLine], budget: int) -> list[int]:
-    """The positions of the chosen lines, best first. Their tokens stay within the budget."""
+    """Return the positions of the chosen lines, best first. Their tokens stay within the budget."""
     chosen: list[int] = []
     covered: set[str] = set()
     topics: Counter[int] = Counter()
@@ -36,4 +39,6 @@ def choose(lines: Sequence[SummaryLine], budget: int) -> list[int]:
 
 def _gain(line: SummaryLine, covered: set[str], topics: Counter[int]) -> float:
     novelty = (len(line.terms - covered) + 1) / (len(line.terms) + 1)
-    return float(line.strength * novelty * _SAME_TOPIC ** topics[line.topic] / max(line.tokens, 1) ** _COST_EXPONENT)
+    return float(
+        line.strength * novelty * _SAME_TOPIC_DISCOUNT ** topics[line.topic] / max(line.tokens, 1) ** _COST_EXPONENT
+    )

@@ -14,21 +14,21 @@ from recalld.ranking.threads import REACH
 Features = dict[str, Floats]
 
 # Matches are cosines between word vectors. Beyond these, a closer match says little more.
-_RELATED, _CLOSE = 0.35, 0.5
+_RELATED_CAP, _CLOSE_CAP = 0.35, 0.5
 
 
 def quick_features(found: Candidates) -> Features:
-    """All that needs no word vectors."""
+    """Return the features that need no word vectors."""
     return _meaning(found) | _terms(found) | _speaker(found) | _time(found) | _record(found)
 
 
 def word_features(found: Candidates, matches: Floats) -> Features:
-    """`matches` holds each record's best match for each term."""
-    weights, close = found.term_weights, np.minimum(matches, _CLOSE)
+    """Return the features from word vectors. `matches` holds each record's best match for each term."""
+    weights, close = found.term_weights, np.minimum(matches, _CLOSE_CAP)
     around = close.take(found.threads.around, axis=1)
     own, before, near = weights @ close, weights @ around[:, : REACH + 1].max(axis=1), weights @ around.max(axis=1)
     return {
-        "words.related": weights @ np.minimum(matches, _RELATED),
+        "words.related": weights @ np.minimum(matches, _RELATED_CAP),
         "neighbours.words_before": np.where(found.in_dialogue, before, own),
         "neighbours.words": np.where(found.in_dialogue, near, own),
         "neighbours.words_among_people": np.where(found.among_people, near, own),
@@ -102,7 +102,7 @@ def _time(found: Candidates) -> Features:
 
 
 def _mentions(found: Candidates, start: float, end: float) -> Floats:
-    """Whether a record speaks of the period. "Last year" says little of one day in it."""
+    """Return how exactly each record speaks of the period. "Last year" says little of one day in it."""
     first, last = found.headers["mentioned"].T
     # Days in different time zones overlap by a few hours.
     overlaps = np.minimum(last, end) - np.maximum(first, start) > DAY / 2 - 600
@@ -110,13 +110,19 @@ def _mentions(found: Candidates, start: float, end: float) -> Floats:
 
 
 def _days_outside(found: Candidates, start: float, end: float) -> Floats:
-    """When a document was posted says nothing of what it is about."""
+    """Return how many days each record lies outside the period.
+
+    Passages are infinitely far: when a document was posted says nothing of what it is about.
+    """
     time = found.headers["occurred_at"]
     return np.where(found.flags["passage"], np.inf, np.maximum(np.maximum(start - time, time - end), 0) / DAY)
 
 
 def _record(found: Candidates) -> Features:
-    """What makes a turn likelier than the small talk around it. A record that stands alone was worth storing."""
+    """Return the features that make a turn likelier than the small talk around it.
+
+    A record that stands alone needs none of those, since somebody chose to store it.
+    """
     flags, lengths = found.flags, found.lengths
     position = np.minimum(found.threads.positions, 30).astype(np.float32)
     of_turn = {

@@ -1,23 +1,29 @@
-"""Tells by their word vectors whether two questions ask the same. Their cosine cannot: any two about one person are close."""
+"""Tells by their word vectors whether two questions ask the same.
+
+Their cosine cannot tell: any two about one person are close.
+"""
 
 import numpy as np
 
 from recalld.domain.question import Question
 
-_VERY_CLOSE = 0.8
+# Set by hand, as no measurement is recorded for these. Above this cosine, the allowed gap widens.
+_COSINE_THRESHOLD = 0.8
 # In words without a counterpart.
-_SMALL_GAP, _WIDE_GAP = 1.9, 3.6
+_GAP_THRESHOLD, _SAME_RECORD_GAP_THRESHOLD = 1.9, 3.6
 _GAP_FOR_COSINE = 5
 
 
 def are_the_same(one: Question, other: Question, *, find_the_same: bool) -> bool:
-    """Questions that find the same record may be further apart in their words."""
-    beyond = max(float(one.vector @ other.vector) - _VERY_CLOSE, 0)
-    return _gap(one, other) <= (_WIDE_GAP if find_the_same else _SMALL_GAP + _GAP_FOR_COSINE * beyond)
+    """Whether two questions ask the same. Those that find the same record may differ more in their words."""
+    beyond = max(float(one.vector @ other.vector) - _COSINE_THRESHOLD, 0)
+    return _gap(one, other) <= (
+        _SAME_RECORD_GAP_THRESHOLD if find_the_same else _GAP_THRESHOLD + _GAP_FOR_COSINE * beyond
+    )
 
 
 def _gap(one: Question, other: Question) -> float:
-    """About how many words of either have no counterpart in the other. A synonym counts as a part of one."""
+    """Estimate how many words of either have no counterpart in the other. A synonym counts as a part of one."""
     if not (one.terms and other.terms):
         return float(len(one.terms) + len(other.terms))
     first, second = (each.words / (np.linalg.norm(each.words, axis=1, keepdims=True) + 1e-9) for each in (one, other))

@@ -1,4 +1,4 @@
-"""A query's text, as the ranker reads it."""
+"""Builds the `Question` that the ranker reads, from a query's intent and vectors."""
 
 from datetime import datetime
 
@@ -12,6 +12,7 @@ from recalld.text.dates import DatePeriod, find_periods
 Words = dict[str, tuple[int, Floats]]
 """The offset and the word vector of each term."""
 
+# Both set by hand, to bound the cost of a very long query.
 _MOST_TERMS = 64
 _MOST_PERIODS = 4
 
@@ -45,7 +46,7 @@ def build_question(
 
 
 def _weightiest(words: Words) -> Words:
-    """A pasted page is searched by the terms that the model made most of."""
+    """Return the terms with the longest word vectors, if there are too many, as in a pasted page."""
     if len(words) <= _MOST_TERMS:
         return words
     kept = set(sorted(words, key=lambda term: -float(words[term][1] @ words[term][1]))[:_MOST_TERMS])

@@ -23,24 +23,28 @@ class Runs:
         self.are_single = len(self.starts) == len(values)
 
     def combine(self, how: np.ufunc, values: Floats) -> Floats:
-        """One value for each run, along the last axis."""
+        """Return one value for each run, along the last axis."""
         return values if self.are_single else how.reduceat(values, self.starts, axis=-1)
 
     def best(self, values: Floats) -> Floats:
-        """In place of each value, the highest of its run."""
+        """Return the values with each replaced by the highest of its run."""
         highest: Floats = self.combine(np.maximum, values).take(self.of_each, axis=-1)
         return highest
 
 
 class Threads:
-    def __init__(self, places: NDArray[np.int64]) -> None:
-        """`places` are in order."""
-        wanted = places + OFFSETS
-        found = places.searchsorted(wanted)
-        self.around: Indices = np.where(places.take(found, mode="clip") == wanted, found, np.arange(len(places)))
+    """Each record's neighbours, session and position in its chat or document."""
+
+    def __init__(self, index_positions: NDArray[np.int64]) -> None:
+        """Find the neighbours from index positions, which must be sorted."""
+        wanted = index_positions + OFFSETS
+        found = index_positions.searchsorted(wanted)
+        self.around: Indices = np.where(
+            index_positions.take(found, mode="clip") == wanted, found, np.arange(len(index_positions))
+        )
         """The records from `REACH` before each one to `REACH` after it. Where there is none, the record itself."""
-        self.sessions = Runs(places >> POSITION_BITS)
-        self.positions = places & (1 << POSITION_BITS) - 1
+        self.sessions = Runs(index_positions >> POSITION_BITS)
+        self.positions = index_positions & (1 << POSITION_BITS) - 1
 
     def alternates(self, values: NDArray[Any]) -> NDArray[np.bool_]:
         """Whether the record before or after each one has another value."""

@@ -10,14 +10,15 @@ from recalld.domain.index import Floats, Indices, packed_signs
 from recalld.ranking.candidates import Candidates, highest
 from recalld.text.terms import Located
 
-_PARTS_READ = 80
-_TERMS_MATCHED = 16
-_SAME_TERM = 0.6
-_UNRELATED = 0.1
+# Both limits are set by hand, to bound the cost of a query.
+_MOST_PARTS_READ = 80
+_MOST_TERMS_MATCHED = 16
+_SAME_TERM_MATCH = 0.6
+_UNRELATED_MATCH = 0.1
 
 
 def word_vectors(located: Sequence[Located], tokens: Floats, offsets: NDArray[np.int64]) -> Floats:
-    """For each term, the sum of the tokens that it overlaps."""
+    """Return, for each term, the sum of the tokens that it overlaps."""
     spans = np.array([term[1:] for term in located], np.int64).reshape(-1, 2)
     overlaps = (offsets[:, 1] > spans[:, :1]) & (offsets[:, 0] < spans[:, 1:])
     vectors: Floats = overlaps.astype(np.float32) @ tokens
@@ -25,17 +26,20 @@ def word_vectors(located: Sequence[Located], tokens: Floats, offsets: NDArray[np
 
 
 def parts_to_read(found: Candidates, scores: Floats) -> Indices:
-    """The parts whose word vectors are worth reading, as indices of `found.parts`."""
-    merits = scores[found.records.of_each] - 10 * found.part_shortfalls
-    best = highest(merits, _PARTS_READ)[-2 * _PARTS_READ :]
+    """Return the parts whose word vectors are worth reading, as indices of `found.parts`."""
+    part_scores = scores[found.records.of_each] - 10 * found.part_shortfalls
+    best = highest(part_scores, _MOST_PARTS_READ)[-2 * _MOST_PARTS_READ :]
     return best[found.pool.headers["terms"][found.parts[best]] > 0]
 
 
 def word_matches(found: Candidates, parts: Indices, words: list[bytes]) -> Floats:
-    """How well each record's closest word matches each term. Where its words were not read, only the same term does."""
-    matches = np.maximum(found.present * _SAME_TERM, _UNRELATED)
+    """Return how well each record's closest word matches each term.
+
+    Where a record's word vectors were not read, only the same term matches.
+    """
+    matches = np.maximum(found.present * _SAME_TERM_MATCH, _UNRELATED_MATCH)
     if words:
-        terms = np.argsort(-found.term_weights, kind="stable")[:_TERMS_MATCHED]
+        terms = np.argsort(-found.term_weights, kind="stable")[:_MOST_TERMS_MATCHED]
         of_parts = np.zeros((len(matches), len(found.parts)), np.float32)
         of_parts[terms[:, None], parts] = _closest(found.question.words[terms], words)
         np.maximum(matches, found.records.combine(np.maximum, of_parts), out=matches)
@@ -43,7 +47,7 @@ def word_matches(found: Candidates, parts: Indices, words: list[bytes]) -> Float
 
 
 def _closest(asked: Floats, words: list[bytes]) -> Floats:
-    """For each asked word and each part, the best agreement of signs, from -1 to 1."""
+    """Return, for each asked word and each part, the best agreement of signs, from -1 to 1."""
     asked_signs = packed_signs(asked)[:, :, None]
     width = asked_signs.shape[1]
     stored = np.frombuffer(b"".join(words), "<u8").reshape(-1, width).T.copy()

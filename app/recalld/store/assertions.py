@@ -68,6 +68,7 @@ def any_from(conn: Connection, owner: int, memory: int, source: int | str) -> bo
 
 
 def memories_from(conn: Connection, owner: int, events: Collection[int]) -> set[int]:
+    """Return the memories that these events asserted."""
     return set(conn.scalars(_FROM, {"owner": owner, "events": events}))
 
 
@@ -98,6 +99,7 @@ def retract_after(conn: Connection, owner: int, memory: int, now: float) -> bool
 
 
 def reinstate(conn: Connection, owner: int, memory: int) -> None:
+    """Undo the retraction of a memory's assertions."""
     conditions = assertions.c.owner == owner, assertions.c.memory == memory, assertions.c.retracted_at.is_not(None)
     conn.execute(update(assertions).where(*conditions).values(retracted_at=None))
 
@@ -108,6 +110,7 @@ def set_words(conn: Connection, owner: int, assertion: Assertion, words: dict[st
 
 
 def withdraw_author(conn: Connection, owner: int, author: str) -> set[int]:
+    """Delete what this user asserted, and return the memories concerned."""
     conditions = assertions.c.owner == owner, assertions.c.author == author
     return set(conn.scalars(delete(assertions).where(*conditions).returning(assertions.c.memory)))
 
@@ -124,6 +127,7 @@ def move_start(conn: Connection, owner: int, memory: int, old: float, new: float
 
 
 def detach_events(conn: Connection, owner: int, events: Collection[int]) -> None:
+    """Unlink assertions from these events, so that they outlive them."""
     statement = update(assertions).where(assertions.c.owner == owner, *_FROM_EVENTS)
     conn.execute(statement.values(event=None), {"events": events})
 

@@ -19,12 +19,15 @@ _SEQUENCES = table("sqlite_sequence", column("name"), column("seq"))
 
 @dataclass(frozen=True, slots=True)
 class Carried:
+    """The keys and counters that a restored database takes over."""
+
     keys: list[dict[str, Any]]
     sequences: dict[str, int]
     owners: list[dict[str, Any]]
 
 
 def to_carry(conn: Connection) -> Carried:
+    """Read the keys and counters of the database that is about to be replaced."""
     counters = select(
         owners.c.number.label("owner"), owners.c.version.label("seen"), owners.c.last_number.label("used")
     )
@@ -36,7 +39,10 @@ def to_carry(conn: Connection) -> Carried:
 
 
 def take_over(conn: Connection, carried: Carried, *, only_its_keys: bool) -> None:
-    """No number is given twice, so that work in flight cannot land on another owner or record."""
+    """Write the carried keys and counters into a restored database.
+
+    No number is given twice, so that work in flight cannot land on another owner or record.
+    """
     if only_its_keys:
         conn.execute(delete(keys))
     if carried.keys:
@@ -53,7 +59,7 @@ def take_over(conn: Connection, carried: Carried, *, only_its_keys: bool) -> Non
 
 
 def overwrite(target: SQLite, source: SQLite) -> None:
-    """In one transaction of the target, whose open connections then see the new content."""
+    """Copy the source over the target in one transaction. The target's open connections then see the new content."""
     with source.connect() as reading, target.connect() as writing:
         try:
             reading.connection.backup(writing.connection.dbapi_connection)
@@ -62,12 +68,12 @@ def overwrite(target: SQLite, source: SQLite) -> None:
 
 
 def use_write_ahead_log(conn: Connection) -> None:
-    """A backup is one plain file."""
+    """Turn on the write-ahead log, which a backup lacks, being one plain file."""
     conn.exec_driver_sql("PRAGMA journal_mode=WAL")
 
 
 def contributors(conn: Connection) -> set[tuple[str, str]]:
-    """The tenant and name of each user who is named as an author, asker or voter in any table."""
+    """Return the tenant and name of each user who is named as an author, asker or voter in any table."""
     found = set()
     for source in whole_schema().tables.values():
         for name in {"author", "asker", "voter"}.intersection(source.c.keys()):

@@ -25,6 +25,7 @@ def add(conn: Connection, owner: int, new: Sequence[Change]) -> None:
 
 
 def of(conn: Connection, owner: int, records: Collection[int]) -> list[Change]:
+    """Return the changes to these records, oldest first."""
     return [Change(*row) for row in conn.execute(_OF, {"owner": owner, "records": records})]
 
 
@@ -47,12 +48,13 @@ def owners_with_author(conn: Connection, tenant: str, author: str) -> set[int]:
 
 
 def rewrite(conn: Connection, owner: int, record: int, log: Sequence[Change]) -> None:
+    """Replace a record's whole log."""
     conn.execute(delete(changes).where(changes.c.owner == owner, changes.c.record == record))
     add(conn, owner, log)
 
 
 def forget_author(conn: Connection, tenant: str, author: str) -> None:
-    """A user's feedback goes with them. What else they decided stays, without a name."""
+    """Delete a user's feedback, and take their name off their other changes."""
     theirs = changes.c.author == author, changes.c.owner.in_(select(owners.c.number).where(owners.c.tenant == tenant))
     conn.execute(delete(changes).where(*theirs, changes.c.action == "feedback"))
     conn.execute(update(changes).where(*theirs).values(author=None))

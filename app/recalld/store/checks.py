@@ -11,7 +11,7 @@ from recalld.store.tables.truth import assertions
 
 
 def damage(conn: Connection) -> list[str]:
-    """What SQLite finds wrong with its file. PostgreSQL guards its own."""
+    """Return what SQLite finds wrong with its file. PostgreSQL guards its own."""
     if conn.dialect.name != "sqlite":
         return []
     faults = [fault for fault in conn.exec_driver_sql("PRAGMA integrity_check(5)").scalars() if fault != "ok"]
@@ -24,7 +24,7 @@ def count_records(conn: Connection, *conditions: ColumnElement[bool]) -> int:
 
 
 def unindexed(conn: Connection) -> int:
-    """Blank records are in no index by design."""
+    """Count the records that the index lacks. Blank ones are left out of it by design."""
     parts, words = (
         exists().where(table.c.owner == records.c.owner, table.c.number == records.c.number)
         for table in (index_parts, index_words)
@@ -33,22 +33,25 @@ def unindexed(conn: Connection) -> int:
 
 
 def indexed_with_another_end(conn: Connection) -> int:
+    """Count the records whose `ends_at` differs from the index's copy."""
     differs = index_parts.c.ends_at.is_distinct_from(ends_at())
     of_record = index_parts.c.owner == records.c.owner, index_parts.c.number == records.c.number
     return count_records(conn, exists().where(*of_record, differs))
 
 
 def vector_sizes(conn: Connection) -> set[int]:
+    """Return the distinct lengths of the indexed vectors."""
     return set(conn.scalars(select(func.length(index_parts.c.vector)).distinct()))
 
 
 def unasserted_memories(conn: Connection) -> int:
+    """Count the memories without an assertion."""
     asserted = exists().where(assertions.c.owner == records.c.owner, assertions.c.memory == records.c.number)
     return count_records(conn, records.c.kind == "memory", ~asserted)
 
 
 def incomplete_documents(conn: Connection) -> int:
-    """Those whose current passages are not as many as their latest version has."""
+    """Count the documents whose current passages are not as many as their latest version has."""
     of_document = versions.c.owner == documents.c.owner, versions.c.document == documents.c.number
     expected = select(versions.c.passages).where(*of_document).order_by(versions.c.version.desc()).limit(1)
     current = select(func.count()).where(

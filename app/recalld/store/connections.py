@@ -14,6 +14,8 @@ Sort = Literal["link", "dispute", "source", "successor"]
 
 
 class Connected(NamedTuple):
+    """A record that a memory is connected to, and how."""
+
     memory: int
     sort: Sort
     number: int
@@ -43,6 +45,7 @@ _CONNECTED = union(
 
 
 def of(conn: Connection, owner: int, memories: Collection[int]) -> list[Connected]:
+    """Return the links, disputes, sources and successors of these memories."""
     return sorted(Connected(*row) for row in conn.execute(_CONNECTED, {"owner": owner, "memories": memories}))
 
 
@@ -52,4 +55,5 @@ def link(conn: Connection, owner: int, pairs: Iterable[tuple[int, int]]) -> None
 
 
 def unlink(conn: Connection, owner: int, memory: int) -> None:
+    """Delete all of a memory's links."""
     conn.execute(delete(links).where(links.c.owner == owner, or_(links.c.record == memory, links.c.other == memory)))

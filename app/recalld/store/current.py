@@ -17,6 +17,8 @@ from recalld.store.topics import OF_RECORD
 
 @dataclass(frozen=True, slots=True)
 class Scope:
+    """Which of an owner's current memories to read."""
+
     owner: Owner
     now: float
     namespace: str | None = None
@@ -35,7 +37,7 @@ class Brief(NamedTuple):
 
 
 def strongest(conn: Connection, scope: Scope, half_life_days: float, limit: int) -> list[Record]:
-    """The pinned ones, then those of about the greatest strength. The caller orders them exactly."""
+    """Return the pinned ones, then those of about the greatest strength. The caller orders them exactly."""
     # The logarithm of the strength. SQLite may lack ln(), so a rational function stands in for that of the weight.
     log_weight = 2 * (records.c.weight - 0.5) / (records.c.weight + 0.5)
     lasts = true() if scope.owner.narrative else records.c.namespace == "policy"
@@ -50,11 +52,12 @@ def strongest(conn: Connection, scope: Scope, half_life_days: float, limit: int)
 
 
 def among_numbers(conn: Connection, scope: Scope, numbers: list[int]) -> list[Record]:
+    """Return those of the numbered memories that are in scope."""
     return stored.load(conn, stored.RECORDS.where(*_within(scope), records.c.number.in_(numbers)))
 
 
 def by_topic(conn: Connection, scope: Scope) -> list[Brief]:
-    """Every one: pinned ones first, then topic by topic in the order of time."""
+    """Return every memory in scope: pinned ones first, then topic by topic in the order of time."""
     topic = case((records.c.pinned, 0), else_=func.coalesce(topics.c.topic, records.c.number))
     query = select(records.c.id, records.c.text, records.c.key, records.c.occurred_at, topic)
     query = query.select_from(records.outerjoin(topics, OF_RECORD)).where(*_within(scope))

@@ -18,6 +18,8 @@ Check = Callable[[Connection], bool]
 
 
 class Database(ABC):
+    """A database's transactions, locks and scrubbing."""
+
     engine: Engine
     scrubs_bytes: bool
     """Whether a scrub can promise that erased bytes have left the files."""
@@ -29,11 +31,11 @@ class Database(ABC):
 
     @abstractmethod
     def read(self) -> AbstractContextManager[Connection]:
-        """One consistent view, which never waits for a writer. Keep it short: a scrub waits for it."""
+        """Open one consistent view, which never waits for a writer. Keep it short: a scrub waits for it."""
 
     @abstractmethod
     def write(self) -> AbstractContextManager[Connection]:
-        """A transaction that is durable once the block ends. Never embed or call an LLM inside it."""
+        """Open a transaction that is durable once the block ends. Never embed or call an LLM inside it."""
 
     @abstractmethod
     def alone(self, task: str, *, wait: bool = True) -> AbstractContextManager[bool]:
@@ -41,15 +43,15 @@ class Database(ABC):
 
     @abstractmethod
     def in_use(self, *, alone: bool, still_usable: Check = lambda _: True) -> AbstractContextManager[bool]:
-        """Services share the database, and work such as a reindex needs it alone. Yields whether that is granted.
+        """Claim the database, shared or alone, and yield whether that is granted.
 
-        A grant that is lost with its connection is taken again. If it cannot be, or the database is then not
-        `still_usable`, transactions are refused.
+        Services share it, and work such as a reindex needs it alone. A grant that is lost with its connection is taken
+        again. If it cannot be, or the database is then not `still_usable`, transactions are refused.
         """
 
     @abstractmethod
     def migrating(self) -> AbstractContextManager[Connection]:
-        """A transaction in which the schema may change."""
+        """Open a transaction in which the schema may change."""
 
     @abstractmethod
     def scrub(self, compact: Callable[[Connection], None]) -> None:
@@ -57,10 +59,11 @@ class Database(ABC):
 
     @abstractmethod
     def explain_failure(self, error: DBAPIError) -> RecalldError | None:
-        """Our own error for trouble that an operator can mend, such as a full disk."""
+        """Return our own error for trouble that an operator can mend, such as a full disk."""
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
+        """Yield a connection, translating the driver errors that `explain_failure` knows."""
         try:
             with self.engine.connect() as conn:
                 yield conn
@@ -106,6 +109,7 @@ class Database(ABC):
 
 
 def open_database(settings: Settings) -> Database:
+    """Return PostgreSQL if a URL is set, or else SQLite in the data folder."""
     if settings.database_url is None:
         from recalld.store.dialects.sqlite import SQLite
 

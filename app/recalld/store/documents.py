@@ -45,6 +45,8 @@ class StoredDocument:
 
 @dataclass(frozen=True, slots=True)
 class Version:
+    """One upload of a document."""
+
     format: str
     sha256: str | None
     passages: int
@@ -55,6 +57,8 @@ class Version:
 
 
 class VersionDraft(NamedTuple):
+    """A version that a job is still building."""
+
     version: Version
     kept: int
     """How many of its passages the current version has too."""
@@ -82,22 +86,25 @@ def remove(conn: Connection, document: StoredDocument) -> None:
 
 
 def named(conn: Connection, owner: int, name: str) -> StoredDocument | None:
+    """Return the owner's document of this name, if any."""
     row = conn.execute(_OWNED.where(documents.c.name_key == name_key(name)), {"owner": owner}).first()
     return StoredDocument(*row) if row else None
 
 
 def numbered(conn: Connection, owner: int, numbers: Collection[int]) -> dict[int, StoredDocument]:
+    """Return the owner's documents with these numbers, by number."""
     rows = conn.execute(_NUMBERED, {"owner": owner, "numbers": numbers}) if numbers else ()
     return {row.number: StoredDocument(*row) for row in rows}
 
 
 def identified(conn: Connection, tenant: str, document_id: str) -> StoredDocument | None:
+    """Return the tenant's document with this id, if any."""
     row = conn.execute(_DOCUMENTS.join(owners).where(documents.c.id == document_id, owners.c.tenant == tenant)).first()
     return StoredDocument(*row) if row else None
 
 
 def authored(conn: Connection, tenant: str, author: str) -> list[StoredDocument]:
-    """Those of which this user posted a version or a draft."""
+    """Return the documents of which this user posted a version or a draft."""
     theirs = union(
         *(select(table.c.owner, table.c.document).where(table.c.author == author) for table in (versions, drafts))
     )
@@ -110,6 +117,7 @@ def authored(conn: Connection, tenant: str, author: str) -> list[StoredDocument]
 def page(
     conn: Connection, owner: int, *, prefix: str | None, after: str | None, limit: int | None
 ) -> list[StoredDocument]:
+    """Return the owner's next documents, in the order of their names."""
     query = _OWNED.order_by(documents.c.name_key).limit(limit)
     if prefix:
         query = query.where(func.substr(documents.c.name, 1, len(prefix)) == prefix)
@@ -119,7 +127,7 @@ def page(
 
 
 def versions_of(conn: Connection, owner: int, numbers: Collection[int]) -> defaultdict[int, list[Version]]:
-    """Oldest first, so that a version's number is its position plus one."""
+    """Return each document's versions, oldest first, so that a version's number is its position plus one."""
     found = defaultdict(list)
     query = select(versions.c.document, *(versions.c[name] for name in _VERSION_FIELDS)).order_by(versions.c.version)
     query = query.where(versions.c.owner == owner, among(versions.c.document, "numbers"))
@@ -139,7 +147,7 @@ def replace_versions(conn: Connection, document: StoredDocument, remaining: Sequ
 
 
 def set_source(conn: Connection, document: StoredDocument, number: int, source: Version) -> None:
-    """Another file gave the very passages of this version."""
+    """Record that another file gave the very passages of this version."""
     values = {"format": source.format, "sha256": source.sha256, "warnings": source.warnings}
     conn.execute(update(versions).where(*_of(versions, document), versions.c.version == number).values(values))
 
@@ -164,11 +172,12 @@ def add_draft(
 
 
 def remove_draft(conn: Connection, document: StoredDocument) -> bool:
+    """Delete the document's draft, and return whether it had one."""
     return bool(conn.execute(delete(drafts).where(*_of(drafts, document))).rowcount)
 
 
 def being_built(conn: Connection, owner: int, now: float) -> set[int]:
-    """The documents whose job has not failed for good."""
+    """Return the documents whose job has not failed for good."""
     is_open = or_(jobs.c.attempts < MAX_ATTEMPTS, is_leased(now))
     payloads = conn.scalars(select(jobs.c.payload).where(jobs.c.owner == owner, jobs.c.kind == JOB, is_open))
     return {payload["document"] for payload in payloads}
@@ -179,7 +188,7 @@ def current_passages(conn: Connection, document: StoredDocument) -> list[Record]
 
 
 def published_passages(conn: Connection, document: StoredDocument) -> list[Record]:
-    """Of every version, in the order in which they were stored."""
+    """Return the passages of every version, in the order in which they were stored."""
     found = _passages(conn, document, records.c.superseded_at.is_distinct_from(UNPUBLISHED))
     return sorted(found, key=lambda passage: passage.number)
 
@@ -194,6 +203,7 @@ def passage_numbers(conn: Connection, document: StoredDocument, *, unpublished: 
 
 
 def passages_at(conn: Connection, document: StoredDocument, time: float, skip: int, limit: int) -> list[Record]:
+    """Return a page of the passages that held at that time, in document order."""
     held = records.c.occurred_at <= time, or_(records.c.superseded_at.is_(None), records.c.superseded_at > time)
     query = stored.RECORDS.where(*_of(records, document), *held).order_by(records.c.offset, records.c.number)
     return stored.load(conn, query.offset(skip).limit(limit))

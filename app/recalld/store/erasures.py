@@ -14,7 +14,7 @@ _FIND = select(tombstones.c.digest, tombstones.c.at).where(*_NAMED)
 
 
 def add_tombstones(conn: Connection, scope: str, digests: Mapping[str, float | None], at: float) -> None:
-    """`digests` give the time at which each may be dropped, if any."""
+    """Store or renew tombstones. `digests` give the time at which each may be dropped, if any."""
     if digests:
         insert = upsert(conn, tombstones)
         renewed = {"at": insert.excluded.at, "expires_at": insert.excluded.expires_at}
@@ -28,6 +28,7 @@ def find_tombstones(conn: Connection, scope: str, digests: Collection[str]) -> d
 
 
 def remove_lasting_tombstones(conn: Connection, scope: str) -> None:
+    """Delete the scope's tombstones that have no expiry."""
     conn.execute(delete(tombstones).where(_IN_SCOPE, tombstones.c.expires_at.is_(None)), {"scope": scope})
 
 
@@ -40,6 +41,7 @@ def add_entry(conn: Connection, entry_id: str, entry: dict[str, Any], *, logged:
 
 
 def entries(conn: Connection, *, only_unlogged: bool = False) -> list[dict[str, Any]]:
+    """Return the erasure log's entries that this database has carried out."""
     query = select(erasures.c.entry)
     return list(conn.scalars(query.where(erasures.c.logged == false()) if only_unlogged else query))
 

@@ -10,11 +10,14 @@ from recalld.store.sql import upsert
 from recalld.store.tables.exchanges import exchanges
 
 KEPT_SECONDS = 30 * DAY
-_MOST = 20
+# Set by hand, to bound each look-up.
+_MOST_EXCHANGES = 20
 
 
 @dataclass(slots=True, kw_only=True)
 class Exchange:
+    """A user's message and its reply, as digests and event ids."""
+
     id: str = field(default_factory=new_id)
     scope: str
     """A digest of the session that the client named, or empty."""
@@ -40,8 +43,13 @@ _OWNED = exchanges.c.owner == bindparam("owner")
 _NEWEST = select(*(exchanges.c[name] for name in _NAMES)).where(_OWNED).order_by(exchanges.c.at.desc())
 _IN_SCOPE = _NEWEST.where(exchanges.c.scope == bindparam("scope"))
 _LATEST = _IN_SCOPE.limit(1)
-_SAYING = {name: _IN_SCOPE.where(exchanges.c[name] == bindparam("value")).limit(_MOST) for name in ("asked", "replied")}
-_SHARING = {name: _NEWEST.where(exchanges.c[name] == bindparam("value")).limit(_MOST) for name in ("slot", "parent")}
+_SAYING = {
+    name: _IN_SCOPE.where(exchanges.c[name] == bindparam("value")).limit(_MOST_EXCHANGES)
+    for name in ("asked", "replied")
+}
+_SHARING = {
+    name: _NEWEST.where(exchanges.c[name] == bindparam("value")).limit(_MOST_EXCHANGES) for name in ("slot", "parent")
+}
 
 _LINK = exchanges.c.parent, exchanges.c.asked_id, exchanges.c.reply_id
 _start = select(*_LINK, literal_column("1", Integer).label("step")).where(_OWNED, exchanges.c.id == bindparam("id"))
@@ -53,24 +61,27 @@ _LINE = select(_line.c.asked_id, _line.c.reply_id).order_by(_line.c.step.desc())
 
 
 def saying(conn: Connection, owner: int, scope: str, side: Literal["asked", "replied"], digest: str) -> list[Exchange]:
-    """Newest first, like every list here."""
+    """Return the exchanges whose message or reply has this digest, newest first like every list here."""
     return _load(conn, _SAYING[side], owner=owner, scope=scope, value=digest)
 
 
 def latest(conn: Connection, owner: int, scope: str) -> Exchange:
+    """Return the newest exchange in a scope, which must have one."""
     return _load(conn, _LATEST, owner=owner, scope=scope)[0]
 
 
 def versions(conn: Connection, owner: int, exchange: Exchange) -> list[Exchange]:
+    """Return the exchange's edits and regenerations, itself included."""
     return _load(conn, _SHARING["slot"], owner=owner, value=exchange.slot)
 
 
 def children(conn: Connection, owner: int, exchange: Exchange) -> list[Exchange]:
+    """Return the exchanges that directly follow this one."""
     return _load(conn, _SHARING["parent"], owner=owner, value=exchange.id)
 
 
 def events_up_to(conn: Connection, owner: int, last: str, steps: int) -> list[tuple[str | None, str | None]]:
-    """The event ids of an exchange and of those that led to it, in the order of the chat."""
+    """Return the event ids of an exchange and of those that led to it, in the order of the chat."""
     return [(asked, reply) for asked, reply in conn.execute(_LINE, {"owner": owner, "id": last, "steps": steps}).all()]
 
 
@@ -82,6 +93,7 @@ def save(conn: Connection, owner: int, exchange: Exchange) -> None:
 
 
 def expire(conn: Connection, now: float) -> None:
+    """Delete old exchanges, and set those dated ahead back to now."""
     conn.execute(delete(exchanges).where(exchanges.c.at < now - KEPT_SECONDS))
     # One that a wrong clock dated ahead would stay its chat's latest.
     conn.execute(update(exchanges).where(exchanges.c.at > now + DAY).values(at=now))

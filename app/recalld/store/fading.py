@@ -23,13 +23,13 @@ _MAYBE_FADED = (
 def maybe_faded(
     conn: Connection, owner: int, *, idle_since: float, weaker_than: float, after: int, limit: int
 ) -> list[Record]:
-    """A page of the unpinned memories that are awake, and either idle or of low weight, in the order of number."""
+    """Return a page of the unpinned memories that are not dormant, and idle or of low weight, in order of number."""
     values = {"owner": owner, "idle_since": idle_since, "weaker_than": weaker_than, "after": after, "limit": limit}
     return stored.load(conn, _MAYBE_FADED, values)
 
 
 def superseded(conn: Connection, owner: int, limit: int) -> list[tuple[int, str]]:
-    """The numbers and texts of those that were superseded last."""
+    """Return the numbers and texts of the memories that were superseded last."""
     ended = records.c.owner == owner, records.c.kind == "memory", records.c.superseded_at.is_not(None)
     query = select(records.c.number, records.c.text).where(*ended).order_by(records.c.superseded_at.desc())
     return [(number, text) for number, text in conn.execute(query.limit(limit))]

@@ -35,7 +35,7 @@ class RelationRow(NamedTuple):
 def replace(
     conn: Connection, owner: int, numbers: Collection[int], named: Sequence[MentionRow], related: Sequence[RelationRow]
 ) -> None:
-    """Put these in place of what was read from the numbered records. A split goes with the name that it is about."""
+    """Replace the mentions and relations of the numbered records. A split is deleted with the name it is about."""
     for table, rows in ((mentions, named), (relations, related)):
         conn.execute(
             delete(table).where(table.c.owner == owner, among(table.c.record, "numbers")), {"numbers": numbers}
@@ -48,6 +48,7 @@ def replace(
 
 
 def unread(conn: Connection, owner: int, reader: str, limit: int) -> list[Record]:
+    """Return the next records that this reader has not read for the graph."""
     query = RECORDS.where(records.c.owner == owner, records.c.number > _last_read(conn, owner, reader))
     return load(conn, query.order_by(records.c.number).limit(limit))
 
@@ -58,6 +59,7 @@ def count_unread(conn: Connection, owner: int, reader: str) -> int:
 
 
 def mark_read(conn: Connection, owner: int, reader: str, number: int) -> None:
+    """Advance the reader's progress to this record number."""
     statement = upsert(conn, graph_progress).values(owner=owner, reader=reader, last_number=number)
     onward = graph_progress.c.last_number < number
     conn.execute(
@@ -66,6 +68,7 @@ def mark_read(conn: Connection, owner: int, reader: str, number: int) -> None:
 
 
 def split(conn: Connection, owner: int, named: Collection[tuple[int, str]], part: str) -> None:
+    """Assign these mentions, given as record and key, to a separate entity."""
     statement = upsert(conn, splits).on_conflict_do_update(
         index_elements=["owner", "record", "key"], set_={"part": part}
     )

@@ -12,8 +12,8 @@ from recalld.store.tables.service import jobs
 LEASE_SECONDS = 15
 MAX_ATTEMPTS = 5
 # A time further ahead than we ever set one came from a wrong clock, and counts as past. Both allow for replicas' skew.
-_LONGEST_DELAY = 1200
-_LONGEST_LEASE = LEASE_SECONDS + 60
+_MAX_DELAY_SECONDS = 1200
+_MAX_LEASE_SECONDS = LEASE_SECONDS + 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +26,8 @@ class Job:
 
 
 class Waiting(NamedTuple):
+    """An owner with a job that is due."""
+
     tenant: str
     owner: int
 
@@ -46,7 +48,7 @@ def add(conn: Connection, owner: int, kind: str, payload: dict[str, Any], now: f
 
 
 def waiting(conn: Connection, kind: str, now: float) -> list[Waiting]:
-    """The owners that have a due job of this kind and none running, those who have waited longest first."""
+    """Return the owners that have a due job of this kind and none running, those who have waited longest first."""
     query = select(owners.c.tenant, jobs.c.owner).select_from(jobs.join(owners)).where(jobs.c.kind == kind)
     query = query.group_by(owners.c.tenant, jobs.c.owner).order_by(func.min(jobs.c.due_at))
     ready = func.count().filter(_ALIVE & _is_due(now)) > 0, func.count().filter(is_leased(now)) == 0
@@ -71,10 +73,12 @@ def claim(
 
 
 def renew(conn: Connection, running: Collection[Job], worker: str, now: float) -> None:
+    """Extend the lease of the jobs that this worker still holds."""
     conn.execute(_UPDATE.where(jobs.c.worker == worker).values(leased_until=now + LEASE_SECONDS), _keys(running))
 
 
 def finish(conn: Connection, done: Collection[Job]) -> None:
+    """Delete finished jobs."""
     conn.execute(_DELETE, _keys(done))
 
 
@@ -86,33 +90,35 @@ def release(conn: Connection, unfinished: Collection[Job]) -> None:
 
 
 def postpone(conn: Connection, failed: Collection[Job], error: str, until: float, *, count: bool) -> None:
-    """Without `count`, the attempt is given back."""
+    """Release failed jobs to run again at `until`. Without `count`, the attempt is given back."""
     attempts = jobs.c.attempts if count else jobs.c.attempts - 1
     released = {"worker": None, "leased_until": 0, "due_at": until, "error": error, "attempts": attempts}
     conn.execute(_UPDATE.values(released), _keys(failed))
 
 
 def oldest_open(conn: Connection, owner: int, kind: str, now: float) -> int | None:
+    """Return the number of the owner's oldest job of this kind that is running or will run."""
     open_jobs = jobs.c.owner == owner, jobs.c.kind == kind, _ALIVE | is_leased(now)
     return conn.execute(select(func.min(jobs.c.number)).where(*open_jobs)).scalar()
 
 
 def newest(conn: Connection, owner: int) -> int:
+    """Return the number of the owner's newest job, or 0."""
     return conn.scalar(select(func.max(jobs.c.number)).where(jobs.c.owner == owner)) or 0
 
 
 def backlog(conn: Connection, *conditions: ColumnElement[bool]) -> Backlog:
-    """Of the owners that meet `conditions` on the owners table; with none, of all."""
+    """Count the pending and failed jobs of the owners that meet `conditions`; with none, of all."""
     query = select(func.count().filter(_ALIVE), func.count().filter(~_ALIVE)).select_from(jobs.join(owners))
     return Backlog(*conn.execute(query.where(*conditions)).one())
 
 
 def is_leased(now: float, table: FromClause = jobs) -> ColumnElement[bool]:
-    return (table.c.leased_until > now) & (table.c.leased_until <= now + _LONGEST_LEASE)
+    return (table.c.leased_until > now) & (table.c.leased_until <= now + _MAX_LEASE_SECONDS)
 
 
 def _is_due(now: float) -> ColumnElement[bool]:
-    return (jobs.c.due_at <= now) | (jobs.c.due_at > now + _LONGEST_DELAY)
+    return (jobs.c.due_at <= now) | (jobs.c.due_at > now + _MAX_DELAY_SECONDS)
 
 
 def _running(owner: int, kind: str, now: float) -> ColumnElement[bool]:

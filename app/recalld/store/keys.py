@@ -21,10 +21,12 @@ def with_digest(conn: Connection, digest: str) -> dict[str, Any] | None:
 
 
 def page(conn: Connection, after: str, limit: int) -> list[dict[str, Any]]:
+    """Return the next keys in the order of their ids, without their digests."""
     return [row._asdict() for row in conn.execute(_KEYS.where(keys.c.id > after).order_by(keys.c.id).limit(limit))]
 
 
 def remove(conn: Connection, key_id: str) -> bool:
+    """Delete a key, and return whether it existed."""
     return conn.execute(delete(keys).where(keys.c.id == key_id)).rowcount > 0
 
 

@@ -21,9 +21,10 @@ from recalld.text.terms import normal_form
 _FIELDS = [field.name for field in fields(Lesson)]
 _COLUMNS = [lessons.c[name] for name in _FIELDS]
 _KEY = (lessons.c.record, lessons.c.voter, lessons.c.digest)
+# Set by hand, to bound the lessons that one query reads.
 _MOST_NEAR = 64
-# The signs of two vectors at a cosine of 0.5 differ in a third of their places.
-_MOST_DIFFERING = 0.36
+# The signs of two vectors at a cosine of 0.5 differ in a third of their bits. Set by hand, just above that.
+_HAMMING_THRESHOLD = 0.36
 
 
 class LessonQuestion(NamedTuple):
@@ -37,7 +38,7 @@ class LessonQuestion(NamedTuple):
 
 
 def put(conn: Connection, owner: int, lesson: Lesson, vector: Floats, *, replace: bool = True) -> None:
-    """Store a lesson, by default in the place of the voter's earlier one on that record and question."""
+    """Store a lesson, by default replacing the voter's earlier one on that record and question."""
     row = {name: getattr(lesson, name) for name in _FIELDS}
     row |= {"bits": _bits(conn, vector), "vector": vector.astype("<f2").tobytes()}
     statement = upsert(conn, lessons).values(owner=owner, digest=_digest(lesson.question, lesson.as_of), **row)
@@ -48,13 +49,14 @@ def put(conn: Connection, owner: int, lesson: Lesson, vector: Floats, *, replace
 
 
 def near(conn: Connection, owner: int, voter: str, question: str, vector: Floats) -> list[tuple[Lesson, Floats]]:
-    """The lessons that count for this voter and whose question is not far from this one."""
+    """Return the lessons that count for this voter and whose question is not far from this one."""
     parameters = {"owner": owner, "voter": voter, "digest": _digest(question), "query": _bits(conn, vector)}
-    rows = conn.execute(_near(dialect_of(conn)), parameters | {"most": _MOST_DIFFERING * len(vector)})
+    rows = conn.execute(_near(dialect_of(conn)), parameters | {"most": _HAMMING_THRESHOLD * len(vector)})
     return [(Lesson(*values), np.frombuffer(packed, "<f2").astype(np.float32)) for *values, packed in rows]
 
 
 def keep_latest(conn: Connection, owner: int, voter: str, most: int) -> None:
+    """Delete a voter's lessons that are older than their latest `most`."""
     theirs = lessons.c.owner == owner, lessons.c.voter == voter
     last_kept = conn.scalar(select(lessons.c.at).where(*theirs).order_by(lessons.c.at.desc()).offset(most - 1).limit(1))
     if last_kept is not None:
@@ -62,6 +64,7 @@ def keep_latest(conn: Connection, owner: int, voter: str, most: int) -> None:
 
 
 def page(conn: Connection, owner: int, after: Lesson | None, limit: int) -> list[Lesson]:
+    """Return the owner's next lessons, in the order of their keys."""
     query = select(*_COLUMNS).where(lessons.c.owner == owner).order_by(*_KEY).limit(limit)
     if after:
         query = query.where(tuple_(*_KEY) > (after.record, after.voter, _digest(after.question, after.as_of)))
@@ -85,6 +88,7 @@ def remove(conn: Connection, going: Sequence[LessonQuestion]) -> None:
 
 
 def forget_user(conn: Connection, tenant: str, user: str) -> None:
+    """Delete the lessons that a user gave or asked for, throughout the tenant."""
     in_tenant = lessons.c.owner.in_(select(owners.c.number).where(owners.c.tenant == tenant))
     for column in (lessons.c.author, lessons.c.asker):
         conn.execute(delete(lessons).where(column == user, in_tenant))

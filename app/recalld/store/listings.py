@@ -13,7 +13,7 @@ CURRENT: tuple[Status, ...] = ("candidate", "active", "dormant")
 
 
 def status_at(now: float | ColumnElement[float], table: FromClause = records) -> ColumnElement[str]:
-    """`Record.status`, for the database to filter and count by."""
+    """Return `Record.status` as SQL, for the database to filter and count by."""
     return case(
         (table.c.superseded_at <= now, "superseded"),
         (~stored.holds(now, table), "expired"),
@@ -42,7 +42,10 @@ def page(
     unreplaced: bool = False,
     **equal: str | bool | None,
 ) -> list[Record]:
-    """`after` is the time and number of the last record seen. `equal` fixes fields, unless it gives None."""
+    """Return a page of an owner's records of one kind.
+
+    `after` is the time and number of the last record seen. `equal` fixes fields, unless it gives None.
+    """
     position = (records.c.occurred_at, records.c.number)
     query = stored.RECORDS.where(records.c.owner == owner, records.c.kind == kind).limit(limit)
     query = query.where(*(records.c[name] == value for name, value in equal.items() if value is not None))
@@ -70,6 +73,7 @@ def _in_open_dispute(owner: int, now: float) -> ColumnElement[bool]:
 
 
 def due_for_erasure(conn: Connection, expired_before: float, limit: int) -> list[Record]:
+    """Return the records of any owner that had expired by that time."""
     due = records.c.expires_at <= expired_before, records.c.tenant != NO_TENANT
     return stored.load(conn, stored.RECORDS.where(*due).limit(limit))
 

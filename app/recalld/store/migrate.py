@@ -15,11 +15,12 @@ MIGRATIONS = next(folder for folder in (_PACKAGE / "migrations", _PACKAGE.parent
 
 
 def known_formats(migrations: Path = MIGRATIONS) -> list[str]:
-    """Read from the file names, as importing Alembic would slow every start."""
+    """Return this release's formats, read from the file names, as importing Alembic would slow every start."""
     return sorted(path.name.partition("_")[0] for path in migrations.glob("versions/[0-9]*.py"))
 
 
 def stored_format(database: Database) -> str | None:
+    """Return the database's format, or None if it is new."""
     with database.read() as conn:
         if not inspect(conn).has_table("alembic_version"):
             return None
@@ -27,6 +28,7 @@ def stored_format(database: Database) -> str | None:
 
 
 def migrate(database: Database, migrations: Path = MIGRATIONS) -> None:
+    """Upgrade the database to the latest format, keeping a backup of SQLite until that succeeds."""
     known = known_formats(migrations)
     with database.alone("migration"):
         stored = stored_format(database)

@@ -40,7 +40,7 @@ class StatedRelation(NamedTuple):
 _OWNER = bindparam("owner", type_=BigInteger)
 _WORDS = select(mentions.c.first_word).where(mentions.c.owner == _OWNER)
 _SPLIT = and_(splits.c.owner == _OWNER, splits.c.record == mentions.c.record, splits.c.key == mentions.c.key)
-_TIED_WORDS = union(_WORDS.where(mentions.c.role != ""), _WORDS.join_from(splits, mentions, _SPLIT))
+_LINKED_WORDS = union(_WORDS.where(mentions.c.role != ""), _WORDS.join_from(splits, mentions, _SPLIT))
 _ALIKE = mentions.c.key, mentions.c.role, splits.c.part, mentions.c.name, mentions.c.type, mentions.c.sure
 _NAMES = (
     select(
@@ -74,18 +74,19 @@ _LATEST = (
 
 
 def first_words(conn: Connection, owner: int) -> list[str]:
+    """Return the distinct first words of the owner's names."""
     return list(conn.scalars(_WORDS.distinct(), {"owner": owner}))
 
 
 def tied_words(conn: Connection, owner: int) -> list[str]:
-    """Those of the names that a role or a split may join to a name with another first word."""
-    return list(conn.scalars(_TIED_WORDS, {"owner": owner}))
+    """Return the first words of names that a role or a split may join to a name with another first word."""
+    return list(conn.scalars(_LINKED_WORDS, {"owner": owner}))
 
 
 def words_from(
     conn: Connection, owner: int, first: str, limit: int, *, holding: Collection[str], type: str | None
 ) -> list[str]:
-    """First words in order, of names that may hold one of these texts and have this type."""
+    """Return first words in order, of names that may hold one of these texts and have this type."""
     columns = mentions.c.key, mentions.c.role, func.lower(mentions.c.name)
     holds = or_(false(), *(column.contains(text, autoescape=True) for column in columns for text in holding))
     query = _WORDS.where(mentions.c.first_word >= first, holds if holding else true())
@@ -94,7 +95,7 @@ def words_from(
 
 
 def starting_with(conn: Connection, owner: int, words: Collection[str], now: float, moment: float) -> list[Name]:
-    """In the order in which they were first mentioned."""
+    """Return the names with these first words, in the order in which they were first mentioned."""
     rows = conn.execute(_NAMES, {"owner": owner, "words": words, "now": now, "moment": moment}).all()
     return [
         Name(key, role, part or "", name, type, sure, bool(holds), list(map(int, numbers.split(","))))
@@ -103,12 +104,13 @@ def starting_with(conn: Connection, owner: int, words: Collection[str], now: flo
 
 
 def stated_in(conn: Connection, owner: int, numbers: Collection[int]) -> list[StatedRelation]:
+    """Return the relations that these records state."""
     rows = conn.execute(_STATED, {"owner": owner, "numbers": numbers}).all()
     return [StatedRelation(RelationRow._make(row[:-4]), *row[-4:]) for row in rows]
 
 
 def latest(conn: Connection, owner: int, numbers: Collection[int], limit: int) -> list[Record]:
-    """Oldest first."""
+    """Return the latest `limit` of these records, oldest first."""
     last = conn.scalars(_LATEST, {"owner": owner, "numbers": numbers, "limit": limit}).all()
     found = stored.numbered(conn, owner, last)
     return [found[number] for number in reversed(last)]

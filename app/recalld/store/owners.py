@@ -1,4 +1,4 @@
-"""Owners. Services reach them through `services.access`, which applies the caller's key."""
+"""Owners. Services reach them through `services.core.access`, which applies the caller's key."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import fields
@@ -25,6 +25,7 @@ _BUMP = update(owners).where(among(owners.c.number, "numbers")).values(version=o
 
 
 def named(conn: Connection, tenant: str, name: OwnerName, *, lock: bool = False) -> Owner | None:
+    """Return the tenant's owner of this name, if any, optionally locking its row."""
     row = conn.execute(
         _LOCK_NAMED if lock else _NAMED, {"tenant": tenant, "kind": name.kind, "name": name.name}
     ).first()
@@ -32,6 +33,7 @@ def named(conn: Connection, tenant: str, name: OwnerName, *, lock: bool = False)
 
 
 def numbered(conn: Connection, number: int, *, lock: bool = False) -> Owner | None:
+    """Return the owner of this number, if any, optionally locking its row."""
     row = conn.execute(_LOCK_NUMBERED if lock else _NUMBERED, {"number": number}).first()
     return Owner(*row) if row else None
 
@@ -45,7 +47,7 @@ def lock_or_create(conn: Connection, tenant: str, name: OwnerName) -> Owner:
 
 
 def allocate(conn: Connection, owner: int, count: int) -> range:
-    """The next `count` record numbers."""
+    """Reserve and return the next `count` record numbers."""
     last: int = conn.execute(_ALLOCATE, {"owner": owner, "count": count}).scalar_one()
     return range(last - count + 1, last + 1)
 
@@ -55,6 +57,7 @@ def bump_versions(conn: Connection, numbers: Collection[int]) -> None:
 
 
 def configure(conn: Connection, owner: int, settings: dict[str, Any]) -> None:
+    """Store an owner's settings, and raise its version."""
     conn.execute(update(owners).where(owners.c.number == owner).values(**settings, version=owners.c.version + 1))
 
 
@@ -72,7 +75,7 @@ def page(
     after: Sequence[str] | None = None,
     limit: int | None = None,
 ) -> list[Owner]:
-    """A tenant's owners in the order of kind and name."""
+    """Return a tenant's owners in the order of kind and name."""
     query = _OWNERS.where(owners.c.tenant == tenant).order_by(owners.c.kind, owners.c.name).limit(limit)
     if only is not None:
         query = query.where(or_(false(), *(and_(owners.c.kind == n.kind, owners.c.name == n.name) for n in only)))
@@ -86,6 +89,6 @@ def page(
 
 
 def of_all_tenants(conn: Connection, after: int, limit: int) -> list[Owner]:
-    """For upkeep, which acts for no caller."""
+    """Return a page of every tenant's owners. This is for upkeep, which acts for no caller."""
     query = _OWNERS.where(owners.c.number > after, owners.c.tenant != NO_TENANT).order_by(owners.c.number).limit(limit)
     return [Owner(*row) for row in conn.execute(query)]

@@ -10,6 +10,8 @@ from recalld.store.tables.truth import quotes
 
 
 class Quote(NamedTuple):
+    """A memory's use of words from an earlier turn."""
+
     memory: int
     event: int
     """The message that stated the memory."""
@@ -33,6 +35,7 @@ def of_memories(conn: Connection, owner: int, memories: Collection[int]) -> list
 
 
 def quoting(conn: Connection, owner: int, events: Collection[int]) -> list[Quote]:
+    """Return the quotes that take words from these events."""
     rows = conn.execute(_QUOTES.where(among(quotes.c.quoted, "numbers")), {"owner": owner, "numbers": events})
     return [Quote(*row) for row in rows]
 

@@ -13,6 +13,8 @@ RowKind = Literal["record", "document"]
 
 
 class Receipt(NamedTuple):
+    """What one input of an idempotent request wrote."""
+
     position: int
     total: int
     fingerprint: str
@@ -47,5 +49,5 @@ def digests(conn: Connection, owner: int, written: RowKind | None = None, number
 
 
 def remove_before(conn: Connection, time: float, now: float) -> None:
-    """Also those dated ahead of `now`, which a wrong clock would otherwise keep for good."""
+    """Delete the receipts older than `time`, and those dated ahead, which a wrong clock would keep for good."""
     conn.execute(delete(receipts).where((receipts.c.at < time) | (receipts.c.at > now + DAY)))

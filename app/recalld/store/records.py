@@ -50,16 +50,20 @@ _DELETE = delete(records).where(records.c.owner == bindparam("owner"), among(rec
 
 
 def ends_at(table: FromClause = records) -> ColumnElement[float | None]:
-    """`Record.ends_at`, for rows that are not loaded whole."""
+    """Return `Record.ends_at` as SQL, for rows that are not loaded whole."""
     return Earliest(table.c.superseded_at, table.c.lapses_at, table.c.expires_at)
 
 
 def holds(time: float | ColumnElement[float], table: FromClause = records) -> ColumnElement[bool]:
-    """`domain.records.holds` in SQL, for a time after the record's gaps. Those lie in the past, which Python judges."""
+    """Return `domain.records.holds` as SQL, for a time after the record's gaps.
+
+    Gaps lie in the past, which Python judges.
+    """
     return func.coalesce(ends_at(table) > time, true())
 
 
 def load(conn: Connection, query: Executable, parameters: dict[str, Any] | None = None) -> list[Record]:
+    """Run a query built on `RECORDS`, and return its records."""
     return [Record(*row) for row in conn.execute(query, parameters).all()]
 
 
@@ -79,22 +83,26 @@ def remove(conn: Connection, owner: int, numbers: Collection[int]) -> None:
 
 
 def numbered(conn: Connection, owner: int, numbers: Collection[int]) -> dict[int, Record]:
+    """Return the owner's records with these numbers, by number."""
     found = load(conn, _NUMBERED, {"owner": owner, "numbers": numbers}) if numbers else []
     return {record.number: record for record in found}
 
 
 def identified(conn: Connection, tenant: str, ids: Collection[str]) -> list[Record]:
-    """Of any owner in the tenant: `services.access` decides which of them a caller may see."""
+    """Return the records with these ids, of any owner in the tenant.
+
+    The access helper decides which of them a caller may see.
+    """
     return load(conn, _IDENTIFIED, {"tenant": tenant, "ids": ids}) if ids else []
 
 
 def with_ids(conn: Connection, owners: Sequence[Owner], ids: Collection[str]) -> list[Record]:
-    """Those of `ids` that belong to these owners, who are of one tenant."""
+    """Return those of `ids` that belong to these owners, who are of one tenant."""
     return load(conn, _IDENTIFIED_AMONG, _among(owners, ids)) if owners and ids else []
 
 
 def keys_of(conn: Connection, owners: Sequence[Owner], ids: Collection[str]) -> frozenset[tuple[int, int]]:
-    """The owner and number of each record that `with_ids` would load."""
+    """Return the owner and number of each record that `with_ids` would load."""
     rows = conn.execute(_KEYS, _among(owners, ids)).all() if owners and ids else []
     return frozenset((owner, number) for owner, number in rows)
 
@@ -111,17 +119,19 @@ def in_slot(conn: Connection, owner: int, memory: Record, session_id: str | None
 
 
 def in_session(conn: Connection, owner: int, session_id: str) -> list[int]:
-    """The numbers of a chat's events and notes."""
+    """Return the numbers of a chat's events and notes."""
     belongs = (records.c.kind == "event") | (records.c.namespace == SESSION_NAMESPACE)
     conditions = records.c.owner == owner, records.c.session_id == session_id, belongs
     return list(conn.scalars(select(records.c.number).where(*conditions)))
 
 
 def authored(conn: Connection, tenant: str, author: str) -> list[Record]:
+    """Return the records that this user wrote, of any owner in the tenant."""
     return load(conn, RECORDS.where(records.c.tenant == tenant, records.c.author == author))
 
 
 def of_kind(conn: Connection, owner: int, kind: Kind, numbers: Collection[int]) -> list[Record]:
+    """Return those of the numbered records that are of this kind."""
     # The concatenation keeps the planner on the primary key.
     return load(conn, _NUMBERED.where(records.c.kind.concat("") == kind), {"owner": owner, "numbers": numbers})
 

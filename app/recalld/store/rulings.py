@@ -18,10 +18,12 @@ _DELETE = delete(rulings).where(*(rulings.c[name] == bindparam(name) for name in
 
 
 def involving(conn: Connection, owner: int, records: Collection[int]) -> list[Ruling]:
+    """Return the rulings with one of these records on either side."""
     return [Ruling(*row) for row in conn.execute(_INVOLVING, {"owner": owner, "records": records, "others": records})]
 
 
 def asked_in(conn: Connection, owner: int, events: Collection[int]) -> list[Ruling]:
+    """Return the rulings that these events asked for."""
     return [Ruling(*row) for row in conn.execute(_ASKED_IN, {"owner": owner, "events": events})]
 
 
@@ -36,5 +38,6 @@ def remove(conn: Connection, owner: int, old: Sequence[Ruling]) -> None:
 
 
 def detach_events(conn: Connection, owner: int, events: Collection[int]) -> None:
+    """Unlink rulings from these events, so that they outlive them."""
     conditions = rulings.c.owner == owner, among(rulings.c.event, "events"), rulings.c.event.is_not(None)
     conn.execute(update(rulings).where(*conditions).values(event=None), {"events": events})

@@ -32,6 +32,8 @@ _OWNER = bindparam("owner", type_=BigInteger)
 
 
 class Found(NamedTuple):
+    """A record, with what a search must know before it reads more."""
+
     record: Record
     has_links: bool
     own_vote: float | None
@@ -109,25 +111,28 @@ _PREVIOUS = _IN_CHAT.where(tuple_(*_POSITION) < _HERE).order_by(*(column.desc() 
 
 
 def found(conn: Connection, owner: int, numbers: Collection[int], voter: str) -> list[Found]:
+    """Load the numbered records as this voter's search sees them."""
     rows = conn.execute(_FOUND, {"owner": owner, "numbers": numbers, "voter": voter}).all()
     return [Found(Record(*row[:-3]), *row[-3:]) for row in rows]
 
 
 def links(conn: Connection, owner: int, numbers: Collection[int]) -> list[Link]:
+    """Return the links from these records to others."""
     return [Link(*row) for row in conn.execute(_LINKS, {"owner": owner, "numbers": numbers}).all()]
 
 
 def current(conn: Connection, owner: int, numbers: Collection[int], time: float) -> dict[int, int]:
-    """For each record, the one that stands in its place at that time: itself, or the end of its line of successors."""
+    """Return for each record the one that holds at that time: itself, or the end of its line of successors."""
     return dict(conn.execute(_CURRENT, {"owner": owner, "numbers": numbers, "time": time}).all())
 
 
 def pinned(conn: Connection, owner: int) -> list[int]:
+    """Return the numbers of the owner's pinned memories."""
     return list(conn.scalars(_PINNED, {"owner": owner}))
 
 
 def neighbour(conn: Connection, event: Record, *, after: bool) -> int | None:
-    """The number of the turn before or after this one in its chat."""
-    place = {name: getattr(event, name) for name in ("owner", "session_id", "occurred_at", "number")}
-    number: int | None = conn.scalar(_NEXT if after else _PREVIOUS, place)
+    """Return the number of the turn before or after this one in its chat."""
+    position = {name: getattr(event, name) for name in ("owner", "session_id", "occurred_at", "number")}
+    number: int | None = conn.scalar(_NEXT if after else _PREVIOUS, position)
     return number

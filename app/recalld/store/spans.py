@@ -10,6 +10,8 @@ from recalld.store.tables.truth import spans
 
 
 class Stated(NamedTuple):
+    """The span in which an event states a memory's fact."""
+
     event: int
     memory: int
     start: int
@@ -35,4 +37,5 @@ def of_events(conn: Connection, owner: int, events: Collection[int]) -> list[Sta
 
 
 def clear_events(conn: Connection, owner: int, events: Collection[int]) -> None:
+    """Delete the spans in these events."""
     conn.execute(delete(spans).where(_OWNED, among(spans.c.event, "events")), {"owner": owner, "events": events})

@@ -42,7 +42,7 @@ def _among_on_postgresql(element: _Among, compiler: SQLCompiler, **options: Any)
 
 
 def among(column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
-    """`column IN (...)` over one parameter of any length, so that the statement is prepared once."""
+    """Return `column IN (...)` over one parameter of any length, so that the statement is prepared once."""
     return _Among(column, bindparam(parameter, type_=_VALUES)).as_comparison(1, 2)
 
 
@@ -66,7 +66,7 @@ def _earliest_on_postgresql(element: Earliest, compiler: SQLCompiler, **options:
 
 
 def upsert(conn: Connection, table: Table) -> sqlite.Insert:
-    """An INSERT that takes `on_conflict_do_*`, which both dialects spell alike."""
+    """Return an INSERT that takes `on_conflict_do_*`, which both dialects spell alike."""
     if conn.dialect.name == "sqlite":
         return sqlite.insert(table)
     from sqlalchemy.dialects import postgresql

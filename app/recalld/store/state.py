@@ -16,9 +16,11 @@ def put(conn: Connection, name: str, value: str) -> None:
 
 
 def set_default(conn: Connection, name: str, value: str) -> str:
+    """Store the value unless the name has one, and return the stored value."""
     conn.execute(upsert(conn, state).values(name=name, value=value).on_conflict_do_nothing())
     return get(conn, name) or value
 
 
 def clear(conn: Connection, name: str, if_still: str) -> None:
+    """Delete the value, unless it has changed from `if_still`."""
     conn.execute(delete(state).where(state.c.name == name, state.c.value == if_still))

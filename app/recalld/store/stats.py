@@ -13,12 +13,16 @@ from recalld.store.tables.service import counters
 
 
 class Reach(NamedTuple):
+    """The owners that the totals cover."""
+
     tenant: str
     owners: Collection[int] | None
     """None for all of the tenant's."""
 
 
 class Group(NamedTuple):
+    """The totals of the records of one kind, namespace and status."""
+
     kind: Kind
     namespace: str | None
     status: Status
@@ -30,6 +34,7 @@ class Group(NamedTuple):
 
 
 def groups(conn: Connection, reach: Reach, now: float) -> list[Group]:
+    """Return record totals by kind, namespace and status."""
     published = or_(records.c.kind != "passage", records.c.superseded_at.is_(None))
     columns = records.c.kind, records.c.namespace, status_at(now).label("status")
     facts = func.length(records.c.text).label("size"), records.c.captured, records.c.pinned, records.c.candidate
@@ -46,6 +51,7 @@ def groups(conn: Connection, reach: Reach, now: float) -> list[Group]:
 
 
 def counts(conn: Connection, reach: Reach) -> dict[str, int]:
+    """Return each counter's sum over the owners."""
     query = select(counters.c.name, func.sum(counters.c.value)).join(owners).where(*_within(reach))
     return {name: int(total) for name, total in conn.execute(query.group_by(counters.c.name))}
 

@@ -17,33 +17,36 @@ _UNGROUPED = CURRENT_MEMORIES.where(~exists().where(OF_RECORD))
 
 
 def assign(conn: Connection, owner: int, topic_of: Mapping[int, int]) -> None:
+    """Store the topic of each memory that has none yet."""
     if topic_of:
         rows = [{"owner": owner, "memory": memory, "topic": topic} for memory, topic in topic_of.items()]
         conn.execute(upsert(conn, topics).on_conflict_do_nothing(), rows)
 
 
 def of(conn: Connection, owner: int, memories: Collection[int]) -> dict[int, int]:
+    """Return the topic of each of these memories that has one."""
     query = select(topics.c.memory, topics.c.topic).where(_OWNED, among(topics.c.memory, "memories"))
     return dict(conn.execute(query, {"owner": owner, "memories": memories}).all())
 
 
 def ungrouped(conn: Connection, owner: int, now: float) -> list[int]:
-    """Current memories without a topic, oldest first."""
+    """Return the current memories without a topic, oldest first."""
     return sorted(conn.scalars(_UNGROUPED, {"owner": owner, "now": now}))
 
 
 def latest_leaders(conn: Connection, owner: int, limit: int) -> list[Record]:
-    """The first memory of each of the newest topics."""
+    """Return the first memory of each of the newest topics."""
     leaders = select(topics.c.topic).where(_OWNED).distinct().order_by(topics.c.topic.desc()).limit(limit)
     return stored.load(conn, stored.OWNED.where(records.c.number.in_(leaders)), {"owner": owner})
 
 
 def latest_members(conn: Connection, owner: int, some: Collection[int], limit: int) -> list[int]:
+    """Return the numbers of the newest memories in these topics."""
     query = select(topics.c.memory).where(_OWNED, among(topics.c.topic, "topics"))
     return list(conn.scalars(query.order_by(topics.c.memory.desc()).limit(limit), {"owner": owner, "topics": some}))
 
 
 def count(conn: Connection, owner: int, now: float) -> int:
-    """Topics that hold a current memory."""
+    """Count the topics that hold a current memory."""
     query = select(func.count(topics.c.topic.distinct())).select_from(topics.join(records, OF_RECORD))
     return conn.execute(query.where(topics.c.owner == owner, status_at(now).in_(CURRENT))).scalar_one()

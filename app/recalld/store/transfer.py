@@ -48,13 +48,13 @@ def ids_of(conn: Connection, owner: int, numbers: Collection[int]) -> dict[int, 
 
 
 def written_by(conn: Connection, tenant: str, author: str) -> list[tuple[int, int]]:
-    """The owner and number of each record that this user wrote or asserted."""
+    """Return the owner and number of each record that this user wrote or asserted."""
     authored = select(records.c.owner, records.c.number).where(records.c.tenant == tenant, records.c.author == author)
     return _pairs(conn, union(authored, _by_author(assertions, "memory", tenant, author)))
 
 
 def changed_by(conn: Connection, tenant: str, author: str) -> list[tuple[int, int]]:
-    """The records that this user edited or gave feedback on."""
+    """Return the records that this user edited or gave feedback on."""
     voted = select(votes.c.owner, votes.c.record).join(owners, owners.c.number == votes.c.owner)
     voted = voted.where(owners.c.tenant == tenant, votes.c.voter == f"user:{author}")
     return _pairs(conn, union(voted, *(_by_author(table, "record", tenant, author) for table in (changes, lessons))))
@@ -70,6 +70,7 @@ def ruled_against(conn: Connection, owner: int, numbers: Collection[int]) -> set
 
 
 def awaiting_capture(conn: Connection, owner: int, job: str) -> set[int]:
+    """Return the numbers of the events that a job has yet to capture facts from."""
     payloads = conn.scalars(select(jobs.c.payload).where(jobs.c.owner == owner, jobs.c.kind == job))
     return {number for payload in payloads if payload["capture"] for number in payload["numbers"]}
 
@@ -77,7 +78,7 @@ def awaiting_capture(conn: Connection, owner: int, job: str) -> set[int]:
 def rows(
     conn: Connection, kind: str, fields: Sequence[str], owner: int, by: str, numbers: Collection[int]
 ) -> list[Row]:
-    """The rows whose column `by` holds one of these record numbers."""
+    """Return the rows whose column `by` holds one of these record numbers."""
     found = conn.execute(_rows(ROW_TABLES[kind], tuple(fields), by), {"owner": owner, "numbers": numbers})
     return [dict(zip(fields, row, strict=True)) for row in found]
 
@@ -94,6 +95,7 @@ def set_successors(conn: Connection, owner: int, successors: dict[int, int]) -> 
 
 
 def hand_over(conn: Connection, owner: int, tenant: str, name: str) -> None:
+    """Move an owner and its records to this tenant and name."""
     conn.execute(update(owners).where(owners.c.number == owner).values(tenant=tenant, name=name))
     conn.execute(update(records).where(records.c.owner == owner).values(tenant=tenant))
 

@@ -15,24 +15,27 @@ _SUPPORTED = CURRENT_MEMORIES.where(records.c.candidate, or_(records.c.weight > 
 
 
 class Standing(NamedTuple):
+    """The flags of a memory that consolidation reports on."""
+
     captured: bool
     candidate: bool
     dormant: bool
 
 
 def standings(conn: Connection, owner: int) -> dict[int, Standing]:
+    """Return the flags of each of the owner's memories, by number."""
     query = select(records.c.number, *(records.c[name] for name in Standing._fields))
     rows = conn.execute(query.where(records.c.owner == owner, records.c.kind == "memory"))
     return {number: Standing(*flags) for number, *flags in rows}
 
 
 def supported_candidates(conn: Connection, owner: int, now: float) -> list[int]:
-    """Those that were stated in several sessions, or that feedback has made heavier."""
+    """Return the candidates that were stated in several sessions, or that feedback has made heavier."""
     return list(conn.scalars(_SUPPORTED, {"owner": owner, "now": now}))
 
 
 def inferred_disputes(conn: Connection, owner: int, now: float) -> list[tuple[int, int]]:
-    """Pairs of current memories in a dispute on which neither the LLM nor a person has ruled."""
+    """Return the pairs of current memories in a dispute on which neither the LLM nor a person has ruled."""
     query = select(rulings.c.record, rulings.c.other)
     for side in (rulings.c.record, rulings.c.other):
         memory = records.alias()

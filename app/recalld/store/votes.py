@@ -10,6 +10,8 @@ from recalld.store.tables.records import owners
 
 
 class Vote(NamedTuple):
+    """A member's standing vote on a record."""
+
     owner: int
     record: int
     voter: str

@@ -45,11 +45,12 @@ Located = tuple[str, int, int]
 
 
 def terms(text: str) -> list[str]:
-    """Stems in order, without stop words. An identifier such as `node.js` gives itself and its parts."""
+    """Return the stems in order, without stop words. An identifier such as `node.js` gives itself and its parts."""
     return [term for term, _, _ in located_terms(text)]
 
 
 def located_terms(text: str) -> Iterator[Located]:
+    """Yield each term with its start and end in the text."""
     for token in _TOKEN.finditer(text):
         start, end = token.span()
         if token.lastgroup == "unspaced":
@@ -62,7 +63,7 @@ def located_terms(text: str) -> Iterator[Located]:
 
 
 def _character_grams(run: str, start: int) -> Iterator[Located]:
-    """Every pair of characters, and each Han character, since one alone can be a word."""
+    """Yield every pair of characters, and each Han character, since one alone can be a word."""
     for at, character in enumerate(run):
         if len(run) == 1 or "\u3400" <= character <= "\u9fff":
             yield _folded(character), start + at, start + at + 1
@@ -82,7 +83,7 @@ def _compound(word: str, start: int) -> Iterator[Located]:
 
 @lru_cache(maxsize=4096)
 def _stem(word: str) -> str:
-    """Empty for a stop word."""
+    """Return the word's stem, or an empty string for a stop word."""
     word = _CLITIC.sub("", _folded(word))
     if not word or word in STOP_WORDS:
         return ""
@@ -109,6 +110,7 @@ _WORD = re.compile(r"[^\s.,;:!?'’\"¿？。]+")
 
 
 def normal_form(question: str) -> str:
+    """Return the question in lower case and without punctuation."""
     return " ".join(_WORD.findall(question.casefold())) or question
 
 

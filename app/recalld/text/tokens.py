@@ -10,7 +10,7 @@ _ASTRAL = re.compile(r"[\U00010000-\U0010ffff]")
 
 
 def count_tokens(text: str) -> int:
-    """An estimate that errs high, in any script."""
+    """Estimate the number of tokens, erring high, in any script."""
     pieces = len(_PIECE.findall(text))
     if text.isascii():
         return pieces

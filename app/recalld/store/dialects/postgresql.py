@@ -164,7 +164,10 @@ def _take(conn: Connection, lock: Lock, name: str) -> bool:
 
 
 def _roll_back(conn: Connection) -> None:
-    """Psycopg's own rollback drops every prepared statement, and the ledger rolls back on most writes."""
+    """Roll back with a raw statement.
+
+    Psycopg's own rollback drops every prepared statement, and the ledger rolls back on most writes.
+    """
     if not conn.invalidated:
         with suppress(psycopg.OperationalError):
             conn.connection.pgconn.exec_(b"ROLLBACK")

@@ -24,7 +24,7 @@ _appends: dict[str, Executable] = {}
 
 
 def add(conn: Connection, records: Sequence[Record], entries: Sequence[IndexEntry]) -> None:
-    """A block's rows are a record's number, then the packed signs of one of its parts."""
+    """Append records to their blocks. A block's rows are a record's number, then the packed signs of one part."""
     rows: dict[tuple[int, int], list[bytes]] = defaultdict(list)
     for record, entry in zip(records, entries, strict=True):
         numbered = (record.number.to_bytes(8, "little") + packed_signs(part.vector).tobytes() for part in entry.parts)
@@ -44,7 +44,7 @@ def remove(conn: Connection, owner: int, numbers: Sequence[int]) -> None:
 
 
 def by_distance(conn: Connection, owner: int, vector: Floats) -> NDArray[np.int64]:
-    """A record number for each of the owner's parts, those whose bits are closest first."""
+    """Return a record number for each of the owner's parts, those whose bits are closest first."""
     asked = packed_signs(vector)
     packed = conn.scalar(_all(dialect_of(conn)), {"owner": owner})
     rows = np.frombuffer(packed or b"", "<u8").reshape(-1, len(asked) + 1)

@@ -13,23 +13,25 @@ from recalld.domain.index import Keys
 
 
 class Dialect(Hashable, Protocol):
+    """The index operations that each database implements in its own way."""
+
     def joined(self, column: ColumnElement[Any]) -> ColumnElement[bytes]:
-        """The aggregate that puts blobs end to end."""
+        """Return the aggregate that puts blobs end to end."""
 
     def bit_string(self, bits: bytes) -> bytes | str:
-        """Packed bits as the driver takes them."""
+        """Return packed bits as the driver takes them."""
 
     def hamming(self, column: ColumnElement[Any], parameter: str) -> ColumnElement[float]:
-        """In how many bits two bit strings differ."""
+        """Return SQL for the number of bits in which two bit strings differ."""
 
     def add_postings(self, conn: Connection, postings: Sequence[tuple[int, int, Keys]]) -> None:
         """Note the terms of each owner and record number."""
 
     def remove_postings(self, conn: Connection, owner: int, numbers: Sequence[int] | None) -> None:
-        """Of these records, or of all the owner's."""
+        """Delete the postings of these records or, with None, of all the owner's."""
 
     def postings(self, conn: Connection, owner: int, key: int, limit: int) -> NDArray[np.int64]:
-        """The numbers of the latest records that hold a term."""
+        """Return the numbers of the latest records that hold a term."""
 
     def compact(self, conn: Connection) -> None:
         """Drop what removed records left behind."""

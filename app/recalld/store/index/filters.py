@@ -31,6 +31,7 @@ Scope = dict[str, Any]
 
 
 def scope_of(owner: int, filters: Filters) -> Scope:
+    """Return the parameters that apply these filters to one owner."""
     scope = {
         "owner": owner,
         "kinds": filters.kinds,
@@ -47,10 +48,12 @@ def scope_of(owner: int, filters: Filters) -> Scope:
 
 
 def conditions(names: tuple[str, ...]) -> list[ColumnElement[bool]]:
+    """Return the SQL conditions for a scope's parameter names."""
     return [_CONDITIONS[name] for name in names]
 
 
 def filter_columns(record: Record) -> dict[str, Any]:
+    """Return the record's values for the index columns that filters read."""
     return {
         "kind": record.kind,
         "namespace": record.namespace,
@@ -62,12 +65,12 @@ def filter_columns(record: Record) -> dict[str, Any]:
 
 
 def _tags(metadata: dict[str, Any]) -> list[str]:
-    """A digest of each key with its value. They are sorted, so one LIKE pattern asks for several."""
+    """Return a digest of each key with its value. They are sorted, so one LIKE pattern asks for several."""
     pairs = (json.dumps(pair, sort_keys=True) for pair in json.loads(json.dumps(metadata), parse_float=_number).items())
     return sorted(hashlib.blake2b(pair.encode(), digest_size=10).hexdigest() for pair in pairs)
 
 
 def _number(text: str) -> float:
-    """JSON has one kind of number: 2.0 is 2."""
+    """Parse a number, as an integer if it is whole. JSON has one kind of number: 2.0 is 2."""
     value = float(text)
     return int(value) if value.is_integer() else value

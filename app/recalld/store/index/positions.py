@@ -13,39 +13,43 @@ from recalld.domain.records import Record
 from recalld.store.tables.index import index_parts
 
 _PARTS = index_parts.c
-_PARTS_COMPARED = 12
+# Set by hand: novelty is measured against the last few turns only.
+_MOST_PARTS_COMPARED = 12
 _BEFORE = (
     select(_PARTS.place, _PARTS.terms)
     .where(_PARTS.owner == bindparam("owner"), _PARTS.place.between(bindparam("first"), bindparam("last")))
-    .where(_PARTS.number + 0 < bindparam("number"))  # The sum keeps the planner on the index of places.
+    .where(_PARTS.number + 0 < bindparam("number"))  # The sum keeps the planner on the index of positions.
     .order_by(_PARTS.place.desc(), _PARTS.number.desc(), _PARTS.part.desc())
-    .limit(_PARTS_COMPARED)
+    .limit(_MOST_PARTS_COMPARED)
 )
 
 
 @dataclass(frozen=True, slots=True)
 class Placing:
+    """A record's index position, and how new its terms are there."""
+
     place: int
     novelty: int
 
 
 @dataclass(slots=True)
 class _Thread:
-    last_place: int
-    last_terms: deque[list[int]] = field(default_factory=lambda: deque(maxlen=_PARTS_COMPARED))
+    last_position: int
+    last_terms: deque[list[int]] = field(default_factory=lambda: deque(maxlen=_MOST_PARTS_COMPARED))
 
     def append(self, entry: IndexEntry) -> Placing:
         terms = set(entry.terms.tolist())
         novelty = 255 * len(terms.difference(*self.last_terms)) // (len(terms) + 3)
         self.last_terms.extend(part.terms.tolist() for part in entry.parts)
-        self.last_place += 1
-        return Placing(self.last_place, novelty)
+        self.last_position += 1
+        return Placing(self.last_position, novelty)
 
 
 def placings(conn: Connection, records: Sequence[Record], entries: Sequence[IndexEntry]) -> Iterator[Placing]:
+    """Yield the position and novelty of each new record in its chat or document."""
     threads: dict[int, _Thread] = {}
     for record, entry in zip(records, entries, strict=True):
-        first = _first_place(record)
+        first = _first_position(record)
         if first not in threads:
             threads[first] = _Thread(first - 1) if record.kind == "memory" else _thread_before(conn, record, first)
         yield threads[first].append(entry)
@@ -59,8 +63,8 @@ def _thread_before(conn: Connection, record: Record, first: int) -> _Thread:
     return thread
 
 
-def _first_place(record: Record) -> int:
-    """A memory is a thread of its own."""
+def _first_position(record: Record) -> int:
+    """Return the first index position of the record's chat or document. A memory is a thread of its own."""
     thread = {"event": record.session_id, "passage": record.document, "memory": record.number}[record.kind]
     digest = hashlib.blake2b(repr((record.owner, record.kind, thread)).encode(), digest_size=8).digest()
     return int.from_bytes(digest) >> (POSITION_BITS + 2) << POSITION_BITS

@@ -60,4 +60,4 @@ def postings(conn: Connection, owner: int, key: int, limit: int) -> NDArray[np.i
 
 
 def compact(conn: Connection) -> None:
-    """Postings are ordinary rows, which VACUUM frees."""
+    """Do nothing: postings are ordinary rows, which VACUUM frees."""

@@ -18,6 +18,7 @@ from recalld.store.tables.index import index_parts, index_words
 
 _PARTS, _WORDS = index_parts.c, index_words.c
 _WINDOWS = select(_PARTS.header, _PARTS.vector).where(*conditions(("owner", "numbers")), _PARTS.part >= 0)
+# Set by hand, to bound the cost of a common term.
 _MOST_POSTINGS, _ALL_POSTINGS = 10_000, 2**31 - 1
 _RANKED_PER_RESULT = 10
 _OF_OWNER = _PARTS.owner == bindparam("owner")
@@ -45,7 +46,7 @@ class Postings:
     lengths: list[int]
 
     def ranked(self, weights: Floats) -> NDArray[np.int64]:
-        """Record numbers, those whose terms weigh most first, then the latest."""
+        """Return record numbers, those whose terms weigh most first, then the latest."""
         totals = np.bincount(self.holders, np.repeat(weights, self.lengths))
         return self.numbers[np.argsort(totals, kind="stable")[::-1]]
 
@@ -63,7 +64,7 @@ def nearest(conn: Connection, owner: int, vector: Floats, filters: Filters, limi
 
 
 def containing(conn: Connection, owner: int, terms: Iterable[str], filters: Filters, limit: int) -> list[int]:
-    """Numbers of the records that hold any of the terms, those with the most and rarest first."""
+    """Return the numbers of the records that hold any of the terms, those with the most and rarest first."""
     postings = read_postings(conn, owner, term_keys(dict.fromkeys(terms)))
     ranked, scope = postings.ranked(postings.statistics.rarity), scope_of(owner, filters)
     found = admitted(conn, scope, ranked[: _RANKED_PER_RESULT * limit], limit)
@@ -81,7 +82,7 @@ def holding_any(conn: Connection, owner: int, terms: Iterable[str]) -> set[int]:
 
 
 def vectors(conn: Connection, owner: int, numbers: Iterable[int]) -> dict[int, Floats]:
-    """Each record's unit vector: the mean of its windows."""
+    """Return each record's unit vector: the mean of its windows."""
     sums: dict[int, Floats] = {}
     for packed, vector in conn.execute(_WINDOWS, {"owner": owner, "numbers": numbers}).all():
         header = np.frombuffer(packed, HEADER)[0]
@@ -91,10 +92,12 @@ def vectors(conn: Connection, owner: int, numbers: Iterable[int]) -> dict[int, F
 
 
 def holds_at_most(conn: Connection, scope: Scope, parts: int) -> bool:
+    """Whether the scope has no more than this many parts."""
     return conn.scalar(_part_after(tuple(scope)), scope | {"skipped": parts}) is None
 
 
 def read_pool(conn: Connection, scope: Scope, dimensions: int) -> Pool:
+    """Return every part in the scope as a pool."""
     headers, packed, terms = (blob or b"" for blob in conn.execute(_pool(dialect_of(conn), tuple(scope)), scope).one())
     count = len(headers) // HEADER.itemsize
     return Pool(
@@ -106,7 +109,7 @@ def read_pool(conn: Connection, scope: Scope, dimensions: int) -> Pool:
 
 
 def read_words(conn: Connection, owners: NDArray[np.int64], headers: NDArray[np.void]) -> list[bytes]:
-    """The word vectors of these parts, in their order."""
+    """Return the word vectors of these parts, in their order."""
     numbers = headers["number"].astype(np.int64)
     keys = numbers * _MOST_PARTS + headers["part"]
     statement = _ANY_WORDS if headers["part"].any() else _FIRST_WORDS
@@ -118,12 +121,13 @@ def read_words(conn: Connection, owners: NDArray[np.int64], headers: NDArray[np.
 
 
 def closest(conn: Connection, scope: Scope, vector: Floats, limit: int) -> list[int]:
-    """Numbers of the records whose bits are closest, by an exact scan of what the filters admit."""
+    """Return the numbers of the records whose bits are closest, by an exact scan of what the filters admit."""
     parameters = scope | {"query": dialect_of(conn).bit_string(signs(vector).tobytes()), "limit": limit}
     return list(conn.scalars(_closest(dialect_of(conn), tuple(scope)), parameters))
 
 
 def read_postings(conn: Connection, owner: int, keys: Keys) -> Postings:
+    """Return the latest postings of each term, with the terms' frequencies."""
     last, first = conn.execute(_EXTENT, {"owner": owner}).one()
     records = last - first + 1 if last else 0
     found = [dialect_of(conn).postings(conn, owner, key, _MOST_POSTINGS) for key in keys.tolist()]
@@ -137,7 +141,7 @@ def read_postings(conn: Connection, owner: int, keys: Keys) -> Postings:
 
 
 def admitted(conn: Connection, scope: Scope, ranked: NDArray[np.int64], limit: int) -> list[int]:
-    """The first `limit` of the numbers that pass the filters."""
+    """Return the first `limit` of the numbers that pass the filters."""
     kept: list[int] = []
     for numbers in growing_pages(ranked, limit + limit // 4 + 1):
         passed = set(conn.scalars(_numbers((*scope, "numbers")), scope | {"numbers": numbers}))
@@ -148,7 +152,10 @@ def admitted(conn: Connection, scope: Scope, ranked: NDArray[np.int64], limit: i
 
 
 def growing_pages(ranked: NDArray[np.int64], size: int) -> Iterator[list[int]]:
-    """The fewer records a filter admits, the further down a ranking the search has to go."""
+    """Yield a ranking in pages that triple in size.
+
+    The fewer records a filter admits, the further down a ranking the search has to go.
+    """
     start = 0
     while start < len(ranked):
         yield ranked[start : start + size].tolist()
@@ -156,6 +163,7 @@ def growing_pages(ranked: NDArray[np.int64], size: int) -> Iterator[list[int]]:
 
 
 def at_places(conn: Connection, owner: int, places: Iterable[int]) -> set[int]:
+    """Return the numbers of the records at these index positions."""
     return set(conn.scalars(_numbers(("owner", "places")), {"owner": owner, "places": places}))
 
 

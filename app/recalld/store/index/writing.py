@@ -42,7 +42,7 @@ def add(conn: Connection, records: Sequence[Record], entries: Sequence[IndexEntr
 
 
 def remove(conn: Connection, owner: int, numbers: Iterable[int]) -> None:
-    """Works before or after the records themselves are deleted."""
+    """Take records out of the index, before or after they are deleted themselves."""
     if numbers := list(numbers):
         for table in (index_parts, index_words):
             statement = table.delete().where(table.c.owner == owner, among(table.c.number, "numbers"))
@@ -58,12 +58,13 @@ def drop_owner(conn: Connection, owner: int) -> None:
 
 
 def refresh(conn: Connection, records: Sequence[Record]) -> None:
-    """Call when a field that filters has changed. A change of text, keywords or key needs `remove` and `add`."""
+    """Update the columns that filters read. A change of text, keywords or key needs `remove` and `add`."""
     if records:
         conn.execute(_REFRESH, [_key(record) | filter_columns(record) for record in records])
 
 
 def compact(conn: Connection) -> None:
+    """Drop what removed records left in the index."""
     dialect_of(conn).compact(conn)
 
 

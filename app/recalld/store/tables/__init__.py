@@ -12,6 +12,7 @@ from recalld.store.tables.base import metadata
 
 
 def whole_schema() -> MetaData:
+    """Import every table module, and return the complete metadata."""
     for module in iter_modules(__path__):
         import_module(f"{__name__}.{module.name}")
     return metadata

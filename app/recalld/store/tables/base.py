@@ -32,12 +32,15 @@ _CLOCK = _Clock()
 
 
 def rising_number() -> Column[int]:
-    """Orders an owner's rows. A sequence would be shared by all owners, and so tie their rows to one server."""
+    """Return a column that orders an owner's rows.
+
+    A sequence would be shared by all owners, and so bind their rows to one server.
+    """
     return Column("number", BigInteger, primary_key=True, default=_CLOCK.tick)
 
 
 def owner_column() -> Column[int]:
-    """For a table whose rows go with their owner."""
+    """Return the owner column of a table whose rows are deleted with their owner."""
     return Column("owner", BigInteger, ForeignKey("owners.number", ondelete="CASCADE"), primary_key=True)
 
 
@@ -47,15 +50,19 @@ def goes_with_record(column: str) -> ForeignKeyConstraint:
 
 
 def goes_with_document() -> ForeignKeyConstraint:
+    """Return the foreign key that deletes a row with its document."""
     return ForeignKeyConstraint(["owner", "document"], ["documents.owner", "documents.number"], ondelete="CASCADE")
 
 
 def sparse_index(*columns: str, where_set: str, **options: Any) -> Index:
-    """An index of only the rows in which `where_set` is not null."""
+    """Return an index of only the rows in which `where_set` is not null."""
     condition = text(f'"{where_set}" IS NOT NULL')
     return Index(None, *columns, sqlite_where=condition, postgresql_where=condition, **options)
 
 
 def is_declared(name: str | None, sort: str, _parents: object) -> bool:
-    """Keeps Alembic from proposing to drop the tables that one dialect creates for itself, such as FTS5's."""
+    """Whether Alembic should compare this object.
+
+    This keeps it from proposing to drop the tables that one dialect creates for itself, such as FTS5's.
+    """
     return sort != "table" or name in metadata.tables

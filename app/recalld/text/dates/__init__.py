@@ -25,7 +25,7 @@ _VAGUE_TRIGGERS = frozenset({"recently", "lately", "while"}) | _TRIGGERS
 
 
 def find_periods(text: str, now: datetime) -> list[DatePeriod]:
-    """The periods that the text names, in order. An ambiguous 01/02/2024 gives two with one span."""
+    """Return the periods that the text names, in order. An ambiguous 01/02/2024 gives two with one span."""
     zone = now.tzinfo or UTC
     return [
         DatePeriod(
@@ -44,7 +44,7 @@ def has_time_expression(text: str) -> bool:
 
 
 def with_absolute_dates(text: str, now: datetime) -> str:
-    """The text with "tomorrow" and its like turned into dates, so that it can be read at any later time."""
+    """Return the text with "tomorrow" and its like turned into dates, so that it can be read at any later time."""
     pieces, done = [], 0
     for span, is_relative, readings in _expressions(text, now):
         if is_relative:
@@ -55,7 +55,7 @@ def with_absolute_dates(text: str, now: datetime) -> str:
 
 
 def _expressions(text: str, now: datetime) -> Iterator[tuple[Span, bool, list[Days]]]:
-    """Where expressions overlap, the first wins, and then the longest."""
+    """Yield each date expression with its readings. Where they overlap, the first wins, and then the longest."""
     done = 0
     for rule, match in sorted(_matches(text), key=lambda found: (found[1].start(), -found[1].end())):
         if match.start() >= done and (readings := _readings(rule, DateMatch(match, now.date()))):

@@ -56,7 +56,7 @@ def _day_of_month(mention: DateMatch) -> list[Days]:
     rf"\b(?:between|from) {_day_and_month(1)}(?:,? (?P<year1>\d{{4}}))? (?:and|to|until) {_day_and_month(2)},? {_YEAR}",
 )
 def _stretch(mention: DateMatch) -> list[Days]:
-    """The first date may leave its year to the second."""
+    """Resolve a range between two dates. The first may leave its year to the second."""
     last = _end_of_stretch(mention, 2, int(mention["year"]))
     first = _end_of_stretch(mention, 1, int(mention["year1"] or mention["year"]))
     if first.first > last.last and not mention["year1"]:
@@ -80,7 +80,7 @@ def _month(mention: DateMatch) -> list[Days]:
 
 @RULES.add(SEASONS, rf"\b(?P<season>{one_of(SEASONS)}),? (?:of )?{_YEAR}")
 def _season(mention: DateMatch) -> list[Days]:
-    """The winter of a year may be the one that it began with or the one that it ended with."""
+    """Resolve a season of a year. Its winter may be the one that it began with or the one that it ended with."""
     start = date(int(mention["year"]), SEASONS[mention["season"]], 1)
     return [days.three_months(start, shift) for shift in ((-12, 0) if mention["season"] == "winter" else (0,))]
 
@@ -116,7 +116,10 @@ def _year_first(mention: DateMatch) -> list[Days]:
     DIGITS, rf"{_NOT_IN_A_CODE}(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)(?P=mark)(?P<year>(?:19|20)?\d\d){_CODE_ENDS}"
 )
 def _year_last(mention: DateMatch) -> list[Days]:
-    """Dots always put the day first; slashes and dashes may put either. Alone, 1.2.24 is a version."""
+    """Resolve a numeric date that ends with its year.
+
+    Dots always put the day first; slashes and dashes may put either. Alone, 1.2.24 is a version.
+    """
     is_short = len(mention["year"]) == 2
     if _LABEL.search(mention.before) or (is_short and not _DATE_PREPOSITION.search(mention.before)):
         return []
@@ -144,13 +147,16 @@ def _choose(mention: DateMatch, candidates: list[Days]) -> list[Days]:
 
 
 def _is_month(mention: DateMatch) -> bool:
-    """Tells "May 5" from "those 5 may fail"."""
+    """Whether the word is a month, as in "May 5" and not in "those 5 may fail"."""
     is_capitalised = mention.match["month"][0].isupper()
     return mention["month"] not in _ALSO_WORDS or is_capitalised or bool(_DATE_PREPOSITION.search(mention.before))
 
 
 def _is_month_alone(mention: DateMatch) -> bool:
-    """Several months are also verbs or first names, so "from April" is too little."""
+    """Whether a word without a day or year is a month.
+
+    Several months are also verbs or first names, so "from April" is too little.
+    """
     if mention["month"] in {"january", "february", "july", "september", "october", "november", "december"}:
         return True
     return bool(_MONTH_PREPOSITION.search(mention.before)) and not mention.after.startswith(("'s", "’s"))

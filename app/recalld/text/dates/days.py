@@ -9,6 +9,8 @@ Shape = Literal["day", "around", "week", "weekend", "month", "months", "year", "
 
 @dataclass(frozen=True, slots=True)
 class Days:
+    """A run of whole days, from `first` up to but not including `after`."""
+
     first: date
     after: date
     shape: Shape
@@ -18,7 +20,7 @@ class Days:
         return self.after - timedelta(1)
 
     def distance(self, other: date) -> int:
-        """Days from `other` to this stretch: negative if it is over, 0 if it includes `other`."""
+        """Return the days from `other` to this stretch: negative if it is over, 0 if it includes `other`."""
         return max((self.first - other).days, 0) or min((self.last - other).days, 0)
 
 
@@ -27,6 +29,7 @@ def day(anchor: date, shift: int = 0) -> Days:
 
 
 def between(first: date, last: date, shape: Shape = "range") -> Days:
+    """Return the days from `first` to `last`, both included."""
     if last < first:
         raise ValueError("The period ends before it starts")
     return Days(first, last + timedelta(1), shape)

@@ -20,11 +20,12 @@ _SENTENCE_END = re.compile(r"[.!?;\n]")
 
 
 def pattern(source: str) -> re.Pattern[str]:
-    """Ignores case, and lets a space stand for a short run of any spaces."""
+    """Compile a pattern that ignores case, and in which a space stands for a short run of any spaces."""
     return re.compile(source.replace(" ", r"(?:[\s\xa0\u202f]{1,3})"), re.IGNORECASE | re.ASCII)
 
 
 def one_of(words: Iterable[str]) -> str:
+    """Return a regular expression for any of the words, longest first."""
     return "|".join(sorted(words, key=lambda word: (-len(word), word)))
 
 
@@ -37,11 +38,13 @@ _PAST = pattern(
 
 @dataclass(frozen=True, slots=True)
 class DateMatch:
+    """A rule's match, with the day from which it is resolved."""
+
     match: re.Match[str]
     today: date
 
     def __getitem__(self, group: str) -> str:
-        """The group in lower case with single spaces; empty if it took no part."""
+        """Return the group in lower case with single spaces; empty if it took no part."""
         return " ".join((self.match.groupdict().get(group) or "").lower().split())
 
     @property
@@ -64,7 +67,7 @@ class DateMatch:
         return 1 if _FUTURE.search(sentence) else -bool(_PAST.search(sentence))
 
     def nearest(self, candidates: Iterable[Days], direction: int) -> list[Days]:
-        """The closest candidate that is under way or lies in that direction; 0 allows both."""
+        """Return the closest candidate that is under way or lies in that direction; 0 allows both."""
         allowed = [days for days in candidates if days.distance(self.today) * direction >= 0]
         return sorted(allowed, key=lambda days: abs(days.distance(self.today)))[:1]
 
@@ -74,6 +77,8 @@ Reader = Callable[[DateMatch], list[Days]]
 
 @dataclass(frozen=True, slots=True)
 class Rule:
+    """A date pattern, and the function that resolves its matches."""
+
     triggers: frozenset[str]
     """The pattern is tried only on a text that holds one of these words or digits."""
     pattern: re.Pattern[str]
@@ -82,6 +87,8 @@ class Rule:
 
 
 class Rules(list[Rule]):
+    """A list of date rules, filled by decorating functions with `add`."""
+
     def __init__(self, *, relative: bool) -> None:
         self._relative = relative
 

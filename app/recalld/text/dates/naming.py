@@ -17,7 +17,7 @@ _REACH = 12
 
 
 def reworded(text: str, span: Span, days: Days) -> tuple[str, int]:
-    """The words, and the end of what they replace: a following "'s" or "morning" is worked in."""
+    """Return the words for a period, and the end of what they replace: a following "'s" or "morning" is worked in."""
     start, end = span
     before = text[max(start - _REACH, 0) : start]
     preposition, words = _name(days)
@@ -53,7 +53,7 @@ def _name(days: Days) -> tuple[str, str]:
 
 
 def _middle(days: Days) -> str:
-    """No more exact than the speaker was."""
+    """Name the middle of the period, no more exactly than the speaker did."""
     length = days.after - days.first
     middle = days.first + length // 2
     return _day(middle) if length.days < 40 else _month(middle) if length.days < 400 else str(middle.year)

@@ -71,7 +71,7 @@ def _the_other_day(mention: DateMatch) -> list[Days]:
 
 @RULES.add(_CALENDAR, rf"(?:\bearlier |\blater )?{_SHIFT} (?P<unit>{one_of(_CALENDAR)})\b")
 def _calendar_unit(mention: DateMatch) -> list[Days]:
-    """Not "my last year" at school, nor "the next week" of a story."""
+    """Resolve "last week" and its like, but not "my last year" at school, nor "the next week" of a story."""
     if _DETERMINER.search(mention.before):
         return []
     return [_CALENDAR[mention["unit"]](mention.today, _SHIFTS[mention["shift"]])]
@@ -151,14 +151,14 @@ def _counted(mention: DateMatch) -> list[Days]:
 
 @RULES.add(_UNITS, rf"\bin {_ROUGHLY}{_COUNT} {_UNIT}(?:['’]s? time\b| from now\b)?")
 def _in_units(mention: DateMatch) -> list[Days]:
-    """Not "I read it in two days" or "twice in a week", which say how long."""
+    """Resolve "in two days", but not "I read it in two days" or "twice in a week", which say how long."""
     is_duration = mention.tense < 0 or _RATE.search(mention.before)
     return [] if is_duration else [_units_away(mention, 1)]
 
 
 @RULES.add(_UNITS, rf"\b(?:the (?:(?P<back>past|last)|next|coming)|(?P<past>past)) (?:{_COUNT} )?{_UNIT}(?! of\b)")
 def _rolling(mention: DateMatch) -> list[Days]:
-    """A stretch that ends or starts today, unlike "the next day" of a story."""
+    """Resolve a stretch that ends or starts today, unlike "the next day" of a story."""
     if mention["unit"] == "day" and not (mention["count"] or mention["vague"]):
         return []
     length = timedelta(round(_counts(mention)[1] * _LENGTHS[mention["unit"]]))
@@ -173,7 +173,7 @@ def _hours_ago(mention: DateMatch) -> list[Days]:
 
 
 def _occurrence(mention: DateMatch, candidates: list[Days]) -> list[Days]:
-    """Which of a recurring period is meant. "Last" and "next" never mean the one under way."""
+    """Choose which of a recurring period is meant. "Last" and "next" never mean the one under way."""
     if _DETERMINER.search(mention.before):
         return []
     if direction := _SHIFTS.get(mention["shift"], 0):
@@ -182,7 +182,7 @@ def _occurrence(mention: DateMatch, candidates: list[Days]) -> list[Days]:
 
 
 def _names_one_day(mention: DateMatch) -> bool:
-    """Not a habit, a stretch of weekdays, or "Sunday school"."""
+    """Whether a weekday means one day, and not a habit, a stretch of weekdays, or "Sunday school"."""
     if _HABIT.search(mention.before) or _USUALLY.search(mention.sentence) or _WEEKDAY_IN_A_PHRASE.match(mention.after):
         return False
     ends_a_clause = mention.tense and not mention.after[1:2].isalpha()
@@ -194,7 +194,7 @@ def _weekday_in(mention: DateMatch, week_shift: int) -> Days:
 
 
 def _counts(mention: DateMatch) -> tuple[int, int]:
-    """The least and the most that the count may mean."""
+    """Return the least and the most that the count may mean."""
     if mention["vague"]:
         return _VAGUE[mention["vague"]]
     words = mention["count"].replace("-", " ").split() or ["a"]

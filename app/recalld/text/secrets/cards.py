@@ -14,11 +14,15 @@ _OTHER_NUMBER = re.compile(
 
 
 def is_card_number(digits: str) -> bool:
+    """Whether the digits have a card's length, prefix and checksum."""
     return digits.isdecimal() and 13 <= len(digits) <= 19 and bool(_CARD_PREFIX.match(digits)) and _passes_luhn(digits)
 
 
 def _is_card(match: re.Match[str]) -> bool:
-    """One number in ten passes the checksum, so it must also be grouped like a card or be called one."""
+    """Whether the match is a card number.
+
+    One number in ten passes the checksum, so it must also be grouped like a card or be called one.
+    """
     digits = re.sub(r"\D", "", match["secret"])
     before = match.string[max(match.start() - 60, 0) : match.start()].lower()
     if not is_card_number(digits) or _OTHER_NUMBER.search(before):
@@ -28,7 +32,9 @@ def _is_card(match: re.Match[str]) -> bool:
 
 
 def _passes_luhn(digits: str) -> bool:
-    return sum(sum(divmod(int(digit) * (1 + place % 2), 10)) for place, digit in enumerate(digits[::-1])) % 10 == 0
+    return (
+        sum(sum(divmod(int(digit) * (1 + position % 2), 10)) for position, digit in enumerate(digits[::-1])) % 10 == 0
+    )
 
 
 RULES = (

@@ -27,7 +27,7 @@ _NO_SECRET = re.compile(r"PUBLIC|PRIMARY|FOREIGN|CACHE|SORT|PARTITION|IDEMPOTENC
 
 
 def _is_mixed(match: re.Match[str]) -> bool:
-    """For a weak label. Hashes, UUIDs and names in code do not mix both cases with digits."""
+    """Whether the value mixes both cases with digits, as hashes, UUIDs and names in code do not. For weak labels."""
     secret = match["secret"]
     return is_random(match) and secret not in (secret.lower(), secret.upper()) and sum(map(str.isdigit, secret)) > 1
 

@@ -31,7 +31,8 @@ _ABOUT_A_SECRET = re.compile(
     re.IGNORECASE,
 )
 _WORD_BREAK = re.compile(r"[_./:]+|(?<=[a-z])(?=[A-Z])")
-_LONGEST_LABEL = 100
+# Set by hand, to bound the cost of matching.
+_MAX_LABEL_LENGTH = 100
 _HOLDS_THE_VALUE = re.compile(r"value|val|text|plain(?:text)?|raw|secret|data|current|old|new|previous|number|code")
 _DESCRIBES_THE_VALUE = re.compile(
     r"\b(?:id|at|on|date|time|year|expir\w+|updated|created|changed|length|min|max|count|attempts|iterations|rounds"
@@ -80,7 +81,7 @@ def _redacted_field(name: str, fields: dict[str, Any], outer: Expected | None, k
         expected = outer or expected_under(each for each in siblings if isinstance(each, str))
     elif not expected and outer and not _DESCRIBES_THE_VALUE.search(words):
         expected = outer._replace(certain=False)
-    return label, _redacted(fields[name], label[-_LONGEST_LABEL:], expected, kinds)
+    return label, _redacted(fields[name], label[-_MAX_LABEL_LENGTH:], expected, kinds)
 
 
 def _redacted_string(value: str, label: str, expected: Expected | None) -> tuple[str, list[str]]:
@@ -94,4 +95,4 @@ def _redacted_string(value: str, label: str, expected: Expected | None) -> tuple
 
 
 def _as_words(label: str) -> str:
-    return _WORD_BREAK.sub(" ", label[-_LONGEST_LABEL:]).strip()
+    return _WORD_BREAK.sub(" ", label[-_MAX_LABEL_LENGTH:]).strip()

@@ -1,4 +1,4 @@
-"""The words with which each language names a secret, ties it to its value and asks for it."""
+"""The words with which each language names a secret, links it to its value and asks for it."""
 
 import re
 from collections.abc import Iterable
@@ -7,7 +7,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Language:
-    """`passwords` and `codes` are names in lower case, between commas. The other texts are regular expressions."""
+    """One language's words for secrets.
+
+    `passwords` and `codes` are names in lower case, between commas. The other texts are regular expressions.
+    """
 
     passwords: str
     codes: str

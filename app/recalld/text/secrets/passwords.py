@@ -18,7 +18,10 @@ _CLAUSE_ENDS = re.compile(
 
 
 def _is_password(match: re.Match[str]) -> bool:
-    """A plain word counts only where it ends the clause and does not describe a password, as "weak" does."""
+    """Whether the matched value is a password.
+
+    A plain word counts only where it ends the clause and does not describe a password, as "weak" does.
+    """
     secret = match["secret"]
     if len(secret) < 4 or not is_literal(match):
         return False

@@ -1,4 +1,4 @@
-"""What a rule is, and the ways in which a label is tied to its value."""
+"""What a rule is, and the ways in which a label is linked to its value."""
 
 import re
 from collections.abc import Callable
@@ -25,6 +25,8 @@ _CODE = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class SecretRule:
+    """A pattern that finds one kind of secret, and a check on each match."""
+
     kind: str
     hints: tuple[str, ...]
     """The pattern is tried only on a text that holds one of these, in lower case."""
@@ -43,11 +45,12 @@ def is_placeholder(value: str) -> bool:
 
 
 def is_literal(match: re.Match[str]) -> bool:
-    """Not a placeholder for the secret nor, outside speech, a variable or a call that stands for it."""
+    """Whether the value is no placeholder nor, outside speech, a variable or a call that stands for the secret."""
     is_code = not match.groupdict().get("said") and _CODE.match(match["secret"])
     return not (is_code or is_placeholder(match["secret"]))
 
 
 def is_random(match: re.Match[str]) -> bool:
+    """Whether the value is a literal with both letters and digits."""
     secret = match["secret"]
     return is_literal(match) and any(map(str.isdigit, secret)) and any(map(str.isalpha, secret))

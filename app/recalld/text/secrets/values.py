@@ -12,7 +12,8 @@ from recalld.text.secrets.words import DESCRIBES_A_PASSWORD, NOT_IN_A_PASSPHRASE
 Sort = Literal["password", "code", "api_key", "token", "card_number"]
 
 _OPENING_CHARACTERS = 400  # An answer comes first. What follows may be a pasted log, full of ids.
-_SHORTEST_KEY = 16
+# Set by hand, so that short ids are not taken for keys.
+_MIN_KEY_LENGTH = 16
 _TOKEN = re.compile(
     r"""(?<![!-~])["'`](?P<quoted>[^\n"'`]{1,200})["'`](?!\w)|[“‘„«「] ?(?P<typeset>[^\n“”’»」]{1,200}?) ?[“”’»」]"""
     r"|(?P<digits>(?<![!-~])\d{1,4}(?:[ -]\d{1,4}){1,7})(?=[.,;!]?(?![!-~]))"
@@ -93,7 +94,7 @@ def _secret_spans(text: str, expected: Expected) -> Iterator[Span]:
 
 
 def _value_span(token: re.Match[str]) -> Span:
-    """The token without its quotes, its emphasis and the sentence's punctuation."""
+    """Return the token without its quotes, its emphasis and the sentence's punctuation."""
     start, end = token.span(token.lastgroup or 0)
     if token.lastgroup != "word":
         return start, end
@@ -114,7 +115,7 @@ def _is_secret(value: str, sort: Sort, alone: bool = False) -> bool:
         return False
     is_mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value)) and " " not in value
     if sort in ("api_key", "token"):
-        return is_mixed and len(value) >= _SHORTEST_KEY
+        return is_mixed and len(value) >= _MIN_KEY_LENGTH
     if digits.isdecimal():
         longest = 20 if alone and sort == "password" else 8
         return (3 if alone else 4) <= len(digits) <= longest and (alone or not _YEAR.fullmatch(value))
@@ -132,7 +133,7 @@ def _is_worded(value: str, expected: Expected, *, quoted: bool) -> bool:
 
 
 def _is_passphrase(text: str) -> bool:
-    """Four or more bare words that make no sentence."""
+    """Whether the text is four to eight bare words that make no sentence."""
     words = text.split(" ")
     if not (4 <= len(words) <= 8 and all(len(word) > 3 and word.isalpha() for word in words)):
         return False

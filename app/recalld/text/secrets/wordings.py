@@ -22,9 +22,9 @@ _RANGE_OR_DATE = re.compile(r"\d{1,4}(?:[./~-]\d{1,4}){1,2}")
 
 
 def _is_password(language: Language, match: re.Match[str]) -> bool:
-    """A plain word needs a copula or a colon before it, and must end the clause."""
+    """Whether the value is a password. A plain word needs a copula or colon before it, and must end the clause."""
     secret = match["secret"]
-    if len(secret) < 4 or not is_literal(match) or not _is_tied(language, match):
+    if len(secret) < 4 or not is_literal(match) or not _is_linked(language, match):
         return False
     if match["quote"]:
         return bool(match["said"] or match["assigned"]) or any(map(str.isdigit, secret))
@@ -47,22 +47,22 @@ def _is_code(language: Language, match: re.Match[str]) -> bool:
         said = (match["said"] or "").strip(" :").lower()
         if not said or (match["name"] != "PIN" and said in ("is", "was", "to")):
             return False
-    return _is_tied(language, match) and not _is_measure(match)
+    return _is_linked(language, match) and not _is_measure(match)
 
 
 def _is_measure(match: re.Match[str]) -> bool:
     return match["secret"].isdigit() and bool(_UNIT.match(match.string, match.end()))
 
 
-def _is_tied(language: Language, match: re.Match[str]) -> bool:
-    """A preposition leads to the value only near a verb of changing."""
+def _is_linked(language: Language, match: re.Match[str]) -> bool:
+    """Whether the name is linked to the value. A preposition links them only near a verb of changing."""
     nearby = match.string[max(match.start() - 40, 0) : match.end() + 20]
     return not match["to"] or bool(re.search(language.changed, nearby, re.IGNORECASE))
 
 
 def _statement(language: Language, names: tuple[str, ...], value: str) -> re.Pattern[str]:
     space = " ?" if language.joins_words else " "
-    ties = [
+    links = [
         rf"(?P<said>(?:,| [—–-])?{space}(?:{language.copula})(?: ?[:：])?{space} {{0,2}})",
         rf"(?P<assigned>{ASSIGNED}| [—–] )",
         rf"(?P<to> (?:{language.to}) )",
@@ -71,7 +71,7 @@ def _statement(language: Language, names: tuple[str, ...], value: str) -> re.Pat
     ]
     # Arabic joins its preposition to the noun.
     of_what = rf"(?: (?:{language.of})(?: |(?<=[\u0600-\u06ff]))[\w.@'’-]{{1,40}}+(?: [\w.@'’-]{{1,40}}+){{0,3}}?)??"
-    return re.compile(rf"(?P<name>{language.pattern_of(names)}){of_what}(?:{'|'.join(ties)}){value}", re.IGNORECASE)
+    return re.compile(rf"(?P<name>{language.pattern_of(names)}){of_what}(?:{'|'.join(links)}){value}", re.IGNORECASE)
 
 
 def _rules(language: Language) -> Iterator[SecretRule]:
