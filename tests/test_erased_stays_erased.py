@@ -218,3 +218,52 @@ def test_a_retry_brings_nothing_back(api, owner, whole):
     api.delete("/v1/owners", user_id="u") if whole else erase(api, memory)
     assert api.http.post("/v1/memories", **request).status_code == 409
     assert "ferrets" not in everything(api)
+
+
+def test_a_blanked_message_takes_other_words_but_not_the_erased_ones(api):
+    def send(text):
+        return chat(api, {"role": "user", "content": text, "external_id": "m1"})[0]["text"]
+
+    send("I live in Oslo. Nice day.")
+    erase(api, api.memories()[0])
+    assert send("I live in Oslo. Nice day today.").strip("█ ") == "Nice day today."
+    assert send("I live in Rome. Nice day today.") == "I live in Rome. Nice day today."
+    assert "Oslo" not in everything(api)
+
+
+def test_erasing_an_edited_message_covers_its_earlier_version(api):
+    first, second = ({"role": "user", "content": text, "external_id": "m1"} for text in ("Is Velmarin safe?", "Hello"))
+    memory = api.remember("The clinic opens at nine.")
+    chat(api, first)
+    api.post("/v1/feedback", id=memory["id"], signal=1, query_id=api.ask(first["content"])["id"])
+    erase(api, chat(api, second)[0])
+    chat(api, first | {"content": first["content"] + " "})
+    assert "Velmarin" not in everything(api)
+
+
+def test_erasing_a_fact_takes_it_from_another_memorys_history_but_spares_what_was_told_again(api):
+    edited = api.patch(f"/v1/memories/{api.remember('I work at Fernhill.')['id']}", text="I own a canoe.")
+    erase(api, api.remember("I work at Fernhill."))
+    assert "Fernhill" not in everything(api)
+    api.patch(f"/v1/memories/{edited['id']}", text="I have a dog called Rex.")
+    api.remember("I own a canoe.")
+    erase(api, edited)
+    assert [each["text"] for each in api.memories()] == ["I own a canoe."]
+
+
+def test_erasing_a_correction_that_was_corrected_leaves_one_value(api):
+    first = api.post("/v1/feedback", id=api.remember("My dentist is Dr Aldo.")["id"], correction="No, Dr Brun")[
+        "correction"
+    ]
+    api.post("/v1/feedback", id=first["id"], correction="No, Dr Zed")
+    erase(api, first)
+    assert [each["text"] for each in api.memories()] == ["No, Dr Zed"]
+
+
+def test_a_longer_name_in_the_same_chat_is_another_thing(api):
+    others = ["Which coffee table should I buy?", bot("Brazil exports coffee."), bot("Paris Hilton has a new show.")]
+    chat(api, "I drink coffee.", "I live in Paris.", *others, capture=False)
+    assert [len(erase(api, api.remember(text))["blanked_ids"]) for text in ("I drink coffee.", "I live in Paris.")] == [
+        1,
+        1,
+    ]

@@ -14,6 +14,7 @@ from recalld.services.core.access import Caller
 from recalld.services.core.runtime import open_runtime
 from recalld.services.core.runtime.fair_pool import SPARE_THREADS, FairPool
 from recalld.services.documents import publishing
+from recalld.services.events import jobs as event_jobs
 from recalld.services.events import service as events
 from recalld.services.upkeep import job_kinds
 from recalld.store import graph, jobs, owners
@@ -147,8 +148,8 @@ def test_jobs_go_round_tenants_and_within_one_round_owners(runtime):
 
 
 def test_long_messages_take_a_turn_each_and_all_are_captured_and_linked(runtime, monkeypatch):
-    monkeypatch.setattr(job_kinds, "_TURN_CHARACTERS", 10)
-    monkeypatch.setattr(job_kinds, "_LINKING_SECONDS", 0)
+    monkeypatch.setattr(event_jobs, "_TURN_CHARACTERS", 10)
+    monkeypatch.setattr(event_jobs, "_LINKING_SECONDS", 0)
     say(runtime, "shop", "u", ["I am allergic to walnuts.", "My sister is called Maya.", "I live in Oslo."])
     turns = []
 
@@ -165,7 +166,7 @@ def test_long_messages_take_a_turn_each_and_all_are_captured_and_linked(runtime,
 
 
 def test_a_message_is_captured_while_another_tenants_turn_hangs(start_service, monkeypatch, gate):
-    service, capture, held = start_service(), job_kinds.capture, []
+    service, capture, held = start_service(), event_jobs.capture, []
     heavy, light = service.tenant(), service.tenant()
 
     def hold(runtime, owner, numbers):
@@ -174,7 +175,7 @@ def test_a_message_is_captured_while_another_tenants_turn_hangs(start_service, m
             gate.wait()
         return capture(runtime, owner, numbers)
 
-    monkeypatch.setattr(job_kinds, "capture", hold)
+    monkeypatch.setattr(event_jobs, "capture", hold)
     try:
         for user in "abcd":
             heavy.say("A note", user_id=user)

@@ -12,8 +12,8 @@ from sqlalchemy import delete
 from recalld.cli import main
 from recalld.errors import StartupError
 from recalld.inference.embedding import load_embedder
+from recalld.services.core import erasure_log as journal
 from recalld.services.core import runtime
-from recalld.services.erasure import journal
 from recalld.services.upkeep import reindexing
 from recalld.services.upkeep import service as upkeep
 from recalld.store.tables.index import index_parts
@@ -121,11 +121,27 @@ def test_erasures_are_carried_out_again_after_a_restore_by_other_means(new_setti
         before = api.http.get("/v1/export", params={"all": True}).content
         api.delete(f"/v1/memories/{figs['id']}")
         # As a dump from before the erasure would have it.
+        log = (settings.data_dir / "erased-owners.log").read_bytes()
         api.http.post("/v1/import", content=before)
+        (settings.data_dir / "erased-owners.log").write_bytes(log)
         with service.runtime.database.write() as conn:
             conn.exec_driver_sql("DELETE FROM erasures")
         assert "Records erased again: 1" in run(settings, "restore", "--erased-since", "2020-01-01T00:00:00Z")
         assert texts(api) == ["I own a canoe."]
+
+
+@pytest.mark.parametrize("whole_owner", [False, True])
+def test_a_restore_keeps_what_an_import_brought_back(start_service, tmp_path, only_sqlite, whole_owner):
+    service = start_service()
+    api, settings, file = service.admin, service.runtime.settings, tmp_path / "backup.db"
+    figs = api.remember("I like figs.")
+    exported, canoe = api.http.get("/v1/export", params={"all": True}).content, api.remember("I own a canoe.")
+    run(settings, "backup", file)
+    for path in ["/v1/owners?user_id=u"] if whole_owner else [f"/v1/memories/{each['id']}" for each in (figs, canoe)]:
+        api.http.delete(path)
+    api.http.post("/v1/import", content=exported)
+    run(settings, "restore", file, "--yes")
+    assert texts(api) == ["I like figs."]
 
 
 def test_a_backup_mends_a_damaged_database_and_a_damaged_backup_changes_nothing(new_settings, tmp_path, only_sqlite):

@@ -12,11 +12,10 @@ from apscheduler.triggers.base import BaseTrigger
 
 from recalld import heap
 from recalld.errors import Stopping, Unavailable
-from recalld.services.core import jobs, scrubbing
+from recalld.services.core import erasure_log, jobs, scrubbing
 from recalld.services.core.accesses import write_accesses
 from recalld.services.core.runtime import Runtime
 from recalld.services.core.runtime.turns import RUNNERS
-from recalld.services.erasure import journal
 from recalld.services.transfer import importing
 from recalld.services.upkeep import job_kinds
 from recalld.services.upkeep import service as upkeep
@@ -49,7 +48,7 @@ def scheduled(runtime: Runtime) -> Iterator[None]:
         (jobs.renew_leases, LEASE_SECONDS / 3),
         (lambda _: heap.release_free_pages(), 1),
         (importing.sweep, 60),
-        (journal.log_pending, 5),
+        (erasure_log.log_pending, 5),
         (write_accesses, 1),
         (upkeep.run_if_due, min(settings.upkeep_seconds, 60)),
         (partial(scrubbing.scrub, wait=False), settings.scrub_seconds),
@@ -83,6 +82,8 @@ def _follow_clock(scheduler: BackgroundScheduler, stopping: threading.Event) -> 
         for job in scheduler.get_jobs():
             if job.next_run_time > (now := datetime.now(UTC)) + job.trigger.interval:
                 job.modify(next_run_time=now)
+        # It works out how long to sleep from the clock, which may have been wrong at that moment.
+        scheduler.wakeup()
 
 
 def _run(task: Task, runtime: Runtime) -> None:

@@ -127,5 +127,9 @@ def _fields(slots: Delta, like: Fields) -> Fields:
 
 
 CORRECTED_REASON = "A person corrected it."
-UNINHERITED = {name: value for name, value in NO_WORDS.items() if name != "text"} | {"name": None}
+UNINHERITED = {name: value for name, value in NO_WORDS.items() if name != "text"} | {
+    "name": None,
+    "namespace": "profile",
+    "session_id": None,
+}
 """The fields that a correction takes from the wrong record, as they would be without it."""

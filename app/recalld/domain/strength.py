@@ -2,7 +2,7 @@
 
 from recalld.domain.records import DAY, Owner, Record
 
-DORMANT_BELOW = 0.1
+DORMANCY_THRESHOLD = 0.1
 """The strength under which a memory goes dormant."""
 
 

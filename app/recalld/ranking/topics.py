@@ -41,7 +41,7 @@ def group(new: Sequence[Point], leaders: Sequence[Point]) -> dict[int, int]:
     return topics
 
 
-def near_twins(new: Sequence[int], vectors: dict[int, NDArray[np.float32]]) -> list[tuple[int, int]]:
+def near_duplicates(new: Sequence[int], vectors: dict[int, NDArray[np.float32]]) -> list[tuple[int, int]]:
     """Pair each new memory with the closest older one, if the two are close enough to compare."""
     numbers = sorted(vectors)
     matrix = np.stack([vectors[number] for number in numbers])

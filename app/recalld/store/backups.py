@@ -18,7 +18,7 @@ _SEQUENCES = table("sqlite_sequence", column("name"), column("seq"))
 
 
 @dataclass(frozen=True, slots=True)
-class Carried:
+class RestoreState:
     """The keys and counters that a restored database takes over."""
 
     keys: list[dict[str, Any]]
@@ -26,19 +26,19 @@ class Carried:
     owners: list[dict[str, Any]]
 
 
-def to_carry(conn: Connection) -> Carried:
+def to_carry(conn: Connection) -> RestoreState:
     """Read the keys and counters of the database that is about to be replaced."""
     counters = select(
         owners.c.number.label("owner"), owners.c.version.label("seen"), owners.c.last_number.label("used")
     )
-    return Carried(
+    return RestoreState(
         keys=[row._asdict() for row in conn.execute(select(keys))],
         sequences={row.name: row.seq for row in conn.execute(select(_SEQUENCES))},
         owners=[row._asdict() for row in conn.execute(counters)],
     )
 
 
-def take_over(conn: Connection, carried: Carried, *, only_its_keys: bool) -> None:
+def take_over(conn: Connection, carried: RestoreState, *, only_its_keys: bool) -> None:
     """Write the carried keys and counters into a restored database.
 
     No number is given twice, so that work in flight cannot land on another owner or record.

@@ -1,5 +1,6 @@
 """The log behind a memory's history."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import fields
 
@@ -58,3 +59,12 @@ def forget_author(conn: Connection, tenant: str, author: str) -> None:
     theirs = changes.c.author == author, changes.c.owner.in_(select(owners.c.number).where(owners.c.tenant == tenant))
     conn.execute(delete(changes).where(*theirs, changes.c.action == "feedback"))
     conn.execute(update(changes).where(*theirs).values(author=None))
+
+
+def of_edited(conn: Connection, owner: int) -> dict[int, list[Change]]:
+    """Return the whole log of each record that has been edited."""
+    edited = select(changes.c.record).where(changes.c.owner == owner, changes.c.action == "edited")
+    logs = defaultdict(list)
+    for change in of(conn, owner, set(conn.scalars(edited))):
+        logs[change.record].append(change)
+    return logs

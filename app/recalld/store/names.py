@@ -78,7 +78,7 @@ def first_words(conn: Connection, owner: int) -> list[str]:
     return list(conn.scalars(_WORDS.distinct(), {"owner": owner}))
 
 
-def tied_words(conn: Connection, owner: int) -> list[str]:
+def linked_words(conn: Connection, owner: int) -> list[str]:
     """Return the first words of names that a role or a split may join to a name with another first word."""
     return list(conn.scalars(_LINKED_WORDS, {"owner": owner}))
 

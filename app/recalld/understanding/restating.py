@@ -12,6 +12,8 @@ from recalld.text.terms import Located, located_terms, terms
 from recalld.understanding.changes.echoes import stated_spans
 from recalld.understanding.questions.paraphrases import relatives
 from recalld.understanding.statements import GROUP, SPEAKER, Statement, read_statements
+from recalld.understanding.statements.lexicon import TIMES
+from recalld.understanding.statements.tokens import OPEN, tokenize
 
 _AMOUNT = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)([km])\b|\d+(?:[ ,.-]\d+)*", re.IGNORECASE)
 _LEAST_DIGITS, _MOST_DIGITS = 3, 30
@@ -81,7 +83,7 @@ def _sense(sentence: str, role: str, wording: str) -> Sense | None:
     said = {term for term, _, _ in located}
     if not (places := list(_places(sentence, located, fact))):
         return None
-    if _is_anothers(sentence, places, fact):
+    if _is_anothers(sentence, places, fact) or all(_is_modifier(sentence, place, fact, role) for place in places):
         return "other"
     is_personal = role in _PERSON and _PERSON[role].search(sentence) is not None
     is_quoted = len(said) > 2 and sentence.strip().replace('"', "'") in wording
@@ -120,6 +122,16 @@ def _takes_for_granted(sentence: str, located: list[Located], place: Span, fact:
     is_owned = bool((fact.attributes & _OWNED or sentence[start].isdigit()) and _OWNS.search(before))
     is_state = bool(fact.attributes & _STATES and _IS.search(before))
     return has_more_of_it or is_owned or is_state or not fact.attributes
+
+
+def _is_modifier(sentence: str, place: Span, fact: _Sought, role: str) -> bool:
+    """Whether the value is only the first part of another thing's name, as in "coffee table" or "Paris Hilton"."""
+    following = tokenize(sentence, (place[1], len(sentence)))[:1] if sentence[place[1] : place[1] + 1] == " " else []
+    stems = {term[:_STEM] for term in fact.terms}
+    nouns = [
+        each for each in following if each.tag in OPEN and each.term[:_STEM] not in stems and each.word not in TIMES
+    ]
+    return any(each.capital or (role == "user" and not each.verb) for each in nouns)
 
 
 def _is_anothers(sentence: str, places: list[Span], fact: _Sought) -> bool:

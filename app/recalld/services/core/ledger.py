@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from recalld.domain.provenance import Change
 from recalld.domain.records import Kind, Owner, OwnerName, Record, is_searchable
 from recalld.errors import Contended, NotFound, RecalldError, Unavailable
-from recalld.services.core import mentions as mentioning
+from recalld.services.core import mentions
 from recalld.services.core.access import Caller, find_record, no_such_record
 from recalld.services.core.cache import EMBEDDED, NotReady, WriteCache
 from recalld.services.core.indexing import IndexEntry, undated
@@ -166,7 +166,7 @@ class Ledger:
         records.save(self.conn, group, sorted(names))
         searchable = sorted((record for record in group if is_searchable(record.text)), key=lambda each: each.number)
         for record in group if names & _LINKED else ():
-            mentioning.reread(self.conn, record)
+            mentions.reread(self.conn, record)
         if names & EMBEDDED:
             index_writing.remove(self.conn, group[0].owner, [record.number for record in group])
             # One at a time, as each takes its place in its chat from the records before it.

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recalld.errors import Conflict, Invalid, StartupError, Unavailable
-from recalld.services.core import scrubbing
+from recalld.services.core import erasure_log, scrubbing
+from recalld.services.core.erasure_log import LogEntry
 from recalld.services.core.runtime import MODEL_STATE, Runtime, existing_database, open_runtime
-from recalld.services.erasure import journal
-from recalld.services.erasure.journal import LogEntry
 from recalld.services.erasure.replay import Replayed, replay
 from recalld.settings import Settings
 from recalld.store import backups, checks, state
@@ -55,12 +54,12 @@ def restore(settings: Settings, backup: Path) -> Restored:
             # A plain copy of the database has no stamp, but is no older than its last write.
             taken_at = float(stamp) if stamp else backups.last_write(conn)
         erased = Replayed()
-        journal.append(settings, _missing_from_log(settings, live))
-        replay(staged, entries := journal.read(settings), taken_at, erased)
+        erasure_log.append(settings, _missing_from_log(settings, live))
+        replay(staged, entries := erasure_log.read(settings), taken_at, erased)
         scrubbing.scrub(staged)
         _replace(live, _sqlite(staged.database, ""))
         # The service may have erased more meanwhile.
-        if late := journal.read(settings)[len(entries) :]:
+        if late := erasure_log.read(settings)[len(entries) :]:
             with open_runtime(settings) as runtime:
                 replay(runtime, late, taken_at, erased)
         with live.read() as conn:
@@ -71,7 +70,7 @@ def erase_since(settings: Settings, since: float) -> Replayed:
     """Carry out the logged erasures in a database that was restored by other means, from a dump of that time."""
     erased = Replayed()
     with open_runtime(settings) as runtime:
-        replay(runtime, journal.read(settings), since, erased)
+        replay(runtime, erasure_log.read(settings), since, erased)
     return erased
 
 
@@ -79,7 +78,7 @@ def _missing_from_log(settings: Settings, live: SQLite) -> list[LogEntry]:
     """The erasures that only the present database knows, because the log was lost or a crash came before it."""
     if not (live.path.is_file() and _is_sound(live)):
         return []
-    logged = {entry.id for entry in journal.read(settings)}
+    logged = {entry.id for entry in erasure_log.read(settings)}
     with live.read() as conn:
         return [LogEntry(**each) for each in backups.erasure_entries(conn) if each["id"] not in logged]
 
@@ -112,6 +111,8 @@ def _check(copy: Path) -> None:
 
 
 def _is_sound(database: SQLite) -> bool:
+    # On a connection that has read before another process wrote, FTS5's check reports damage where there is none.
+    database.close()
     try:
         with database.read() as conn:
             return not checks.damage(conn) and stored_format(database) is not None

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from recalld.domain import provenance
-from recalld.domain.records import SESSION_NAMESPACE, Filters, Record, Span, blanked
+from recalld.domain.records import SESSION_NAMESPACE, Filters, Record, Span, blanked, holds
 from recalld.domain.restatements import Restatement
 from recalld.schemas.erasure import Match
 from recalld.services.core.ledger import Ledger
@@ -21,7 +21,7 @@ _NEAREST = 50
 _PAUSE_SECONDS = 1800
 
 
-def wordings_of(ledger: Ledger, memories: Sequence[Record]) -> tuple[str, ...]:
+def _wordings(ledger: Ledger, memories: Sequence[Record]) -> tuple[str, ...]:
     """Return every text in which these memories of one owner were ever put, without a speaker's label."""
     owner, numbers = memories[0].owner, [memory.number for memory in memories]
     log, asserted = defaultdict(list), assertions.of(ledger.conn, owner, numbers)
@@ -35,17 +35,25 @@ def wordings_of(ledger: Ledger, memories: Sequence[Record]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(texts))
 
 
-def twins_of(ledger: Ledger, memory: Record) -> list[Record]:
-    """Return the memory and every other that says the same, whether it still holds or not."""
-    owner, wordings = memory.owner, wordings_of(ledger, [memory])
+def fact_of(ledger: Ledger, memory: Record) -> tuple[list[Record], tuple[str, ...]]:
+    """Return the memory with every other that says the same, whether it holds or not, and all their wordings."""
+    owner, wordings = memory.owner, _wordings(ledger, [memory])
     numbers = index.holding_any(ledger.conn, owner, _search_terms(ledger, wordings))
     for vector in index.vectors(ledger.conn, owner, [memory.number]).values():
         numbers.update(dict(index.nearest(ledger.conn, owner, vector, Filters(kinds=("memory",)), _NEAREST)))
     others = [each for each in records.of_kind(ledger.conn, owner, "memory", numbers) if each.number != memory.number]
-    versions = [replace(memory, text=f"{memory.name}: {text}" if memory.name else text) for text in wordings]
-    twins = {other.number: other for other in others for version in versions if _is_twin(ledger, version, other)}
+    versions = {text: replace(memory, text=f"{memory.name}: {text}" if memory.name else text) for text in wordings}
+    saying = {text: [each for each in others if _is_twin(ledger, version, each)] for text, version in versions.items()}
     ledger.cache.require_all()
-    return [memory, *twins.values()]
+    twins = {each.number: each for each in (memory, *saying[wordings[0]])}
+    # What it said before an edit may have been told again since, and is then another memory's fact.
+    retold = {
+        text
+        for text, found in saying.items()
+        if any(each.number not in twins and holds(each, ledger.now) for each in found)
+    }
+    twins |= {each.number: each for text in saying.keys() - retold for each in saying[text]}
+    return list(twins.values()), tuple(text for text in _wordings(ledger, list(twins.values())) if text not in retold)
 
 
 def sentences_of(
@@ -80,19 +88,14 @@ def sentences_of(
     ]
 
 
-def asks_about(ledger: Ledger, question: str, wordings: tuple[str, ...]) -> bool:
-    """Whether a lesson's question states or repeats the fact."""
-    return any(
-        each.sense in ("states", "repeats")
-        for each in ledger.cache.call(restatements, question, "user", wordings) or ()
-    )
-
-
-def still_matching(ledger: Ledger, owner: int, wordings: tuple[str, ...]) -> list[Match]:
+def still_matching(
+    ledger: Ledger, owner: int, wordings: tuple[str, ...], blanked_events: Collection[int]
+) -> list[Match]:
     """Return the latest records that still name the fact's value, for the caller to judge."""
     holders = sorted(index.holding_any(ledger.conn, owner, _search_terms(ledger, wordings)), reverse=True)
     found = sorted(
-        records.numbered(ledger.conn, owner, holders[: 5 * MOST_MATCHES]).values(), key=lambda each: -each.number
+        records.numbered(ledger.conn, owner, {*holders[: 5 * MOST_MATCHES], *blanked_events}).values(),
+        key=lambda each: -each.number,
     )
     excerpts = {each.number: _excerpt(ledger, each, wordings) for each in found}
     matching = [each for each in found if excerpts[each.number]][:MOST_MATCHES]
@@ -125,7 +128,7 @@ def _search_terms(ledger: Ledger, wordings: tuple[str, ...]) -> set[str]:
 
 
 def _excerpt(ledger: Ledger, record: Record, wordings: tuple[str, ...]) -> str:
-    text = "\n".join([record.text, *record.keywords])
+    text = "\n".join([record.text, *record.keywords, record.key or "", *map(str, record.metadata.values())]).strip()
     found = ledger.cache.call(where_named, text, wordings)
     return text[max(found[0][0] - _EXCERPT_CHARACTERS // 2, 0) :][:_EXCERPT_CHARACTERS] if found else ""
 

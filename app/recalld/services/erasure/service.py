@@ -2,22 +2,25 @@
 
 import time
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 
 from recalld.domain.lessons import LONGEST_QUESTION
-from recalld.domain.records import DAY, Owner, Record, Span, blanked
+from recalld.domain.records import BLANK, DAY, Owner, Record, Span, blanked
 from recalld.errors import StorageFull, Unavailable
 from recalld.schemas.erasure import Erased, Erasing, MemoryErasing, OwnerErasing
 from recalld.schemas.events import ChatErasing
-from recalld.services.core import scrubbing
+from recalld.services.core import erasure_log, scrubbing
 from recalld.services.core.access import Caller, find_document, find_owner
 from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.query_ids import VALID_DAYS, kept_form
 from recalld.services.core.runtime import Runtime
 from recalld.services.core.tombstones import Tombstones
-from recalld.services.erasure import blanking, journal, owners
+from recalld.services.erasure import blanking, owners
 from recalld.services.memories import removal
-from recalld.store import documents, lessons, records
+from recalld.store import changes, documents, lessons, records
+from recalld.text.sentences import sentence_spans
 from recalld.text.terms import normal_form
+from recalld.understanding import where_named
 
 
 class Erasure:
@@ -26,7 +29,7 @@ class Erasure:
     def __init__(self, ledger: Ledger, owner: Owner) -> None:
         self._ledger, self._owner = ledger, owner
         self.tombstones = Tombstones(ledger.runtime, owner.tenant, owner)
-        self.entry = journal.LogEntry(scope=self.tombstones.scope, at=ledger.now)
+        self.entry = erasure_log.LogEntry(scope=self.tombstones.scope, at=ledger.now)
 
     def erase(self, numbers: Collection[int]) -> Erased:
         """Erase records and all that came from them, and log that. Call it last."""
@@ -35,14 +38,29 @@ class Erasure:
         self.entry.tombstones |= {self.tombstones.of_id(record.id): None for record in named}
         self._bury_messages([record for record in named if record.kind == "event"])
         erased = removal.erase(ledger, owner, numbers)
-        journal.record(ledger, self.entry)
+        erasure_log.record(ledger, self.entry)
         return erased
 
     def blank(self, places: Sequence[tuple[Record, list[Span]]]) -> None:
         """Blank these spans of events."""
         self._bury_messages([event for event, _ in places], {event.number: found for event, found in places})
-        self.entry.blanked |= {self.tombstones.of_id(event.id): (len(event.text), found) for event, found in places}
+        for event, found in places:
+            self.entry.blanked[self.tombstones.of_id(event.id)] = self.tombstones.of_text(event.text), found
+            touched = (
+                each
+                for each in sentence_spans(event.text)
+                if any(start < each[1] and each[0] < end for start, end in found)
+            )
+            digests = [self.tombstones.of_message(event, event.text[slice(*span)]) for span in touched]
+            self.entry.tombstones |= dict.fromkeys([*digests, self.tombstones.of_blanking(event)])
         blank(self._ledger, places)
+
+    def erase_from_history(self, texts: Sequence[str]) -> None:
+        """Blank these texts where they are the earlier wording of a memory that has been edited since."""
+        digests = {self.tombstones.of_text(normal_form(text)) for text in texts}
+        self.entry.tombstones |= dict.fromkeys(
+            blank_history(self._ledger, self._owner.number, self.tombstones, digests)
+        )
 
     def erase_questions(self, is_erased: Callable[[str], bool]) -> None:
         """Erase the lessons with such a question: the owner's, and those that a user's queries left in spaces."""
@@ -52,15 +70,26 @@ class Erasure:
         self._bury_questions([each.question for each in going])
 
     def _bury_messages(self, events: Sequence[Record], parts: dict[int, list[Span]] | None = None) -> None:
-        self.entry.tombstones |= {self.tombstones.of_message(event): None for event in events}
+        conn, tombstones = self._ledger.conn, self.tombstones
+        with_blanks = {tombstones.of_blanking(event): event for event in events if BLANK in event.text}
+        unknown = with_blanks.keys() - tombstones.find(conn, with_blanks)
+        digests = [*map(tombstones.of_message, events), *(tombstones.of_length(with_blanks[each]) for each in unknown)]
+        edits = [each.previous for each in changes.of(conn, self._owner.number, [event.number for event in events])]
+        self.entry.tombstones |= dict.fromkeys(
+            [*digests, *(each for edit in edits for each in edit.get("messages", ()))]
+        )
+        earlier = {each for edit in edits for each in edit.get("questions", ())}
         asked = [event for event in events if event.role == "user"]
         self._bury_questions([event.text for event in asked])
         said = "\n".join(f" {normal_form(event.text)} " for event in asked)
         left = "\n".join(f" {normal_form(blanked(each.text, parts[each.number]))} " for each in asked) if parts else ""
+
+        def is_erased(question: str) -> bool:
+            plain = f" {_whole_words(question)} "
+            return (plain in said and plain not in left) or tombstones.of_question(question) in earlier
+
         if said:
-            self.erase_questions(
-                lambda question: (plain := f" {_whole_words(question)} ") in said and plain not in left
-            )
+            self.erase_questions(is_erased)
 
     def _bury_questions(self, questions: Sequence[str]) -> None:
         """For as long as a query's id, which holds its question, can still make a lesson."""
@@ -71,14 +100,16 @@ class Erasure:
 def erase_memory(runtime: Runtime, caller: Caller, memory_id: str, request: MemoryErasing) -> Erased:
     def work(ledger: Ledger) -> Erased:
         memory = ledger.record(caller, memory_id, "memory")
-        erasure, twins = Erasure(ledger, ledger.owners[memory.owner]), blanking.twins_of(ledger, memory)
-        wordings = blanking.wordings_of(ledger, twins)
+        erasure, (twins, wordings) = Erasure(ledger, ledger.owners[memory.owner]), blanking.fact_of(ledger, memory)
         places = [] if request.keep_sources else blanking.sentences_of(ledger, twins, wordings)
         erasure.blank(places)
-        erasure.erase_questions(lambda question: blanking.asks_about(ledger, question, wordings))
+        erasure.erase_questions(lambda question: bool(ledger.cache.call(where_named, question, wordings)))
+        erasure.erase_from_history(wordings)
         erased = erasure.erase([twin.number for twin in twins])
         erased.blanked_ids = [event.id for event, _ in places]
-        erased.still_matching = blanking.still_matching(ledger, memory.owner, wordings)
+        erased.still_matching = blanking.still_matching(
+            ledger, memory.owner, wordings, [event.number for event, _ in places]
+        )
         return erased
 
     return carry_out(runtime, request, work)
@@ -135,6 +166,25 @@ def blank(ledger: Ledger, places: Sequence[tuple[Record, list[Span]]]) -> None:
         removal.disinherit(ledger, places[0][0].owner, [event.number for event, _ in places])
 
 
+def blank_history(ledger: Ledger, owner: int, tombstones: Tombstones, digests: Collection[str]) -> set[str]:
+    """Blank the earlier texts of edited memories that have these digests, and return the digests that were found."""
+    found = set()
+    for number, log in changes.of_edited(ledger.conn, owner).items():
+        texts = {
+            at: tombstones.of_text(normal_form(each.previous["text"]))
+            for at, each in enumerate(log)
+            if "text" in each.previous
+        }
+        if going := {at for at, digest in texts.items() if digest in digests}:
+            found |= {texts[at] for at in going}
+            cleared = [
+                replace(each, previous=each.previous | {"text": BLANK}) if at in going else each
+                for at, each in enumerate(log)
+            ]
+            changes.rewrite(ledger.conn, owner, number, cleared)
+    return found
+
+
 def _whole_words(question: str) -> str:
     """The last word of a long question may have been cut."""
     plain = normal_form(question)
@@ -152,8 +202,8 @@ def erase_owner(runtime: Runtime, caller: Caller, request: OwnerErasing) -> Eras
         )
         # For as long as a turn, an import or a query's id from before it may still arrive.
         in_flight: dict[str, float | None] = {tombstones.of_owner(): ledger.now + VALID_DAYS * DAY}
-        journal.record(
-            ledger, journal.LogEntry(scope=tombstones.scope, at=time.time(), whole_owner=True, tombstones=in_flight)
+        erasure_log.record(
+            ledger, erasure_log.LogEntry(scope=tombstones.scope, at=time.time(), whole_owner=True, tombstones=in_flight)
         )
         return erased
 

@@ -18,7 +18,7 @@ from recalld.services.core.ledger import Ledger, OwnerErased, transact
 from recalld.services.core.redaction import texts_without_answers
 from recalld.services.core.runtime import Runtime
 from recalld.services.core.tombstones import Tombstones
-from recalld.services.events import branches as placing
+from recalld.services.events import branches
 from recalld.services.events import service as events
 from recalld.services.events.branches import Branch
 from recalld.services.search import context
@@ -116,13 +116,13 @@ def _unanswered(runtime: Runtime, chat: Chat) -> list[Exchange]:
     while first > max(0, len(turns) - _MOST_UNANSWERED) and not turns[first - 1].replied:
         first -= 1
     key = sha256(runtime.admin_key.encode() + runtime.secret + chat.user_id.encode()).digest()
-    start = max(0, first - placing.TRAIL)
+    start = max(0, first - branches.TRAIL)
     digests = [_digests(key, turn) for turn in turns[start:]]
     return [
         Exchange(
             scope=_digest(key, chat.session_id) if chat.session_id else "",
             depth=start + index,
-            trail=digests[max(0, index - placing.TRAIL) : index],
+            trail=digests[max(0, index - branches.TRAIL) : index],
             asked=digests[index][0],
             replied=digests[index][1],
             at=chat.at,
@@ -144,7 +144,7 @@ def _digest(key: bytes, text: str) -> str:
 def _first_new(conn: Connection, owner: int, sent: list[Exchange]) -> tuple[int, Branch]:
     """The last of these messages that is known or follows a known one, or else the first."""
     for index in reversed(range(len(sent))):
-        found = placing.place(conn, owner, sent[index])
+        found = branches.place(conn, owner, sent[index])
         if found.resent or found.exchange.parent:
             break
     return index, found
@@ -172,7 +172,7 @@ class _Recorder:
         first, found = _first_new(self._ledger.conn, self._owner.number, sent)
         exchange = self._keep(found)
         for following in sent[first + 1 :]:
-            exchange = self._keep(placing.after(exchange, following))
+            exchange = self._keep(branches.after(exchange, following))
 
     def _keep(self, found: Branch) -> Exchange:
         exchange = replace(found.exchange)
@@ -192,7 +192,7 @@ class _Recorder:
         others = [each for each in exchanges.versions(self._ledger.conn, self._owner.number, parent) if each != parent]
         if others and child.trail[-1] == [parent.asked, parent.replied] and self._is_whole(parent):
             if not (parent.scope or parent.parent or parent.continued) and any(each.continued for each in others):
-                parent = placing.in_new_chat(parent)  # What looked like a regeneration was a second chat.
+                parent = branches.in_new_chat(parent)  # What looked like a regeneration was a second chat.
             self._store(parent, self._chat.turns[child.depth - 1], self._chat.at)
         parent.continued = True
         exchanges.save(self._ledger.conn, self._owner.number, parent)

@@ -13,6 +13,7 @@ from recalld.services.core import retries
 from recalld.services.core.access import Caller, find_owner, find_record
 from recalld.services.core.cursors import cut_page, in_time, read_cursor
 from recalld.services.core.ledger import Ledger, transact
+from recalld.services.core.query_ids import kept_form
 from recalld.services.core.redaction import stored_fields, without_answers
 from recalld.services.core.retries import Written
 from recalld.services.core.runtime import Runtime
@@ -133,9 +134,13 @@ def _write(ledger: Ledger, owner: Owner, request: NewEvents, sent: list[Record])
     new = list({event.id: event for event in events if not event.number}.values())
     # Without an id or a time of its own, a message cannot be told from one that is said anew.
     identified = [event for event in new if event.external_id or event.occurred_at != event.created_at]
-    erased = Tombstones(ledger.runtime, owner.tenant, owner).erased_messages(ledger.conn, identified)
-    ledger.add(new := [event for event in new if event.id not in erased])
-    edited = [event for name, event in known.items() if name and _edit(ledger, event, last[name])]
+    tombstones = Tombstones(ledger.runtime, owner.tenant, owner)
+    screened = tombstones.screen(ledger.conn, identified)
+    new = [event for event in new if screened.get(event.id, "") is not None]
+    for event in new:
+        event.text = screened.get(event.id) or event.text
+    ledger.add(new)
+    edited = [event for name, event in known.items() if name and _edit(ledger, tombstones, event, last[name])]
     unread = [event for event in (*edited, *new) if is_searchable(event.text)]
     queue_reading(ledger.conn, owner.number, [event.number for event in unread], request.capture, ledger.now)
     if request.capture:
@@ -147,15 +152,21 @@ def _show_erased(owner: Owner, sent: Record) -> Event:
     return show_event(owner, replace(sent, text="", metadata={})).model_copy(update={"erased": True})
 
 
-def _edit(ledger: Ledger, event: Record, sent: Record) -> bool:
+def _edit(ledger: Ledger, tombstones: Tombstones, event: Record, sent: Record) -> bool:
+    """Put a resent message in the place of its event, and return whether that changed it."""
     if sent.author != event.author and sent.author is not None:
         raise Forbidden("external_id: another author's event has this id, and only its sender may edit it.")
-    owner = ledger.owners[event.owner]
-    if is_same_text(sent.text, event.text) or Tombstones(ledger.runtime, owner.tenant, owner).erased_messages(
-        ledger.conn, [sent]
-    ):
+    if sent.text == event.text:
+        return False
+    screened = tombstones.screen(ledger.conn, [sent])
+    # Of an event that was blanked before an import or an upgrade, nothing is known but what is left.
+    text = screened.get(sent.id, None if is_same_text(sent.text, event.text) else sent.text)
+    if text is None or text == event.text:
         return False
     removal.withdraw(ledger, event.owner, [event.number])
+    # Erasing the event must also keep out its earlier versions, and the lessons that hold their words.
+    earlier = {"messages": [tombstones.of_message(event)], "questions": [tombstones.of_question(kept_form(event.text))]}
+    ledger.log(event, "edited", "Its sender edited it.", previous=earlier)
     metadata = sent.metadata or event.metadata
-    ledger.change(event, text=sent.text, role=sent.role, name=sent.name, metadata=metadata, captured=False)
+    ledger.change(event, text=text, role=sent.role, name=sent.name, metadata=metadata, captured=False)
     return True

@@ -25,7 +25,7 @@ class Naming:
         self._parts: dict[tuple[int, str], str] = {}
         self._read: set[str] = set()
         # Only these depend on each other, so they are resolved together. An entity that was split off has no key.
-        self._interdependent = {"", *names.tied_words(conn, owner)}
+        self._interdependent = {"", *names.linked_words(conn, owner)}
 
     def read(self, keys: Iterable[str]) -> None:
         """Load and resolve the entities that these keys name."""

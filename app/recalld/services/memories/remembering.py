@@ -235,9 +235,10 @@ def _later(one: float | None, other: float | None) -> float | None:
 
 def _assert(changeset: Changeset, memory: Record, draft: Draft, words: dict[str, Any] | None) -> None:
     new, source = draft.record, draft.source
-    event = source.event if source else None
+    # A correction is filed under the session of the record that it corrects, but was not said there.
+    event, session_id = source.event if source else None, None if draft.inheritance else new.session_id
     changeset.add_assertion(
-        Assertion(memory.number, new.occurred_at, time.time(), event, new.session_id, new.author, words)
+        Assertion(memory.number, new.occurred_at, time.time(), event, session_id, new.author, words)
     )
     if source:
         changeset.add_spans([Stated(source.event, memory.number, *source.span)])

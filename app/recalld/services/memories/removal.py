@@ -1,8 +1,8 @@
 """Removes records, and follows what they left in others: assertions, quotes, history and corrections."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
-from dataclasses import asdict
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import asdict, replace
 
 from recalld.domain import provenance
 from recalld.domain.provenance import INHERITED, Change, Delta
@@ -15,8 +15,8 @@ from recalld.services.memories import judging, validity
 from recalld.services.memories.changeset import Changeset
 from recalld.store import assertions, changes, quotes, records, rulings, spans
 
-# These say which slot a correction fills, and for whom. They go only when the person who gave them is erased.
-_SLOT_FIELDS = ("key", "type", "name")
+# These say which slot a correction fills, and for whom. Only the namespace outlasts the erasure of a person.
+_SLOT_FIELDS = ("namespace", "session_id", "key", "type", "name")
 _EXPIRED = "The memory that took its place has expired."
 
 
@@ -69,6 +69,21 @@ def _overrules(ruling: Ruling, number: int) -> bool:
     return ruling.relation == "overrule" and ruling.record == number
 
 
+def _overruled_through(changeset: Changeset, going: Collection[int]) -> Iterator[Ruling]:
+    """Yield the rulings by which a record stays corrected when its correction goes, but a correction of that stays."""
+    overrules = [
+        each for own in changeset.rulings(going).values() for each in own.values() if each.relation == "overrule"
+    ]
+    corrected_by = {each.record: each.other for each in overrules}
+    for ruling in overrules:
+        right, seen = ruling.other, set()
+        while right in going and right in corrected_by and right not in seen:
+            seen.add(right)
+            right = corrected_by[right]
+        if seen and right not in going and ruling.record not in (*going, right):
+            yield replace(ruling, other=right)
+
+
 def _withdraw_assertions(ledger: Ledger, owner: int, events: Collection[int]) -> set[int]:
     quoting = quotes.quoting(ledger.conn, owner, events)
     return assertions.withdraw_events(ledger.conn, owner, events) | assertions.withdraw_quoting(
@@ -80,7 +95,9 @@ def _rebuild(ledger: Ledger, owner: int, withdrawn: set[int], erased: Collection
     """Of the `withdrawn` memories, those with no assertion left go with the `erased` records. The rest are rebuilt."""
     left = assertions.of(ledger.conn, owner, withdrawn - set(erased))
     going = records.numbered(ledger.conn, owner, {*erased, *(withdrawn - left.keys())})
-    concerned = {*left, *validity.partners(Changeset.within(ledger, owner), going.keys() | left.keys())}
+    before = Changeset.within(ledger, owner)
+    concerned = {*left, *validity.partners(before, going.keys() | left.keys())}
+    passed_on = list(_overruled_through(before, going.keys()))
 
     def kept(change: Change, delta: Delta) -> Delta:
         return {} if author and change.action == "edited" and change.author == author else delta
@@ -88,12 +105,15 @@ def _rebuild(ledger: Ledger, owner: int, withdrawn: set[int], erased: Collection
     stale = {
         memory.number for memory in records.numbered(ledger.conn, owner, left).values() if _replay(ledger, memory, kept)
     }
-    remains = {n: {} if author else {name: getattr(each, name) for name in _SLOT_FIELDS} for n, each in going.items()}
+    remains = {
+        n: {name: getattr(each, name) for name in _SLOT_FIELDS[: 1 if author else None]} for n, each in going.items()
+    }
     _disinherit(ledger, owner, remains, stale)
     ledger.remove(owner, going.keys())
     scrubbing.request(ledger.conn)
 
     changeset = Changeset.within(ledger, owner)
+    changeset.rule(passed_on)
     for number in stale:
         judging.withdraw_inferences(changeset, number)
     restored = judging.reconsider(changeset, concerned)

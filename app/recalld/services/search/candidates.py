@@ -50,7 +50,7 @@ def _of_owner(conn: Connection, scope: Scope, question: Question, exact: bool) -
     shortlist.add_first(blocks.by_distance(conn, scope["owner"], subject), _BY_MEANING)
     for period in question.past_periods:
         shortlist.add(reading.closest(conn, _narrowed(scope, *period), subject, _BY_TIME))
-    shortlist.add(reading.at_places(conn, scope["owner"], _gaps(shortlist.candidates())))
+    shortlist.add(reading.at_positions(conn, scope["owner"], _gaps(shortlist.candidates())))
     return Pool.join(shortlist.pools), shortlist.statistics
 
 

@@ -16,14 +16,14 @@ from recalld.domain.timeline import Assertion
 from recalld.errors import Conflict
 from recalld.inference.embedding import Vectors
 from recalld.schemas.lines import ROW_LINES
-from recalld.services.core import indexing
+from recalld.services.core import erasure_log, indexing
 from recalld.services.core.access import Caller, find_owner, service_caller
 from recalld.services.core.ledger import Ledger
 from recalld.services.core.runtime import Runtime
 from recalld.services.core.tombstones import Tombstones
 from recalld.services.events import service as events
 from recalld.services.events import tracing
-from recalld.services.memories import jobs as settling
+from recalld.services.memories import jobs
 from recalld.services.transfer import contributions
 from recalld.services.transfer.parsing import Fields, ImportBatch, Numbered
 from recalld.services.transfer.spool import Spool
@@ -111,6 +111,7 @@ class Importer:
         if self.batch.settings and was_empty and not (owner.narrative or owner.retention_days):
             ledger.configure(owner, self.batch.settings)
         self._queue_jobs(conn, owner, was_empty)
+        self._note_revived(ledger)
         return owner
 
     def _count(self, page: Sequence[Record], new: Sequence[Record], erased: Collection[str]) -> None:
@@ -122,7 +123,7 @@ class Importer:
         if self.batch.version is not None:
             return set()
         by_id = {self._tombstones.of_id(each): r.id for r in new for each in (r.id, self._alias(r.id))}
-        messages = self._tombstones.erased_messages(conn, [record for record in new if record.kind == "event"])
+        messages = set(self._tombstones.screen(conn, [record for record in new if record.kind == "event"]))
         return messages | {by_id[digest] for digest in self._tombstones.find(conn, by_id)}
 
     def _documents_to_add(self, conn: Connection, owner: Owner | None) -> set[str]:
@@ -251,6 +252,15 @@ class Importer:
     def _kind(self, given_id: str) -> str | None:
         return self.batch.kinds.get(given_id) or self._outside_kinds.get(given_id)
 
+    def _note_revived(self, ledger: Ledger) -> None:
+        """Log the erased records that have been brought back, so that a later restore does not erase them again."""
+        digests = [self._tombstones.of_id(each) for each in (*self._new, *self._new_documents)]
+        found = self._tombstones.find(ledger.conn, [*digests, self._tombstones.of_owner()])
+        if revived := digests if self._tombstones.of_owner() in found else list(found):
+            erasure_log.record(
+                ledger, erasure_log.LogEntry(scope=self._tombstones.scope, at=ledger.now, revived=revived)
+            )
+
     def _queue_jobs(self, conn: Connection, owner: Owner, was_empty: bool) -> None:
         new = [
             (given_id, kind, self._numbers[given_id])
@@ -265,7 +275,7 @@ class Importer:
         ruled = {row[side] for row in rulings for side in ("record", "other")}
         if self.batch.version == 1:
             tracing.queue(conn, owner.number, [number for _, kind, number in new if kind == "memory"], time.time())
-        settling.queue(conn, owner.number, unjudged, sorted(ruled))
+        jobs.queue(conn, owner.number, unjudged, sorted(ruled))
 
 
 def _assertion(memory: Record) -> Assertion:

@@ -11,8 +11,7 @@ from recalld.domain.records import NO_TENANT, Owner, OwnerName, new_id
 from recalld.errors import Conflict
 from recalld.schemas.documents import Progress
 from recalld.schemas.transfer import Imported, Importing
-from recalld.services.core import jobs as work
-from recalld.services.core import scrubbing
+from recalld.services.core import jobs, scrubbing
 from recalld.services.core.access import Caller, all_owners, service_caller
 from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
@@ -79,7 +78,7 @@ def _store(runtime: Runtime, caller: Caller, importers: Sequence[Importer], star
             _drop_unseen(runtime)
     for owner in stored:
         for kind in (SETTLING, TRACING):
-            work.finish_pending(runtime, kind, owner.number)
+            jobs.finish_pending(runtime, kind, owner.number)
 
 
 def _build_unseen(runtime: Runtime, importer: Importer) -> Owner:

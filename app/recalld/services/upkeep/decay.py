@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from recalld.domain.records import DAY, Owner, Record
-from recalld.domain.strength import DORMANT_BELOW, fades, strength
+from recalld.domain.strength import DORMANCY_THRESHOLD, fades, strength
 from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
 from recalld.settings import Settings
@@ -23,7 +23,7 @@ def mark_dormant(runtime: Runtime, owner: Owner) -> Iterator[None]:
     while not owner.narrative:
         with runtime.database.read() as conn:
             page = fading.maybe_faded(
-                conn, owner.number, idle_since=idle_since, weaker_than=2 * DORMANT_BELOW, after=after, limit=_PAGE
+                conn, owner.number, idle_since=idle_since, weaker_than=2 * DORMANCY_THRESHOLD, after=after, limit=_PAGE
             )
         if faded := [memory for memory in page if _has_faded(settings, owner, memory)]:
             transact(runtime, partial(_set_dormant, faded=faded))
@@ -39,7 +39,7 @@ def _has_faded(settings: Settings, owner: Owner, memory: Record) -> bool:
     if not fades(memory, owner) or memory.lapses_at is not None:
         return False
     unsupported = memory.candidate and now - memory.last_accessed_at > settings.candidate_days * DAY
-    weak = strength(memory, owner, now, settings.half_life_days) < DORMANT_BELOW
+    weak = strength(memory, owner, now, settings.half_life_days) < DORMANCY_THRESHOLD
     return (unsupported or weak) and not is_essential(memory)
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from recalld.domain.provenance import INHERITED, words_of
 from recalld.domain.records import Owner, Record
 from recalld.domain.timeline import Ruling
-from recalld.ranking.topics import Point, group, near_twins
+from recalld.ranking.topics import Point, group, near_duplicates
 from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
 from recalld.services.memories import judging
@@ -52,7 +52,7 @@ def _points(conn: Connection, owner: Owner, memories: Sequence[Record]) -> list[
 def _twins(conn: Connection, owner: Owner, new: Sequence[Point], topic_of: Mapping[int, int]) -> list[tuple[int, int]]:
     members = topics.latest_members(conn, owner.number, set(topic_of.values()), _MOST_MEMBERS)
     vectors = index.vectors(conn, owner.number, members) | {point.number: point.vector for point in new}
-    return near_twins([point.number for point in new], vectors)
+    return near_duplicates([point.number for point in new], vectors)
 
 
 def _commit(

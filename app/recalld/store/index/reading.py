@@ -162,7 +162,7 @@ def growing_pages(ranked: NDArray[np.int64], size: int) -> Iterator[list[int]]:
         start, size = start + size, size * 3
 
 
-def at_places(conn: Connection, owner: int, places: Iterable[int]) -> set[int]:
+def at_positions(conn: Connection, owner: int, places: Iterable[int]) -> set[int]:
     """Return the numbers of the records at these index positions."""
     return set(conn.scalars(_numbers(("owner", "places")), {"owner": owner, "places": places}))
 

@@ -2,7 +2,7 @@
 
 import re
 
-from recalld.text.secrets.rule import ASSIGNED, TIED, SecretRule, is_random
+from recalld.text.secrets.rule import ASSIGNED, LINKED, SecretRule, is_random
 
 _ISSUED_KEYS = (
     r"sk-(?=[\w-]{0,200}[A-Z0-9])[\w-]{0,40}[A-Za-z0-9]{16}[\w-]*",
@@ -57,7 +57,7 @@ RULES = (
         re.compile(r"""(?i)(?:\bbearer|authorization["']?: ?["']?basic) (?P<secret>[\w.~+/-]{15,}[\w=]=?)"""),
         is_random,
     ),
-    SecretRule("api_key", ("key", "secret"), re.compile(rf"(?ia){_KEY}{TIED}{_VALUE}"), is_random),
+    SecretRule("api_key", ("key", "secret"), re.compile(rf"(?ia){_KEY}{LINKED}{_VALUE}"), is_random),
     SecretRule("api_key", ("key",), re.compile(rf"(?ia)api[ _-]?key {_VALUE}"), _is_mixed),
     SecretRule(
         "api_key",
@@ -65,6 +65,6 @@ RULES = (
         re.compile(rf"(?a)\b(?P<name>[A-Z][A-Z\d_]{{0,40}})_KEY{ASSIGNED}{_VALUE}"),
         lambda match: is_random(match) and not _NO_SECRET.search(match["name"]),
     ),
-    SecretRule("token", ("token",), re.compile(rf"(?ia){_TOKEN}{TIED}{_VALUE}"), is_random),
+    SecretRule("token", ("token",), re.compile(rf"(?ia){_TOKEN}{LINKED}{_VALUE}"), is_random),
     SecretRule("token", ("token",), re.compile(rf"(?ia){_TOKEN} {_VALUE}"), _is_mixed),
 )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from recalld.text.secrets.languages import ENGLISH
-from recalld.text.secrets.rule import ASSIGNED, OF_WHAT, TIED, SecretRule, is_literal, is_random
+from recalld.text.secrets.rule import ASSIGNED, LINKED, OF_WHAT, SecretRule, is_literal, is_random
 from recalld.text.secrets.words import DESCRIBES_A_PASSWORD, NOT_IN_A_PASSPHRASE, PLAIN_WORD
 
 _WORDS = ENGLISH.password_names
@@ -56,7 +56,7 @@ RULES = (
     ),
     _labelled(
         _WORDS,
-        rf"(?:{_PASSWORD}{TIED}|\b(?:changed?|set|reset|updated?) (?:\w{{1,20}} ){{1,2}}{_PASSWORD} to ){_VALUE}",
+        rf"(?:{_PASSWORD}{LINKED}|\b(?:changed?|set|reset|updated?) (?:\w{{1,20}} ){{1,2}}{_PASSWORD} to ){_VALUE}",
         _is_password,
     ),
     _labelled(
@@ -74,12 +74,12 @@ RULES = (
     ),
     _labelled(
         ("pin", "cvv", "cvc"),
-        rf"\b(?:(?-i:PIN)|my pin|cvv|cvc)(?: code| number)?(?:{TIED}|(?<=cv[vc]) )(?P<secret>\d{{3,8}})\b",
+        rf"\b(?:(?-i:PIN)|my pin|cvv|cvc)(?: code| number)?(?:{LINKED}|(?<=cv[vc]) )(?P<secret>\d{{3,8}})\b",
         bool,
     ),
     _labelled(
         _CODES,
-        rf"{ENGLISH.pattern_of(_CODES)}{TIED}(?P<secret>\d{{3}}[ -]\d{{3}}|\d{{3,8}})\b(?![.,:/-]\d| digits)",
+        rf"{ENGLISH.pattern_of(_CODES)}{LINKED}(?P<secret>\d{{3}}[ -]\d{{3}}|\d{{3,8}})\b(?![.,:/-]\d| digits)",
         bool,
     ),
     _labelled(('pin"',), r'["_]pin": ?"?(?P<secret>\d{4,8})\b', bool),

@@ -9,7 +9,7 @@ _SAID_TO_BE = (
     r"(?:(?:,[^,.\n]{1,40},)? (?:is|was|will be|ist|lautet|es|est)(?: now| still)?|['’]s):? {1,3}| ?[是为][:： ]?"
 )
 ASSIGNED = r"""["'*]{0,2} {0,3}(?::=|=>|[:=：]| - )\*{0,2}[ \t]{0,8}"""
-TIED = rf"{OF_WHAT}(?:(?P<said>{_SAID_TO_BE})|{ASSIGNED})"
+LINKED = rf"{OF_WHAT}(?:(?P<said>{_SAID_TO_BE})|{ASSIGNED})"
 
 _PLACEHOLDER = re.compile(
     r"\[redacted|[$%][{(]?[A-Za-z_]+[})%]?$|[<{]|[*x•.]+$|https?://|\d{1,2}(?:\+|-\d\d?|-[a-z]+)?$"

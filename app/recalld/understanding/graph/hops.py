@@ -89,7 +89,9 @@ def _links_of(text: str, statement: Statement) -> Iterator[_Bridge]:
     if role := holder.terms & BEINGS:
         name = [token for token in holder.tokens if token.tag == "name"]
         if name:
-            yield _Bridge(text[name[0].start : name[-1].end], frozenset(token.term for token in name), role, frozenset())
+            yield _Bridge(
+                text[name[0].start : name[-1].end], frozenset(token.term for token in name), role, frozenset()
+            )
     elif value.terms and holder.terms == whose and not holder.determiner:
         yield _Bridge(text[slice(*holder.span)], holder.terms, value.terms, predicate, is_doer=True)
 

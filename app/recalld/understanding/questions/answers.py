@@ -31,7 +31,7 @@ def is_about_somebody_else(intent: Intent, memory: Record) -> bool:
 
 
 def give_different_answers(question: Question, first: str, second: str) -> bool:
-    """Whether the second text meets the question as fully as the first, and says something else of the same attribute."""
+    """Whether the second text meets the question as fully as the first, with another value of the attribute."""
     sort, asked = question.intent.sort, set(question.terms) - asking.REQUESTING
     leading, other = (_AnswerText(text, set(terms(text))) for text in (first, second))
     if not (

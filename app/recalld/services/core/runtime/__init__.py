@@ -11,6 +11,8 @@ from recalld.admin_key import find_admin_key, make_admin_key
 from recalld.domain.records import new_id
 from recalld.errors import StartupError
 from recalld.inference.embedding import Embedder, load_embedder
+from recalld.ranking.ranker import fitted_ranker
+from recalld.ranking.situations import fitted_situations
 from recalld.services.core.runtime.accesses import Accesses
 from recalld.services.core.runtime.phrases import Phrases
 from recalld.services.core.runtime.pools import Pools
@@ -77,6 +79,9 @@ def ensure_admin_key(settings: Settings, database: Database) -> str:
 
 @contextmanager
 def open_runtime(settings: Settings) -> Iterator[Runtime]:
+    """Open the database and load the models. Raise `StartupError` if they do not belong together."""
+    fitted_ranker()
+    fitted_situations()
     with ExitStack() as stack:
         database = stack.enter_context(open_store(settings))
         embedder = load_embedder(settings.embedding_model)

@@ -35,8 +35,10 @@ class LogEntry:
     """With the time at which each may be dropped, if any."""
     retries: list[str] = field(default_factory=list)
     """The digests of the requests that had written what was erased, and that may still be retried."""
-    blanked: dict[str, tuple[int, list[Span]]] = field(default_factory=dict)
-    """For each event, the length of its text and the spans that were blanked."""
+    blanked: dict[str, tuple[str, list[Span]]] = field(default_factory=dict)
+    """For each event, the digest of its text and the spans that were blanked."""
+    revived: list[str] = field(default_factory=list)
+    """The erased records that an import of an export has brought back."""
 
 
 def installation_of(runtime: Runtime) -> str:
