@@ -9,7 +9,7 @@ from apscheduler.schedulers import base
 
 from recalld import scheduler
 from recalld.domain.records import DAY, OwnerName
-from recalld.services.core import jobs
+from recalld.services.core import jobs as work
 from recalld.services.core.runtime import open_runtime
 from recalld.services.upkeep import service as upkeep
 from recalld.store import exchanges, jobs, owners
@@ -47,7 +47,7 @@ def test_a_job_that_was_queued_or_leased_runs(runtime, owner, error, leased):
         jobs.add(conn, owner, "test", {}, then)
         if leased:
             assert jobs.claim(conn, owner, "test", "a dead worker", then, 1)
-    jobs.run_due(runtime, jobs.JobKind("test", lambda _runtime, _owner, claimed: ran.extend(claimed), 1))
+    work.run_due(runtime, work.JobKind("test", lambda _runtime, _owner, claimed: ran.extend(claimed), 1))
     assert len(ran) == 1
 
 
