@@ -7,13 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from huggingface_hub import constants as hub
 from tokenizers import Tokenizer
 
 from recalld.errors import StartupError
 from recalld.inference.embedding import DEFAULT_MODEL, Embedder, Window, WindowText, unit
 from recalld.inference.manifests import sha256
+from recalld.inference.sessions import open_session
 from recalld.inference.pinned import EMBEDDER, EMBEDDER_SHA256
 
 _DIMENSIONS = 384
@@ -30,14 +30,7 @@ class OnnxEmbedder(Embedder):
 
     def __init__(self) -> None:
         super().__init__(DEFAULT_MODEL, _DIMENSIONS, Tokenizer.from_file(str(_model_file("tokenizer.json"))))
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        # The arena and the memory plans would keep the most memory they ever needed for good.
-        options.enable_cpu_mem_arena = False
-        options.enable_mem_pattern = False
-        onnxruntime.disable_telemetry_events()
-        model = _model_file("onnx/model_quantized.onnx")
-        self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        self._session = open_session(_model_file("onnx/model_quantized.onnx"))
         self._cores = min(os.cpu_count() or 1, _MOST_THREADS)
         self._threads = ThreadPoolExecutor(self._cores, "embedding")
 

@@ -1,0 +1,82 @@
+"""The marked lives, split into those to train on and those to tune on, and the pairs of facts that they imply."""
+
+import csv
+from collections.abc import Iterator
+from datetime import UTC, datetime, time
+from pathlib import Path
+from typing import NamedTuple
+
+from recalld.text.dates import with_absolute_dates
+from recalld.understanding.reader.wording import as_memory
+from training import marks
+from training.marks import Fact, Life, Span
+
+FOLDER = Path(marks.__file__).parent
+LABELLED = FOLDER.parent / "bench" / "labelled"
+_DEVELOPMENT_EVERY = 16
+_WRITTEN_RELATIONS = {
+    "addition": ("adds",),
+    "repeat": ("same",),
+    "change": ("replaces", "ends"),
+    "uncued change": ("replaces", "ends"),
+}
+
+
+class Lives(NamedTuple):
+    training: list[Life]
+    development: list[Life]
+
+
+class Pair(NamedTuple):
+    earlier: str
+    later: str
+    relations: tuple[str, ...]
+    """Any of these is right."""
+
+
+def load_lives(public_data: Path | None) -> Lives:
+    """Return all but the held-out batches. Every sixteenth life of a batch is kept for development."""
+    folders = sorted(each for each in (FOLDER / "lives").iterdir() if each.is_dir())
+    batches = [marks.read_batch(each) for each in folders if not each.name.startswith("held_out")]
+    if public_data:
+        from training import public
+
+        batches.append(public.read(public_data))
+    lives = Lives([], [])
+    for batch in batches:
+        for position, life in enumerate(batch, 1):
+            (lives.training if position % _DEVELOPMENT_EVERY else lives.development).append(life)
+    return lives
+
+
+def memory_text(life: Life, fact: Fact) -> str:
+    """Return the fact as the service would store it."""
+    message = life.messages[fact.message]
+    if message.role == "memory":
+        return message.text
+    words = with_absolute_dates(message.text[slice(*fact.span)], datetime.combine(message.day, time(12), UTC))
+    return as_memory(words, [life.messages[at].text[slice(*span)] for at, span in fact.references], message.speaker)
+
+
+def request_text(life: Life, message: int, span: Span) -> str:
+    return as_memory(life.messages[message].text[slice(*span)], (), life.messages[message].speaker)
+
+
+def current_before(life: Life, message: int, number: float = float("inf")) -> list[Fact]:
+    """Return the facts that hold when a message arrives, with those of it that come before the fact `number`."""
+    earlier = (each for each in life.facts.values() if (each.message, each.number) < (message, number))
+    return [each for each in earlier if each.retired_by is None or each.retired_by >= message]
+
+
+def written_pairs() -> Iterator[Pair]:
+    """Yield the pairs that were written as pairs, but for any that is in a held-out set too."""
+    held_out = {(row["earlier"], row["later"]) for name in ("held_out", "casual_held_out", "unseen") for row in rows(f"pairs_{name}")}
+    for name in ("fitting", "development", "casual_development"):
+        for row in rows(f"pairs_{name}"):
+            if (row["earlier"], row["later"]) not in held_out:
+                yield Pair(row["earlier"], row["later"], _WRITTEN_RELATIONS[row["label"]])
+
+
+def rows(name: str) -> list[dict[str, str]]:
+    with ((LABELLED if name.startswith("pairs") else FOLDER / "reader") / f"{name}.tsv").open(encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
