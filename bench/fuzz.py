@@ -12,6 +12,7 @@ from typing import Any
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from recalld.understanding.statements import read_statements
 
 from bench.client import Client, RefusedError
 from bench.report import print_table
@@ -21,7 +22,6 @@ from recalld.formats import chatgpt, mem0
 from recalld.formats.questions import read_cases
 from recalld.text.dates import find_periods, with_absolute_dates
 from recalld.text.secrets import redact
-from recalld.understanding.statements import read_statements
 
 _VOCABULARY = """
 I I'm I've my me we our you she his is am are was were not don't never no longer used to would if maybe and but or then

@@ -1,5 +1,6 @@
 """Chats as the service keeps them: with the facts that it captures from them, as memories beside the events."""
 
+from recalld.domain.facts import EarlierTurn
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -40,6 +41,7 @@ def _with_memories(case: Case) -> Case:
 def _facts(before: Record | None, event: Record) -> list[str]:
     if event.role != "user":
         return []
-    previous = before.text if before and before.session_id == event.session_id else ""
-    turn = Turn(text=event.text, time=event.local_time, speaker=event.name, previous=previous, earlier=(previous,))
-    return [fact.text for fact in understanding.extract(turn)]
+    is_same_chat = before and before.session_id == event.session_id
+    earlier = (EarlierTurn(before.text, is_own=False),) if is_same_chat else ()
+    turn = Turn(text=event.text, time=event.local_time, speaker=event.name, earlier=earlier)
+    return [fact.text for fact in understanding.read_message(turn).facts]

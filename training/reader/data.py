@@ -70,7 +70,11 @@ def current_before(life: Life, message: int, number: float = float("inf")) -> li
 
 def written_pairs() -> Iterator[Pair]:
     """Yield the pairs that were written as pairs, but for any that is in a held-out set too."""
-    held_out = {(row["earlier"], row["later"]) for name in ("held_out", "casual_held_out", "unseen") for row in rows(f"pairs_{name}")}
+    held_out = {
+        (row["earlier"], row["later"])
+        for name in ("held_out", "casual_held_out", "unseen")
+        for row in rows(f"pairs_{name}")
+    }
     for name in ("fitting", "development", "casual_development"):
         for row in rows(f"pairs_{name}"):
             if (row["earlier"], row["later"]) not in held_out:

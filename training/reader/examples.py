@@ -1,5 +1,6 @@
 """Makes one epoch's examples from the lives, each time with other noise and other additions."""
 
+from recalld.domain.facts import EarlierTurn
 import random
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,15 +12,26 @@ from tokenizers import Tokenizer
 from recalld.inference.embedding import DEFAULT_MODEL, load_embedder
 from recalld.text.terms import terms
 from recalld.understanding.reader import inputs, labels
-from recalld.understanding.reader.inputs import MESSAGE, EarlierTurn, Window
+from recalld.understanding.reader.inputs import MESSAGE, Window
 from training.marks import Fact, Life, Message, Span
 from training.reader import data
 from training.reader.data import Pair
 
 IGNORED = -100
-ADDITIONS_PER_FACT = 0.85
+ADDITIONS_PER_FACT = 1.2
 _SHORT_CHARACTERS = 45
-_ENVELOPES = ("[{h}:{m}] ", "[2026-0{d}-1{d} {h}:{m} UTC] ", "@bot{d} ", "<@U{m}K{h}X> ", "ok so ", "btw ", "Hi! ", "Also, ", "um ", "FYI: ")
+_ENVELOPES = (
+    "[{h}:{m}] ",
+    "[2026-0{d}-1{d} {h}:{m} UTC] ",
+    "@bot{d} ",
+    "<@U{m}K{h}X> ",
+    "ok so ",
+    "btw ",
+    "Hi! ",
+    "Also, ",
+    "um ",
+    "FYI: ",
+)
 _NEIGHBOURS = dict(zip("aeiostrnlcdm", "swoidrtmkxfn", strict=True))
 
 
@@ -79,8 +91,10 @@ def _of_message(tokenizer: Tokenizer, life: Life, position: int, rng: random.Ran
     message = life.messages[position]
     points_back = any(at != position for fact in message.facts for at, _ in fact.references)
     leans = points_back or message.traps or message.forgets or len(message.text) < _SHORT_CHARACTERS
-    # The service reads the context only where a message needs it, so the network must know both ways.
-    earlier = earlier_turns(life, position) if message.role == "user" and rng.random() < (0.8 if leans else 0.25) else []
+    # A chat has first messages too, and examples without context train twice as fast.
+    earlier = (
+        earlier_turns(life, position) if message.role == "user" and rng.random() < (0.85 if leans else 0.4) else []
+    )
     envelope = rng.choice(_ENVELOPES).format(h=rng.randint(10, 23), m=rng.randint(10, 59), d=rng.randint(1, 9))
     prefix = envelope if rng.random() < 0.05 and message.role == "user" else ""
     size = rng.choice([24, 40]) if rng.random() < 0.1 else inputs.WINDOW_TOKENS
@@ -117,7 +131,9 @@ def _tagged(key: Hashable, window: Window, life: Life, position: int, message: M
             _tag_fact(example, window, fact, tokens)
             pointed = np.zeros(len(window.tokens), np.float32)
             for at, span in fact.references:
-                pointed[_covering(window, span, MESSAGE if at == position else turns - (position - at), everywhere=True)] = 1
+                pointed[
+                    _covering(window, span, MESSAGE if at == position else turns - (position - at), everywhere=True)
+                ] = 1
             if fact.references:
                 example.pointers.append((tokens, pointed))
     return example
@@ -162,7 +178,10 @@ def _covering(window: Window, span: Span, source: int = MESSAGE, *, everywhere: 
     return [
         at
         for at, token in enumerate(window.tokens)
-        if token.source == source and (everywhere or at >= window.first) and token.end > span[0] and token.start < span[1]
+        if token.source == source
+        and (everywhere or at >= window.first)
+        and token.end > span[0]
+        and token.start < span[1]
     ]
 
 
@@ -218,15 +237,15 @@ def _shared_marks(life: Life, earlier: Fact, later: Fact) -> float:
 
     attributes = {name for name, _ in earlier.values} & {name for name, _ in later.values} - {"other"}
     is_change = bool(set(later.relations.values()) - {"same"})
-    return 0.25 * bool(attributes) + 0.1 * bool(names(earlier) & names(later)) + 0.1 * is_change
+    return 0.25 * bool(attributes) + 0.1 * bool(names(earlier) & names(later)) + 0.2 * is_change
 
 
 def _likeness(pair: Pair) -> float:
-    return float(_vector(pair.earlier) @ _vector(pair.later))
+    return float(vector_of(pair.earlier) @ vector_of(pair.later))
 
 
 @cache
-def _vector(text: str) -> np.ndarray:
+def vector_of(text: str) -> np.ndarray:
     return _embedder().embed([text])[0]
 
 

@@ -23,7 +23,7 @@ WARM_UP = 0.04
 BATCH_TOKENS = 800
 # An example whose loss was under this in its last epoch is often skipped, which leaves the time to the hard ones.
 EASY_LOSS = {"pair": 0.15, "message": 0.8}
-LEAST_KEPT = 0.35
+LEAST_KEPT = 0.22
 _WEIGHTS = {"span": 2.5, "value": 0.7, "entity": 0.6, "role": 1.0, "type": 0.6, "flags": 2.0, "forget": 0.7}
 _WEIGHTS |= {"attribute": 0.4, "entity_type": 0.2}
 _PAIR_WEIGHT = 1.5
@@ -55,8 +55,13 @@ def fit(load_lives: Callable[[], Sequence[Life]], folder: Path, epochs: int) -> 
             losses |= {example.key: loss for example, loss in zip(batch, each.tolist(), strict=True)}
             recent.append((bool(batch[0].relations), each.mean().item()))
             if step % 50 == 49:
-                means = [np.mean([loss for is_pair, loss in recent[-100:] if is_pair == kind]) for kind in (False, True)]
-                print(f"{step + 1} {time.monotonic() - started:.0f} s, messages {means[0]:.3f}, pairs {means[1]:.3f}", flush=True)
+                means = [
+                    np.mean([loss for is_pair, loss in recent[-100:] if is_pair == kind]) for kind in (False, True)
+                ]
+                print(
+                    f"{step + 1} {time.monotonic() - started:.0f} s, messages {means[0]:.3f}, pairs {means[1]:.3f}",
+                    flush=True,
+                )
         state = {"network": network.state_dict(), "optimiser": optimiser.state_dict(), "losses": losses}
         torch.save(state | {"epoch": epoch + 1}, folder / "checkpoint.tmp")
         (folder / "checkpoint.tmp").replace(folder / "checkpoint.pt")
@@ -65,7 +70,10 @@ def fit(load_lives: Callable[[], Sequence[Life]], folder: Path, epochs: int) -> 
 
 def load(folder: Path) -> tuple[Network, Tokenizer, dict]:
     """Return the network and tokenizer of the folder's checkpoint, and all that it holds."""
-    tokenizer, saved = Tokenizer.from_file(str(folder / "tokenizer.json")), torch.load(folder / "checkpoint.pt", weights_only=False)
+    tokenizer, saved = (
+        Tokenizer.from_file(str(folder / "tokenizer.json")),
+        torch.load(folder / "checkpoint.pt", weights_only=False),
+    )
     network = Network(tokenizer.get_vocab_size())
     network.load_state_dict(saved["network"])
     return network, tokenizer, saved
@@ -81,10 +89,16 @@ def _start(load_lives: Callable[[], Sequence[Life]], folder: Path) -> tuple[Netw
     return network, tokenizer, {}
 
 
-def _chosen(tokenizer: Tokenizer, lives: Sequence[Life], losses: dict[Hashable, float], rng: random.Random) -> list[Example]:
+def _chosen(
+    tokenizer: Tokenizer, lives: Sequence[Life], losses: dict[Hashable, float], rng: random.Random
+) -> list[Example]:
     made = [*examples.message_examples(tokenizer, lives, rng), *examples.pair_examples(tokenizer, lives, rng)]
     easy = (EASY_LOSS["pair" if each.relations else "message"] for each in made)
-    return [each for each, limit in zip(made, easy, strict=True) if rng.random() < max(losses.get(each.key, limit) / limit, LEAST_KEPT)]
+    return [
+        each
+        for each, limit in zip(made, easy, strict=True)
+        if rng.random() < max(losses.get(each.key, limit) / limit, LEAST_KEPT)
+    ]
 
 
 def _batches(chosen: list[Example], rng: random.Random) -> list[list[Example]]:
@@ -92,7 +106,9 @@ def _batches(chosen: list[Example], rng: random.Random) -> list[list[Example]]:
     batches: list[list[Example]] = [[]]
     for example in sorted(chosen, key=lambda each: (bool(each.relations), len(each.ids) + 2 * rng.random())):
         last = batches[-1]
-        if last and ((len(last) + 1) * len(example.ids) > BATCH_TOKENS or bool(last[0].relations) != bool(example.relations)):
+        if last and (
+            (len(last) + 1) * len(example.ids) > BATCH_TOKENS or bool(last[0].relations) != bool(example.relations)
+        ):
             batches.append([])
         batches[-1].append(example)
     rng.shuffle(batches)
@@ -112,7 +128,12 @@ def _tag_losses(tokens: Tensor, batch: list[Example]) -> Iterator[Tensor]:
         logits, targets = tokens[..., COLUMNS[head]], _padded([each.tags[head] for each in batch], IGNORED)
         known = (targets != IGNORED).flatten(1)
         if head == "role":
-            loss = functional.binary_cross_entropy_with_logits(logits, targets.clamp(0).float(), reduction="none").flatten(1) * known
+            loss = (
+                functional.binary_cross_entropy_with_logits(logits, targets.clamp(0).float(), reduction="none").flatten(
+                    1
+                )
+                * known
+            )
         else:
             loss = functional.cross_entropy(logits.transpose(1, 2), targets, reduction="none")
         # A long message counts for more than a short one, but not in proportion.
@@ -121,7 +142,9 @@ def _tag_losses(tokens: Tensor, batch: list[Example]) -> Iterator[Tensor]:
 
 def _pooled_losses(tokens: Tensor, batch: list[Example]) -> Iterator[Tensor]:
     for head in ("type", "flags", "forget", "attribute", "entity_type"):
-        if not (found := [(row, each) for row, example in enumerate(batch) for each in example.pooled if each.head == head]):
+        if not (
+            found := [(row, each) for row, example in enumerate(batch) for each in example.pooled if each.head == head]
+        ):
             continue
         rows = torch.tensor([row for row, _ in found])
         logits = _means(tokens[..., COLUMNS[head]], rows, [each.tokens for _, each in found])
@@ -138,7 +161,9 @@ def _pointer_losses(tokens: Tensor, batch: list[Example]) -> Tensor:
     for row, example in enumerate(batch):
         for fact, pointed in example.pointers:
             scores = tokens[row, : len(pointed), COLUMNS["pointed_at"]] @ tokens[row, fact, COLUMNS["pointer"]].mean(0)
-            loss = functional.binary_cross_entropy_with_logits(scores / labels.POINTER_WIDTH**0.5, torch.from_numpy(pointed), reduction="sum")
+            loss = functional.binary_cross_entropy_with_logits(
+                scores / labels.POINTER_WIDTH**0.5, torch.from_numpy(pointed), reduction="sum"
+            )
             losses[row] = losses[row] + loss / 8
     return torch.stack(losses)
 
@@ -151,4 +176,6 @@ def _means(logits: Tensor, rows: Tensor, spans: list[list[int]]) -> Tensor:
 
 
 def _padded(arrays: list[np.ndarray], fill: int) -> Tensor:
-    return torch.nn.utils.rnn.pad_sequence([torch.from_numpy(each) for each in arrays], batch_first=True, padding_value=fill)
+    return torch.nn.utils.rnn.pad_sequence(
+        [torch.from_numpy(each) for each in arrays], batch_first=True, padding_value=fill
+    )

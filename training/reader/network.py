@@ -109,7 +109,9 @@ def from_base_model(texts: Iterable[str]) -> tuple[Network, Tokenizer]:
     for part in ("weight", "bias"):
         state[f"embedding_norm.{part}"] = weights[f"deberta.embeddings.LayerNorm.{part}"]
         state[f"relation_head.0.{part}"] = weights[f"pooler.dense.{part}"]
-        state[f"relation_head.2.{part}"] = weights[f"classifier.{part}"][[*map(_NEAREST_BASE_CLASS.get, labels.RELATIONS)]] / 2
+        state[f"relation_head.2.{part}"] = (
+            weights[f"classifier.{part}"][[*map(_NEAREST_BASE_CLASS.get, labels.RELATIONS)]] / 2
+        )
         for layer in range(LAYERS):
             for ours, theirs in _BASE_NAMES.items():
                 state[f"layers.{layer}.{ours}.{part}"] = weights[f"deberta.encoder.layer.{layer}.{theirs}.{part}"]
@@ -120,14 +122,18 @@ def from_base_model(texts: Iterable[str]) -> tuple[Network, Tokenizer]:
 def _smaller_tokenizer(base: dict, texts: Iterable[str]) -> tuple[Tokenizer, list[int]]:
     """Also returns, for each of its pieces, the base model's row from which it starts."""
     vocabulary, whole = base["model"]["vocab"], Tokenizer.from_str(json.dumps(base))
-    used = torch.tensor([id for each in whole.encode_batch(list(texts)) for id in set(each.ids)]).bincount(minlength=len(vocabulary))
+    used = torch.tensor([id for each in whole.encode_batch(list(texts)) for id in set(each.ids)]).bincount(
+        minlength=len(vocabulary)
+    )
     kept = [
         id
         for id, (piece, score) in enumerate(vocabulary)
         if score < 0 and (id < COMMON_PIECES or used[id] > 1 or len(piece.lstrip("▁")) == 1)
     ]
     # A name with a space cannot match any text, so a user cannot type a special token.
-    base["model"] |= {"vocab": [[f"< {name} >", 0.0] for name in inputs.SPECIAL_TOKENS] + [vocabulary[id] for id in kept]}
+    base["model"] |= {
+        "vocab": [[f"< {name} >", 0.0] for name in inputs.SPECIAL_TOKENS] + [vocabulary[id] for id in kept]
+    }
     tokenizer = Tokenizer.from_str(json.dumps(base | {"added_tokens": [], "post_processor": None}))
     tokenizer.add_tokens([AddedToken("\n", normalized=False)])
     return tokenizer, [*map(whole.token_to_id, _SPECIAL_STARTS_AS), *kept, whole.token_to_id("▁|")]

@@ -5,12 +5,18 @@ from datetime import datetime
 from enum import Enum
 from typing import Literal, NamedTuple
 
+from recalld.domain.claims import FactType
 from recalld.domain.records import Span
 
-FactType = Literal[
-    "fact", "preference", "relationship", "goal", "decision", "convention", "plan", "happening", "instruction", "safety"
-]
 PINNED_TYPES: frozenset[FactType] = frozenset({"instruction", "safety"})
+
+
+class EarlierTurn(NamedTuple):
+    """A message that came before the one being read."""
+
+    text: str
+    is_own: bool
+    """The same speaker said it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,13 +27,14 @@ class Turn:
     time: datetime
     """On the speaker's clock."""
     speaker: str | None = None
-    previous: str = ""
-    """What somebody else said just before."""
-    own_last: str = ""
-    """What the same speaker said last in this chat."""
-    earlier: tuple[str, ...] = ()
+    earlier: tuple[EarlierTurn, ...] = ()
     """The last few messages of the chat, oldest first."""
     narrative: bool = False
+
+    @property
+    def previous(self) -> str:
+        """What somebody else said just before."""
+        return next((each.text for each in self.earlier[-1:] if not each.is_own), "")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -42,10 +49,32 @@ class Fact:
     confidence: float
     lapses_at: datetime | None = None
     confirmed: bool = False
-    """The speaker asked for it to be remembered, or said yes to it."""
+    """The speaker asked for it to be remembered."""
 
 
-Bearing = Literal["repeat", "replace", "dispute", "add"]
+@dataclass(frozen=True, slots=True)
+class ForgetRequest:
+    """A request to forget what it names, what was said last, or all."""
+
+    text: str
+    target: Literal["named", "last", "all"]
+
+
+class Reading(NamedTuple):
+    """What a message states, and what it asks to forget."""
+
+    facts: list[Fact]
+    to_forget: list[ForgetRequest]
+
+
+class Probe(NamedTuple):
+    """What finds memories besides their vectors: topics of `domain.claims`, and index terms."""
+
+    topics: set[str]
+    terms: list[str]
+
+
+Bearing = Literal["repeat", "replace", "dispute", "follow", "add"]
 
 
 class Comparison(Enum):
@@ -55,32 +84,11 @@ class Comparison(Enum):
     BOTH_HOLD = "add", "Both can hold."
     SAME_KEY = "replace", "A later memory has the same key."
     CHANGED = "replace", "A later memory tells of a change to it."
-    DENIED = "replace", "A later memory denies it, or says that it has ended."
-    NEW_VALUE = "replace", "A later memory gives a new value where only one can hold."
-    OTHER_VALUE = "replace", "A later memory says the same with another value."
-    NEW_MEASURE = "replace", "A later memory gives another amount or time for the same thing."
-    ANNOUNCED = "replace", "A later memory announces a change to it."
-    NEW_HOLDER = "replace", "A later memory puts someone else in that place."
-    PARTLY_DENIED = "dispute", "A later memory conflicts with a part of it."
-    DATED_BACK = "dispute", "A later memory tells of a change, but dates it years back."
-    MAY_BE_NESTED = "dispute", "A later memory names another place or employer, which may be a part of this one."
+    ENDED = "replace", "A later memory denies it, or says that it has ended."
+    PARTLY_CHANGED = "dispute", "A later memory conflicts with a part of it."
     UNSURE = "dispute", "A later memory may change it, or both may hold."
+    FOLLOWS = "follow", "A later memory bears on it, and is shown with it."
 
     def __init__(self, relation: Bearing, reason: str) -> None:
         self.relation = relation
         self.reason = reason
-
-
-SPEAKER = "I"
-
-
-class Claim(NamedTuple):
-    """One thing that a text says about a subject."""
-
-    subject: str
-    """In lower case, such as "my sister" or "order 8812". The first person is `SPEAKER`."""
-    attribute: str
-    value: str
-    subject_is_name: bool
-    asserted: bool
-    """It is put forward as a fact, and not as a question, a wish or hearsay."""

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from recalld.domain.records import EntityType
+from recalld.domain.claims import EntityType
 
 LONGEST_NAME = 80
 _TITLES = frozenset({"dr", "mr", "mrs", "ms", "prof", "sir", "queen", "king", "captain", "inspector", "lord", "lady"})

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from recalld.domain.claims import Claim
 from recalld.domain.records import Span
 
 Floats = NDArray[np.float32]
@@ -57,6 +58,8 @@ class IndexEntry:
     speaker: int
     flags: tuple[int, ...]
     mentioned: tuple[float, float] | None
+    claims: tuple[Claim, ...] | None = None
+    """A memory's reading, which is stored in its own row."""
 
     @property
     def terms(self) -> Keys:

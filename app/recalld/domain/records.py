@@ -10,10 +10,11 @@ from datetime import UTC, datetime, timedelta, timezone
 from secrets import token_hex
 from typing import Any, Literal, Protocol
 
+from recalld.domain.claims import Claim
+
 Kind = Literal["event", "memory", "passage"]
 OwnerKind = Literal["user", "space"]
 Status = Literal["candidate", "active", "dormant", "superseded", "expired"]
-EntityType = Literal["person", "place", "organisation", "project", "thing"]
 Format = Literal["text", "markdown", "html", "pdf", "docx"]
 Span = tuple[int, int]
 """Start and end offsets in a text, in characters."""
@@ -118,6 +119,8 @@ class Record:
     expires_at: float | None = None
     gaps: list[list[float]] = field(default_factory=list)
     """Past periods in which another memory held instead."""
+    claims: tuple[Claim, ...] | None = None
+    """What the reader found in its text. None until it has been read."""
 
     # Passages
     document: int | None = None

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from recalld.domain.records import Owner, Record, Span, holds, is_retired
 
-LinkKind = Literal["states", "forgets", "source", "dispute", "correction"]
+LinkKind = Literal["states", "forgets", "source", "dispute", "follower", "correction"]
 Key = tuple[int, int]
 """The numbers of an owner and a record."""
 
@@ -16,7 +16,8 @@ class Link(NamedTuple):
     """A link from `record` to another record, which the fields from `number` on describe.
 
     An event `states` a memory's fact from `start` to `end`, or `forgets` it. A memory has a `source` event, or is in a
-    `dispute`. Any record may have a `correction`; a memory that was forgotten is its own.
+    `dispute`. Any record may have a `correction`; a memory that was forgotten is its own. A `follower` is a later
+    memory that bears on a memory, or on a fact that an event states.
     """
 
     record: int
@@ -59,6 +60,7 @@ class SearchResult(NamedTuple):
     """A memory that has been replaced since, but held at the time that the question asks about."""
     sources: Sequence[Link] = ()
     disputes: Sequence[Link] = ()
+    followers: Sequence[Link] = ()
     stated: Sequence[Link] = ()
     """The facts that an event states and that still hold."""
     stale: Sequence[Link] = ()
@@ -112,8 +114,11 @@ class SearchResult(NamedTuple):
         """Return it with its links sorted by what they mean at that time."""
         sources = sorted((link for link in links if link.kind == "source"), key=lambda link: link.occurred_at)
         disputes = [link for link in links if link.kind == "dispute" and holds(link, time) and not self.ended]
+        followers = [
+            link for link in links if link.kind == "follower" and link.occurred_at <= time and holds(link, time)
+        ]
         if self.record.kind == "memory":
-            return self._replace(sources=sources, disputes=disputes)
+            return self._replace(sources=sources, disputes=disputes, followers=followers)
         corrections = [link.number for link in links if link.kind == "correction" and link.occurred_at <= time]
         asks_to_forget = any(link.kind == "forgets" and is_retired(link, time) for link in links)
         return self._replace(
@@ -121,6 +126,7 @@ class SearchResult(NamedTuple):
             stale=[link for link in links if link.kind == "states" and is_retired(link, time)],
             ended=self.ended or bool(corrections) or asks_to_forget,
             replaced_by=corrections,
+            followers=followers,
         )
 
 

@@ -38,6 +38,7 @@ class Ruling:
 
     - `replace`: they cannot both hold, so whichever was asserted last does.
     - `dispute`: they may conflict, and both stay.
+    - `follow`: both hold, but `record` would mislead without `other`, so a context shows them together.
     - `add`: both hold.
     - `overrule`: `other` is right, and `record` is wrong from `at` on, whichever came last.
     - `forget`: `record`, which is also `other`, stopped holding at `at`.
@@ -45,7 +46,7 @@ class Ruling:
 
     record: int
     other: int
-    relation: Literal["replace", "dispute", "add", "overrule", "forget"]
+    relation: Literal["replace", "dispute", "follow", "add", "overrule", "forget"]
     reason: str
     judge: Judge
     at: float
@@ -109,7 +110,11 @@ def outranks(new: Ruling, standing: Ruling) -> bool:
     """Whether a new ruling replaces the standing one for its pair."""
     if new.judge == standing.judge == "inference":
         # A second look at the same two texts must not flip them back and forth.
-        return (standing.relation, new.relation) == ("dispute", "replace")
+        return (standing.relation, new.relation) in (
+            ("dispute", "replace"),
+            ("follow", "replace"),
+            ("follow", "dispute"),
+        )
     return AUTHORITY[new.judge] >= AUTHORITY[standing.judge]
 
 

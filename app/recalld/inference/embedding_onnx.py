@@ -13,8 +13,8 @@ from tokenizers import Tokenizer
 from recalld.errors import StartupError
 from recalld.inference.embedding import DEFAULT_MODEL, Embedder, Window, WindowText, unit
 from recalld.inference.manifests import sha256
-from recalld.inference.sessions import open_session
 from recalld.inference.pinned import EMBEDDER, EMBEDDER_SHA256
+from recalld.inference.sessions import open_session
 
 _DIMENSIONS = 384
 _MOST_THREADS = 8

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, Field
 
-from recalld.domain.facts import FactType
-from recalld.domain.records import EntityType
+from recalld.domain.claims import EntityType
+from recalld.domain.claims import FactType
 
 if TYPE_CHECKING:
     from recalld.inference.llm import LLM

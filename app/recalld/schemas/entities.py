@@ -5,7 +5,8 @@ from datetime import datetime
 from pydantic import Field
 
 from recalld import limits
-from recalld.domain.records import EntityType, Kind
+from recalld.domain.claims import EntityType
+from recalld.domain.records import Kind
 from recalld.schemas.common import Name, Owned, Page, Paged, Reply, Request, Time, examples
 
 

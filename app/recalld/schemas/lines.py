@@ -163,7 +163,7 @@ class RulingLine(RowLine):
 
     record: Name
     other: Name
-    relation: Literal["replace", "dispute", "add", "overrule", "forget"]
+    relation: Literal["replace", "dispute", "follow", "add", "overrule", "forget"]
     reason: str
     judge: Judge
     at: StoredTime

@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import fields
+from functools import cache
 from typing import Any
 
 from sqlalchemy import (
+    BigInteger,
     ColumnElement,
     Connection,
     Executable,
@@ -19,6 +21,7 @@ from sqlalchemy import (
     update,
 )
 
+from recalld.domain.claims import topic_bits, topics_of
 from recalld.domain.records import SESSION_NAMESPACE, Kind, Owner, Record
 from recalld.store.sql import Earliest, among
 from recalld.store.tables.records import records
@@ -68,14 +71,39 @@ def load(conn: Connection, query: Executable, parameters: dict[str, Any] | None 
 
 
 def add(conn: Connection, tenant: str, new: Sequence[Record]) -> None:
-    conn.execute(_INSERT, [{"tenant": tenant, **{name: getattr(record, name) for name in FIELDS}} for record in new])
+    conn.execute(_INSERT, [{"tenant": tenant, **_columns(record, FIELDS)} for record in new])
 
 
 def save(conn: Connection, changed: Sequence[Record], names: Iterable[str]) -> None:
     """Write the named fields of these records."""
     names = list(names)
-    rows = [{"of_owner": r.owner, "of_number": r.number, **{name: getattr(r, name) for name in names}} for r in changed]
+    rows = [{"of_owner": r.owner, "of_number": r.number, **_columns(r, names)} for r in changed]
     conn.execute(_UPDATE, rows)
+
+
+def _columns(record: Record, names: Collection[str]) -> dict[str, Any]:
+    values = {name: getattr(record, name) for name in names}
+    if "claims" in names:
+        values["topics"] = topic_bits(topics_of(record.claims)) if record.claims else None
+    return values
+
+
+def numbers_of_kind(conn: Connection, owner: int, kind: Kind) -> list[int]:
+    """Return the numbers of all of the owner's records of one kind."""
+    return list(conn.scalars(_FIRST_OF_KIND.limit(None), {"owner": owner, "kind": kind}))
+
+
+def on_topics(conn: Connection, owner: int, topics: Collection[str], time: float, limit: int) -> list[int]:
+    """Return the numbers of the latest memories that have one of these topics, and had not ended at that time."""
+    wanted = {"owner": owner, "bits": topic_bits(topics), "time": time, "limit": limit}
+    return list(conn.scalars(_on_topics(), wanted)) if topics else []
+
+
+@cache
+def _on_topics() -> Executable:
+    shares = records.c.topics.is_not(None), records.c.topics.bitwise_and(bindparam("bits", type_=BigInteger)) != 0
+    query = OWNED.with_only_columns(records.c.number).where(*shares, holds(bindparam("time")))
+    return query.order_by(records.c.number.desc()).limit(bindparam("limit"))
 
 
 def remove(conn: Connection, owner: int, numbers: Collection[int]) -> None:

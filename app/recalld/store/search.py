@@ -8,6 +8,7 @@ from sqlalchemy import (
     Column,
     ColumnElement,
     Connection,
+    FromClause,
     Select,
     and_,
     bindparam,
@@ -60,22 +61,34 @@ _FOUND = stored.OWNED.where(among(records.c.number, "numbers")).add_columns(
 
 
 def _links(
-    kind: LinkKind, own: Column[Any], other: Column[Any], *conditions: ColumnElement[bool]
+    kind: LinkKind,
+    own: Column[Any],
+    other: Column[Any],
+    *conditions: ColumnElement[bool],
+    through: FromClause | None = None,
 ) -> Select[*tuple[Any, ...]]:
     span = (spans.c.start, spans.c.end) if own.table is spans else (literal_column("0"), literal_column("0"))
     return (
         select(own, literal_column(f"'{kind}'"), *span, *(records.c[name] for name in Link._fields[4:]))
-        .join_from(own.table, records, and_(records.c.owner == own.table.c.owner, records.c.number == other))
+        .join_from(
+            own.table if through is None else through,
+            records,
+            and_(records.c.owner == own.table.c.owner, records.c.number == other),
+        )
         .where(own.table.c.owner == _OWNER, among(own, "numbers"), *conditions)
     )
 
 
 _TAKES_BACK = (rulings.c.relation == "overrule") | (rulings.c.relation == "forget")
+_RULINGS_OF_SPANS = spans.join(rulings, and_(rulings.c.owner == spans.c.owner, rulings.c.record == spans.c.memory))
+_FOLLOWED = (rulings.c.relation == "follow") | (rulings.c.relation == "dispute")
 _LINKS = union_all(
     _links("states", spans.c.event, spans.c.memory),
     _links("source", assertions.c.memory, assertions.c.event),
     _links("dispute", rulings.c.record, rulings.c.other, rulings.c.relation == "dispute"),
     _links("dispute", rulings.c.other, rulings.c.record, rulings.c.relation == "dispute"),
+    _links("follower", rulings.c.record, rulings.c.other, _FOLLOWED),
+    _links("follower", spans.c.event, rulings.c.other, _FOLLOWED, through=_RULINGS_OF_SPANS),
     _links("forgets", rulings.c.event, rulings.c.record, rulings.c.event.is_not(None), rulings.c.relation == "forget"),
     _links("correction", rulings.c.record, rulings.c.other, _TAKES_BACK),
 )

@@ -1,43 +1,43 @@
 """All reading of language. The rest of the program imports these calls from here, and gets values of `domain`."""
 
-from recalld.understanding.changes.compare import compare
-from recalld.understanding.changes.echoes import stated_spans
-from recalld.understanding.changes.probes import probe_terms
-from recalld.understanding.facts import extract, is_command, to_forget
-from recalld.understanding.facts.forgetting import is_meant, terms_to_forget
-from recalld.understanding.facts.grounding import grounded_facts, is_grounded, words_for_llm
-from recalld.understanding.facts.quoting import quoted_turns
-from recalld.understanding.flags import asks, read_flags, unspoken_subject
+from recalld.understanding.capture import is_command, read_message
+from recalld.understanding.comparing import compare, is_meant
+from recalld.understanding.echoes import stated_spans
+from recalld.understanding.flags import asks, read_flags, says_something, unspoken_subject
 from recalld.understanding.graph.hops import descriptions, hop
 from recalld.understanding.graph.names import mentions_in
-from recalld.understanding.graph.relations import relations_in
+from recalld.understanding.graph.relations import names_in, relations_in
+from recalld.understanding.grounding import grounded_facts, is_grounded, words_for_llm
 from recalld.understanding.memories import (
-    ESSENTIAL_TERMS,
+    ESSENTIAL_TOPICS,
     are_rival_tastes,
     is_essential,
     is_own_against_anothers,
     is_safety,
     profile_entries,
-    read_claims,
+    read_memory,
     topic_keywords,
 )
 from recalld.understanding.questions import read_question
 from recalld.understanding.questions.answers import (
     give_different_answers,
     is_about_somebody_else,
+    says_it_of_another,
     wants_the_other_answer,
 )
 from recalld.understanding.questions.asking import is_negated
 from recalld.understanding.questions.paraphrases import may_ask_the_same, names_something_else
+from recalld.understanding.quoting import quoted_turns
+from recalld.understanding.reader.network import load_reader
 from recalld.understanding.restating import restatements, search_terms, where_named
+from recalld.understanding.rivals import fitted_rivals, probe, probe_to_forget, shortlist
 
 __all__ = [
-    "ESSENTIAL_TERMS",
+    "ESSENTIAL_TOPICS",
     "are_rival_tastes",
     "asks",
     "compare",
     "descriptions",
-    "extract",
     "give_different_answers",
     "grounded_facts",
     "hop",
@@ -49,24 +49,35 @@ __all__ = [
     "is_negated",
     "is_own_against_anothers",
     "is_safety",
+    "load_models",
     "may_ask_the_same",
     "mentions_in",
+    "names_in",
     "names_something_else",
-    "probe_terms",
+    "probe",
+    "probe_to_forget",
     "profile_entries",
     "quoted_turns",
-    "read_claims",
     "read_flags",
+    "read_memory",
+    "read_message",
     "read_question",
     "relations_in",
     "restatements",
+    "says_it_of_another",
+    "says_something",
     "search_terms",
+    "shortlist",
     "stated_spans",
-    "terms_to_forget",
-    "to_forget",
     "topic_keywords",
     "unspoken_subject",
     "wants_the_other_answer",
     "where_named",
     "words_for_llm",
 ]
+
+
+def load_models() -> None:
+    """Load the fitted files now, so that a faulty install fails at the start and no request waits for them."""
+    load_reader()
+    fitted_rivals()

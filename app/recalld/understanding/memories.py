@@ -1,115 +1,110 @@
-"""Reads a stored memory for the parts of the program that show or order it."""
+"""Reads a memory into its claims, and tells from those what the parts of the program that show or order it need."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
 
-from recalld.domain.facts import Claim
+from recalld.domain.claims import Claim, Phrase
+from recalld.domain.facts import EarlierTurn
 from recalld.domain.records import Record
 from recalld.limits import NAME_CHARACTERS
 from recalld.text.dates import find_periods
 from recalld.text.terms import mentioned, terms
-from recalld.understanding.facts.fact import is_happening
-from recalld.understanding.facts.safety import guards_safety
 from recalld.understanding.questions.asking import is_negated
-from recalld.understanding.statements import SPEAKER, Statement, read_statements
+from recalld.understanding.reader import decoders
+from recalld.understanding.reader.decoding import FoundFact
+from recalld.understanding.reader.wording import parts_of
 
+LONGEST_READ = 1000
+"""In characters. A longer memory is a note, which no single fact retires."""
 _IDENTITY = frozenset({"name", "home", "job", "employer"})
-ESSENTIAL_TERMS = terms("name called live moved based work job allergic allergy intolerant medication mg")
-_TASTES = frozenset({"likes", "dislikes", "preference", "fears"})
-_WORD = re.compile(r"\w+")
-_READ_CHARACTERS = 500
+_SAFETY = frozenset({"allergy", "medication"})
+ESSENTIAL_TOPICS = _IDENTITY | _SAFETY | {"type safety"}
+_TASTES = frozenset({"likes", "dislikes", "preference"})
 _KEPT_WHOLE = frozenset({"instruction", "goal", "plan", "decision"})
-_VERBS = "like love prefer enjoy adore want fan favourite favorite buy bought order wear wore choose chose pick"
-_TASTE = re.compile(
-    rf"\b(?:{'|'.join(verb.removesuffix('e') for verb in _VERBS.split())})(?:e|e?s|ed|ing)?\b", re.IGNORECASE
-)
+# These say less than the memory's own word for them: "family" for "sister", "preference" for "favourite colour".
+_BROAD = frozenset({"other", "when", "family", "children", "partner", "pet", "colleague", "friend", "preference"})
 # A value says these without the word: "black" is a colour.
-_UNSAID = frozenset(terms(f"{_VERBS} preference colour color size style brand flavour flavor genre cuisine kind type"))
+_UNSAID = frozenset(
+    terms(
+        "like love prefer enjoy want favourite favorite buy order wear choose pick"
+        " preference colour color size style brand flavour flavor genre cuisine kind type"
+    )
+)
+_ARTICLE = re.compile(r"^(?:an?|the) ", re.IGNORECASE)
+
+
+def read_memory(memory: Record) -> tuple[Claim, ...]:
+    """Return a memory's claims. They depend on its text and its speaker alone."""
+    return read_claims(*parts_of(memory.text, speaker_of(memory))) if len(memory.text) <= LONGEST_READ else ()
+
+
+@lru_cache(maxsize=256)
+def read_claims(words: str, about: str = "") -> tuple[Claim, ...]:
+    """Return the claims of words that are known to be a fact, and that may point to something else."""
+    claims = []
+    for decoder in decoders(words, [EarlierTurn(about, is_own=not about.endswith("?"))] if about else []):
+        facts = [each for each in decoder.found() if isinstance(each, FoundFact)] or decoder.whole()
+        claims += [_with_subject_named(fact) for fact in facts]
+    return tuple(claims)
+
+
+def speaker_of(memory: Record) -> str | None:
+    return memory.name or memory.author
 
 
 def is_essential(memory: Record) -> bool:
-    """A name, home or job, or a fact that safety hangs on: it matters however long it has gone unused."""
-    return memory.type == "safety" or any(
-        (each.subject == SPEAKER and each.attribute in _IDENTITY and not each.negated)
-        or guards_safety(each, memory.text)
-        for each in _statements(memory)
-    )
-
-
-def _statements(memory: Record) -> list[Statement]:
-    return read_statements(memory.text, memory.name) if len(memory.text) <= _READ_CHARACTERS else []
-
-
-def _starts_later(memory: Record, statement: Statement, now: float) -> bool:
-    """As in "I start at Acme in March". In "the deadline is in March", the date is the value."""
-    text = memory.text[slice(*statement.span)]
-    dates = (each for each in find_periods(text, memory.local_time) if each.start.timestamp() > now)
-    is_value = any(phrase.kind == "when" for phrase in statement.phrases[:1])
-    return statement.single and not is_value and any(text[slice(*each.span)] not in statement.value for each in dates)
-
-
-def _key_of(statement: Statement, memory: Record) -> str:
-    """Empty unless a noun names the attribute. A verb makes a poor key: "take", "have", "switch"."""
-    attribute, subject = statement.attribute, _with_capitals(statement, memory)
-    if not (statement.asserted and statement.value and statement.tense == "present"):
-        return ""
-    if statement.negated:
-        attribute = "dislikes" if attribute == "likes" else ""
-    if attribute == "is":
-        return subject if statement.single and statement.subject != SPEAKER else ""
-    if not attribute or not (statement.verb == "be" or attribute in _TASTES):
-        return ""
-    return attribute if statement.subject == SPEAKER else f"{subject}: {attribute}"
-
-
-def _with_capitals(statement: Statement, memory: Record) -> str:
-    """The subject, with the names in it as they were written."""
-    holder = statement.holder
-    named = memory.text[slice(*holder.span)] if holder and holder.kind == "name" else ""
-    written = {word.lower(): word for word in _WORD.findall(f"{named} {memory.name or ''}") if terms(word)}
-    return _WORD.sub(lambda word: written.get(word[0], word[0]), statement.subject)
-
-
-# It only gives room to what is pinned already, so it can be wider than what capture pins by itself.
-_SAFETY = re.compile(
-    r"allerg|anaphyla|epi-?pen|c(?:o)?eliac|intoleran|medicat|prescri|diabet|epilep|asthma|pregnan|pacemaker"
-    r"|\d ?mg\b|\btak(?:es?|ing) \w+(?:in|ol|ine|pril)\b",
-    re.IGNORECASE,
-)
+    """Whether it is a name, home or job, or a fact that safety hangs on, which matters however long it goes unused."""
+    own = (claim for claim in memory.claims or () if claim.subject is None and not claim.is_past)
+    return is_safety(memory) or any(claim.attributes & _IDENTITY for claim in own)
 
 
 def is_safety(memory: Record) -> bool:
-    return memory.type == "safety" or bool(_SAFETY.search(memory.text))
+    """Whether ignoring the memory could harm somebody."""
+    return memory.type == "safety" or any(
+        claim.type == "safety" or claim.attributes & _SAFETY for claim in memory.claims or ()
+    )
 
 
 def topic_keywords(wrong: Record, text: str) -> list[str]:
-    """What "No, it's the 4th" is about: the wrong record's words without its value."""
+    """Return what "No, it's the 4th" is about: the wrong record's words without its value."""
     topic = wrong.heading or ""
-    if len(wrong.text) <= NAME_CHARACTERS and (values := [s.value for s in read_statements(wrong.text) if s.value]):
-        topic = wrong.text.partition(values[-1])[0].strip() if values[-1] in wrong.text else topic
+    claims = read_memory(wrong) if len(wrong.text) <= NAME_CHARACTERS else ()
+    if values := [value.text for claim in claims for value in claim.values if value.text in wrong.text]:
+        topic = wrong.text.partition(values[-1])[0].strip()
     wanted = set(terms(topic))
     return [topic[:NAME_CHARACTERS]] if 2 * len(wanted & set(terms(text))) < len(wanted) else []
 
 
-def read_claims(text: str, speaker: str | None = None) -> list[Claim]:
-    """Return what a text says, clause by clause."""
-    return [
-        Claim(each.subject, each.attribute, each.value, bool(each.holder and each.holder.kind == "name"), each.asserted)
-        for each in read_statements(text, speaker)
-    ]
-
-
 def profile_entries(memory: Record, now: float) -> list[tuple[str, str]] | None:
     """Return a memory as keys and values, or None if it has not begun. What has no named attribute goes whole."""
-    statements = _statements(memory)
-    if not memory.key and any(_starts_later(memory, each, now) for each in statements):
+    claims = memory.claims or ()
+    if not memory.key and any(_starts_later(memory, claim, now) for claim in claims):
         return None
     if memory.key or memory.type in _KEPT_WHOLE:
         return [(memory.key or str(memory.type), memory.text)]
-    holding = [each for each in statements if not ("ended" in each.cues or is_happening(each))]
-    found = [(key, each.value) for each in holding if (key := _key_of(each, memory))]
-    is_covered = bool(statements) and len(found) == len(holding)
+    holding = [claim for claim in claims if not (claim.type == "happening" or has_ended(claim))]
+    keyed = [[(_key_of(claim, value, memory), bare(value)) for value in claim.values] for claim in holding]
+    found = [(key, value) for entries in keyed for key, value in entries if key]
+    is_covered = bool(claims) and all(entries and all(key for key, _ in entries) for entries in keyed)
     return found if is_covered else [*found, (memory.type or "note", memory.text)]
+
+
+def has_ended(claim: Claim) -> bool:
+    """Whether a claim says only that something has ended."""
+    return claim.changes > 0.5 and all(is_denied(claim, value) for value in claim.values)
+
+
+def is_denied(claim: Claim, value: Phrase) -> bool:
+    """Whether a negation stands before a value. A dislike, a diet and an allergy are often put that way."""
+    is_negative = value.attribute in ("dislikes", "diet", "allergy") and claim.changes <= 0.5
+    return not is_negative and is_negated(claim.text.partition(value.text)[0].rpartition(",")[2])
+
+
+def bare(phrase: Phrase) -> str:
+    """Return a phrase without its article."""
+    return phrase.text if phrase.names and phrase.text == phrase.names[0].text else _ARTICLE.sub("", phrase.text)
 
 
 def are_rival_tastes(old: Record, new: Record, asked: Sequence[str]) -> bool:
@@ -120,14 +115,46 @@ def are_rival_tastes(old: Record, new: Record, asked: Sequence[str]) -> bool:
 
 def is_own_against_anothers(own: Record, other: Record) -> bool:
     """Whether the first memory is about the speaker, and the second about somebody or something of theirs."""
-    of_another = (each.subject.startswith("my ") for each in read_statements(other.text[:200])[:1])
-    return own.text.startswith(("I ", "I'", "I’")) and any(of_another)
+    first, second = ([claim.subject for claim in (each.claims or ())[:1]] for each in (own, other))
+    return first == [None] and any(subject and subject.labels for subject in second)
 
 
-def _whose(memory: Record) -> tuple[int, set[str]]:
-    return memory.owner, {each.subject for each in read_statements(memory.text, memory.name)[:1]}
+def _with_subject_named(fact: FoundFact) -> Claim:
+    """A subject such as "she" gives way to the words that it points to."""
+    subject = fact.claim.subject
+    if subject and not terms(subject.text) and fact.references:
+        return replace(fact.claim, subject=fact.references[-1].phrase)
+    return fact.claim
+
+
+def _starts_later(memory: Record, claim: Claim, now: float) -> bool:
+    """As in "I start at Acme in March". In "the deadline is in March", the date is the value."""
+    dates = [each for each in find_periods(claim.text, memory.local_time) if each.start.timestamp() > now]
+    values = [value.text for value in claim.values if value.attribute != "when"]
+    is_named = bool(claim.attributes - _BROAD)
+    return is_named and any(all(claim.text[slice(*each.span)] not in value for value in values) for each in dates)
+
+
+def _key_of(claim: Claim, value: Phrase, memory: Record) -> str:
+    """Empty unless the value holds now, and has a name for what it is."""
+    if (claim.is_past and value.attribute != "hometown") or is_denied(claim, value):
+        return ""
+    attribute = value.attribute.replace("_", " ")
+    if value.attribute in _BROAD:
+        attribute = claim.label.lower() or ("" if value.attribute in ("other", "when") else attribute)
+    if not (subject := claim.subject):
+        return f"{memory.name}: {attribute}" if memory.name and attribute else attribute
+    if not terms(subject.text):
+        return ""
+    whose = bare(subject) if subject.names and subject.text.startswith(subject.names[0].text) else bare(subject).lower()
+    return f"{whose}: {attribute}" if attribute else ""
+
+
+def _whose(memory: Record) -> tuple[int, str | None, list[list[str]]]:
+    subjects = (claim.subject for claim in (memory.claims or ())[:1])
+    return memory.owner, memory.name, [terms(each.text) for each in subjects if each]
 
 
 def _is_taste(memory: Record) -> bool:
-    text = memory.text
-    return len(text) <= 300 and not memory.pinned and bool(_TASTE.search(text)) and not is_negated(text)
+    tastes = (claim.type == "preference" or claim.attributes & _TASTES for claim in memory.claims or ())
+    return not memory.pinned and any(tastes) and not is_negated(memory.text)

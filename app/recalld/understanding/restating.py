@@ -5,15 +5,17 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple, get_args
 
+from recalld.domain.claims import Claim
 from recalld.domain.records import Span, blanked
 from recalld.domain.restatements import Restatement, Sense
 from recalld.text.sentences import sentence_spans
 from recalld.text.terms import Located, located_terms, terms
-from recalld.understanding.changes.echoes import stated_spans
-from recalld.understanding.questions.paraphrases import relatives
-from recalld.understanding.statements import GROUP, SPEAKER, Statement, read_statements
-from recalld.understanding.statements.lexicon import TIMES
-from recalld.understanding.statements.tokens import OPEN, tokenize
+from recalld.understanding.echoes import claims_in, stated_spans
+from recalld.understanding.graph.relations import role_in
+from recalld.understanding.memories import LONGEST_READ, read_claims
+from recalld.understanding.reader.wording import parts_of
+from recalld.understanding.words.lexicon import TIMES
+from recalld.understanding.words.tokens import OPEN, tokenize
 
 _AMOUNT = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)([km])\b|\d+(?:[ ,.-]\d+)*", re.IGNORECASE)
 _LEAST_DIGITS, _MOST_DIGITS = 3, 30
@@ -26,8 +28,8 @@ _PERSON = {
 _SPEAKER = re.compile(r"\b(?:i|im|ive|me|my)\b", re.IGNORECASE)
 _OWNS = re.compile(r"\b(?:my|our|your|with|(?:i|we|you)(?:['’]ve)? (?:have|had|got))(?: \w+)? \W?$", re.IGNORECASE)
 _IS = re.compile(r"\b(?:as|i am|i['’]?m|you are|you['’]re)(?: \w+)?(?: in| on| at)?(?: an?)? $", re.IGNORECASE)
-_OWNED = frozenset({"condition", "medication", "car", "phone", "have", "own", "take"})
-_STATES = frozenset({"home", "address", "job", "employer", "diet", "medication", "is"})
+_OWNED = frozenset({"condition", "medication", "car", "phone", "owns", "pet"})
+_STATES = frozenset({"home", "address", "job", "employer", "diet", "medication", "religion", "nationality"})
 
 
 class _Value(NamedTuple):
@@ -83,7 +85,7 @@ def _sense(sentence: str, role: str, wording: str) -> Sense | None:
     said = {term for term, _, _ in located}
     if not (places := list(_places(sentence, located, fact))):
         return None
-    if _is_anothers(sentence, places, fact) or all(_is_modifier(sentence, place, fact, role) for place in places):
+    if _is_anothers(sentence, role, places, fact) or all(_is_modifier(sentence, place, fact, role) for place in places):
         return "other"
     is_personal = role in _PERSON and _PERSON[role].search(sentence) is not None
     is_quoted = len(said) > 2 and sentence.strip().replace('"', "'") in wording
@@ -134,54 +136,44 @@ def _is_modifier(sentence: str, place: Span, fact: _Sought, role: str) -> bool:
     return any(each.capital or (role == "user" and not each.verb) for each in nouns)
 
 
-def _is_anothers(sentence: str, places: list[Span], fact: _Sought) -> bool:
-    for statement in read_statements(sentence):
-        start, end = statement.span
-        if statement.holder and any(start <= at < end for at, _ in places):
-            subject = sentence[slice(*statement.holder.span)]
-            is_named = statement.holder.kind == "name" and statement.attribute in fact.attributes
-            is_person = is_named or bool(relatives(f"my {subject.partition(' ')[2]}"))
-            if is_person and fact.terms.isdisjoint(list(terms(subject))[:1]):
+def _is_anothers(sentence: str, role: str, places: list[Span], fact: _Sought) -> bool:
+    for (start, end), claim in claims_in(sentence, role):
+        if claim.subject and any(start <= at < end for at, _ in places):
+            subject = claim.subject
+            is_person = bool((subject.names and claim.attributes & fact.attributes) or role_in(subject))
+            if is_person and fact.terms.isdisjoint(terms(subject.text)[:1]):
                 return True
     return False
 
 
 @lru_cache(maxsize=64)
 def _read(wording: str) -> _Sought:
-    statements = read_statements(wording)
-    values = [value for each in statements for value in _values(wording, each) if value.terms]
-    subjects = (each.subject for each in statements if each.subject not in (SPEAKER, GROUP, "you"))
-    amounts = (_digits(amount) for each in statements for amount in _AMOUNT.finditer(each.value) if _is_amount(each))
+    words, about = parts_of(wording)
+    claims = read_claims(words[:LONGEST_READ], about)
+    told = [value.text for claim in claims for value in claim.values if value.attribute != "when"]
+    amounts = (_digits(amount) for text in told if re.search(r"\d\W?\d", text) for amount in _AMOUNT.finditer(text))
     return _Sought(
         frozenset(terms(wording)),
-        values,
+        [value for claim in claims for value in _values(claim) if value.terms],
         frozenset(digits for digits in amounts if _LEAST_DIGITS <= len(digits) <= _MOST_DIGITS),
-        frozenset(terms(" ".join(subjects))),
-        frozenset(each.attribute for each in statements if "fragment" not in each.cues),
+        frozenset(terms(" ".join(claim.subject.text for claim in claims if claim.subject))),
+        frozenset(attribute for claim in claims for attribute in claim.attributes),
     )
 
 
-def _values(wording: str, statement: Statement) -> Iterator[_Value]:
-    if "fragment" in statement.cues:
-        yield _Value(frozenset(terms(statement.value)))
-    phrases = [each for each in statement.phrases if each.kind not in ("when", "measure", "pointer")]
-    if not (phrases or _is_amount(statement)):
-        # In "my chemotherapy is on Monday" or "I knit", the subject or the verb is what tells.
-        phrases = [statement.holder] if statement.holder else []
-        yield _Value(frozenset(() if phrases else terms(statement.verb)))
-    for position, phrase in enumerate(phrases):
-        text = wording[slice(*phrase.span)]
-        words = [each for each in located_terms(text) if each[0] in phrase.terms or len(phrase.terms) == 1]
-        if names := [term for term, at, _ in words if text[at].isupper() and phrase.span[0] + at > 0]:
-            yield _Value(frozenset([max(names, key=len)]), is_name=True)
-        elif words and position == 0 and "fragment" not in statement.cues:
-            yield _Value(phrase.terms if phrase.terms <= {term for term, _, _ in words} else frozenset(terms(text)))
-            if len(longest := max((term for term, _, _ in words), key=len)) >= _LONG_WORD:
-                yield _Value(frozenset([longest]))
-
-
-def _is_amount(statement: Statement) -> bool:
-    return any(each.kind != "when" for each in statement.phrases[:1]) and bool(re.search(r"\d\W?\d", statement.value))
+def _values(claim: Claim) -> Iterator[_Value]:
+    told = [value for value in claim.values if value.attribute != "when"]
+    if not told:
+        # In "my chemotherapy is on Monday", what is left without the date is what tells.
+        undated = claim.text.partition(claim.values[0].text)[0] if claim.values else ""
+        yield _Value(frozenset(terms(undated) or terms(claim.text)))
+    for name in claim.names:
+        if not (claim.subject and name in claim.subject.names and told) and (words := terms(name.text)):
+            yield _Value(frozenset([max(words, key=len)]), is_name=not name.text.islower())
+    for value in (each for each in told if not each.names):
+        yield _Value(frozenset(words := terms(value.text)))
+        if len(longest := max(words, key=len, default="")) >= _LONG_WORD:
+            yield _Value(frozenset([longest]))
 
 
 def _digits(amount: re.Match[str]) -> str:

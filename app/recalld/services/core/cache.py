@@ -10,7 +10,7 @@ from recalld.services.core.indexing import IndexEntry, prepare
 
 T = TypeVar("T")
 
-EMBEDDED = frozenset({"text", "keywords", "key", "heading", "name", "role", "occurred_at", "utc_offset"})
+EMBEDDED = frozenset({"text", "keywords", "key", "heading", "name", "author", "role", "occurred_at", "utc_offset"})
 """The fields that an index entry is made from."""
 
 

@@ -1,4 +1,4 @@
-"""Work out what the index keeps of records. This embeds, so never call it inside a write transaction."""
+"""Work out what the index keeps of records. This runs the models, so never call it inside a write transaction."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,12 +11,13 @@ from recalld.inference.embedding import Embedder, Window, unit
 from recalld.ranking.words import word_vectors
 from recalld.text.dates import find_periods
 from recalld.text.terms import located_terms, terms
-from recalld.understanding import read_flags, unspoken_subject
+from recalld.understanding import read_flags, read_memory, unspoken_subject
 
 __all__ = ["IndexEntry", "prepare", "undated"]
 
 
 def prepare(embedder: Embedder, records: Sequence[Record], narrative: bool = False) -> list[IndexEntry]:
+    records = [replace(each, claims=read_memory(each)) if each.kind == "memory" else each for each in records]
     bodies = _parts(embedder, [_heading(record) + record.text for record in records])
     keywords = list(map(_keywords, records))
     keyword_parts = iter(_parts(embedder, [text for text in keywords if text]))
@@ -60,7 +61,7 @@ def _entry(record: Record, body: list[Part], keywords: list[Part]) -> IndexEntry
         parts.append(replace(part, index=index, span=(max(part.span[0] - shift, 0), max(part.span[1] - shift, 0))))
     lengths = np.array([max(part.span[1] - part.span[0], 1) for part in body], np.float32)
     vector = unit(lengths @ np.array([part.vector for part in body]))
-    return IndexEntry(vector, parts, speaker_key(record), read_flags(record), mentioned_period(record))
+    return IndexEntry(vector, parts, speaker_key(record), read_flags(record), mentioned_period(record), record.claims)
 
 
 def speaker_key(record: Record) -> int:

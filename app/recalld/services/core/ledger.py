@@ -163,14 +163,15 @@ class Ledger:
             owners.bump_versions(self.conn, self.revised)
 
     def _save_alike(self, group: list[Record], names: frozenset[str]) -> None:
-        records.save(self.conn, group, sorted(names))
         searchable = sorted((record for record in group if is_searchable(record.text)), key=lambda each: each.number)
+        entries = self._entries(searchable) if names & EMBEDDED else []
+        records.save(self.conn, group, sorted(names | {"claims"} if entries else names))
         for record in group if names & _LINKED else ():
             mentions.reread(self.conn, record)
         if names & EMBEDDED:
             index_writing.remove(self.conn, group[0].owner, [record.number for record in group])
             # One at a time, as each takes its place in its chat from the records before it.
-            for record, entry in zip(searchable, self._entries(searchable), strict=True):
+            for record, entry in zip(searchable, entries, strict=True):
                 index_writing.add(self.conn, [record], [entry])
         elif names & _FILTERED:
             index_writing.refresh(self.conn, searchable)
@@ -178,8 +179,11 @@ class Ledger:
             self.revised.update(record.owner for record in group if record.kind == "memory")
 
     def _entries(self, wanted: Sequence[Record]) -> list[IndexEntry]:
+        """Return the records' index entries, and give each memory the claims that came with its own."""
         found = [entry for entry in self.cache.entries(wanted) if entry]
         self.cache.require_all()
+        for record, entry in zip(wanted, found, strict=True):
+            record.claims = entry.claims
         return list(map(undated, found)) if wanted and self.lock(wanted[0].owner).narrative else found
 
 

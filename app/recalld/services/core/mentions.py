@@ -8,7 +8,7 @@ from recalld.domain.records import Record
 from recalld.store import graph
 from recalld.store.database import Connection
 from recalld.store.graph import MentionRow, RelationRow
-from recalld.understanding import mentions_in, relations_in
+from recalld.understanding import mentions_in, names_in, relations_in
 
 
 class GraphRows(NamedTuple):
@@ -18,11 +18,12 @@ class GraphRows(NamedTuple):
 
 
 def read(record: Record) -> GraphRows:
-    related = relations_in(record.text, record.name or record.author) if record.kind == "memory" else []
+    related = relations_in(record)
     ends = [end for each in related for end in (each.subject, each.object)]
     keys = {end.key for end in ends}
     is_read = record.kind != "event" or record.role in ("user", "assistant")
-    others = [each for each in mentions_in(record.text) if each.key not in keys] if is_read else []
+    named = names_in(record) if record.claims else mentions_in(record.text) if is_read else []
+    others = [each for each in named if each.key not in keys]
     if record.role == "assistant" or record.kind == "passage":
         others = [each._replace(role="", sure=each.sure and record.kind == "passage") for each in others]
     return GraphRows(record, others + ends, related)

@@ -42,7 +42,9 @@ def fact_of(ledger: Ledger, memory: Record) -> tuple[list[Record], tuple[str, ..
     for vector in index.vectors(ledger.conn, owner, [memory.number]).values():
         numbers.update(dict(index.nearest(ledger.conn, owner, vector, Filters(kinds=("memory",)), _NEAREST)))
     others = [each for each in records.of_kind(ledger.conn, owner, "memory", numbers) if each.number != memory.number]
-    versions = {text: replace(memory, text=f"{memory.name}: {text}" if memory.name else text) for text in wordings}
+    versions = {
+        text: replace(memory, text=f"{memory.name}: {text}" if memory.name else text, claims=None) for text in wordings
+    }
     saying = {text: [each for each in others if _is_twin(ledger, version, each)] for text, version in versions.items()}
     ledger.cache.require_all()
     twins = {each.number: each for each in (memory, *saying[wordings[0]])}
@@ -140,7 +142,7 @@ def _is_twin(ledger: Ledger, memory: Record, other: Record) -> bool:
     if memory.key and other.key and memory.key != other.key:
         return False
     one, another = (replace(each, namespace=None, key=None) for each in (memory, other))
-    return judging.compared(ledger.cache, one, another, None, near=False).relation == "repeat"
+    return judging.compared(ledger.cache, one, another).relation == "repeat"
 
 
 def _repeats_in_chat(

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from recalld.domain.facts import PINNED_TYPES, Fact, Turn
+from recalld.domain.facts import PINNED_TYPES, EarlierTurn, Fact, ForgetRequest, Turn
 from recalld.domain.records import Owner, Record, is_same_text
 from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
@@ -15,7 +15,7 @@ from recalld.services.events.forgetting import forget_as_asked
 from recalld.services.memories.remembering import Draft, FactSource, remember
 from recalld.store import listings, records
 from recalld.store.database import Connection
-from recalld.understanding import extract, is_command, quoted_turns, to_forget
+from recalld.understanding import is_command, quoted_turns, read_message
 
 _NAMESPACE = "profile"
 _EARLIER_TURNS = 24
@@ -25,7 +25,9 @@ _FACTS_PER_COMMIT = 4
 
 class _Captured(NamedTuple):
     event: Record
-    to_forget: Sequence[str]
+    to_forget: Sequence[ForgetRequest]
+    last_turn: Record | None
+    """What the speaker said before, which "forget that" means."""
     drafts: list[Draft]
     quoted: list[Record]
 
@@ -37,11 +39,13 @@ def capture(runtime: Runtime, owner: Owner, numbers: Collection[int], *, use_llm
     use_llm = use_llm and runtime.llm is not None
     readings: list[_Captured] = []
     for event, turn, earlier in turns:
-        facts = [] if event.captured else extract_with_llm(runtime, owner.number, turn) if use_llm else extract(turn)
-        if (targets := to_forget(turn.text)) or facts:
+        facts, requests = read_message(turn)
+        facts = [] if event.captured else extract_with_llm(runtime, owner.number, turn, facts) if use_llm else facts
+        if requests or facts:
+            last = next((each for each in reversed(earlier) if _voice(owner, each) == _voice(owner, event)), None)
             quoted = [[earlier[at] for at in each] for each in quoted_turns(turn, [fact.text for fact in facts])]
             drafts = [_draft(owner, event, fact, own) for fact, own in zip(facts, quoted, strict=True)]
-            readings.append(_Captured(event, targets, drafts, [each for own in quoted for each in own]))
+            readings.append(_Captured(event, requests, last, drafts, [each for own in quoted for each in own]))
         if use_llm or sum(len(reading.drafts) for reading in readings) >= _FACTS_PER_COMMIT:
             _commit(runtime, readings)
             yield
@@ -72,7 +76,7 @@ def _apply(ledger: Ledger, readings: Sequence[_Captured]) -> None:
             if reading.to_forget:
                 remember(ledger, drafts)
                 drafts = []
-                forget_as_asked(ledger, event, reading.to_forget)
+                forget_as_asked(ledger, event, reading.to_forget, reading.last_turn)
             if ledger.change(event, captured=True):
                 drafts += [draft for draft in reading.drafts if _still_stated(draft, reading, stored)]
     remember(ledger, drafts)
@@ -117,17 +121,8 @@ def _is_part_of_chat(event: Record) -> bool:
 
 
 def _turn(owner: Owner, event: Record, before: Sequence[Record]) -> Turn:
-    last = before[-1] if before else event
-    answers = _voice(owner, last) != _voice(owner, event)
-    return Turn(
-        text=event.text,
-        time=event.local_time,
-        speaker=_speaker(owner, event),
-        previous=last.text if answers else "",
-        own_last=next((each.text for each in reversed(before) if _voice(owner, each) == _voice(owner, event)), ""),
-        earlier=tuple(each.text for each in before),
-        narrative=owner.narrative,
-    )
+    earlier = tuple(EarlierTurn(each.text, _voice(owner, each) == _voice(owner, event)) for each in before)
+    return Turn(event.text, event.local_time, _speaker(owner, event), earlier, owner.narrative)
 
 
 def _voice(owner: Owner, event: Record) -> tuple[str | None, str | None]:

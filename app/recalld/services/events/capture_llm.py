@@ -6,11 +6,11 @@ from recalld.inference.llm_errors import LLMError
 from recalld.services.core.llm import consult, report
 from recalld.services.core.runtime import Runtime
 from recalld.text.tokens import count_tokens
-from recalld.understanding import extract, grounded_facts, is_command, is_grounded, words_for_llm
+from recalld.understanding import grounded_facts, is_command, is_grounded, words_for_llm
 
 
-def extract_with_llm(runtime: Runtime, owner: int, turn: Turn) -> list[Fact]:
-    built_in, (message, previous) = extract(turn), words_for_llm(turn)
+def extract_with_llm(runtime: Runtime, owner: int, turn: Turn, built_in: list[Fact]) -> list[Fact]:
+    message, previous = words_for_llm(turn)
     # A command has been carried out already, and the LLM's wording would store it a second time.
     if not message or is_command(turn.text) or count_tokens(message) > prompts.MOST_MATERIAL_TOKENS:
         return built_in

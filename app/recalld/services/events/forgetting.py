@@ -2,20 +2,23 @@
 
 from collections.abc import Sequence
 
+from recalld.domain.facts import ForgetRequest
 from recalld.domain.records import Filters, Owner, Record
 from recalld.domain.timeline import Ruling
 from recalld.services.core.ledger import Ledger
 from recalld.services.memories.decisions import decide
-from recalld.store import assertions, index, records
-from recalld.understanding import is_meant, terms_to_forget
+from recalld.store import assertions, index, records, spans
+from recalld.understanding import is_meant, probe_to_forget
 
-_CANDIDATES = 100
+# From each way of finding them. Each costs a run of the network.
+_CANDIDATES = 12
 _REASON = "A message asked to forget it."
 
 
-def forget_as_asked(ledger: Ledger, event: Record, targets: Sequence[str]) -> None:
+def forget_as_asked(ledger: Ledger, event: Record, requests: Sequence[ForgetRequest], last_turn: Record | None) -> None:
     owner = ledger.lock(event.owner)
-    meant = {memory.number for target in targets for memory in _matching(ledger, owner, event, target)}
+    meant = {memory.number for request in requests for memory in _matching(ledger, owner, event, request, last_turn)}
+    ledger.cache.require_all()
     if event.captured:
         # It was obeyed at once. That leaves the facts of earlier messages that have been read since.
         meant = {number for number in meant if number > event.number}
@@ -27,13 +30,32 @@ def forget_as_asked(ledger: Ledger, event: Record, targets: Sequence[str]) -> No
         decide(ledger, owner.number, rulings)
 
 
-def _matching(ledger: Ledger, owner: Owner, event: Record, target: str) -> list[Record]:
-    numbers = index.containing(
-        ledger.conn, owner.number, terms_to_forget(target), Filters(kinds=("memory",)), _CANDIDATES
-    )
-    found = records.numbered(ledger.conn, owner.number, numbers).values()
-    memories = [memory for memory in found if memory.can_be_forgotten(event.occurred_at)]
-    return [memory for memory in memories if _within_reach(owner, event, memory) and is_meant(target, _as_said(memory))]
+def _matching(
+    ledger: Ledger, owner: Owner, event: Record, request: ForgetRequest, last_turn: Record | None
+) -> list[Record]:
+    conn = ledger.conn
+    if request.target == "all":
+        numbers = records.numbers_of_kind(conn, owner.number, "memory")
+    elif request.target == "last":
+        numbers = [span.memory for span in spans.of_events(conn, owner.number, [last_turn.number] if last_turn else [])]
+    else:
+        numbers = _candidates(ledger, event, request)
+    found = records.numbered(conn, owner.number, numbers).values()
+    memories = [
+        each for each in found if each.can_be_forgotten(event.occurred_at) and _within_reach(owner, event, each)
+    ]
+    return [each for each in memories if request.target != "named" or ledger.cache.call(is_meant, request, each.text)]
+
+
+def _candidates(ledger: Ledger, event: Record, request: ForgetRequest) -> list[int]:
+    conn, owner, filters = ledger.conn, event.owner, Filters(kinds=("memory",))
+    topics, terms = probe_to_forget(request)
+    vectors = index.vectors(conn, owner, [event.number]).values()
+    return [
+        *(number for vector in vectors for number, _ in index.nearest(conn, owner, vector, filters, _CANDIDATES)),
+        *index.containing(conn, owner, terms, filters, 2 * _CANDIDATES),
+        *records.on_topics(conn, owner, topics, event.occurred_at, _CANDIDATES),
+    ]
 
 
 def _within_reach(owner: Owner, event: Record, memory: Record) -> bool:
@@ -43,7 +65,3 @@ def _within_reach(owner: Owner, event: Record, memory: Record) -> bool:
     if owner.kind == "space":
         return memory.captured and (memory.author, memory.name) == (event.author, event.name or event.author)
     return memory.name in (None, event.name)
-
-
-def _as_said(memory: Record) -> str:
-    return memory.text.removeprefix(f"{memory.name}: ")

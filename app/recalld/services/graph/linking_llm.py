@@ -2,8 +2,9 @@
 
 from functools import partial
 
+from recalld.domain.claims import EntityType
 from recalld.domain.graph import LONGEST_NAME, Mention, Triple, me
-from recalld.domain.records import EntityType, Record
+from recalld.domain.records import Record
 from recalld.inference import prompts
 from recalld.services.core.llm import consult
 from recalld.services.core.mentions import GraphRows, read

@@ -35,7 +35,9 @@ def _line(conn: Connection, memory: Record) -> set[int]:
     line, fresh = set(), {memory.number}
     while fresh:
         line |= fresh
-        found = [each for each in rulings.involving(conn, memory.owner, fresh) if each.relation != "dispute"]
+        found = [
+            each for each in rulings.involving(conn, memory.owner, fresh) if each.relation not in ("dispute", "follow")
+        ]
         fresh = {number for ruling in found for number in (ruling.record, ruling.other)} - line
     return line
 

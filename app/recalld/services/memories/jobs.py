@@ -1,4 +1,4 @@
-"""Brings imported memories under the same rules as any other: repeat, replace, dispute or add."""
+"""The jobs that bring imported memories, and those of an older format, in line with any other."""
 
 import time
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
 from recalld.services.memories import judging, validity
 from recalld.services.memories.changeset import Changeset
-from recalld.store import jobs
+from recalld.store import jobs, records
 from recalld.store.database import Connection
 from recalld.store.jobs import Job
 
@@ -39,3 +39,18 @@ def _settle_memories(job: Job, ledger: Ledger) -> None:
 
 
 SETTLING = JobKind(_JOB, _settle, together=1)
+
+
+def _read(runtime: Runtime, owner: Owner, claimed: Sequence[Job]) -> None:
+    """Read memories that were stored without claims. It judges nothing again, so their status and rulings stay."""
+    for job in claimed:
+        transact(runtime, partial(_read_memories, job))
+
+
+def _read_memories(job: Job, ledger: Ledger) -> None:
+    ledger.lock(job.owner)
+    memories = records.numbered(ledger.conn, job.owner, job.payload["numbers"]).values()
+    ledger.save((memory, ["text"]) for memory in memories if memory.claims is None)
+
+
+READING = JobKind("read", _read, together=1)

@@ -3,22 +3,21 @@
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from typing import NamedTuple
 
 from recalld.domain.facts import Bearing, Comparison
 from recalld.domain.records import SESSION_NAMESPACE, Filters, Record, has_ended
 from recalld.domain.timeline import Ruling
-from recalld.inference.embedding import DEFAULT_MODEL, Vectors
+from recalld.inference.embedding import Vectors
 from recalld.services.core.cache import WriteCache
 from recalld.services.core.ledger import Ledger
 from recalld.services.memories import echoes, validity
 from recalld.services.memories.changeset import Changeset
+from recalld.services.memories.pending import topic_term
 from recalld.store import index, records
-from recalld.understanding import compare, probe_terms
+from recalld.understanding import compare, probe, shortlist
 
 _RIVALS = 12
-_NEAR = 3
 
 
 class Finding(NamedTuple):
@@ -33,11 +32,11 @@ def examine(changeset: Changeset, memory: Record, vector: Vectors, also: Collect
     numbers = {*cosines, *also, *_in_slot(changeset, memory)}
     if len(cosines) >= _RIVALS - 1:
         numbers.update(_probed(changeset, memory))
-    findings = _judge_all(changeset, memory, numbers, cosines)
+    findings = _judge_all(changeset, memory, numbers, cosines | _cosines(changeset, numbers - {*cosines}, vector))
     # A fact that keeps coming back fills the nearest with its own copies, and hides what held between them.
     if twin := next((f.rival for f in findings if f.relation == "repeat" and _comes_after(f.rival, memory)), None):
         between = _still_held(changeset, memory, validity.partners(changeset, [twin.number]) - numbers)
-        findings += _judge_all(changeset, memory, between, cosines)
+        findings += _judge_all(changeset, memory, between, _cosines(changeset, between, vector))
     return sorted(findings, key=lambda finding: _position(finding.rival))
 
 
@@ -88,10 +87,10 @@ def commit(ledger: Ledger, changeset: Changeset) -> None:
     changeset.commit(ledger, changeset.owner.number)
 
 
-def compared(cache: WriteCache, earlier: Record, later: Record, cosine: float | None, *, near: bool) -> Comparison:
+def compared(cache: WriteCache, earlier: Record, later: Record, *, is_rival: bool = False) -> Comparison:
     """Return what the later memory means for the earlier. If that is not cached, the attempt will be repeated."""
-    key = "compare", _as_compared(earlier), _as_compared(later), cosine, near
-    judge = partial(compare, replace(earlier), replace(later), cosine, near=near)
+    key = "compare", _as_compared(earlier), _as_compared(later), is_rival
+    judge = partial(compare, replace(earlier), replace(later), is_rival=is_rival)
     return cache.result(key, judge) or Comparison.BOTH_HOLD
 
 
@@ -105,14 +104,22 @@ def _nearest(changeset: Changeset, memory: Record, vector: Vectors) -> dict[int,
 
 
 def _probed(changeset: Changeset, memory: Record) -> set[int]:
-    """The memories that only their terms point to."""
-    key = "probe", memory.text, memory.name or memory.author
-    if not (terms := changeset.cache.result(key, partial(probe_terms, replace(memory)))):
-        return set()
-    found = changeset.new.containing(memory, terms, _RIVALS)
+    """The memories that only their topics or their names point to."""
+    topics, terms = probe(memory)
+    found = changeset.new.containing(memory, [*terms, *map(topic_term, topics)], _RIVALS)
     if changeset.has_stored_memories:
-        found += index.containing(changeset.conn, changeset.owner.number, terms, _filters(memory), _RIVALS)
-    return _still_held(changeset, memory, found)
+        conn, owner = changeset.conn, changeset.owner.number
+        found += records.on_topics(conn, owner, topics, memory.occurred_at, _RIVALS)
+        found += index.containing(conn, owner, terms, _filters(memory), _RIVALS // 2) if terms else []
+    held = changeset.records(_still_held(changeset, memory, found))
+    return {number for number, each in held.items() if each.namespace == memory.namespace}
+
+
+def _cosines(changeset: Changeset, numbers: set[int], vector: Vectors) -> dict[int, float]:
+    vectors = changeset.new.vectors(numbers)
+    if stored := numbers - vectors.keys():
+        vectors |= index.vectors(changeset.conn, changeset.owner.number, stored)
+    return {number: float(each @ vector) for number, each in vectors.items()}
 
 
 def _in_slot(changeset: Changeset, memory: Record) -> set[int]:
@@ -153,15 +160,17 @@ def _comes_after(one: Record, other: Record) -> bool:
 
 def _judge_all(changeset: Changeset, memory: Record, numbers: set[int], cosines: dict[int, float]) -> list[Finding]:
     rivals = sorted(changeset.records(numbers - {memory.number}).values(), key=_position)
-    comparable = (each for each in rivals if each.kind == "memory" and _session(each) == _session(memory))
-    findings = (_judge(changeset, memory, rival, cosines) for rival in comparable)
+    comparable = [each for each in rivals if each.kind == "memory" and _session(each) == _session(memory)]
+    # A key decides by itself, and so does the same text.
+    open_pairs = (each for each in comparable if not (each.key and memory.key) and each.text != memory.text)
+    likely = shortlist(memory, [(each, cosines.get(each.number, 0)) for each in open_pairs])
+    findings = (_judge(changeset, memory, rival, rival.number in likely) for rival in comparable)
     return [finding for finding in findings if finding.relation != "add"]
 
 
-def _judge(changeset: Changeset, memory: Record, rival: Record, cosines: dict[int, float]) -> Finding:
+def _judge(changeset: Changeset, memory: Record, rival: Record, is_rival: bool) -> Finding:
     earlier, later = sorted((memory, rival), key=_position)
-    cosine = cosines.get(rival.number) if changeset.runtime.embedder.name == DEFAULT_MODEL else None
-    outcome = compared(changeset.cache, earlier, later, cosine, near=rival.number in islice(cosines, _NEAR))
+    outcome = compared(changeset.cache, earlier, later, is_rival=is_rival)
     if outcome.relation == "replace" and outcome is not Comparison.SAME_KEY:
         if changeset.owner.narrative:
             return Finding(rival, "dispute", f"{outcome.reason} In a narrative, both stay.")

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from recalld.domain.claims import topics_of
 from recalld.domain.records import SESSION_NAMESPACE, Record
 from recalld.inference.embedding import Vectors
 from recalld.text.terms import terms
@@ -38,7 +39,7 @@ class PendingMemories:
         memory.number, self._vectors[position] = FIRST_NEW_NUMBER + position, vector
         self.memories.append(memory)
         self.refresh(memory)
-        for term in set(terms(memory.text)):
+        for term in {*terms(memory.text), *map(topic_term, topics_of(memory.claims or ()))}:
             self._postings[term].append(position)
 
     def refresh(self, memory: Record) -> None:
@@ -46,6 +47,10 @@ class PendingMemories:
         end = math.inf if memory.ends_at is None else memory.ends_at
         row = self._group(memory), self._code(memory.key), memory.occurred_at, end
         self._rows[memory.number - FIRST_NEW_NUMBER] = row
+
+    def vectors(self, numbers: Iterable[int]) -> dict[int, Vectors]:
+        """Return the vectors of those of these memories that are pending."""
+        return {number: self._vectors[number - FIRST_NEW_NUMBER] for number in numbers if number >= FIRST_NEW_NUMBER}
 
     def nearest(self, memory: Record, vector: Vectors, limit: int) -> list[tuple[int, float]]:
         """Return numbers with their cosines: the closest first, then the earliest."""
@@ -77,6 +82,11 @@ class PendingMemories:
 
     def _code(self, value: Hashable) -> int:
         return self._codes.setdefault(value, len(self._codes))
+
+
+def topic_term(topic: str) -> str:
+    """Return the term under which `containing` finds a topic. No text gives it."""
+    return f"<{topic}>"
 
 
 def _numbers(positions: NDArray[np.intp]) -> list[int]:

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from recalld import limits
+from recalld.domain.index import IndexEntry
 from recalld.domain.provenance import INHERITED, INHERITED_REASON, words_of
 from recalld.domain.records import Owner, OwnerName, Record, Span, has_ended
 from recalld.domain.strength import learn
@@ -131,11 +132,11 @@ def _commit(ledger: Ledger, owner: int, plan: _Plan) -> list[Written]:
 
 def _remember_all(changeset: Changeset, drafts: Sequence[Draft]) -> list[tuple[int, bool]]:
     entries = changeset.cache.entries(draft.record for draft in drafts)
-    return [_remember(changeset, draft, entry.vector) for draft, entry in zip(drafts, entries, strict=True) if entry]
+    return [_remember(changeset, draft, entry) for draft, entry in zip(drafts, entries, strict=True) if entry]
 
 
-def _remember(changeset: Changeset, draft: Draft, vector: Vectors) -> tuple[int, bool]:
-    memory = replace(draft.record)
+def _remember(changeset: Changeset, draft: Draft, entry: IndexEntry) -> tuple[int, bool]:
+    memory, vector = replace(draft.record, claims=entry.claims), entry.vector
     findings = judging.examine(changeset, memory, vector)
     moves_in_time = False
     if same := _repeated(memory, findings):
@@ -161,7 +162,7 @@ def _repeated(memory: Record, findings: list[Finding]) -> Record | None:
         may_fold = memory.key is None or is_identical(rival.text, memory.text)
         if relation == "repeat" and may_fold and not has_ended(rival.ends_at, memory.occurred_at):
             return rival
-        if relation != "dispute" and rival.occurred_at > memory.occurred_at:
+        if relation in ("repeat", "replace") and rival.occurred_at > memory.occurred_at:
             return None
     return None
 
@@ -175,8 +176,8 @@ def _up_to_its_successor(new: Record, findings: list[Finding]) -> list[Finding]:
 
 
 def _ended_by(new: Record, findings: list[Finding]) -> set[int]:
-    """A new memory changes nothing for those that it only disputes, or that came after it."""
-    conflicting = (finding.rival for finding in findings if finding.relation != "dispute")
+    """A new memory changes nothing for those that it only disputes or follows, or that came after it."""
+    conflicting = (finding.rival for finding in findings if finding.relation in ("repeat", "replace"))
     return {rival.number for rival in conflicting if rival.occurred_at <= new.occurred_at}
 
 

@@ -1,11 +1,11 @@
 """Chooses the memories that matter most: for the profile, summaries and a context without a text."""
 
-from recalld.domain.records import Filters, Owner, Record
+from recalld.domain.records import Owner, Record
 from recalld.domain.strength import strength
-from recalld.store import current, index
+from recalld.store import current, records
 from recalld.store.current import Scope
 from recalld.store.database import Connection
-from recalld.understanding import ESSENTIAL_TERMS, is_essential
+from recalld.understanding import ESSENTIAL_TOPICS, is_essential
 
 _ESSENTIAL_CANDIDATES = 60
 
@@ -33,7 +33,6 @@ def strongest(conn: Connection, scope: Scope, half_life_days: float, limit: int)
 
 
 def _maybe_essential(conn: Connection, scope: Scope) -> list[Record]:
-    """An old name or allergy is weak, and so is looked for by its words."""
-    filters = Filters(kinds=("memory",), ends_after=scope.now)
-    numbers = index.containing(conn, scope.owner.number, ESSENTIAL_TERMS, filters, _ESSENTIAL_CANDIDATES)
+    """An old name or allergy is weak, and so is looked for by its topic."""
+    numbers = records.on_topics(conn, scope.owner.number, ESSENTIAL_TOPICS, scope.now, _ESSENTIAL_CANDIDATES)
     return current.among_numbers(conn, scope, numbers)

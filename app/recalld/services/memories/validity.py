@@ -1,4 +1,4 @@
-"""Applies what `truth.timeline` derives. No other code decides a memory's supersession."""
+"""Applies what `domain.timeline` derives. No other code decides a memory's supersession."""
 
 from collections.abc import Collection
 
@@ -11,7 +11,7 @@ from recalld.services.memories.changeset import Changeset
 def update(changeset: Changeset, numbers: Collection[int]) -> list[Record]:
     """Derive these memories' validity again, and return those that hold again."""
     rulings = {
-        number: {partner: each for partner, each in own.items() if each.relation not in ("dispute", "add")}
+        number: {partner: each for partner, each in own.items() if each.relation not in ("dispute", "follow", "add")}
         for number, own in changeset.rulings(numbers).items()
     }
     ends = changeset.assertion_ends({*numbers, *(partner for own in rulings.values() for partner in own)})

@@ -9,7 +9,7 @@ from recalld.domain.results import Key, SearchResult, without_spans
 from recalld.text import fence
 from recalld.text.terms import terms
 from recalld.text.tokens import count_tokens
-from recalld.understanding import is_negated, read_claims
+from recalld.understanding import is_negated, says_something
 
 _FENCE_TOKENS = count_tokens(fence.fenced([""]))
 _MOST_LABEL_CHARACTERS = 80
@@ -161,7 +161,7 @@ class Block:
         said = [link for link in result.stated if (result.record.owner, link.number) in self._lines]
         text = fence.without_blocks(without_spans(result.record.text, [*result.stale, *said]))
         quote = fence.excerpt(text, result.span, self._asked, room)
-        is_scrap = (result.stale or said) and not any(each.asserted for each in read_claims(quote))
+        is_scrap = (result.stale or said) and not says_something(quote)
         return "" if is_scrap else quote
 
     def _rank(self, result: SearchResult, beside: SearchResult | None) -> tuple[int, int, int]:

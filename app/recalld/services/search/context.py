@@ -28,6 +28,7 @@ _MOST_SHORT_ANSWER_WORDS = 25
 # How much the reply must depend on who asks for background to be added. Set by hand, low as a memory is a short line.
 _PERSONAL_THRESHOLD = 0.1
 _MOST_BACKGROUND = 8
+_MOST_FOLLOWERS = 2
 
 
 def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Context:
@@ -105,9 +106,21 @@ def _profile(search: SearchScope) -> list[SearchResult]:
 
 def _fill(search: SearchScope, block: Block, results: Sequence[SearchResult]) -> None:
     block.note_doubt()
+    for line in block.lines():
+        _add_followers(search, block, line.result)
     for result in sorted(results, key=lambda result: result.record.namespace != "policy"):
-        if block.add(result) and (adjacent := _neighbour(search, result)):
+        if not block.add(result):
+            continue
+        _add_followers(search, block, result)
+        if adjacent := _neighbour(search, result):
             block.add(adjacent, beside=result)
+
+
+def _add_followers(search: SearchScope, block: Block, result: SearchResult) -> None:
+    """Add the latest memories that may have changed a result's fact, so that a missed change only costs a line."""
+    latest = sorted(result.followers, key=lambda link: link.occurred_at)[-_MOST_FOLLOWERS:]
+    for follower in search.admit(result.keys_of(link.number for link in latest)).values() if latest else ():
+        block.add(follower, beside=result)
 
 
 def _item(line: BlockLine, now: float) -> Item:

@@ -1,5 +1,7 @@
 """Orders memories that compete to be the answer, and says when none of them clearly wins."""
 
+from dataclasses import replace
+from recalld.domain.records import Record
 from collections.abc import Sequence
 
 from recalld import understanding
@@ -72,8 +74,8 @@ def _gives_another_answer(other: SearchResult, first: SearchResult, question: Qu
     return understanding.give_different_answers(question, _matched_part(first), _matched_part(other))
 
 
-def _matched_part(result: SearchResult) -> str:
-    return result.record.text[result.span[0] :][:_MOST_READ_CHARACTERS]
+def _matched_part(result: SearchResult) -> Record:
+    return replace(result.record, text=result.record.text[result.span[0] :][:_MOST_READ_CHARACTERS])
 
 
 def _is_singled_out(one: SearchResult, other: SearchResult, asked: Sequence[str]) -> bool:
@@ -81,8 +83,9 @@ def _is_singled_out(one: SearchResult, other: SearchResult, asked: Sequence[str]
     own = mentioned(asked, one.record.text) - mentioned(asked, other.record.text)
     if not own or (other.fits and _is_about_as_likely(other, one)):
         return False
-    claims = understanding.read_claims(one.record.text[:_MOST_READ_CHARACTERS], one.record.name)
-    return not any(each.attribute for each in claims) or any(mentioned(own, each.value) for each in claims)
+    claims = one.record.claims or ()
+    values = [value.text for claim in claims for value in claim.values]
+    return not values or any(mentioned(own, value) for value in values)
 
 
 def _may_compete(result: SearchResult, first: SearchResult) -> bool:

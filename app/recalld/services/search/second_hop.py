@@ -95,19 +95,11 @@ def _without_other_parties(found: Results, answer: SearchResult, bridge: SearchR
 
     Now that it is known who is meant, the same fact about another named party is no answer.
     """
-    answered = (
-        understanding.read_claims(answer.record.text, answer.record.name) if answer.record.kind == "memory" else []
-    )
-    attributes, subjects = {each.attribute for each in answered}, {each.subject for each in answered}
     results = dict(found)
     for key, result in found.items():
-        if result.fits and result.record.kind == "memory" and key != bridge.key and result.relevance < answer.relevance:
-            claims = understanding.read_claims(result.record.text, result.record.name)
-            if all(
-                each.attribute in attributes and each.subject not in subjects and each.subject_is_name
-                for each in claims
-            ):
-                results[key] = result._replace(fits=False).below(bridge, "graph")
+        is_below = result.fits and key != bridge.key and result.relevance < answer.relevance
+        if is_below and understanding.says_it_of_another(result.record, answer.record):
+            results[key] = result._replace(fits=False).below(bridge, "graph")
     return results
 
 

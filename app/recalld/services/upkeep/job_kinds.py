@@ -5,9 +5,9 @@ from recalld.services.core.runtime import Runtime
 from recalld.services.documents.publishing import DOCUMENTS
 from recalld.services.events.jobs import EVENTS
 from recalld.services.events.tracing import TRACING
-from recalld.services.memories.jobs import SETTLING
+from recalld.services.memories.jobs import READING, SETTLING
 
-KINDS = (EVENTS, DOCUMENTS, SETTLING, TRACING)
+KINDS = (EVENTS, DOCUMENTS, SETTLING, READING, TRACING)
 
 
 def finish_all(runtime: Runtime, owner: int) -> None:

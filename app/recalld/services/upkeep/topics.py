@@ -71,7 +71,7 @@ def _merge_if_repeat(ledger: Ledger, owner: int, pair: tuple[int, int]) -> bool:
     if len(current) < len(pair):
         return False
     earlier, later = sorted(current, key=lambda memory: (memory.occurred_at, memory.number))
-    is_repeat = judging.compared(ledger.cache, earlier, later, None, near=False).relation == "repeat"
+    is_repeat = judging.compared(ledger.cache, earlier, later).relation == "repeat"
     if not is_repeat or _ruled_on(ledger, earlier, later):
         return False
     kept, repeat = sorted((earlier, later), key=_keep_priority, reverse=True)

@@ -1,8 +1,39 @@
 """Owners and their records."""
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, Table, Text, UniqueConstraint
+from pydantic import TypeAdapter
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Dialect,
+    Double,
+    Index,
+    Integer,
+    Table,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+)
 
+from recalld.domain.claims import Claim
 from recalld.store.tables.base import goes_with_record, metadata, owner_column, sparse_index
+
+_CLAIMS = TypeAdapter(tuple[Claim, ...])
+
+
+class ClaimsJSON(TypeDecorator[tuple[Claim, ...]]):
+    """A memory's claims, as JSON text without the fields that have their default."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: tuple[Claim, ...] | None, dialect: Dialect) -> str | None:
+        return None if value is None else _CLAIMS.dump_json(value, exclude_defaults=True).decode()
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> tuple[Claim, ...] | None:
+        return None if value is None else _CLAIMS.validate_json(value)
+
 
 owners = Table(
     "owners",
@@ -60,6 +91,9 @@ records = Table(
     Column("keywords", JSON, nullable=False),
     Column("metadata", JSON, nullable=False),
     Column("text", Text, nullable=False),
+    Column("claims", ClaimsJSON),
+    # The topics of the claims, as bits.
+    Column("topics", BigInteger),
     # Ids are random, and an import keeps one only if no other owner in the tenant has it.
     UniqueConstraint("tenant", "id", "owner"),
     Index(None, "owner", "kind", "pinned", "number"),
@@ -69,6 +103,7 @@ records = Table(
     sparse_index("owner", "key", "superseded_at", where_set="key"),
     sparse_index("owner", "document", where_set="document"),
     sparse_index("tenant", "author", where_set="author"),
+    sparse_index("owner", "number", "topics", where_set="topics"),
     sparse_index("expires_at", where_set="expires_at"),
 )
 

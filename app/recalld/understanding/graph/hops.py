@@ -5,19 +5,32 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from recalld.domain.claims import Claim
 from recalld.domain.question import Descriptions, Hop
 from recalld.domain.records import Record
 from recalld.text.terms import terms
-from recalld.understanding.statements import Statement, read_statements
-from recalld.understanding.statements.frames import OPENINGS, words_for
-from recalld.understanding.statements.lexicon import BEINGS, SYNONYMS, term_of
-from recalld.understanding.statements.tokens import OPEN, Token, tokenize
+from recalld.understanding.graph.relations import name_in, role_in
+from recalld.understanding.memories import is_denied
+from recalld.understanding.words.lexicon import BEINGS, SYNONYMS, term_of
+from recalld.understanding.words.tokens import OPEN, Token, tokenize
 
 _DESCRIBES = re.compile(r"\b(?:my|our|the)\b|\swhere\b|['’]s\b", re.IGNORECASE)
 _OF_THE_SPEAKER = re.compile(r"\b(?:my|our|i)\b", re.IGNORECASE)
 _ASKS_ITSELF = frozenset(map(term_of, ("name", "called", "tell", "remind", "know", "remember", "now")))
 _LONGEST_QUESTION = 200
 _LONGEST_BRIDGE = 300
+# What a question may call an attribute's value, and how a memory of it begins.
+_CALLED = {
+    "home": ("live move home town city", "I live in"),
+    "hometown": ("hometown born", "I am from"),
+    "employer": ("work employer workplace company firm", "I work at"),
+    "school": ("study attend school university college", "I study at"),
+    "manager": ("report manager boss", "I report to"),
+    "car": ("drive car vehicle", "I drive"),
+    "bank": ("bank", "I bank with"),
+    "partner": ("marry spouse wife husband partner", "I am married to"),
+}
+_OPENINGS = {term_of(word): opening for words, opening in _CALLED.values() for word in words.split()}
 _WIDEST = 5
 _BEFORE_A_DOER = ("determiner", "possessive", "genitive", "question")
 
@@ -35,8 +48,8 @@ class _Bridge(NamedTuple):
 
 def hop(question: str, bridge: Record) -> Hop | None:
     """Return the question with the name that the memory gives for what it describes, if it gives one."""
-    memory, speaker = bridge.text, bridge.name
-    if len(question) > _LONGEST_QUESTION or len(memory) > _LONGEST_BRIDGE or not (links := _links(memory, speaker)):
+    claims = bridge.claims if bridge.claims and len(bridge.text) <= _LONGEST_BRIDGE else ()
+    if len(question) > _LONGEST_QUESTION or not (links := _links(claims, bridge.name)):
         return None
     tokens, asked = _read(question)
     found = (
@@ -57,7 +70,7 @@ def descriptions(question: str) -> Descriptions:
     relatives = {noun.term for noun in nouns} & BEINGS
     words = [word for pair in SYNONYMS.items() if term_of(pair[1]) in relatives for word in pair] if relatives else []
     return Descriptions(
-        [*relatives, *terms(" ".join(words))], [OPENINGS[noun.term] for noun in nouns if noun.term in OPENINGS][:2]
+        [*relatives, *terms(" ".join(words))], [_OPENINGS[noun.term] for noun in nouns if noun.term in _OPENINGS][:2]
     )
 
 
@@ -68,32 +81,36 @@ def _read(question: str) -> tuple[list[Token], frozenset[str]]:
 
 
 @lru_cache(maxsize=512)
-def _links(memory: str, speaker: str | None) -> tuple[_Bridge, ...]:
-    statements = (
-        each for each in read_statements(memory, speaker) if each.asserted and not each.negated and each.phrases
-    )
-    return tuple(link for each in statements for link in _links_of(memory, each))
+def _links(claims: tuple[Claim, ...], speaker: str | None) -> tuple[_Bridge, ...]:
+    return tuple(link for claim in claims for link in _links_of(claim, speaker))
 
 
-def _links_of(text: str, statement: Statement) -> Iterator[_Bridge]:
-    value, holder, attribute = statement.phrases[0], statement.holder, term_of(statement.attribute)
-    words = words_for(statement.attribute)
-    predicate = frozenset(map(term_of, words or [statement.verb] * (statement.verb not in ("be", "have"))))
-    whose = statement.topic - {attribute} if words else statement.topic
-    if value.kind == "name" and not value.listed:
-        yield _Bridge(statement.value, value.terms, whose, predicate)
-        if attribute in BEINGS and statement.subject == "I":
-            yield _Bridge(f"my {statement.attribute}", statement.topic, value.terms, frozenset())
-    if holder is None or holder.kind != "name":
-        return
-    if role := holder.terms & BEINGS:
-        name = [token for token in holder.tokens if token.tag == "name"]
-        if name:
+def _links_of(claim: Claim, speaker: str | None) -> Iterator[_Bridge]:
+    subject = claim.subject
+    whose = _terms(subject.text if subject else speaker or "")
+    if subject and (name := name_in(subject)) and (role := role_in(subject)):
+        yield _Bridge(name, _terms(name), _terms(role), frozenset())
+    for value in (each for each in claim.values if not is_denied(claim, each)):
+        lead = _terms(claim.text.partition(value.text)[0]) - whose - _ASKS_ITSELF
+        called = _terms(_CALLED.get(value.attribute, ("",))[0])
+        roles = _terms(" ".join([claim.label, *value.labels])) & BEINGS
+        name = name_in(value) or (value.text if value.text[:1].isupper() and not value.names else "")
+        if name and len(value.names) <= 1:
             yield _Bridge(
-                text[name[0].start : name[-1].end], frozenset(token.term for token in name), role, frozenset()
+                name, _terms(name), whose, frozenset() if value.attribute == "name" else roles or lead | called
             )
-    elif value.terms and holder.terms == whose and not holder.determiner:
-        yield _Bridge(text[slice(*holder.span)], holder.terms, value.terms, predicate, is_doer=True)
+            if roles and not subject:
+                yield _Bridge(f"my {min(roles)}", roles, _terms(name), frozenset())
+        if subject and name_in(subject) == subject.text:
+            yield _Bridge(subject.text, whose, _terms(value.text), lead | called, is_doer=True)
+
+
+def _terms(text: str) -> frozenset[str]:
+    """As a question's words are compared: "led" is "lead", and "mum" is "mother"."""
+    tokens = (each for each in tokenize(text, (0, len(text))) if each.tag in (*OPEN, "number"))
+    return frozenset(
+        term_of(each.verb) if each.form in ("past", "participle") and each.verb else each.term for each in tokens
+    )
 
 
 def _rewritten(question: str, tokens: list[Token], link: _Bridge) -> Hop | None:

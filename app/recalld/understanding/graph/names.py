@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from recalld.domain.claims import EntityType
 from recalld.domain.graph import _TITLES, LONGEST_NAME, Mention
-from recalld.domain.records import EntityType
 from recalld.text.sentences import sentence_spans
-from recalld.understanding.statements.lexicon import BEINGS, NOUNS, RIVAL_FAMILIES, SYNONYMS, TIMES, WORDS, term_of
-from recalld.understanding.statements.tokens import AUXILIARY, Token, tokenize
+from recalld.understanding.words.lexicon import BEINGS, NOUNS, RIVAL_FAMILIES, SYNONYMS, TIMES, WORDS, term_of
+from recalld.understanding.words.tokens import AUXILIARY, Token, tokenize
 
 _NOT_NAMES = frozenset({"language", "nationality", "religion", "quotation"})
 _TYPE_OF_FAMILY: dict[str, EntityType] = {

@@ -3,13 +3,12 @@
 import re
 from typing import NamedTuple
 
-from recalld.domain.facts import SPEAKER
+from recalld.domain.claims import Claim
 from recalld.domain.question import Intent, Question, Sort
 from recalld.domain.records import Record
 from recalld.text.terms import terms
 from recalld.understanding.questions import asking
 from recalld.understanding.questions.paraphrases import relatives
-from recalld.understanding.statements import read_statements
 
 _READ_CHARACTERS = 400
 _POSSESSED = re.compile(r"\bmy \w+['’]s ((?:favou?rite )?\w+)", re.IGNORECASE)
@@ -19,6 +18,7 @@ _ADDS = re.compile(r"\b(?:also|too|as well|another|allerg\w+|intoleran\w+)\b", r
 class _AnswerText(NamedTuple):
     text: str
     terms: set[str]
+    attributes: set[str]
 
 
 def is_about_somebody_else(intent: Intent, memory: Record) -> bool:
@@ -27,13 +27,13 @@ def is_about_somebody_else(intent: Intent, memory: Record) -> bool:
     if named := relatives(text):
         return text[:3].lower() == "my " and named.isdisjoint(intent.relatives)
     asked = {term for phrase in _POSSESSED.findall(intent.text) for term in terms(phrase)}
-    return any(each.subject == SPEAKER and asked.intersection(terms(each.attribute)) for each in read_statements(text))
+    return any(not each.subject and asked.intersection(terms(" ".join(_named(each)))) for each in memory.claims or ())
 
 
-def give_different_answers(question: Question, first: str, second: str) -> bool:
-    """Whether the second text meets the question as fully as the first, with another value of the attribute."""
+def give_different_answers(question: Question, first: Record, second: Record) -> bool:
+    """Whether the second memory meets the question as fully as the first, with another value of the attribute."""
     sort, asked = question.intent.sort, set(question.terms) - asking.REQUESTING
-    leading, other = (_AnswerText(text, set(terms(text))) for text in (first, second))
+    leading, other = (_AnswerText(each.text, set(terms(each.text)), _attributes(each)) for each in (first, second))
     if not (
         _is_whole_answer(leading, sort) and _is_whole_answer(other, sort) and (leading.terms & asked) <= other.terms
     ):
@@ -65,5 +65,25 @@ def _is_whole_answer(answer: _AnswerText, sort: Sort | None) -> bool:
 
 
 def _share_an_attribute(one: _AnswerText, other: _AnswerText) -> bool:
-    first, second = ({each.attribute for each in read_statements(answer.text)} for answer in (one, other))
-    return bool(first & second - {""})
+    return bool(one.attributes & other.attributes)
+
+
+def says_it_of_another(memory: Record, answer: Record) -> bool:
+    """Whether a memory gives the answer's attribute to another party, who has a name."""
+    subjects = {claim.subject.text.lower() for claim in answer.claims or () if claim.subject}
+    return bool(memory.claims) and all(
+        _named(claim) & _attributes(answer)
+        and claim.subject
+        and claim.subject.names
+        and claim.subject.text.lower() not in subjects
+        for claim in memory.claims or ()
+    )
+
+
+def _attributes(memory: Record) -> set[str]:
+    return {each for claim in memory.claims or () for each in _named(claim)}
+
+
+def _named(claim: Claim) -> set[str]:
+    """Its attributes, and the words that name them."""
+    return {*claim.attributes, claim.label.lower()} - {"other", "when", ""}

@@ -6,7 +6,7 @@ from itertools import product
 
 from recalld.text.terms import located_terms, terms
 from recalld.understanding.questions.asking import REQUESTING, ask_for_the_same_sort, is_negated
-from recalld.understanding.statements.lexicon import BEINGS, ORDINALS, POLES, term_of
+from recalld.understanding.words.lexicon import BEINGS, ORDINALS, POLES, term_of
 
 _CLOSE = 0.55
 _MOST_UNSHARED = 7

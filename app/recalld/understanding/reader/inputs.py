@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
+from recalld.domain.facts import EarlierTurn
+
 SPECIAL_TOKENS = ("padding", "start", "separator", "unknown", "own turn", "other turn", "same message")
 PADDING, START, SEPARATOR, UNKNOWN, OWN_TURN, OTHER_TURN, SAME_MESSAGE = range(len(SPECIAL_TOKENS))
 
@@ -26,12 +28,6 @@ class Token(NamedTuple):
     """`MESSAGE`, the position of an earlier turn, or None for a special token."""
     start: int = 0
     end: int = 0
-
-
-class EarlierTurn(NamedTuple):
-    text: str
-    is_own: bool
-    """The same speaker said it."""
 
 
 class Window(NamedTuple):

@@ -1,6 +1,6 @@
 """Runs the reader's network. `training/reader` makes its files."""
 
-from functools import cache, lru_cache
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray

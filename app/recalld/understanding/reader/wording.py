@@ -13,3 +13,9 @@ def as_memory(words: str, about: Sequence[str] = (), speaker: str | None = None)
         text = f"{text.rstrip('.')} (about: {'; '.join(' '.join(each.split()) for each in about)})"
     text = text if text.rstrip("\"'”").endswith((".", "!", "?", "。")) else f"{text}."
     return f"{speaker}: {text}" if speaker else text
+
+
+def parts_of(memory: str, speaker: str | None = None) -> tuple[str, str]:
+    """Return the words of a memory and what they point to, as `as_memory` joined them."""
+    words, marked, about = memory.removeprefix(f"{speaker}: " if speaker else "").partition(" (about: ")
+    return (words, about.removesuffix(").")) if marked and about.endswith(").") else (words + marked + about, "")

@@ -25,6 +25,7 @@ from recalld.store.database import Connection, Database, open_database
 from recalld.store.dialects.sqlite import SQLite
 from recalld.store.jobs import Job
 from recalld.store.migrate import migrate
+from recalld.understanding import load_models
 
 if TYPE_CHECKING:
     from recalld.inference.llm import LLM
@@ -82,6 +83,7 @@ def open_runtime(settings: Settings) -> Iterator[Runtime]:
     """Open the database and load the models. Raise `StartupError` if they do not belong together."""
     fitted_ranker()
     fitted_situations()
+    load_models()
     with ExitStack() as stack:
         database = stack.enter_context(open_store(settings))
         embedder = load_embedder(settings.embedding_model)

@@ -1,1 +1,0 @@
-"""Tells a change from an addition."""

@@ -1,0 +1,108 @@
+"""Decides what a later memory means for an earlier one: first by what is exact, and then by the network."""
+
+import re
+
+from recalld.domain.claims import Claim
+from recalld.domain.facts import Comparison, ForgetRequest
+from recalld.domain.records import Record
+from recalld.text.dates import find_periods, with_absolute_dates
+from recalld.text.terms import is_identical, terms
+from recalld.understanding import repeats
+from recalld.understanding.memories import LONGEST_READ, read_memory, speaker_of
+from recalld.understanding.reader import relate
+
+# The chances of a change from which a memory is replaced, disputed or followed. Set on the development lives, each in
+# one crowded store, for at most 1% of true facts retired and 5% disputed.
+REPLACE_THRESHOLD, DISPUTE_THRESHOLD, FOLLOW_THRESHOLD = 0.7, 0.45, 0.3
+# Set by hand: an allergy that is wrongly retired can do harm, and one in dispute is still pinned.
+_REPLACE_SAFETY_THRESHOLD = 0.9
+_SAME_THRESHOLD = 0.5
+_FORGET_THRESHOLD = 0.5
+# The network sees 64 tokens of each side, and cannot tell that the rest of a longer note has ended too.
+_LONGEST_REPLACED = 320
+_FIRST_PERSON = re.compile(r"\b(?:i|im|ive|me|my)\b", re.IGNORECASE)
+
+
+def compare(old: Record, new: Record, *, is_rival: bool = True) -> Comparison:
+    """Return what the new memory means for the old. Unless it `is_rival`, only a key or a repeat is found."""
+    if old.namespace != new.namespace or (old.key and new.key and old.key != new.key):
+        return Comparison.BOTH_HOLD
+    if new.key is not None and old.key == new.key:
+        return Comparison.SAME if _is_repeat(old, new) else Comparison.SAME_KEY
+    if any(old.metadata[name] != new.metadata[name] for name in old.metadata.keys() & new.metadata.keys()):
+        return Comparison.BOTH_HOLD
+    if _is_repeat(old, new):
+        return Comparison.BOTH_HOLD if _is_another_happening(old, new) else Comparison.SAME
+    if not is_rival or max(len(old.text), len(new.text)) > LONGEST_READ or _are_about_different_things(old, new):
+        return Comparison.BOTH_HOLD
+    return _outcome(old, new, relate(*as_compared(old, new)))
+
+
+def is_meant(request: ForgetRequest, memory: str) -> bool:
+    """Whether a request to forget names this memory."""
+    return 1 - relate(memory, request.text)["adds"] >= _FORGET_THRESHOLD
+
+
+def as_compared(old: Record, new: Record) -> tuple[str, str]:
+    """Return the two texts, with their speakers' names only if those tell something."""
+    name, both = speaker_of(old), f"{_words(old)} {_words(new)}".lower()
+    if name == speaker_of(new) and not (name and name.lower() in both):
+        return _words(old), _words(new)
+    earlier, later = (f"{speaker_of(each)}: {_words(each)}" if speaker_of(each) else each.text for each in (old, new))
+    return earlier, later
+
+
+def _outcome(old: Record, new: Record, chances: dict[str, float]) -> Comparison:
+    change = chances["replaces"] + chances["ends"]
+    is_guarded = old.type == "safety" or any(claim.type == "safety" for claim in _claims(old))
+    if change >= (_REPLACE_SAFETY_THRESHOLD if is_guarded else REPLACE_THRESHOLD):
+        if len(old.text) > _LONGEST_REPLACED:
+            return Comparison.PARTLY_CHANGED
+        return Comparison.ENDED if chances["ends"] > chances["replaces"] else Comparison.CHANGED
+    if change >= DISPUTE_THRESHOLD:
+        return Comparison.UNSURE
+    if chances["same"] >= _SAME_THRESHOLD and repeats.differ_in_figures(_words(old), _words(new)):
+        return Comparison.UNSURE
+    return Comparison.FOLLOWS if change + chances["updates"] >= FOLLOW_THRESHOLD else Comparison.BOTH_HOLD
+
+
+def _is_repeat(old: Record, new: Record) -> bool:
+    earlier, later = _words(old), _words(new)
+    if _are_two_speakers_own(old, new) or not repeats.may_repeat(earlier, later):
+        return False
+    if is_identical(earlier.casefold(), later.casefold()):
+        return True
+    claims = (*_claims(old), *_claims(new))
+    return repeats.have_same_values(earlier, later, claims) and relate(earlier, later)["same"] >= _SAME_THRESHOLD
+
+
+def _is_another_happening(old: Record, new: Record) -> bool:
+    """The same words tell of another happening when said on another day, unless they give its date."""
+    if old.local_time.date() == new.local_time.date():
+        return False
+    if with_absolute_dates(new.text, old.local_time) != with_absolute_dates(new.text, new.local_time):
+        return True
+    return any(claim.type == "happening" and not find_periods(claim.text, new.local_time) for claim in _claims(new))
+
+
+def _are_about_different_things(old: Record, new: Record) -> bool:
+    """Whether two speakers each tell of themselves, or the subjects have different identifiers."""
+    earlier, later = map(_identifiers, (old, new))
+    return _are_two_speakers_own(old, new) or bool(earlier and later and earlier.isdisjoint(later))
+
+
+def _are_two_speakers_own(old: Record, new: Record) -> bool:
+    return speaker_of(old) != speaker_of(new) and all(_FIRST_PERSON.search(each.text) for each in (old, new))
+
+
+def _identifiers(memory: Record) -> set[str]:
+    subjects = " ".join(claim.subject.text for claim in _claims(memory) if claim.subject)
+    return {term for term in terms(subjects) if any(map(str.isdigit, term))}
+
+
+def _words(memory: Record) -> str:
+    return memory.text.removeprefix(f"{speaker_of(memory)}: ")
+
+
+def _claims(memory: Record) -> tuple[Claim, ...]:
+    return read_memory(memory) if memory.claims is None else memory.claims

@@ -1,0 +1,119 @@
+"""Picks the few memories that are worth a run of the network beside a new one. It is a small logistic model."""
+
+import json
+import math
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from recalld.domain.claims import TOPICS, Claim, topics_of
+from recalld.domain.facts import ForgetRequest, Probe
+from recalld.domain.records import Record
+from recalld.inference.manifests import FITTED_FOLDER, FittedFile
+from recalld.inference.pinned import EMBEDDER
+from recalld.text.terms import terms
+from recalld.understanding.reader.wording import parts_of
+
+_SHARED = ("attribute", "name", "subject", "label", "value", "about", "term")
+_LIKENESS = ("cosine", *(f"shared {each}" for each in _SHARED), "same session")
+FEATURES = (*_LIKENESS, *(f"changes and {each}" for each in _LIKENESS), "changes", "overlap", "other subject")
+RIVALS_FILE = FittedFile(FITTED_FOLDER / "rivals.json", "python -m training.reader", EMBEDDER, FEATURES)
+
+# Set on the development lives. Each run of the network costs twice as much as embedding a memory.
+LEAST_CHANCE = 0.02
+_FEWEST_RUNS, _MORE_FOR_A_CHANGE = 2, 5
+_RELATED_WEIGHT = 0.6
+_MOST_PROBED_TERMS = 32
+
+
+class _Summary(NamedTuple):
+    topics: set[str]
+    changes: float
+    sets: dict[str, set[str]]
+    """By the names in `_SHARED`."""
+
+
+def shortlist(memory: Record, candidates: Sequence[tuple[Record, float]]) -> set[int]:
+    """Return the numbers of the candidates, each given with its cosine, that most likely bear on the memory."""
+    chances = {}
+    for other, cosine in candidates:
+        is_earlier = other.occurred_at <= memory.occurred_at
+        chances[other.number] = chance_of(*((other, memory) if is_earlier else (memory, other)), cosine)
+    changes = max(_summary(each).changes for each in (memory, *(c for c, _ in candidates if _is_later(c, memory))))
+    likely = sorted((each for each in chances if chances[each] >= LEAST_CHANCE), key=lambda each: -chances[each])
+    return set(likely[: _FEWEST_RUNS + round(_MORE_FOR_A_CHANGE * changes)])
+
+
+def probe(memory: Record) -> Probe:
+    """Return what finds the memories that this one may change although their vectors are far apart."""
+    summary, weights = _summary(memory), fitted_rivals()
+    topics = {old for old in TOPICS for new in summary.topics if weights.get(f"{old} > {new}", 0) >= _RELATED_WEIGHT}
+    named = sorted(set().union(*(summary.sets[each] for each in ("name", "subject", "about"))))
+    return Probe(topics | summary.sets["attribute"], named[:_MOST_PROBED_TERMS])
+
+
+def probe_to_forget(request: ForgetRequest) -> Probe:
+    """Return what finds the memories that a request to forget may name."""
+    asked = terms(request.text)
+    topics = {topic for topic in TOPICS if set(terms(topic.removeprefix("type ").replace("_", " "))) & set(asked)}
+    return Probe(topics, asked[:_MOST_PROBED_TERMS])
+
+
+def chance_of(old: Record, new: Record, cosine: float) -> float:
+    """Return the chance that the new memory is more than an addition to the old."""
+    weights = fitted_rivals()
+    score = weights["bias"] + sum(weights.get(name, 0) * value for name, value in features(old, new, cosine).items())
+    return 1 / (1 + math.exp(-score))
+
+
+def features(old: Record, new: Record, cosine: float) -> dict[str, float]:
+    """Return `FEATURES`, and a one for each pair of their topics."""
+    earlier, later = _summary(old), _summary(new)
+    shared = {name: earlier.sets[name] & later.sets[name] for name in _SHARED}
+    # What a memory is about may stand anywhere in the other.
+    shared |= {name: later.sets[name] & earlier.sets["term"] for name in ("name", "about")}
+    values = (
+        cosine,
+        *(bool(shared[name]) for name in _SHARED),
+        bool(old.session_id) and old.session_id == new.session_id,
+    )
+    likeness = dict(zip(_LIKENESS, map(float, values), strict=True))
+    return {
+        **likeness,
+        **{f"changes and {name}": later.changes * value for name, value in likeness.items()},
+        "changes": later.changes,
+        "overlap": len(shared["term"]) / (len(earlier.sets["term"] | later.sets["term"]) or 1),
+        "other subject": bool(earlier.sets["subject"] or later.sets["subject"]) and not shared["subject"],
+        **{f"{one} > {other}": 1 for one in earlier.topics for other in later.topics},
+    }
+
+
+@cache
+def fitted_rivals() -> dict[str, float]:
+    """Return the model's weights. Raise `StartupError` if they are not the code's."""
+    weights: dict[str, float] = json.loads(RIVALS_FILE.verify().read_bytes())
+    return weights
+
+
+def _is_later(one: Record, other: Record) -> bool:
+    return one.occurred_at > other.occurred_at
+
+
+def _summary(memory: Record) -> _Summary:
+    return _summarise(memory.text, memory.name, memory.claims or ())
+
+
+@lru_cache(maxsize=256)
+def _summarise(text: str, speaker: str | None, claims: tuple[Claim, ...]) -> _Summary:
+    words, about = parts_of(text, speaker)
+    texts = {
+        "name": [name.text for claim in claims for name in claim.names],
+        "subject": [claim.subject.text for claim in claims if claim.subject],
+        "label": [claim.label for claim in claims],
+        "value": [value.text for claim in claims for value in claim.values],
+        "about": [about],
+        "term": [words, about],
+    }
+    sets = {name: set(terms(" ".join(each))) for name, each in texts.items()}
+    sets["attribute"] = {each for claim in claims for each in claim.attributes if each != "other"}
+    return _Summary(topics_of(claims), max((claim.changes for claim in claims), default=0), sets)

@@ -1,0 +1,1 @@
+"""Word classes for questions, which no network reads, and for the names in events and passages."""

@@ -1,1 +1,0 @@
-"""The fits behind the rules in `recalld.understanding`."""
