@@ -28,6 +28,8 @@ class Retry(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Caller:
+    """Who sent a request, and which owners their key may read and write."""
+
     id: str
     tenant: str
     user_id: str | None = None
@@ -38,7 +40,7 @@ class Caller:
 
     @property
     def bound_to(self) -> list[OwnerName] | None:
-        """The only owners that it reaches, or None for the whole tenant."""
+        """List the only owners that the key reaches, or return None for the whole tenant."""
         names = [OwnerName("space", name) for name in (*self.space_ids, *self.read_space_ids)]
         return [OwnerName("user", self.user_id), *names] if self.user_id else names or None
 
@@ -59,7 +61,7 @@ class Caller:
             raise Forbidden(f"This key may not {verb} that {owner.kind}. Use a key that names it.")
 
     def require_control(self, owner: OwnerName) -> None:
-        """For what concerns a whole owner. A space's member writes in it, but does not control it."""
+        """Refuse a key that may not configure or erase the owner. A space's member only writes in it."""
         self.require(owner, write=True)
         if owner.kind == "space" and self.bound_to:
             raise Forbidden("Only a key for the whole tenant may configure or erase a space.")
@@ -69,7 +71,7 @@ class Caller:
             raise Forbidden("This needs the admin key; `recalld keys show` gives it.")
 
     def may_see(self, owner: Owner, change: Change) -> bool:
-        """A member of a space does not see how others voted."""
+        """Say whether the caller may see the change. A member of a space does not see how others voted."""
         is_anothers_vote = change.action == "feedback" and (change.author is None or change.author != self.user_id)
         return not (is_anothers_vote and owner.kind == "space" and self.bound_to)
 
@@ -81,7 +83,7 @@ class Caller:
         return f"key:{self.id}"
 
     def author_in(self, owner: Owner | OwnerName, named: str | None) -> str | None:
-        """A key that is bound to a user writes in that user's name alone."""
+        """Return the author of a write. A key that is bound to a user writes in that user's name alone."""
         if self.user_id and named not in (None, self.user_id):
             raise Forbidden("This key is bound to a user, so author must be that user. Leave author out.")
         return named or (self.user_id if owner.kind == "space" else None)
@@ -94,10 +96,12 @@ def find_owner(conn: Connection, caller: Caller, name: OwnerName, *, write: bool
 
 
 def find_owners(conn: Connection, caller: Caller, names: Sequence[OwnerName]) -> list[Owner]:
+    """Return those of the named owners that exist."""
     return [owner for name in names if (owner := find_owner(conn, caller, name))]
 
 
 def all_owners(conn: Connection, caller: Caller) -> list[Owner]:
+    """Return every owner that the caller may read."""
     return owners.page(conn, caller.tenant, only=caller.bound_to)
 
 
@@ -113,7 +117,7 @@ def every_owner(database: Database, after: int = 0) -> Iterator[Owner]:
 
 
 def reach_owner(conn: Connection, caller: Caller, number: int) -> Owner | None:
-    """The owner of a row that was found by its id, or None if the caller may not know of it."""
+    """Return the owner of a row that was found by its id, or None if the caller may not know of it."""
     owner = owners.numbered(conn, number)
     return owner if owner and owner.tenant == caller.tenant and caller.may(owner) else None
 
@@ -129,7 +133,7 @@ def spaces_with_work_of(conn: Connection, caller: Caller, user_id: str, numbers:
 def find_record(
     conn: Connection, caller: Caller, record_id: str, kind: Kind | None = None, *, write: bool = False
 ) -> tuple[Owner, Record]:
-    """A record out of the caller's reach looks the same as one that does not exist."""
+    """Return a record and its owner. One out of the caller's reach looks the same as one that does not exist."""
     for record in records.identified(conn, caller.tenant, [record_id]):
         if kind in (None, record.kind) and (owner := reach_owner(conn, caller, record.owner)):
             caller.require(owner, write=write)
@@ -138,18 +142,22 @@ def find_record(
 
 
 def no_such_record(kind: Kind | None) -> NotFound:
+    """Build the error for a record that is missing or out of reach."""
     return NotFound(f"No {kind or 'record'} has this id. It may have been erased.")
 
 
 def find_records(conn: Connection, among: Collection[Owner], ids: Collection[str]) -> list[Record]:
+    """Return the records of these owners that have these ids."""
     return records.with_ids(conn, list(among), ids)
 
 
 def find_keys(conn: Connection, among: Collection[Owner], ids: Collection[str]) -> frozenset[tuple[int, int]]:
+    """Return the owner number and record number of each of these owners' records with these ids."""
     return records.keys_of(conn, list(among), ids)
 
 
 def find_document(conn: Connection, caller: Caller, document_id: str) -> tuple[Owner, StoredDocument]:
+    """Return a document and its owner, if the caller may read it."""
     document = documents.identified(conn, caller.tenant, document_id)
     if document and (owner := reach_owner(conn, caller, document.owner)):
         return owner, document

@@ -10,6 +10,7 @@ from recalld.store import counters, records
 
 
 def write_accesses(runtime: Runtime) -> None:
+    """Store the access times and counts that were gathered in memory."""
     if gathered := runtime.accesses.take():
         transact(runtime, partial(_write, gathered=gathered))
 

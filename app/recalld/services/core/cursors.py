@@ -13,6 +13,7 @@ T = TypeVar("T")
 
 
 def read_cursor(cursor: str | None, *types: type) -> list[Any] | None:
+    """Decode a listing's cursor into values of these types, or refuse it."""
     if not cursor:
         return None
     try:
@@ -32,6 +33,7 @@ def cut_page(found: list[T], limit: int, position: Callable[[T], Sequence[Any]])
 
 
 def in_time(record: Record) -> tuple[float, int]:
+    """Return the record's position in a listing that is ordered by time."""
     return float(record.occurred_at), record.number
 
 

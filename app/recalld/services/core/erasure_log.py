@@ -42,6 +42,7 @@ class LogEntry:
 
 
 def installation_of(runtime: Runtime) -> str:
+    """Return an id for this installation that does not reveal its secret."""
     return sha256(b"installation" + runtime.secret).hexdigest()[:16]
 
 
@@ -53,6 +54,7 @@ def record(ledger: Ledger, entry: LogEntry) -> None:
 
 
 def store(conn: Connection, entry: LogEntry, *, logged: bool) -> None:
+    """Store a log entry and its tombstones in the database."""
     if entry.whole_owner:
         # The owner may be filled anew, also with what they had erased before.
         erasures.remove_lasting_tombstones(conn, entry.scope)
@@ -72,6 +74,7 @@ def log_pending(runtime: Runtime) -> None:
 
 
 def append(settings: Settings, entries: Sequence[LogEntry]) -> None:
+    """Append entries to the log file, and flush them to the disk."""
     try:
         with _path(settings).open("a") as file:
             # The leading line break closes a line that a crash cut short, and the dot marks a whole one.

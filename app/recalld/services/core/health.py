@@ -13,6 +13,7 @@ def check(runtime: Runtime) -> None:
 
 
 def gauges(runtime: Runtime, caller: Caller) -> dict[str, tuple[str, float]]:
+    """Return the description and value of each gauge in the metrics."""
     caller.require_admin()
     with runtime.database.read() as conn:
         backlog = jobs.backlog(conn)

@@ -17,6 +17,7 @@ __all__ = ["IndexEntry", "prepare", "undated"]
 
 
 def prepare(embedder: Embedder, records: Sequence[Record], narrative: bool = False) -> list[IndexEntry]:
+    """Embed the records and build their index entries, without storing anything."""
     bodies = _parts(embedder, [_heading(record) + record.text for record in records])
     keywords = list(map(_keywords, records))
     keyword_parts = iter(_parts(embedder, [text for text in keywords if text]))
@@ -64,11 +65,11 @@ def _entry(record: Record, body: list[Part], keywords: list[Part]) -> IndexEntry
 
 
 def speaker_key(record: Record) -> int:
-    """The key of the first term of the speaker's name, or 0."""
+    """Return the key of the first term of the speaker's name, or 0."""
     return int(term_keys(terms(record.name or "")[:1]).sum())
 
 
 def mentioned_period(record: Record) -> tuple[float, float] | None:
-    """The first period that the text names, counted from the record's own time and offset."""
+    """Return the first period that the text names, counted from the record's own time and offset."""
     periods = find_periods(record.text, record.local_time)
     return (periods[0].start.timestamp(), periods[0].end.timestamp()) if periods else None

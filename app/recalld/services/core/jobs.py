@@ -21,6 +21,8 @@ _log = logging.getLogger(__name__)
 
 
 class JobKind(NamedTuple):
+    """A kind of background job, and the function that runs it."""
+
     name: str
     handler: Callable[[Runtime, Owner, Sequence[Job]], Sequence[Job] | None]
     """Works for one short turn. Returns the jobs that it has not finished, each with the payload that is left."""
@@ -61,6 +63,7 @@ def finish_pending(runtime: Runtime, kind: JobKind, owner: int) -> None:
 
 
 def renew_leases(runtime: Runtime) -> None:
+    """Extend the leases of this worker's running jobs, so that no other worker takes them."""
     if running := list(runtime.running_jobs.values()):
         with runtime.database.write() as conn:
             jobs.renew(conn, running, runtime.worker, time.time())

@@ -19,6 +19,7 @@ ADMIN_CALLER = Caller(id=ADMIN, tenant=DEFAULT_TENANT)
 
 
 async def authenticate(runtime: Runtime, authorization: str | None) -> Caller:
+    """Return the caller whose key is in the Authorization header, or refuse the request."""
     scheme, _, key = (authorization or "").partition(" ")
     if scheme.lower() != "bearer" or not (key := key.strip()):
         raise Unauthorized("Send the header `Authorization: Bearer KEY`. `recalld keys show` gives the admin key.")
@@ -29,6 +30,7 @@ async def authenticate(runtime: Runtime, authorization: str | None) -> Caller:
 
 
 def issue(runtime: Runtime, caller: Caller, request: NewKey) -> IssuedKey:
+    """Create a key and return it. Only its digest is stored."""
     caller.require_admin()
     key = _key_for_retry(runtime, caller) or new_key()
     row = {**request.model_dump(), "id": _digest(_digest(key))[:24], "created_at": time.time()}
@@ -38,6 +40,7 @@ def issue(runtime: Runtime, caller: Caller, request: NewKey) -> IssuedKey:
 
 
 def page(runtime: Runtime, caller: Caller, listing: Paged) -> Page[Key]:
+    """List one page of the keys."""
     caller.require_admin()
     (after,) = read_cursor(listing.cursor, str) or [""]
     with runtime.database.read() as conn:
@@ -46,6 +49,7 @@ def page(runtime: Runtime, caller: Caller, listing: Paged) -> Page[Key]:
 
 
 def revoke(runtime: Runtime, caller: Caller, key_id: str) -> None:
+    """Delete a key, unless it is the admin key."""
     caller.require_admin()
     if key_id == ADMIN:
         raise Conflict(

@@ -37,6 +37,8 @@ _log = logging.getLogger(__name__)
 
 
 class OwnerErased(NotFound):
+    """Raised when an owner is erased while a write for it is under way."""
+
     def __init__(self) -> None:
         super().__init__("The owner was erased meanwhile.")
 

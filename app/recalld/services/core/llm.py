@@ -35,6 +35,7 @@ def consult(runtime: Runtime, owner: int, ask: Callable[["LLM"], T]) -> T | None
 
 
 def report(runtime: Runtime, owner: int, error: LLMError) -> None:
+    """Log and count a failure of the LLM."""
     _log.warning("The built-in way stands in for the LLM. %s", error, extra={"fields": {"failure": error.kind}})
     _count(runtime, owner, FAILURES + error.kind)
 

@@ -12,12 +12,15 @@ from recalld.understanding import mentions_in, relations_in
 
 
 class GraphRows(NamedTuple):
+    """The entities and relations that one record mentions."""
+
     record: Record
     mentions: list[Mention]
     relations: list[Triple]
 
 
 def read(record: Record) -> GraphRows:
+    """Find the entities and relations in a record's text."""
     related = relations_in(record.text, record.name or record.author) if record.kind == "memory" else []
     ends = [end for each in related for end in (each.subject, each.object)]
     keys = {end.key for end in ends}
@@ -34,6 +37,7 @@ def reread(conn: Connection, record: Record) -> None:
 
 
 def store(conn: Connection, owner: int, readings: list[GraphRows]) -> None:
+    """Replace the stored entities and relations of these records."""
     named = [row for reading in readings for row in _mention_rows(reading)]
     related = [row for reading in readings for row in _relation_rows(reading)]
     graph.replace(conn, owner, [each.record.number for each in readings], named, related)

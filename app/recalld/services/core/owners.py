@@ -12,6 +12,7 @@ from recalld.services.core.runtime import Runtime
 
 
 def page(runtime: Runtime, caller: Caller, listing: OwnerListing) -> Page[OwnerSettings]:
+    """List one page of the owners that the caller may read, with their settings."""
     after = read_cursor(listing.cursor, str, str)
     with runtime.database.read() as conn:
         found = page_of_owners(
@@ -27,6 +28,7 @@ def page(runtime: Runtime, caller: Caller, listing: OwnerListing) -> Page[OwnerS
 
 
 def configure(runtime: Runtime, caller: Caller, request: OwnerEdit) -> OwnerSettings:
+    """Change an owner's settings, creating the owner if need be."""
     caller.require_control(request.owner)
     settings = request.model_dump(exclude_unset=True, exclude={"user_id", "space_id"})
 

@@ -19,6 +19,8 @@ VALID_DAYS = 30
 
 
 class Asked(NamedTuple):
+    """What a query's id carries: the question, who asked it, of which owners and when."""
+
     question: str
     user_id: str | None
     owners: list[int]
@@ -28,17 +30,19 @@ class Asked(NamedTuple):
 
 
 def kept_form(text: str) -> str:
-    """The question as a lesson keeps it."""
+    """Redact and shorten a question to the form that a lesson keeps."""
     # A secret that the cut goes through would no longer look like one, so redaction sees more than is kept.
     return redact(text.strip()[: 3 * LONGEST_QUESTION])[0][:LONGEST_QUESTION]
 
 
 def seal(runtime: Runtime, caller: Caller, asked: Asked) -> str:
+    """Encrypt what was asked into a query's id."""
     note = json.dumps(asked, ensure_ascii=False, separators=(",", ":")).encode()
     return urlsafe_b64encode(Aead(runtime.secret).encrypt(note, caller.tenant.encode())).decode().rstrip("=")
 
 
 def unseal(runtime: Runtime, caller: Caller, query_id: str) -> Asked:
+    """Decrypt a query's id, and refuse one that is too old or was given to another caller."""
     refusal = Invalid("query_id: this key was given no such id. Send the `id` of one of its queries, unchanged.")
     try:
         note = Aead(runtime.secret).decrypt(urlsafe_b64decode(query_id + "=="), caller.tenant.encode())

@@ -17,6 +17,7 @@ def request(conn: Connection) -> None:
 
 
 def is_due(conn: Connection) -> bool:
+    """Say whether erased bytes may still be in the database's files."""
     return state.get(conn, _DUE) is not None
 
 

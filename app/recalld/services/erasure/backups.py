@@ -23,6 +23,8 @@ _IDENTITY = "secret"
 
 
 class Restored(NamedTuple):
+    """The outcome of a restore."""
+
     records: int
     erased: Replayed
     """What the backup held that had been erased since, and stays so."""
@@ -42,7 +44,7 @@ def back_up(settings: Settings, target: Path) -> int:
 
 
 def restore(settings: Settings, backup: Path) -> Restored:
-    """A copy is checked, migrated and cleared of what was erased since, before it replaces the database in one step."""
+    """Check and migrate a copy of the backup, clear it of what was erased since, and swap it in at one step."""
     with closing(open_database(settings)) as database, ExitStack() as stack:
         live = _sqlite(database, "Use pg_restore, and then `recalld restore --erased-since TIME`.")
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)

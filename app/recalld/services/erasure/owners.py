@@ -13,6 +13,7 @@ from recalld.store import assertions, changes, keys, lessons, records, votes
 
 
 def erase_owner(ledger: Ledger, tenant: str, name: OwnerName) -> Erased:
+    """Erase an owner and, for a user, also their keys, their feedback and what they wrote in spaces."""
     parts = []
     if owner := find_owner(ledger.conn, service_caller(tenant), name):
         parts.append(_erase_whole(ledger, ledger.lock(owner.number)))

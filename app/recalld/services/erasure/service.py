@@ -98,6 +98,8 @@ class Erasure:
 
 
 def erase_memory(runtime: Runtime, caller: Caller, memory_id: str, request: MemoryErasing) -> Erased:
+    """Erase a memory with its twins and, unless told to keep them, the sentences of chats that state it."""
+
     def work(ledger: Ledger) -> Erased:
         memory = ledger.record(caller, memory_id, "memory")
         erasure, (twins, wordings) = Erasure(ledger, ledger.owners[memory.owner]), blanking.fact_of(ledger, memory)
@@ -116,6 +118,8 @@ def erase_memory(runtime: Runtime, caller: Caller, memory_id: str, request: Memo
 
 
 def erase_event(runtime: Runtime, caller: Caller, event_id: str, request: Erasing) -> Erased:
+    """Erase an event and what was derived from it."""
+
     def work(ledger: Ledger) -> Erased:
         event = ledger.record(caller, event_id, "event")
         return Erasure(ledger, ledger.owners[event.owner]).erase([event.number])
@@ -124,6 +128,8 @@ def erase_event(runtime: Runtime, caller: Caller, event_id: str, request: Erasin
 
 
 def erase_chat(runtime: Runtime, caller: Caller, request: ChatErasing) -> Erased:
+    """Erase the events of one chat and what was derived from them."""
+
     def work(ledger: Ledger) -> Erased:
         if not (owner := find_owner(ledger.conn, caller, request.owner, write=True)):
             return Erased()
@@ -135,6 +141,8 @@ def erase_chat(runtime: Runtime, caller: Caller, request: ChatErasing) -> Erased
 
 
 def erase_document(runtime: Runtime, caller: Caller, document_id: str, request: Erasing) -> Erased:
+    """Erase a document with all its versions and passages."""
+
     def work(ledger: Ledger) -> Erased:
         owner, document = find_document(ledger.conn, caller, document_id)
         caller.require(ledger.lock(owner.number), write=True)
@@ -192,7 +200,7 @@ def _whole_words(question: str) -> str:
 
 
 def erase_owner(runtime: Runtime, caller: Caller, request: OwnerErasing) -> Erased:
-    """A user's erasure also covers what they wrote in spaces."""
+    """Erase a user or a space. A user's erasure also covers what they wrote in spaces."""
     caller.require_control(request.owner)
 
     def work(ledger: Ledger) -> Erased:

@@ -18,6 +18,8 @@ _RESENT_WITHIN_SECONDS = 3600
 
 @dataclass(frozen=True)
 class Branch:
+    """Where a proxied exchange belongs among the stored chats."""
+
     exchange: Exchange
     """Still to be saved."""
     parent: Exchange | None = None
@@ -26,6 +28,7 @@ class Branch:
 
 
 def place(conn: Connection, owner: int, sent: Exchange) -> Branch:
+    """Decide whether an exchange repeats, continues or edits a stored chat, or starts a new one."""
     alike = exchanges.saying(conn, owner, sent.scope, "asked", sent.asked)
     twins = [each for each in alike if (each.trail, each.depth) == (sent.trail, sent.depth)]
     parents = _best_parents(conn, owner, sent)
@@ -42,10 +45,12 @@ def place(conn: Connection, owner: int, sent: Exchange) -> Branch:
 
 
 def after(parent: Exchange, sent: Exchange) -> Branch:
+    """Place an exchange after its parent, in the same chat."""
     return Branch(replace(sent, parent=parent.id, session_id=parent.session_id), parent)
 
 
 def in_new_chat(exchange: Exchange) -> Exchange:
+    """Return a copy of the exchange that starts a new chat."""
     session_id = None if exchange.scope else f"chat-{new_id()}"
     return replace(exchange, session_id=session_id, slot=new_id(), asked_id=None, reply_id=None)
 

@@ -10,6 +10,7 @@ from recalld.understanding import extract, grounded_facts, is_command, is_ground
 
 
 def extract_with_llm(runtime: Runtime, owner: int, turn: Turn) -> list[Fact]:
+    """Extract a turn's facts with the LLM, falling back on the built-in reader."""
     built_in, (message, previous) = extract(turn), words_for_llm(turn)
     # A command has been carried out already, and the LLM's wording would store it a second time.
     if not message or is_command(turn.text) or count_tokens(message) > prompts.MOST_MATERIAL_TOKENS:

@@ -14,6 +14,7 @@ _REASON = "A message asked to forget it."
 
 
 def forget_as_asked(ledger: Ledger, event: Record, targets: Sequence[str]) -> None:
+    """Forget the earlier memories that a message asks to have forgotten."""
     owner = ledger.lock(event.owner)
     meant = {memory.number for target in targets for memory in _matching(ledger, owner, event, target)}
     if event.captured:

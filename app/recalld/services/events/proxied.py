@@ -44,6 +44,8 @@ class ChatTurn(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Chat:
+    """A conversation that was sent through the proxy."""
+
     user_id: str
     space_ids: Sequence[str]
     session_id: str | None
@@ -58,7 +60,7 @@ class Chat:
 
 
 def recall(runtime: Runtime, caller: Caller, chat: Chat) -> Context:
-    """The context block, without the turns that are in the prompt already."""
+    """Build the context block, without the turns that are in the prompt already."""
     chat = _without_answers(chat)
     request = ContextRequest(
         user_id=chat.user_id,

@@ -41,7 +41,7 @@ class EventWrite:
 
     @property
     def likely_new(self) -> list[Record]:
-        """A longer list with external ids may be a whole chat that is sent again."""
+        """Return the events that are probably new. A longer list with external ids may be a resent chat."""
         is_short = len(self._prepared) <= _ONE_EXCHANGE
         return [event for event, _ in self._prepared if is_short or not event.external_id]
 
@@ -65,6 +65,7 @@ class EventWrite:
 
 
 def store(runtime: Runtime, caller: Caller, request: NewEvents) -> Events:
+    """Store messages as events, and queue them to be read."""
     work = EventWrite(caller, request)
     return transact(runtime, work, expected=work.likely_new)
 
@@ -77,11 +78,13 @@ def set_aside(ledger: Ledger, events: Sequence[Record]) -> None:
 
 
 def get(runtime: Runtime, caller: Caller, event_id: str) -> Event:
+    """Return one event."""
     with runtime.database.read() as conn:
         return show_event(*find_record(conn, caller, event_id, "event"))
 
 
 def page(runtime: Runtime, caller: Caller, listing: EventListing) -> Page[Event]:
+    """List one page of an owner's events."""
     after, newest_first = read_cursor(listing.cursor, float, int), listing.order == "newest"
     with runtime.database.read() as conn:
         if not (owner := find_owner(conn, caller, listing.owner)):
@@ -101,6 +104,7 @@ def page(runtime: Runtime, caller: Caller, listing: EventListing) -> Page[Event]
 
 
 def queue_reading(conn: Connection, owner: int, numbers: Sequence[int], capture: bool, now: float) -> None:
+    """Queue the jobs that read these events and, if asked, capture their facts."""
     for start in range(0, len(numbers), _EVENTS_PER_JOB):
         jobs.add(conn, owner, JOB, {"numbers": numbers[start : start + _EVENTS_PER_JOB], "capture": capture}, now)
 

@@ -24,6 +24,7 @@ _SAME_WRITE_SECONDS = 5
 
 
 def queue(conn: Connection, owner: int, memories: Sequence[int], now: float) -> None:
+    """Queue the jobs that record where these memories' words came from."""
     for start in range(0, len(memories), _MEMORIES_PER_JOB):
         jobs.add(conn, owner, _JOB, {"numbers": memories[start : start + _MEMORIES_PER_JOB]}, now)
 

@@ -5,6 +5,7 @@ from recalld.schemas.events import Event
 
 
 def show_event(owner: Owner, event: Record) -> Event:
+    """Convert a stored event to its API form."""
     return Event(
         id=event.id,
         user_id=owner.user_id,

@@ -16,6 +16,8 @@ from recalld.understanding import topic_keywords
 
 
 class Correction(NamedTuple):
+    """The text that a caller gave in place of a wrong result."""
+
     id: str
     """For the new memory."""
     text: str

@@ -38,6 +38,7 @@ class _Giver:
 
 
 def give(runtime: Runtime, caller: Caller, request: Feedback) -> Rated:
+    """Apply a rating or a correction to a record."""
     if caller.read_only:
         raise Forbidden("This key is read-only, so it cannot give feedback.")
     asked = query_ids.unseal(runtime, caller, request.query_id) if request.query_id else None

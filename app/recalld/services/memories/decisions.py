@@ -38,6 +38,8 @@ def retract_events(ledger: Ledger, owner: int, events: Collection[int]) -> None:
 
 
 def settle(runtime: Runtime, caller: Caller, memory_id: str, settlement: Settlement) -> Memory:
+    """Settle a dispute in this memory's favour, or keep both sides."""
+
     def act(ledger: Ledger, memory: Record) -> None:
         rivals, now = _rivals_to_settle(ledger, memory, settlement.rival_ids), ledger.now
         if settlement.keep_both:
@@ -56,6 +58,8 @@ def settle(runtime: Runtime, caller: Caller, memory_id: str, settlement: Settlem
 
 
 def forget(runtime: Runtime, caller: Caller, memory_id: str) -> Memory:
+    """End a memory now, keeping it in the history."""
+
     def act(ledger: Ledger, memory: Record) -> None:
         if not memory.can_be_forgotten(ledger.now):
             return
@@ -74,6 +78,8 @@ def forget(runtime: Runtime, caller: Caller, memory_id: str) -> Memory:
 
 
 def undo(runtime: Runtime, caller: Caller, memory_id: str) -> Memory:
+    """Make a superseded memory current again."""
+
     def act(ledger: Ledger, memory: Record) -> None:
         if memory.superseded_at is None:
             raise Conflict("This memory is not superseded, so there is nothing to undo.")

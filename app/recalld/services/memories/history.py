@@ -16,6 +16,7 @@ from recalld.text.terms import is_identical
 
 
 def history(runtime: Runtime, caller: Caller, memory_id: str) -> History:
+    """Return the changes to a memory and its other versions, and the periods in which each held."""
     with runtime.database.read() as conn:
         owner, memory = find_record(conn, caller, memory_id, "memory")
         line = _line(conn, memory)

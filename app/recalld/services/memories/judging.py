@@ -22,6 +22,8 @@ _NEAR = 3
 
 
 class Finding(NamedTuple):
+    """How a memory bears on one rival, and why."""
+
     rival: Record
     relation: Bearing
     reason: str

@@ -50,6 +50,8 @@ class Inheritance(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Draft:
+    """A memory that is about to be written, with its links and source."""
+
     record: Record
     """With its `owner` set, and the same `id` in every attempt."""
     named: frozenset[str] = frozenset()

@@ -26,7 +26,7 @@ _COMPARED = {"text", "namespace", "key", "metadata", "session_id", "occurred_at"
 
 
 def store(runtime: Runtime, caller: Caller, requests: Sequence[NewMemory]) -> list[tuple[Memory, bool]]:
-    """All or nothing. Each memory comes with whether it is new, and not a repeat."""
+    """Store all the memories or none. Return each with whether it is new, and not a repeat."""
     now = time.time()
     prepared = [_record(caller, request, now) for request in requests]
     names = sorted({request.owner for request in requests}, key=lambda name: (name.kind, name.name))
@@ -51,12 +51,14 @@ def store(runtime: Runtime, caller: Caller, requests: Sequence[NewMemory]) -> li
 
 
 def get(runtime: Runtime, caller: Caller, memory_id: str) -> Memory:
+    """Return one memory."""
     with runtime.database.read() as conn:
         owner, memory = find_record(conn, caller, memory_id, "memory")
         return show_memories(conn, runtime.settings, owner, [memory], time.time())[0]
 
 
 def page(runtime: Runtime, caller: Caller, listing: MemoryListing) -> Page[Memory]:
+    """List one page of an owner's memories."""
     now, after = time.time(), read_cursor(listing.cursor, float, int)
     statuses = None if listing.status == "all" else [listing.status] if listing.status else listings.CURRENT
     filters = listing.model_dump(include={"namespace", "session_id", "key", "pinned", "disputed"})
@@ -79,6 +81,7 @@ def page(runtime: Runtime, caller: Caller, listing: MemoryListing) -> Page[Memor
 
 
 def edit(runtime: Runtime, caller: Caller, memory_id: str, request: MemoryEdit) -> Memory:
+    """Change the given fields and links of a memory."""
     given, kinds = stored_fields(request.model_dump(exclude_unset=True, exclude={"links"}))
 
     def work(ledger: Ledger) -> Memory:

@@ -11,7 +11,7 @@ _ESSENTIAL_CANDIDATES = 60
 
 
 def scope_of(owner: Owner, now: float, namespace: str | None = None) -> Scope:
-    """What happened once says nothing about how things are."""
+    """Return the scope of current memories, without happenings: those say nothing about how things are."""
     return Scope(owner, now, namespace, without_types=("happening",))
 
 

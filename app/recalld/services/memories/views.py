@@ -16,6 +16,7 @@ from recalld.store.listings import CURRENT
 def show_memories(
     conn: Connection, settings: Settings, owner: Owner, memories: Sequence[Record], now: float
 ) -> list[Memory]:
+    """Convert stored memories to their API form, with their links and disputes."""
     connected: defaultdict[int, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for each in connections.of(conn, owner.number, [memory.number for memory in memories]):
         if each.sort != "dispute" or not has_ended(each.ends_at, now):

@@ -38,6 +38,8 @@ _QUESTIONS_AT_ONCE = 64
 
 
 class Importer:
+    """Writes one owner's part of an import."""
+
     def __init__(self, runtime: Runtime, caller: Caller, batch: ImportBatch, spool: Spool) -> None:
         self._runtime, self._tenant, self._spool = runtime, caller.tenant, spool
         self.batch, self.name = batch, batch.name
@@ -97,7 +99,7 @@ class Importer:
                 yield partial(self._add_rows, owner, kind, rows[start : start + _ROWS_AT_ONCE])
 
     def publish(self, ledger: Ledger, built: Owner | None) -> Owner:
-        """An owner that was built unseen takes its name, unless a write has created that meanwhile."""
+        """Give an owner that was built unseen its name or, if that name exists by now, write into that owner."""
         conn = ledger.conn
         if built and not find_owner(conn, self._service, self.name):
             transfer.hand_over(conn, built.number, self._tenant, self.name.name)

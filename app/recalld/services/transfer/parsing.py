@@ -38,6 +38,8 @@ _PAGE = 64
 
 
 class Numbered(NamedTuple):
+    """The fields of one line of a file, with its line number."""
+
     line: int
     fields: Fields
 
@@ -67,6 +69,8 @@ class ImportBatch:
 
 
 class ParsedFile(NamedTuple):
+    """A checked import file, as one batch for each owner."""
+
     batches: list[ImportBatch]
     redacted: list[str]
     """The kinds of secret that were taken out."""
@@ -74,6 +78,7 @@ class ParsedFile(NamedTuple):
 
 
 def parse_file(caller: Caller, request: Importing, file: IO[bytes], spool: Spool) -> ParsedFile:
+    """Check every line of an import file, and group the lines by owner."""
     reader = _Reader(caller, request, spool)
     for number, value in numbered_objects(file):
         try:

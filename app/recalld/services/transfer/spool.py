@@ -13,6 +13,7 @@ from recalld.errors import StorageFull
 
 @contextmanager
 def disk_errors() -> Iterator[None]:
+    """Turn a failure of the disk into `StorageFull`."""
     try:
         yield
     except OSError as error:
@@ -22,6 +23,8 @@ def disk_errors() -> Iterator[None]:
 
 
 class Spool:
+    """A temporary file that holds an import's values outside memory."""
+
     def __init__(self, folder: Path) -> None:
         with disk_errors():
             self._file = TemporaryFile(dir=folder)  # noqa: SIM115 - see `close`

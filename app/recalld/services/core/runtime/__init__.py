@@ -34,6 +34,8 @@ MODEL_STATE = "embedding_model"
 
 @dataclass(frozen=True, kw_only=True)
 class Runtime:
+    """What the requests and jobs of one process share: settings, database, models and pools."""
+
     settings: Settings
     database: Database
     embedder: Embedder
@@ -60,7 +62,7 @@ class Runtime:
 
 @contextmanager
 def open_store(settings: Settings) -> Iterator[Database]:
-    """The database, created if need be and in this release's format."""
+    """Open the database, creating it if need be, and migrate it to this release's format."""
     with ExitStack() as stack:
         try:
             settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -73,6 +75,7 @@ def open_store(settings: Settings) -> Iterator[Database]:
 
 
 def ensure_admin_key(settings: Settings, database: Database) -> str:
+    """Return the admin key, creating it on the first start."""
     with database.alone("migration"):
         return find_admin_key(settings) or make_admin_key(settings)
 

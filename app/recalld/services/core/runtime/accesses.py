@@ -6,12 +6,16 @@ from typing import NamedTuple
 
 
 class Gathered(NamedTuple):
+    """One owner's access times and counts that are not yet stored."""
+
     times: dict[int, float]
     """The last access of each record."""
     counts: Counter[str]
 
 
 class Accesses:
+    """Gathers access times and counts in memory, so that a read need not write."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._by_owner: defaultdict[int, Gathered] = defaultdict(lambda: Gathered({}, Counter()))

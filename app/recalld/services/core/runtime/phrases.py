@@ -6,6 +6,8 @@ from recalld.inference.embedding import Embedder, Vectors
 
 
 class Phrases:
+    """A cache of the vectors of fixed phrases."""
+
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
         self._kept: dict[str, Vectors] = {}

@@ -23,11 +23,13 @@ _LONGEST_WAIT_SECONDS = 2.0
 
 
 def search_pool(text: str | bytes, *, thorough: bool = False) -> PoolName:
-    """The `query` pool is for searches that take milliseconds."""
+    """Choose the pool for a search. The `query` pool is for those that take milliseconds."""
     return "long query" if thorough or len(text) > _QUICK_CHARACTERS else "query"
 
 
 class Pools:
+    """The thread pools, one for each kind of work."""
+
     def __init__(self, queue_limit: int, *, local_database: bool) -> None:
         self._local_database = local_database
         threads = dict(_THREADS)
@@ -66,7 +68,7 @@ class Pools:
                 return
 
     def paced(self, steps: Iterable[T], share: float = USUAL_SHARE) -> Iterator[T]:
-        """The same steps, at full speed while the service is idle and within `share` of the time while it is busy."""
+        """Yield the steps, at full speed while the service is idle and within `share` of the time while it is busy."""
         started = time.monotonic()
         for step in steps:
             yield step

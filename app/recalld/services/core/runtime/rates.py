@@ -7,6 +7,8 @@ from recalld.errors import TooManyRequests
 
 
 class RateLimiter:
+    """Limits how many requests each key may send in a second."""
+
     def __init__(self, per_second: int) -> None:
         self._per_second = per_second
         self._second = 0

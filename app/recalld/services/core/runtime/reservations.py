@@ -14,6 +14,8 @@ _Key = tuple[str, str, str]
 
 
 class Reservations:
+    """Locks that let one thread of this process at a time reserve an owner."""
+
     def __init__(self) -> None:
         self._guard = threading.Lock()
         self._locks: WeakValueDictionary[_Key, threading.Lock] = WeakValueDictionary()
