@@ -131,10 +131,9 @@ def sample_export(admin: Client) -> list[Any]:
 def import_and_use(admin: Client, tenants: Iterator[int], lines: Any) -> None:
     """What an import accepts must also be safe to read, search and export."""
     client = Client(admin.port, admin.post("/v1/keys", {"tenant": f"fuzz-{next(tenants)}"})["key"])
+    content = "\n".join(map(json.dumps, lines if isinstance(lines, list) else [lines])).encode()
     try:
-        client.send(
-            "POST", "/v1/import", "\n".join(map(json.dumps, lines if isinstance(lines, list) else [lines])).encode()
-        )
+        client.send("POST", "/v1/import", content, from_tenant="default")
         client.post("/v1/context", {"user_id": "u", "text": "Where do I live?"})
         client.post("/v1/consolidations", {"user_id": "u"})
         for memory in client.get("/v1/memories", user_id="u", status="all")["items"]:
