@@ -6,6 +6,7 @@ import textwrap
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from alembic.operations import Operations
 
 from recalld.errors import StartupError
 from recalld.services.core.runtime import open_store
@@ -51,10 +52,14 @@ def test_the_migrations_build_the_declared_tables(service):
         assert compare_metadata(context, whole_schema()) == []
 
 
+def exported(api):
+    return api.http.get("/v1/export", params={"all": True}).text
+
+
 def assert_holds_the_stored_sample(api, name):
     """Every line of the sample's export is there. A later release may add fields and lines."""
     _header, *before = map(json.loads, (FOLDER / f"{name}.jsonl").read_text().splitlines())
-    after = [json.loads(line) for line in api.http.get("/v1/export", params={"all": True}).text.splitlines()]
+    after = [json.loads(line) for line in exported(api).splitlines()]
     assert [line for line in before if not any(line.items() <= each.items() for each in after)] == []
     assert api.found("Where do I live?", as_of="2022-01-01") == ["I live in Oslo."]
     assert "14 days" in api.found("How long do refunds last?", space_ids=["shop"])[0]
@@ -72,6 +77,50 @@ def test_an_export_from_sqlite_of_each_format_imports_whole(api, name):
         api.http.post("/v1/import", params={"from_tenant": "default"}, content=(FOLDER / f"{name}.jsonl").read_bytes())
     )
     assert_holds_the_stored_sample(api, name)
+
+
+def test_a_captured_memory_of_format_0001_is_erased_with_its_sentence(start_service, tmp_path, only_sqlite):
+    (tmp_path / "recalld.db").write_bytes(lzma.decompress((FOLDER / "0001.db.xz").read_bytes()))
+    api = start_service(data_dir=tmp_path).admin
+    api.finish_jobs()
+    (memory,) = [each for each in api.memories() if "observatory" in each["text"]]
+    api.delete(f"/v1/memories/{memory['id']}")
+    assert "observatory" not in exported(api)
+    assert "My sister is called Maya." in [each["text"] for each in api.every("/v1/events", user_id="u")]
+
+
+def return_to_format_0001(settings):
+    """The stored sample is SQLite's, and has no memory that quotes an earlier turn."""
+    with open_store(settings) as database, database.migrating() as conn:
+        op = Operations(MigrationContext.configure(conn))
+        for table in ("quotes", "tombstones", "erasures"):
+            op.drop_table(table)
+        op.drop_index("ix_assertions_owner_memory_at")
+        for table, column in (("assertions", "words"), ("assertions", "retracted_at"), ("lessons", "as_of")):
+            op.drop_column(table, column)
+        with op.batch_alter_table("documents") as batch:
+            batch.drop_constraint("uq_documents_owner_name_key", type_="unique")
+            batch.drop_column("name_key")
+            batch.create_unique_constraint("uq_documents_owner_name", ["owner", "name"])
+        op.execute("UPDATE alembic_version SET version_num = '0001'")
+
+
+@pytest.mark.parametrize("erased", ["memory", "question"])
+def test_a_memory_of_format_0001_is_traced_to_the_question_that_it_quotes(new_settings, erased):
+    settings = new_settings()
+    with running(settings) as service:
+        api, asked = service.admin, {"role": "assistant", "content": "Welcome back. Are you allergic to Velmarin?"}
+        question, _ = api.say(asked, "yes", session_id="s")
+        api.finish_jobs()
+    return_to_format_0001(settings)
+    with running(settings) as service:
+        api = service.admin
+        api.finish_jobs()
+        (memory,) = api.memories()
+        assert "Velmarin" in memory["text"]
+        api.delete(f"/v1/memories/{memory['id']}" if erased == "memory" else f"/v1/events/{question['id']}")
+        assert "Velmarin" not in exported(api)
+        assert ("Welcome back." in exported(api)) == (erased == "memory")
 
 
 def test_a_migration_keeps_a_filled_database_whole_and_removes_its_backup(filled, tmp_path):
