@@ -45,6 +45,7 @@ class Victim:
         given = {each["name"]: each for each in operation.get("parameters", []) if each["in"] == "query"}
         parameters = {name: "s" for name, each in given.items() if each.get("required")}
         parameters |= {"user_id": "ann"} if "user_id" in given else {}
+        parameters |= {"from_tenant": self.api.tenant} if "from_tenant" in given else {}
         url = path.format(id=self.ids[path.split("/")[2]]) if "{" in path else path
         return client.http.request(method, url, params=parameters, **self._body(operation), **options)
 
