@@ -1,6 +1,7 @@
 """Connections that wait for their client are closed, and those that make progress are not."""
 
 import json
+import os
 import socket
 import time
 from contextlib import ExitStack, suppress
@@ -52,6 +53,9 @@ def test_headers_that_trickle_are_cut_off_by_workers_too(environment, tmp_path, 
             connection.sendall(b"x")
             time.sleep(0.5)
 
+    # A worker is a new interpreter, which runs no prelude.
+    (tmp_path / "sitecustomize.py").write_text(SHORT_LIMITS)
+    environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(tmp_path), environment.get("PYTHONPATH")]))
     with serving(environment, tmp_path / "log", "--workers", "2") as (_, client), pytest.raises(ConnectionError):
         trickle(connect(client, POST + b"X-Long: "))
 
@@ -87,9 +91,11 @@ def test_more_idle_connections_than_descriptors_stop_nothing_and_log_one_line(en
         "from recalld.commands import _http\n_http.HEADER_SECONDS = 600"
     )
     with serving(environment, tmp_path / "log", prelude=prelude) as (_, client):
-        for _ in range(300):
-            connect(client)
-        assert b"200 OK" in connect(client, HEALTH).recv(4096)
+        # Each burst fills the backlog of 16. One more connection would wait a second for the kernel to try again.
+        for _ in range(20):
+            for _ in range(15):
+                connect(client)
+            assert b"200 OK" in connect(client, HEALTH).recv(4096)
         assert is_up(client)
         assert client.post("/v1/memories", json={"user_id": "u", "text": "I keep bees."}).status_code == 201
     log = (tmp_path / "log").read_text()

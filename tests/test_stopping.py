@@ -20,8 +20,8 @@ ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT 1 FROM n) SELECT co
 WAITING_WRITES = """
 import sys, time
 from recalld import shutdown
-from recalld.services.chat import events
-shutdown.FINISH_SECONDS, shutdown.CANCEL_SECONDS, shutdown.EXIT_SECONDS = 1, 6, 9
+from recalld.services.events import service as events
+shutdown.FINISH_SECONDS, shutdown.CANCEL_SECONDS, shutdown.EXIT_SECONDS = 1, 4, 6
 store = events.store
 
 def waiting(runtime, caller, request):
