@@ -39,7 +39,7 @@ def read_message(turn: Turn) -> Reading:
                 facts.popitem()
             else:
                 requests.append(request)
-        elif found.chance >= _FACT_THRESHOLD and len(facts) < MOST_FACTS:
+        elif _is_worth_keeping(found) and len(facts) < MOST_FACTS:
             texts = {MESSAGE: words} | {at: each.text for at, each in enumerate(earlier)}
             about = [texts[each.source][slice(*each.span)] for each in found.references]
             fact = as_fact(turn, words[slice(*found.span)], found, about)
@@ -71,6 +71,12 @@ def as_fact(turn: Turn, words: str, found: FoundFact, about: Sequence[str] = ())
 def dated(text: str, turn: Turn) -> str:
     """Return the text with dates in place of "tomorrow" and the like, unless it is part of a story."""
     return text if turn.narrative else with_absolute_dates(text, turn.time)
+
+
+def _is_worth_keeping(found: FoundFact) -> bool:
+    """A single word tells something only beside the question that it answers."""
+    stands = bool(found.references) or len(found.claim.text.split()) > 1 or found.chance == 1
+    return stands and found.chance >= _FACT_THRESHOLD
 
 
 def _found(words: str, earlier: Sequence[EarlierTurn]) -> list[FoundFact | FoundRequest]:

@@ -16,6 +16,7 @@ _REASON = "A message asked to forget it."
 
 
 def forget_as_asked(ledger: Ledger, event: Record, requests: Sequence[ForgetRequest], last_turn: Record | None) -> None:
+    """Forget the earlier memories that a message asks to have forgotten."""
     owner = ledger.lock(event.owner)
     meant = {memory.number for request in requests for memory in _matching(ledger, owner, event, request, last_turn)}
     ledger.cache.require_all()

@@ -21,6 +21,8 @@ _RIVALS = 12
 
 
 class Finding(NamedTuple):
+    """How a memory bears on one rival, and why."""
+
     rival: Record
     relation: Bearing
     reason: str

@@ -16,6 +16,8 @@ from recalld.understanding.reader.network import Logits, sigmoid, softmax
 
 # Set on the development lives. A missed fact costs more than a needless one, and a missed allergy far more.
 OUTSIDE_PENALTY = 0.5
+CUT_PENALTY = 2.0
+"""For ending a fact before a word, since half a fact can say the opposite of the whole."""
 SAFETY_THRESHOLD = 0.3
 _POINTED_THRESHOLD, _LEAST_POINTED = 0.4, 0.1
 _MOST_REFERENCES = 2
@@ -137,7 +139,9 @@ class Decoder:
     def _runs(self, head: str, within: range, outside_penalty: float = 0) -> list[tuple[int, range]]:
         scores = self._by_start[within, COLUMNS[head]].copy()
         scores[:, 0] -= outside_penalty
-        return [(tag, range(within.start + start, within.start + end)) for tag, start, end in best_runs(scores)]
+        is_cut = [head == "span" and self._text(range(at, at + 1))[:1].isalnum() for at in within]
+        runs = best_runs(scores, [CUT_PENALTY * each for each in is_cut])
+        return [(tag, range(within.start + start, within.start + end)) for tag, start, end in runs]
 
     def _marked(self, role: str, within: range) -> list[range]:
         return self._stretches(within, self._by_word[:, COLUMNS["role"].start + labels.ROLES.index(role)] > 0)
@@ -160,19 +164,22 @@ class Decoder:
         return " ".join(self._texts[self._words[run[0]].source][slice(*self._span(run))].split())
 
 
-def best_runs(scores: Logits) -> list[tuple[int, int, int]]:
+def best_runs(scores: Logits, cut_penalties: Sequence[float]) -> list[tuple[int, int, int]]:
     """Return the tag, start and end of each run on the best path (Viterbi).
 
-    Tag 0 is outside, an odd tag starts a run, and the even tag after it can only go on with that run.
+    Tag 0 is outside, an odd tag starts a run, and the even tag after it can only go on with that run. Going from a
+    run to outside costs that position's penalty.
     """
     if not scores.argmax(axis=1).any():
         return []
     best = [0.0] + [-np.inf] * (scores.shape[1] - 1)
     steps = []
-    for row in scores.tolist():
+    for row, penalty in zip(scores.tolist(), cut_penalties, strict=True):
         leading = max(range(len(best)), key=best.__getitem__)
         before = [leading if tag % 2 or not tag else tag - (best[tag - 1] > best[tag]) for tag in range(len(best))]
+        before[0] = leading if best[leading] - penalty > best[0] else 0
         best = [best[previous] + score for previous, score in zip(before, row, strict=True)]
+        best[0] -= penalty if before[0] else 0
         steps.append(before)
     runs, tag, end = [], int(np.argmax(best)), len(steps)
     for at in reversed(range(len(steps))):
