@@ -8,7 +8,7 @@ from recalld.understanding.rivals import RIVALS_FILE
 from training.reader import data, export, fitting, rivals
 
 LIVES = "training/lives, without the held_out batches and each sixteenth life"
-WRITTEN = "training/reader/sentences.tsv, and the fitting and development pairs in bench/labelled"
+WRITTEN = "training/reader/sentences.tsv and pairs/, and the fitting and development pairs in bench/labelled"
 PUBLIC = "training/public: labels for the fit halves of LongMemEval and Memora"
 
 

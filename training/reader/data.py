@@ -73,14 +73,18 @@ def written_pairs() -> Iterator[Pair]:
     held_out = {
         (row["earlier"], row["later"])
         for name in ("held_out", "casual_held_out", "unseen")
-        for row in rows(f"pairs_{name}")
+        for row in rows(LABELLED / f"pairs_{name}.tsv")
     }
     for name in ("fitting", "development", "casual_development"):
-        for row in rows(f"pairs_{name}"):
+        for row in rows(LABELLED / f"pairs_{name}.tsv"):
             if (row["earlier"], row["later"]) not in held_out:
                 yield Pair(row["earlier"], row["later"], _WRITTEN_RELATIONS[row["label"]])
+    for path in sorted((FOLDER / "reader" / "pairs").glob("*.tsv")):
+        for row in rows(path):
+            if (row["earlier"], row["later"]) not in held_out:
+                yield Pair(row["earlier"], row["later"], (row["label"],))
 
 
-def rows(name: str) -> list[dict[str, str]]:
-    with ((LABELLED if name.startswith("pairs") else FOLDER / "reader") / f"{name}.tsv").open(encoding="utf-8") as file:
+def rows(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8") as file:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))

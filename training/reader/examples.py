@@ -1,6 +1,5 @@
 """Makes one epoch's examples from the lives, each time with other noise and other additions."""
 
-from recalld.domain.facts import EarlierTurn
 import random
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,6 +8,7 @@ from functools import cache
 import numpy as np
 from tokenizers import Tokenizer
 
+from recalld.domain.facts import EarlierTurn
 from recalld.inference.embedding import DEFAULT_MODEL, load_embedder
 from recalld.text.terms import terms
 from recalld.understanding.reader import inputs, labels
@@ -16,6 +16,7 @@ from recalld.understanding.reader.inputs import MESSAGE, Window
 from training.marks import Fact, Life, Message, Span
 from training.reader import data
 from training.reader.data import Pair
+from training.reader.swaps import swapped_pairs
 
 IGNORED = -100
 ADDITIONS_PER_FACT = 1.2
@@ -62,9 +63,9 @@ def message_examples(tokenizer: Tokenizer, lives: Sequence[Life], rng: random.Ra
             if message.role != "assistant":
                 yield from _of_message(tokenizer, life, position, rng)
         for fact in life.facts.values():
-            if not fact.references and "remember" not in fact.flags and rng.random() < 0.1:
+            if not fact.references and "remember" not in fact.flags and rng.random() < 0.2:
                 yield from _as_tidy_sentence(tokenizer, life, fact)
-    for row in data.rows("sentences"):
+    for row in data.rows(data.FOLDER / "reader" / "sentences.tsv"):
         text = _with_noise(row["text"], rng)
         for window in inputs.message_windows(tokenizer, text + rng.choice(["", "."])):
             example = _untagged(row["text"], window)
@@ -74,7 +75,11 @@ def message_examples(tokenizer: Tokenizer, lives: Sequence[Life], rng: random.Ra
 
 
 def pair_examples(tokenizer: Tokenizer, lives: Sequence[Life], rng: random.Random) -> Iterator[Example]:
-    pairs = [*data.written_pairs(), *(pair for life in lives for pair in _pairs_of(life, rng))]
+    pairs = [
+        *data.written_pairs(),
+        *swapped_pairs(lives, rng),
+        *(pair for life in lives for pair in _pairs_of(life, rng)),
+    ]
     for pair in pairs:
         sides = (_as_typed(text, rng) for text in pair[:2])
         yield Example(pair, inputs.pair_ids(tokenizer, *sides), pair.relations)

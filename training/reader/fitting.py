@@ -22,10 +22,10 @@ ENCODER_RATE, HEAD_RATE = 1.3e-4, 8e-4
 WARM_UP = 0.04
 BATCH_TOKENS = 800
 # An example whose loss was under this in its last epoch is often skipped, which leaves the time to the hard ones.
-EASY_LOSS = {"pair": 0.15, "message": 0.8}
+EASY_LOSS = {"pair": 0.15, "message": 1.2}
 LEAST_KEPT = 0.22
-_WEIGHTS = {"span": 2.5, "value": 0.7, "entity": 0.6, "role": 1.0, "type": 0.6, "flags": 2.0, "forget": 0.7}
-_WEIGHTS |= {"attribute": 0.4, "entity_type": 0.2}
+_WEIGHTS = {"span": 2.5, "value": 0.9, "entity": 0.6, "role": 3.0, "type": 0.8, "flags": 2.0, "forget": 0.7}
+_WEIGHTS |= {"attribute": 0.6, "entity_type": 0.2}
 _PAIR_WEIGHT = 1.5
 
 

@@ -12,6 +12,7 @@ from sqlalchemy import (
     Select,
     and_,
     bindparam,
+    case,
     exists,
     literal_column,
     not_,
@@ -24,7 +25,7 @@ from sqlalchemy import (
 from recalld.domain.records import Record
 from recalld.domain.results import Link, LinkKind
 from recalld.store import records as stored
-from recalld.store.sql import among
+from recalld.store.sql import Earliest, among
 from recalld.store.tables.feedback import lessons, votes
 from recalld.store.tables.records import records
 from recalld.store.tables.truth import assertions, rulings, spans
@@ -60,6 +61,11 @@ _FOUND = stored.OWNED.where(among(records.c.number, "numbers")).add_columns(
 )
 
 
+# A trip that is over was not wrong, but the words of an instruction whose time is up must not be shown again.
+_LIMIT = case((records.c.type == literal_column("'instruction'"), records.c.lapses_at))
+_LINKED: dict[str, ColumnElement[Any]] = {"expires_at": Earliest(records.c.expires_at, _LIMIT)}
+
+
 def _links(
     kind: LinkKind,
     own: Column[Any],
@@ -69,7 +75,9 @@ def _links(
 ) -> Select[*tuple[Any, ...]]:
     span = (spans.c.start, spans.c.end) if own.table is spans else (literal_column("0"), literal_column("0"))
     return (
-        select(own, literal_column(f"'{kind}'"), *span, *(records.c[name] for name in Link._fields[4:]))
+        select(
+            own, literal_column(f"'{kind}'"), *span, *(_LINKED.get(name, records.c[name]) for name in Link._fields[4:])
+        )
         .join_from(
             own.table if through is None else through,
             records,

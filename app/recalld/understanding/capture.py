@@ -1,13 +1,14 @@
 """Reads a message into the facts that are worth keeping and its requests to forget."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from recalld.domain.facts import EarlierTurn, Fact, ForgetRequest, Reading, Turn
 from recalld.text.dates import find_periods, with_absolute_dates
 from recalld.text.secrets import redact
+from recalld.understanding import commands
 from recalld.understanding.markup import without_markup
 from recalld.understanding.reader import decoders
 from recalld.understanding.reader.decoding import FoundFact, FoundRequest
@@ -21,9 +22,10 @@ _FACT_THRESHOLD = 0.45
 # Set by hand, high because a mistake retires every memory.
 _FORGET_ALL_THRESHOLD = 0.8
 _WITHHELD = re.compile(r"█|\[redacted ")
-# The documented commands. They only say when a message is read at once, and that "remember that" keeps anything.
-_MAY_COMMAND = re.compile(r"remember|forget|in mind|memori[sz]e|a note|future reference", re.IGNORECASE)
-_REMEMBER = re.compile(r"\s*(?:please,? )?(?:remember|keep in mind|don['’]?t forget)(?: that |(?: this)?: *)", re.I)
+# A request that is less sure may be a remark on a fact, such as "my number is blocked".
+_REQUEST_THRESHOLD = 0.7
+_SUREST = 0.99
+_UNDATED_LIMIT = timedelta(days=1)
 
 
 def read_message(turn: Turn) -> Reading:
@@ -51,7 +53,7 @@ def read_message(turn: Turn) -> Reading:
 
 def is_command(text: str) -> bool:
     """Whether a message asks for something to be remembered or forgotten, in a wording that is obeyed at once."""
-    return bool(_MAY_COMMAND.search(text)) and any(
+    return commands.may_command(text) and any(
         isinstance(found, FoundRequest) or "remember" in found.flags for found in _found(without_markup(text), ())
     )
 
@@ -62,9 +64,9 @@ def as_fact(turn: Turn, words: str, found: FoundFact, about: Sequence[str] = ())
         text=as_memory(dated(words, turn), about, turn.speaker),
         span=found.span,
         type=found.claim.type,
-        confidence=round(found.chance, 2),
+        confidence=1 if found.chance == 1 else min(round(found.chance, 2), _SUREST),
         lapses_at=None if turn.narrative else _lapse(words, found, turn.time),
-        confirmed="remember" in found.flags,
+        confirmed="remember" in found.flags or bool(about and commands.is_yes(words)),
     )
 
 
@@ -81,19 +83,9 @@ def _is_worth_keeping(found: FoundFact) -> bool:
 
 def _found(words: str, earlier: Sequence[EarlierTurn]) -> list[FoundFact | FoundRequest]:
     found = [each for decoder in decoders(words, earlier) for each in decoder.found()]
-    if (command := _REMEMBER.match(words)) and not words.rstrip().endswith("?"):
-        found = found or list(_whole(words, command.end()))
-        return [
-            each._replace(chance=1, flags=each.flags | {"remember"}) if isinstance(each, FoundFact) else each
-            for each in found
-        ]
-    return found
-
-
-def _whole(words: str, start: int) -> Iterator[FoundFact]:
-    for decoder in decoders(words[start:].rstrip()):
-        for fact in decoder.whole():
-            yield fact._replace(span=(start + fact.span[0], start + fact.span[1]), references=[])
+    return commands.obeyed(
+        words, [each for each in found if isinstance(each, FoundFact) or each.chance >= _REQUEST_THRESHOLD]
+    )
 
 
 def _request(found: FoundRequest, words: str, speaker: str | None) -> ForgetRequest:
@@ -112,4 +104,5 @@ def _lapse(words: str, found: FoundFact, now: datetime) -> datetime | None:
         return None
     periods = find_periods(found.until, now) or find_periods(words, now)
     end = max((period.end for period in periods), default=now)
-    return end if end > now else None
+    # "For the next ten minutes" names no day, and must not stand for good.
+    return end if end > now else now + _UNDATED_LIMIT if claim.type == "instruction" else None

@@ -8,12 +8,15 @@ from recalld.domain.records import Record
 from recalld.text.dates import find_periods, with_absolute_dates
 from recalld.text.terms import is_identical, terms
 from recalld.understanding import repeats
+from recalld.understanding.commands import is_yes
 from recalld.understanding.memories import LONGEST_READ, read_memory, speaker_of
+from recalld.understanding.questions.asking import is_negated
 from recalld.understanding.reader import relate
+from recalld.understanding.reader.wording import parts_of
 
 # The chances of a change from which a memory is replaced, disputed or followed. Set on the development lives, each in
 # one crowded store, for at most 1% of true facts retired and 5% disputed.
-REPLACE_THRESHOLD, DISPUTE_THRESHOLD, FOLLOW_THRESHOLD = 0.7, 0.45, 0.3
+REPLACE_THRESHOLD, DISPUTE_THRESHOLD, FOLLOW_THRESHOLD = 0.8, 0.35, 0.12
 # Set by hand: an allergy that is wrongly retired can do harm, and one in dispute is still pinned.
 _REPLACE_SAFETY_THRESHOLD = 0.9
 _SAME_THRESHOLD = 0.5
@@ -68,12 +71,22 @@ def _outcome(old: Record, new: Record, chances: dict[str, float]) -> Comparison:
 
 def _is_repeat(old: Record, new: Record) -> bool:
     earlier, later = _words(old), _words(new)
+    if _confirms(old, new):
+        return True
     if _are_two_speakers_own(old, new) or not repeats.may_repeat(earlier, later):
         return False
     if is_identical(earlier.casefold(), later.casefold()):
         return True
     claims = (*_claims(old), *_claims(new))
     return repeats.have_same_values(earlier, later, claims) and relate(earlier, later)["same"] >= _SAME_THRESHOLD
+
+
+def _confirms(old: Record, new: Record) -> bool:
+    """Whether the new memory is a bare yes to a question that says the old one and no more."""
+    words, question = parts_of(new.text, speaker_of(new))
+    if not (is_yes(words) and speaker_of(old) == speaker_of(new)) or is_negated(question) != is_negated(old.text):
+        return False
+    return {term for term in terms(question) if not is_yes(term)} == set(terms(_words(old)))
 
 
 def _is_another_happening(old: Record, new: Record) -> bool:

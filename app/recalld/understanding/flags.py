@@ -60,4 +60,4 @@ def asks(text: str) -> bool:
 def says_something(text: str) -> bool:
     """Whether a text has a sentence of several terms that is no question."""
     sentences = (text[start:end] for start, end in sentence_spans(text))
-    return any(len(terms(each)) > 1 and not asks(each) for each in sentences)
+    return any(len(terms(each)) + bool(_FIRST_PERSON.search(each)) > 2 and not asks(each) for each in sentences)

@@ -13,7 +13,6 @@ from recalld.text.dates import has_time_expression
 from recalld.text.sentences import sentence_spans, trimmed
 from recalld.text.terms import terms
 from recalld.understanding.capture import as_fact, dated
-from recalld.understanding.memories import read_claims
 from recalld.understanding.own_words import own_words
 from recalld.understanding.reader import decoders
 
@@ -60,9 +59,9 @@ def _keeps_polarity(text: str, source: str) -> bool:
     return bool(_NEGATION.search(source)) if _NEGATION.search(text) else not _NEGATION.search(clause)
 
 
-def _is_lasting(content: str, turn: Turn) -> bool:
+def _is_lasting(proposed: ExtractedFact, turn: Turn) -> bool:
     """Small models give "I live in Oslo" an end too, and a true fact would leave the results."""
-    return not has_time_expression(turn.text) and all(each.type != "plan" for each in read_claims(content))
+    return not has_time_expression(turn.text) and proposed.type != "plan"
 
 
 _CONFIDENCE = 0.85
@@ -77,7 +76,7 @@ def _checked(proposed: ExtractedFact, turn: Turn, words: str, shown: str) -> Fac
     fact = as_fact(turn, content, found._replace(span=span, chance=_CONFIDENCE, flags=found.flags - {"remember"}))
     # A pin puts a memory into every context, which the LLM's word alone does not justify.
     trusted = fact.type not in PINNED_TYPES and proposed.type not in PINNED_TYPES
-    lapses_at = fact.lapses_at or (None if _is_lasting(content, turn) else _end_of_day(proposed.expires_at, turn))
+    lapses_at = fact.lapses_at or (None if _is_lasting(proposed, turn) else _end_of_day(proposed.expires_at, turn))
     return replace(fact, type=proposed.type if trusted else fact.type, lapses_at=lapses_at)
 
 

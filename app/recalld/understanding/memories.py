@@ -17,7 +17,7 @@ from recalld.understanding.reader.decoding import FoundFact
 from recalld.understanding.reader.wording import parts_of
 
 LONGEST_READ = 1000
-"""In characters. A longer memory is a note, which no single fact retires."""
+"""In characters. Of a longer memory only the start is read. It is a note, which no single fact retires."""
 _IDENTITY = frozenset({"name", "home", "job", "employer"})
 _SAFETY = frozenset({"allergy", "medication"})
 ESSENTIAL_TOPICS = _IDENTITY | _SAFETY | {"type safety"}
@@ -37,7 +37,7 @@ _ARTICLE = re.compile(r"^(?:an?|the) ", re.IGNORECASE)
 
 def read_memory(memory: Record) -> tuple[Claim, ...]:
     """Return a memory's claims. They depend on its text and its speaker alone."""
-    return read_claims(*parts_of(memory.text, speaker_of(memory))) if len(memory.text) <= LONGEST_READ else ()
+    return read_claims(*parts_of(memory.text[:LONGEST_READ], speaker_of(memory)))
 
 
 @lru_cache(maxsize=256)
@@ -87,7 +87,11 @@ def profile_entries(memory: Record, now: float) -> list[tuple[str, str]] | None:
     holding = [claim for claim in claims if not (claim.type == "happening" or has_ended(claim))]
     keyed = [[(_key_of(claim, value, memory), bare(value)) for value in claim.values] for claim in holding]
     found = [(key, value) for entries in keyed for key, value in entries if key]
-    is_covered = bool(claims) and all(entries and all(key for key, _ in entries) for entries in keyed)
+    is_covered = (
+        bool(claims)
+        and len(memory.text) <= LONGEST_READ
+        and all(entries and all(key for key, _ in entries) for entries in keyed)
+    )
     return found if is_covered else [*found, (memory.type or "note", memory.text)]
 
 

@@ -152,9 +152,17 @@ def _read(wording: str) -> _Sought:
     claims = read_claims(words[:LONGEST_READ], about)
     told = [value.text for claim in claims for value in claim.values if value.attribute != "when"]
     amounts = (_digits(amount) for text in told if re.search(r"\d\W?\d", text) for amount in _AMOUNT.finditer(text))
+    values = [value for claim in claims for value in _values(claim)]
+    if about.endswith("?") and not told:
+        # A bare answer says nothing without its question.
+        asked = terms(about)
+        values = [
+            _Value(frozenset(asked)),
+            *(_Value(frozenset([each])) for each in asked[-1:] if len(each) >= _LONG_WORD),
+        ]
     return _Sought(
         frozenset(terms(wording)),
-        [value for claim in claims for value in _values(claim) if value.terms],
+        [value for value in values if value.terms],
         frozenset(digits for digits in amounts if _LEAST_DIGITS <= len(digits) <= _MOST_DIGITS),
         frozenset(terms(" ".join(claim.subject.text for claim in claims if claim.subject))),
         frozenset(attribute for claim in claims for attribute in claim.attributes),

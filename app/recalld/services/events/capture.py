@@ -134,7 +134,7 @@ def _speaker(owner: Owner, event: Record) -> str | None:
 
 
 def _draft(owner: Owner, event: Record, fact: Fact, quoted: Sequence[Record]) -> Draft:
-    pinned = fact.type in PINNED_TYPES and owner.kind == "user" and not owner.narrative
+    pinned = fact.type in PINNED_TYPES and not fact.lapses_at and owner.kind == "user" and not owner.narrative
     memory = Record(
         owner=owner.number,
         kind="memory",

@@ -1,11 +1,11 @@
 """Orders memories that compete to be the answer, and says when none of them clearly wins."""
 
-from dataclasses import replace
-from recalld.domain.records import Record
 from collections.abc import Sequence
+from dataclasses import replace
 
 from recalld import understanding
 from recalld.domain.question import Question
+from recalld.domain.records import Record
 from recalld.domain.results import Results, SearchResult, best_first
 from recalld.ranking.weights import log_odds, prior
 from recalld.services.search.recall import RELEVANCE_FLOOR
