@@ -12,16 +12,17 @@ from typing import Any
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from recalld.understanding.statements import read_statements
 
 from bench.client import Client, RefusedError
 from bench.report import print_table
 from bench.service import serve
+from recalld.domain.facts import Turn
 from recalld.errors import RecalldError
 from recalld.formats import chatgpt, mem0
 from recalld.formats.questions import read_cases
 from recalld.text.dates import find_periods, with_absolute_dates
 from recalld.text.secrets import redact
+from recalld.understanding import read_message
 
 _VOCABULARY = """
 I I'm I've my me we our you she his is am are was were not don't never no longer used to would if maybe and but or then
@@ -75,8 +76,8 @@ def read_dates(text: str, now: datetime = NOW) -> None:
 
 
 def read_facts(text: str) -> None:
-    for statement in read_statements(text):
-        assert 0 <= statement.span[0] < statement.span[1] <= len(text), statement
+    for fact in read_message(Turn(text, NOW)).facts:
+        assert 0 <= fact.span[0] < fact.span[1] <= len(text), fact
 
 
 def grows_with_the_text(parse: Callable[[str], Any], unit: str) -> None:
@@ -145,9 +146,10 @@ def import_and_use(admin: Client, tenants: Iterator[int], lines: Any) -> None:
         client.close()
 
 
-TEXT_PARSERS = {"dates": read_dates, "statements": read_facts, "secrets": redact}
+TEXT_PARSERS = {"dates": read_dates, "secrets": redact}
 TARGETS = {name: (parse, TEXTS) for name, parse in TEXT_PARSERS.items()} | {
     "dates from any day": (lambda case: read_dates(*case), st.tuples(TEXTS, TIMES)),
+    "messages": (read_facts, TEXTS),
     "ChatGPT": (partial(read_or_refuse, partial(chatgpt.event_lines, owner={"user_id": "u"})), damaged(CHATGPT)),
     "mem0": (partial(read_or_refuse, partial(mem0.memory_lines, owner={})), damaged(MEM0)),
     "questions": (partial(read_or_refuse, read_cases), spliced(QUESTIONS)),
@@ -184,6 +186,7 @@ def main() -> None:
         runs[f"{name}, repetitive"] = lambda cases, parse=parse: fuzz(
             partial(grows_with_the_text, parse), units, cases // 20
         )
+    runs["messages"] = lambda cases: fuzz(*TARGETS["messages"], cases // 10)
     runs["import"] = lambda cases: fuzz_service(cases // 4)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=int, default=10_000, help="for each parser; the slow targets get fewer")

@@ -66,7 +66,7 @@ def _is_name(tokens: list[Token], at: int) -> bool:
     token = tokens[at]
     if token.tag == "name":
         return token.family != "quotation"
-    if token.tag != "word" or not token.capital or token.dimension or (at + 1 == len(tokens) and at):
+    if token.tag != "word" or not token.capital or (at + 1 == len(tokens) and at):
         return False
     after = tokens[at + 1] if at + 1 < len(tokens) else None
     is_followed = (

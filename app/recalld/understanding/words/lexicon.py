@@ -17,17 +17,8 @@ def entries(text: str) -> list[str]:
     return [entry.replace("_", " ") for entry in text.split()]
 
 
-def _sets(table: dict[str, str]) -> dict[str, frozenset[str]]:
-    return {name: frozenset(entries(text)) for name, text in table.items()}
-
-
 def _inverted(table: dict[str, str]) -> dict[str, str]:
     return {entry: name for name, text in table.items() for entry in entries(text)}
-
-
-def _spellings(table: dict[str, str], skip: int = 0) -> dict[str, tuple[str, str]]:
-    groups = ((dimension, group.split("/")) for dimension, text in table.items() for group in text.split())
-    return {word: (dimension, group[0]) for dimension, group in groups for word in group[skip:] or group}
 
 
 def _regular_forms(verb: str) -> Iterator[tuple[str, str]]:
@@ -51,7 +42,7 @@ def _regular_forms(verb: str) -> Iterator[tuple[str, str]]:
 
 def _verb_forms() -> dict[str, tuple[str, str]]:
     irregular = [entry.split("/") for entry in _verbs["irregular"].split()]
-    regular = _verbs["plain"].split() + _verbs["nounlike"].split()
+    regular = _verbs["regular"].split()
     forms = {word: (verb, form) for verb in regular for word, form in _regular_forms(verb)}
     for verb, *_ in irregular:
         forms |= {word: (verb, form) for word, form in _regular_forms(verb) if form != "past"}
@@ -65,34 +56,23 @@ def _verb_forms() -> dict[str, tuple[str, str]]:
 _grammar, _verbs, _nouns, _measures, _families = map(load, ("grammar", "verbs", "nouns", "measures", "families"))
 
 TAGS = _inverted(_grammar["tags"])
-CUES = _inverted(_grammar["cues"])
-WORDS = _sets(_grammar["sets"])
+WORDS = {"particles": frozenset(entries(_grammar["particles"]))}
 CONTRACTIONS: dict[str, str] = _grammar["contractions"]
 SPELLINGS: dict[str, str] = _grammar["spellings"]
 
 VERB_FORMS = _verb_forms()
 """The base and the form of each verb. The form is "any" where the base is also the past or the participle."""
-NOUNLIKE = frozenset(entries(_verbs["nounlike"]) + entries(_verbs["irregular_nouns"]))
-PHRASAL = frozenset(entries(_verbs["phrasal"]))
-RELATIONAL = frozenset(entries(_verbs["relational"]))
 NOT_PROGRESSIVE = frozenset(entries(_verbs["not_progressive"]))
-VERBS = _sets(_verbs["classes"])
-VERB_SYNONYMS = _inverted(_verbs["synonyms"])
 SYNONYMS = _inverted(_nouns["synonyms"]) | _inverted(_nouns["compounds"])
 
-UNITS = _spellings(_measures["units"])
-TIMES = _spellings({name: text for name, text in _measures["times"].items() if name not in ("rate", "times")})
-TIMES |= _spellings({name: _measures["times"][name] for name in ("rate", "times")}, skip=1)
+TIMES = frozenset(entries(_measures["times"]))
 NUMBERS = {word: number for number, word in enumerate(entries(_measures["numbers"]))}
 NUMBERS |= {word: 20 + 10 * number for number, word in enumerate(entries(_measures["tens"]))}
-ORDINALS = {word: number for number, word in enumerate(entries(_measures["ordinals"]), 1)}
+ORDINALS = frozenset(entries(_measures["ordinals"]))
 
-_places = _inverted(_families["places"])
-PLACE_RANKS = {name.lower(): rank for name, rank in _places.items()}
-FAMILIES = {name: "city" if rank == "city" else "region" for name, rank in _places.items()}
-FAMILIES |= _inverted(_families["kinds"]) | _inverted(_families["rivals"])
+PHRASES = frozenset(entries(_families["phrases"]))
+FAMILIES = _inverted(_families["kinds"]) | _inverted(_families["rivals"])
 RIVAL_FAMILIES = frozenset(_families["rivals"])
-FAMILY_ENDINGS = {name: tuple(text.split()) for name, text in _families["endings"].items()}
 
 
 @lru_cache(maxsize=4096)
@@ -102,9 +82,9 @@ def term_of(word: str) -> str:
     return " ".join(terms(word)) or word if word.replace("-", "").isalpha() else word
 
 
-NOUNS = {name: frozenset(map(term_of, entries(text))) for name, text in _nouns["classes"].items()}
+NOUNS = {name: frozenset(map(term_of, entries(_nouns[name]))) for name in ("people", "animals")}
 """Classes of nouns, as terms."""
-BEINGS = NOUNS["sole_relations"] | NOUNS["relations"] | NOUNS["animals"]
+BEINGS = NOUNS["people"] | NOUNS["animals"]
 
 
 def _poles() -> dict[str, dict[int, int]]:
@@ -118,4 +98,3 @@ def _poles() -> dict[str, dict[int, int]]:
 
 POLES = _poles()
 """For a term, its place on each scale that it belongs to."""
-COLOUR_SCALE = 0

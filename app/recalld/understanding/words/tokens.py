@@ -6,11 +6,10 @@ from functools import lru_cache
 
 from recalld.domain.records import Span
 from recalld.understanding.words import lexicon
-from recalld.understanding.words.lexicon import FAMILIES, NUMBERS, ORDINALS, TAGS, VERB_FORMS, WORDS, term_of
+from recalld.understanding.words.lexicon import FAMILIES, NUMBERS, TAGS, VERB_FORMS, term_of
 
 OPEN = frozenset({"word", "name"})
 AUXILIARY = frozenset({"be", "have", "do", "modal"})
-MODIFIER = frozenset({"adverb", "negation", "filler"})
 
 _TOKEN = re.compile(
     r"""(?<!\w)"[^"]*+"|“[^“”]*+”|`[^`]*+`"""
@@ -26,7 +25,7 @@ _TAKES_IS = frozenset({"he", "she", "it", "that", "there", "here", "what", "who"
 _AUXILIARY_FORMS = {"was": "past", "were": "past", "had": "past", "did": "past", "been": "participle"}
 _AUXILIARY_FORMS |= {"is": "s", "has": "s", "does": "s", "being": "ing", "having": "ing", "doing": "ing"}
 _LONGEST_WORD = 200
-_PHRASES = {phrase for phrase in (*TAGS, *lexicon.SYNONYMS, *FAMILIES) if " " in phrase}
+_PHRASES = {phrase for phrase in (*TAGS, *lexicon.SYNONYMS, *lexicon.PHRASES, *FAMILIES) if " " in phrase}
 _PHRASE_STARTS = {phrase.rsplit(" ", cut)[0] for phrase in _PHRASES for cut in range(1, phrase.count(" ") + 1)}
 
 Entry = tuple[str, str, str, str, str, str, bool]
@@ -39,7 +38,7 @@ class Token:
     word: str
     """In lower case, contractions written out."""
     tag: str
-    """A closed class of `words/grammar.toml`, or word, name, number, genitive or punctuation."""
+    """A closed class of `lists/grammar.toml`, or word, name, number, genitive or punctuation."""
     verb: str
     """The base form, if the word can be a verb."""
     form: str
@@ -47,10 +46,6 @@ class Token:
     term: str
     family: str
     capital: bool
-    dimension: str = ""
-    """What it measures; set once its neighbours are known."""
-    values: tuple[tuple[str, str], ...] = ()
-    """The dimensions and values of the measure that begins here."""
 
 
 def tokenize(text: str, span: Span) -> list[Token]:
@@ -69,16 +64,6 @@ def tokenize(text: str, span: Span) -> list[Token]:
         elif token.tag == "genitive" and _is_has(tokens, after):
             token.word, token.tag, token.verb, token.form = "has", "have", "have", "s"
     return _with_phrases(tokens)
-
-
-def is_english(tokens: list[Token]) -> bool:
-    foreign = sum(
-        token.tag != "name" and (token.word in WORDS["foreign"] or (token.word[:1] > "ɏ" and token.word.isalpha()))
-        for token in tokens
-    )
-    return not foreign or foreign <= sum(
-        token.tag not in (*OPEN, "number", "punctuation") and token.word not in ("in", "a", "am") for token in tokens
-    )
 
 
 def _is_has(tokens: list[Token], after: Token) -> bool:
@@ -191,6 +176,4 @@ def _guessed_form(word: str) -> str:
 
 
 def _family(word: str, capital: bool) -> str:
-    family = (capital and FAMILIES.get(word.capitalize(), FAMILIES.get(word.upper()))) or FAMILIES.get(word)
-    endings = (name for name, ends in lexicon.FAMILY_ENDINGS.items() if word.endswith(ends))
-    return family or next(endings, "ordinal" if word in ORDINALS else "")
+    return (capital and FAMILIES.get(word.capitalize(), FAMILIES.get(word.upper()))) or FAMILIES.get(word, "")
