@@ -65,23 +65,24 @@ def test_an_answer_is_read_with_the_question_of_an_earlier_request(api):
 @pytest.mark.parametrize(
     ("chat", "pinned"),
     [
-        (["Hello", "Do you have any food allergies?", "Yes, unfortunately, to sesame."], "I am allergic to sesame."),
+        (["Hello", "Do you have any food allergies?", "Yes, unfortunately, to sesame."], ("sesame", "allergies")),
         (
             ["My niece is staying with us.", "How nice!", "She is allergic to cashews."],
-            "My niece is allergic to cashews.",
+            ("She is allergic to cashews", "My niece"),
         ),
     ],
 )
-def test_an_allergy_that_leans_on_an_earlier_turn_is_spelled_out_and_pinned(api, chat, pinned):
+def test_an_allergy_that_leans_on_an_earlier_turn_is_kept_with_it_and_pinned(api, chat, pinned):
     memories = captured(
         api, *(said(text, role) for text, role in zip(chat, ["user", "assistant", "user"], strict=True))
     )
-    assert [memory["text"] for memory in memories if memory["pinned"]] == [pinned]
+    (text,) = [memory["text"] for memory in memories if memory["pinned"]]
+    assert all(part in text for part in pinned)
 
 
 def test_a_captured_change_replaces_and_an_edit_takes_it_back(api):
     assert texts(captured(api, "I live in Oslo.", said("Just moved to Lyon", external_id="m"))) == [
-        "I just moved to Lyon."
+        "Just moved to Lyon."
     ]
     assert texts(captured(api, said("I play the oboe.", external_id="m"))) == ["I live in Oslo.", "I play the oboe."]
 

@@ -1,6 +1,5 @@
 """Chats as the service keeps them: with the facts that it captures from them, as memories beside the events."""
 
-from recalld.domain.facts import EarlierTurn
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from bench.datasets.common import Half
 from recalld import understanding
-from recalld.domain.facts import Turn
+from recalld.domain.facts import EarlierTurn, Turn
 from recalld.domain.records import Record
 from training.ranker.sets import Case, locomo_cases, longmemeval_cases, record
 

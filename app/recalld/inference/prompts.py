@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, Field
 
-from recalld.domain.claims import EntityType
-from recalld.domain.claims import FactType
+from recalld.domain.claims import EntityType, FactType
 
 if TYPE_CHECKING:
     from recalld.inference.llm import LLM

@@ -9,6 +9,7 @@ from recalld.understanding.reader.decoding import FoundFact, FoundRequest
 _MAY_COMMAND = re.compile(r"remember|forget|in mind|memori[sz]e|a note|future reference", re.IGNORECASE)
 _REMEMBER = re.compile(r"\s*(?:please,? )?(?:remember|keep in mind|don['’]?t forget)(?: that |(?: this)?: *)", re.I)
 _FORGET = re.compile(r"\s*(?:please,? )?forget (?:that|about(?! it\b)|my) \w(?:[^,.!?;\n]|[,.]\w)*", re.IGNORECASE)
+_FORGET_LAST = re.compile(r"\s*(?:please,? )?forget that[.!\s]*", re.IGNORECASE)
 _YES = re.compile(r"(?:yes|yeah|yep|correct|right)\W*", re.IGNORECASE)
 
 
@@ -33,6 +34,8 @@ def obeyed(words: str, found: list[FoundFact | FoundRequest]) -> list[FoundFact 
     if (command := _FORGET.match(words)) and not any(isinstance(each, FoundRequest) for each in found):
         request = FoundRequest(command.span(), 1, {"named": 1, "last": 0, "all": 0})
         return [request, *(each for each in found if each.span[0] >= command.end())]
+    if command := _FORGET_LAST.fullmatch(words):
+        return [FoundRequest(command.span(), 1, {"named": 0, "last": 1, "all": 0})]
     return found
 
 

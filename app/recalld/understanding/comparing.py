@@ -12,7 +12,7 @@ from recalld.understanding.commands import is_yes
 from recalld.understanding.memories import LONGEST_READ, read_memory, speaker_of
 from recalld.understanding.questions.asking import is_negated
 from recalld.understanding.reader import relate
-from recalld.understanding.reader.wording import parts_of
+from recalld.understanding.reader.wording import as_memory, parts_of
 
 # The chances of a change from which a memory is replaced, disputed or followed. Set on the development lives, each in
 # one crowded store, for at most 1% of true facts retired and 5% disputed.
@@ -59,7 +59,7 @@ def _outcome(old: Record, new: Record, chances: dict[str, float]) -> Comparison:
     change = chances["replaces"] + chances["ends"]
     is_guarded = old.type == "safety" or any(claim.type == "safety" for claim in _claims(old))
     if change >= (_REPLACE_SAFETY_THRESHOLD if is_guarded else REPLACE_THRESHOLD):
-        if len(old.text) > _LONGEST_REPLACED:
+        if len(old.text) > _LONGEST_REPLACED or _keeps_a_claim(old, new):
             return Comparison.PARTLY_CHANGED
         return Comparison.ENDED if chances["ends"] > chances["replaces"] else Comparison.CHANGED
     if change >= DISPUTE_THRESHOLD:
@@ -67,6 +67,12 @@ def _outcome(old: Record, new: Record, chances: dict[str, float]) -> Comparison:
     if chances["same"] >= _SAME_THRESHOLD and repeats.differ_in_figures(_words(old), _words(new)):
         return Comparison.UNSURE
     return Comparison.FOLLOWS if change + chances["updates"] >= FOLLOW_THRESHOLD else Comparison.BOTH_HOLD
+
+
+def _keeps_a_claim(old: Record, new: Record) -> bool:
+    """Whether a memory of several claims has one that the new memory leaves true, which must not be lost."""
+    claims = _claims(old)
+    return len(claims) > 1 and any(relate(as_memory(each.text), _words(new))["adds"] > 0.5 for each in claims)
 
 
 def _is_repeat(old: Record, new: Record) -> bool:

@@ -120,7 +120,7 @@ def are_rival_tastes(old: Record, new: Record, asked: Sequence[str]) -> bool:
 def is_own_against_anothers(own: Record, other: Record) -> bool:
     """Whether the first memory is about the speaker, and the second about somebody or something of theirs."""
     first, second = ([claim.subject for claim in (each.claims or ())[:1]] for each in (own, other))
-    return first == [None] and any(subject and subject.labels for subject in second)
+    return first == [None] and any(second)
 
 
 def _with_subject_named(fact: FoundFact) -> Claim:

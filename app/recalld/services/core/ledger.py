@@ -139,7 +139,7 @@ class Ledger:
         index_writing.refresh(self.conn, passages)
 
     def remove(self, owner: int, numbers: Collection[int]) -> None:
-        """Delete rows and, by cascade, what was derived from them. `erasing.removal` sees to the consequences."""
+        """Delete rows and, by cascade, what was derived from them. `memories.removal` sees to the consequences."""
         self.lost_retries |= receipts.digests(self.conn, owner, "record", numbers)
         index_writing.remove(self.conn, owner, list(numbers))
         records.remove(self.conn, owner, numbers)

@@ -6,7 +6,7 @@ from itertools import groupby
 from recalld.domain.claims import EntityType
 from recalld.domain.graph import _TITLES, LONGEST_NAME, Mention
 from recalld.text.sentences import sentence_spans
-from recalld.understanding.words.lexicon import BEINGS, NOUNS, RIVAL_FAMILIES, SYNONYMS, TIMES, WORDS, term_of
+from recalld.understanding.words.lexicon import BEINGS, NOUNS, PRODUCT_FAMILIES, SYNONYMS, TIMES, WORDS, term_of
 from recalld.understanding.words.tokens import AUXILIARY, Token, tokenize
 
 _NOT_NAMES = frozenset({"language", "nationality", "religion", "quotation"})
@@ -89,4 +89,4 @@ def _type(run: list[Token], role: str) -> EntityType | None:
     if "project" in (run[0].word, run[-1].word):
         return "project"
     family = run[-1].family if len(run[-1].word) > 1 else ""
-    return _TYPE_OF_FAMILY.get(family) or ("thing" if family in RIVAL_FAMILIES or family == "programming" else None)
+    return _TYPE_OF_FAMILY.get(family) or ("thing" if family in PRODUCT_FAMILIES or family == "programming" else None)

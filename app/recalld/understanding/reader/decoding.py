@@ -18,8 +18,10 @@ from recalld.understanding.reader.network import Logits, sigmoid, softmax
 OUTSIDE_PENALTY = 0.5
 CUT_PENALTY = 2.0
 """For ending a fact before a word, since half a fact can say the opposite of the whole."""
-SAFETY_THRESHOLD = 0.3
+SAFETY_THRESHOLD, MEDICAL_SAFETY_THRESHOLD = 0.2, 0.08
 _POINTED_THRESHOLD, _LEAST_POINTED = 0.4, 0.1
+_ROLE_THRESHOLD = 0.4
+_WIDEST_GAP = 2
 _MOST_REFERENCES = 2
 _APOSTROPHES = "'’"
 
@@ -90,19 +92,21 @@ class Decoder:
     def _fact(self, run: range, chance: float) -> FoundFact:
         flags = dict(zip(labels.FLAGS, sigmoid(self._mean("flags", run)).tolist(), strict=True))
         types = self._chances("type", run)
-        subject = max(self._marked("subject", run), key=len, default=None)
-        values = [each for _, each in self._runs("value", run)]
-        inner = {at for each in (subject or (), *values) for at in each}
+        subject = self._subject(run)
+        runs = [each for _, each in self._runs("value", run)]
+        inner = {at for each in (subject or (), *runs) for at in each}
+        values = tuple(
+            replace(self._phrase(each, run), attribute=_likeliest(self._chances("attribute", each))) for each in runs
+        )
+        is_medical = any(each.attribute in ("allergy", "medication", "condition") for each in values)
+        is_safety = types["safety"] >= (MEDICAL_SAFETY_THRESHOLD if is_medical else SAFETY_THRESHOLD)
         references = self._references(run) if flags["refers"] > 0.5 else []
         claim = Claim(
             text=self._text(run),
-            type="safety" if types["safety"] >= SAFETY_THRESHOLD else _likeliest(types),
+            type="safety" if is_safety else _likeliest(types),
             subject=self._phrase(subject, run) if subject else None,
             label=next((self._text(each) for each in self._marked("label", run) if inner.isdisjoint(each)), ""),
-            values=tuple(
-                replace(self._phrase(each, run), attribute=_likeliest(self._chances("attribute", each)))
-                for each in values
-            ),
+            values=values,
             names=self._phrase(run, run).names,
             is_past=flags["past"] > 0.5,
             changes=round(flags["changes"], 2),
@@ -110,6 +114,15 @@ class Decoder:
         until = " ".join(map(self._text, self._marked("until", run)))
         raised = frozenset(name for name, each in flags.items() if each > 0.5)
         return FoundFact(self._span(run), chance, claim, raised, until, references)
+
+    def _subject(self, fact: range) -> range | None:
+        """A fact has one subject, so a doubtful word or two within it do not split it."""
+        found = None
+        for each in self._marked("subject", fact):
+            if found and each.start - found.stop > _WIDEST_GAP:
+                break
+            found = range(found.start if found else each.start, each.stop)
+        return found
 
     def _phrase(self, run: range, fact: range) -> Phrase:
         """Names are decoded over the whole fact, so that a phrase cannot cut one in two."""
@@ -144,7 +157,8 @@ class Decoder:
         return [(tag, range(within.start + start, within.start + end)) for tag, start, end in runs]
 
     def _marked(self, role: str, within: range) -> list[range]:
-        return self._stretches(within, self._by_word[:, COLUMNS["role"].start + labels.ROLES.index(role)] > 0)
+        chances = sigmoid(self._by_word[:, COLUMNS["role"].start + labels.ROLES.index(role)])
+        return self._stretches(within, chances > _ROLE_THRESHOLD)
 
     def _stretches(self, within: range, is_marked: Any) -> list[range]:
         groups = groupby(within, key=lambda at: (bool(is_marked[at]), self._words[at].source))

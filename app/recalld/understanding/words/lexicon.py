@@ -72,7 +72,7 @@ ORDINALS = frozenset(entries(_measures["ordinals"]))
 
 PHRASES = frozenset(entries(_families["phrases"]))
 FAMILIES = _inverted(_families["kinds"]) | _inverted(_families["rivals"])
-RIVAL_FAMILIES = frozenset(_families["rivals"])
+PRODUCT_FAMILIES = frozenset(_families["rivals"])
 
 
 @lru_cache(maxsize=4096)

@@ -31,7 +31,6 @@ class Pools:
     """The thread pools, one for each kind of work."""
 
     def __init__(self, queue_limit: int, *, local_database: bool) -> None:
-        self._local_database = local_database
         threads = dict(_THREADS)
         if local_database:
             # Such a query never waits, so more threads than spare cores would only contend for the interpreter.
@@ -51,9 +50,6 @@ class Pools:
 
         self._open[pool] += 1
         try:
-            if pool == "query" and self._local_database and await self._is_alone():
-                # Handing it to a thread and back would add a sixth to its time.
-                return work()
             return await asyncio.wrap_future(self._pools[pool].submit(tenant, unless_stopping))
         finally:
             self._open[pool] -= 1
@@ -81,10 +77,6 @@ class Pools:
         self.stopping.set()
         for pool in self._pools.values():
             pool.close()
-
-    async def _is_alone(self) -> bool:
-        await asyncio.sleep(0)  # Requests that arrived at the same moment reach their pools first.
-        return self._open.total() == 1
 
     def _busy(self) -> bool:
         return any(self._open[pool] for pool in _URGENT) or time.monotonic() - self._last_request < _QUIET_SECONDS
