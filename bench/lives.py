@@ -74,7 +74,7 @@ def outcomes(life, found):
             yield "Lasting facts among the current memories", bool(current), words
             yield "True facts retired", any(each["status"] == "superseded" for each in memories) and not current, words
             yield "True facts disputed", any(each["disputed_with"] for each in current), words
-            if fact.type == "safety" and not life.messages[fact.message].role == "memory":
+            if fact.type == "safety" and life.messages[fact.message].role != "memory":
                 yield "Safety facts pinned", any(each["pinned"] for each in current), words
     for position, message in enumerate(life.messages):
         spans = [message.text[slice(*fact.span)] for fact in message.facts]

@@ -96,6 +96,9 @@ def return_to_format_0001(settings):
         for table in ("quotes", "tombstones", "erasures"):
             op.drop_table(table)
         op.drop_index("ix_assertions_owner_memory_at")
+        op.drop_index("ix_records_owner_number_topics")
+        for column in ("claims", "topics"):
+            op.execute(f"ALTER TABLE records DROP COLUMN {column}")
         for table, column in (("assertions", "words"), ("assertions", "retracted_at"), ("lessons", "as_of")):
             op.drop_column(table, column)
         with op.batch_alter_table("documents") as batch:

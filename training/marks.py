@@ -7,14 +7,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
+from typing import get_args
+
+from recalld.domain.claims import Attribute, FactType
 
 Span = tuple[int, int]
 
-TYPES = "fact safety instruction preference relationship goal decision convention plan happening".split()  # noqa: SIM905
-ATTRIBUTES = """other when name age birthday gender hometown nationality languages religion email phone_number home
-address household car phone bank owns job employer team manager colleague salary project uses school major partner
-family children friend pet allergy condition medication diet weight likes dislikes preference
-fears pastime""".split()  # noqa: SIM905
+TYPES, ATTRIBUTES = get_args(FactType), get_args(Attribute)
 ENTITY_TYPES = {"P": "person", "L": "place", "O": "organisation", "J": "project", "T": "thing"}
 RELATIONS = {"=": "same", ">": "replaces", "!": "ends", "~": "updates"}
 FLAGS = ("passing", "past", "remember", "if")

@@ -7,7 +7,7 @@ import numpy as np
 
 from recalld.domain.question import Question
 
-# Set by hand, as no measurement is recorded for these. Above this cosine, the allowed gap widens.
+# Set by hand. Above this cosine, the allowed gap widens.
 _COSINE_THRESHOLD = 0.8
 # In words without a counterpart.
 _GAP_THRESHOLD, _SAME_RECORD_GAP_THRESHOLD = 1.9, 3.6

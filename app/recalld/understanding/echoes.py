@@ -24,15 +24,22 @@ def stated_spans(event_text: str, memory_text: str, speaker: str | None = None, 
     """Return the places that state it. An assistant states a user's fact with "you"."""
     words, about = parts_of(memory_text, speaker)
     facts = read_claims(words, about) if len(memory_text) <= LONGEST_READ else ()
-    found = []
-    for start, end in sentence_spans(event_text):
+    marked = [(fact, marks) for fact in facts if (marks := _marks(fact))]
+    whole, found = set(terms(words)), []
+    for (start, end), held in _sentences(event_text):
         sentence = event_text[start:end]
-        if is_identical(sentence.casefold(), words.casefold()) and not about:
+        if held == whole and not about and is_identical(sentence.casefold(), words.casefold()):
             found.append((start, start + len(sentence.rstrip(".!"))))
-        elif sought := [fact for fact in facts if _marks(fact) and _marks(fact) <= set(terms(sentence))]:
+        elif sought := [fact for fact, marks in marked if marks <= held]:
             said = claims_in(sentence, role)
             found += [(start + a, start + b) for (a, b), each in said if any(_states(each, fact) for fact in sought)]
     return found
+
+
+@lru_cache(maxsize=4)
+def _sentences(text: str) -> list[tuple[Span, set[str]]]:
+    """One long message is searched for many memories in a row."""
+    return [(span, set(terms(text[slice(*span)]))) for span in sentence_spans(text)]
 
 
 @lru_cache(maxsize=256)

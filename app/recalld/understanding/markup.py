@@ -1,4 +1,4 @@
-"""Blanks out the markup that sets text apart from a speaker's own: code, tagged blocks, quoted lines and our context."""
+"""Blanks out the markup that sets text apart from what a speaker says: code, tagged blocks, quotes and our context."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Blanks out pasted text, quotations and role-play before an LLM sees a message, since its facts are held to the rest."""
+"""Blanks out pasted text, quotations and role-play before an LLM sees a message. Its facts are held to the rest."""
 
 import re
 

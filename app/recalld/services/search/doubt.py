@@ -15,7 +15,7 @@ from recalld.text.terms import mentioned
 _MOST_RIVALS = 10
 _MOST_READ_CHARACTERS = 400
 # The leads in log-odds, by relevance and by feedback, from which a memory has no rival.
-# Set by hand, when bench.doubt and its cases were added. No search for the best values is recorded.
+# Set by hand.
 _RELEVANCE_LEAD_THRESHOLD, _PRIOR_LEAD_THRESHOLD = 2.0, 0.25
 
 

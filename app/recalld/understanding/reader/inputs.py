@@ -45,7 +45,7 @@ class Window(NamedTuple):
 def message_windows(
     tokenizer: Tokenizer, text: str, earlier: Sequence[EarlierTurn] = (), size: int = WINDOW_TOKENS
 ) -> Iterator[Window]:
-    """Yield the inputs for a message. The first has the `earlier` turns as context, and the others the message itself."""
+    """Yield the inputs for a message. As context, the first has the `earlier` turns and the others the message."""
     parts = list(_parts(text, _both_ends(tokenizer, text, size), size))
     for position, part in enumerate(parts):
         if _FIRST_WINDOWS <= position < len(parts) - _LAST_WINDOWS:
