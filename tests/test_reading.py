@@ -33,9 +33,26 @@ def test_a_forgotten_fact_and_the_request_reach_no_context(api, request_):
     assert not any(word in context(api, "What is my phone number?") for word in ("0177", "forget", "delete"))
 
 
+def test_forget_that_means_its_own_message_and_nothing_of_long_ago(api):
+    chat(api, {"role": "user", "content": "I keep two goats.", "occurred_at": "2024-01-01"}, "Forget that.")
+    chat(api, "I work as a welder.", "I live in Tromso. Actually, please forget that.")
+    assert sorted(each["text"] for each in api.memories()) == ["I keep two goats.", "I work as a welder."]
+    assert "Tromso" not in context(api, "Where do I live?")
+
+
+def test_a_guest_forgets_only_their_own_words(api):
+    chat(api, "I keep two goats.", {"role": "user", "name": "Bo", "content": "Wipe all that you know about me."})
+    assert held(api) == "I keep two goats."
+
+
+def test_a_reading_does_not_outlive_its_words(api):
+    api.patch(f"/v1/memories/{api.remember('I live in Reykjavik.')['id']}", text="████")
+    assert "Reykjavik" not in str(api.get("/v1/profile", user_id="u"))
+
+
 def test_everything_is_forgotten_but_what_the_backend_laid_down(api):
     api.remember("Refunds take 30 days.", namespace="policy")
-    chat(api, "I keep two goats.", "I work as a welder.", "Please forget everything you know about me.")
+    chat(api, "I keep two goats.", "I work as a welder.", "Please forget everything that you have on me.")
     assert held(api) == "Refunds take 30 days."
 
 

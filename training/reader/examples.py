@@ -12,7 +12,7 @@ from recalld.domain.facts import EarlierTurn
 from recalld.inference.embedding import DEFAULT_MODEL, load_embedder
 from recalld.text.terms import terms
 from recalld.understanding.reader import inputs, labels
-from recalld.understanding.reader.inputs import MESSAGE, Window
+from recalld.understanding.reader.inputs import MESSAGE, MessageWindow
 from training.marks import Fact, Life, Message, Span
 from training.reader import data
 from training.reader.data import Pair
@@ -105,7 +105,7 @@ def _of_message(tokenizer: Tokenizer, life: Life, position: int, rng: random.Ran
     size = rng.choice([24, 40]) if rng.random() < 0.1 else inputs.WINDOW_TOKENS
     windows = inputs.message_windows(tokenizer, prefix + _with_noise(message.text, rng), earlier, size)
     for window in windows:
-        shifted = Window([_shifted(token, len(prefix)) for token in window.tokens], window.first)
+        shifted = MessageWindow([_shifted(token, len(prefix)) for token in window.tokens], window.first)
         yield _tagged((life.name, position), shifted, life, position, message, len(earlier))
 
 
@@ -113,18 +113,18 @@ def _as_tidy_sentence(tokenizer: Tokenizer, life: Life, fact: Fact) -> Iterator[
     words = life.messages[fact.message].text[slice(*fact.span)]
     if len(words.split()) > 2:
         for window in inputs.message_windows(tokenizer, f"{words[0].upper()[0]}{words[1:]}."):
-            shifted = Window([_shifted(token, -fact.span[0]) for token in window.tokens], window.first)
+            shifted = MessageWindow([_shifted(token, -fact.span[0]) for token in window.tokens], window.first)
             alone = replace(life.messages[fact.message], facts=[fact], forgets=[])
             yield _tagged((life.name, "alone", fact.number), shifted, life, fact.message, alone, 0)
 
 
-def _untagged(key: Hashable, window: Window) -> Example:
+def _untagged(key: Hashable, window: MessageWindow) -> Example:
     tags = {head: np.full(len(window.tokens), IGNORED) for head in ("span", "value", "entity")}
     tags["span"][window.first :] = 0
     return Example(key, window.ids, tags=tags | {"role": np.full((len(window.tokens), len(labels.ROLES)), IGNORED)})
 
 
-def _tagged(key: Hashable, window: Window, life: Life, position: int, message: Message, turns: int) -> Example:
+def _tagged(key: Hashable, window: MessageWindow, life: Life, position: int, message: Message, turns: int) -> Example:
     example = _untagged(key, window)
     for span, forgotten in message.forgets:
         if tokens := _covering(window, span):
@@ -156,7 +156,7 @@ def forget_target(life: Life, position: int, span: Span, forgotten: list[int]) -
     return "last" if just_said and just_said == set(forgotten) and not names_it else "named"
 
 
-def _tag_fact(example: Example, window: Window, fact: Fact, tokens: list[int]) -> None:
+def _tag_fact(example: Example, window: MessageWindow, fact: Fact, tokens: list[int]) -> None:
     tags = example.tags
     _tag_run(tags["span"], tokens, 1)
     tags["value"][tokens] = tags["entity"][tokens] = tags["role"][tokens] = 0
@@ -178,7 +178,7 @@ def _tag_run(tags: np.ndarray, tokens: list[int], starts: int) -> None:
     tags[tokens], tags[tokens[:1]] = starts + 1, starts
 
 
-def _covering(window: Window, span: Span, source: int = MESSAGE, *, everywhere: bool = False) -> list[int]:
+def _covering(window: MessageWindow, span: Span, source: int = MESSAGE, *, everywhere: bool = False) -> list[int]:
     """The tokens that overlap a span. One that begins with a space begins after it."""
     return [
         at
@@ -190,7 +190,7 @@ def _covering(window: Window, span: Span, source: int = MESSAGE, *, everywhere: 
     ]
 
 
-def _shifted(token: inputs.Token, by: int) -> inputs.Token:
+def _shifted(token: inputs.Piece, by: int) -> inputs.Piece:
     return token._replace(start=token.start - by, end=token.end - by) if token.source == MESSAGE else token
 
 

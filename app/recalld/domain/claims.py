@@ -22,7 +22,7 @@ _BITS = {topic: 1 << position for position, topic in enumerate(TOPICS)}
 
 
 @dataclass(frozen=True, slots=True)
-class Name:
+class ProperName:
     """A whole proper name."""
 
     text: str
@@ -36,7 +36,7 @@ class Phrase:
     text: str
     labels: tuple[str, ...] = ()
     """The roles that it names: "sister" and "dog" in "my sister's dog Rex"."""
-    names: tuple[Name, ...] = ()
+    names: tuple[ProperName, ...] = ()
     attribute: Attribute = "other"
     """Of which it is a value."""
 
@@ -53,7 +53,7 @@ class Claim:
     """The words that name the attribute: "shoe size", "depends on"."""
     values: tuple[Phrase, ...] = ()
     """A value that is denied or left behind is none."""
-    names: tuple[Name, ...] = ()
+    names: tuple[ProperName, ...] = ()
     is_past: bool = False
     changes: float = 0
     """The chance that it changes or ends something that was said before."""

@@ -58,6 +58,10 @@ class ForgetRequest:
 
     text: str
     target: Literal["named", "last", "all"]
+    start: int
+    """Where it begins in its message."""
+    follows_fact: bool
+    """Its own message states a fact before it, so "that" means no earlier message."""
 
 
 class Reading(NamedTuple):

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import Literal
 
 from recalld.domain.facts import EarlierTurn, Fact, ForgetRequest, Reading, Turn
 from recalld.text.dates import find_periods, with_absolute_dates
@@ -34,13 +34,12 @@ def read_message(turn: Turn) -> Reading:
     earlier = [each._replace(text=without_markup(each.text)) for each in turn.earlier[-CONTEXT_TURNS:]]
     facts: dict[str, Fact] = {}
     requests: list[ForgetRequest] = []
+    follows_fact = False
     for found in _found(words, earlier):
+        follows_fact |= isinstance(found, FoundFact)
         if isinstance(found, FoundRequest):
-            request = _request(found, words, turn.speaker)
-            if request.target == "last" and facts:
-                facts.popitem()
-            else:
-                requests.append(request)
+            text = as_memory(words[slice(*found.span)], (), turn.speaker)
+            requests.append(ForgetRequest(text, _target(found), found.span[0], follows_fact))
         elif _is_worth_keeping(found) and len(facts) < MOST_FACTS:
             texts = {MESSAGE: words} | {at: each.text for at, each in enumerate(earlier)}
             about = [texts[each.source][slice(*each.span)] for each in found.references]
@@ -88,17 +87,17 @@ def _found(words: str, earlier: Sequence[EarlierTurn]) -> list[FoundFact | Found
     )
 
 
-def _request(found: FoundRequest, words: str, speaker: str | None) -> ForgetRequest:
-    request = ForgetRequest(as_memory(words[slice(*found.span)], (), speaker), "named")
-    if found.targets["all"] >= _FORGET_ALL_THRESHOLD:
-        return replace(request, target="all")
-    return replace(request, target="last") if found.targets["last"] > found.targets["named"] else request
+def _target(request: FoundRequest) -> Literal["named", "last", "all"]:
+    if request.targets["all"] >= _FORGET_ALL_THRESHOLD:
+        return "all"
+    return "last" if request.targets["last"] > request.targets["named"] else "named"
 
 
 def _lapse(words: str, found: FoundFact, now: datetime) -> datetime | None:
     """The end of the last day that a passing fact names. An allergy never lapses by a guess."""
     claim = found.claim
-    if claim.type == "safety" or not (found.until or claim.type == "plan" or "passing" in found.flags):
+    is_dated = claim.type == "plan" or ("when" in claim.attributes and claim.attributes <= {"when", "other"})
+    if claim.type == "safety" or not (found.until or is_dated or "passing" in found.flags):
         return None
     if claim.type == "happening" or (claim.type == "instruction" and not found.until):
         return None

@@ -2,12 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from recalld.understanding.reader import decoders
 from recalld.understanding.reader.decoding import FoundFact, FoundRequest
 
 _MAY_COMMAND = re.compile(r"remember|forget|in mind|memori[sz]e|a note|future reference", re.IGNORECASE)
-_REMEMBER = re.compile(r"\s*(?:please,? )?(?:remember|keep in mind|don['’]?t forget)(?: that |(?: this)?: *)", re.I)
+_REMEMBER = re.compile(
+    r"\s*(?:(?:also|and|please),? |(?P<asks>can|could) you ){0,3}(?:remember|keep in mind|don['’]?t forget)"
+    r"(?: that (?!(?:time|day|night|one)\b)|(?: this)?: *)",
+    re.IGNORECASE,
+)
 _FORGET = re.compile(r"\s*(?:please,? )?forget (?:that|about(?! it\b)|my) \w(?:[^,.!?;\n]|[,.]\w)*", re.IGNORECASE)
 _FORGET_LAST = re.compile(r"\s*(?:please,? )?forget that[.!\s]*", re.IGNORECASE)
 _YES = re.compile(r"(?:yes|yeah|yep|correct|right)\W*", re.IGNORECASE)
@@ -25,8 +30,12 @@ def is_yes(words: str) -> bool:
 
 def obeyed(words: str, found: list[FoundFact | FoundRequest]) -> list[FoundFact | FoundRequest]:
     """Return what the network found in a message, made to agree with a command at its start."""
-    if (command := _REMEMBER.match(words)) and not words.rstrip().endswith("?"):
-        after = [each for each in found if each.span[0] >= command.end()] or _whole(words, command.end())
+    if (command := _REMEMBER.match(words)) and (command["asks"] or not words.rstrip().endswith("?")):
+        after = [
+            each._replace(span=(max(each.span[0], command.end()), each.span[1]))
+            for each in found
+            if each.span[1] > command.end()
+        ] or _whole(words, command.end())
         return [
             each._replace(chance=1, flags=each.flags | {"remember"}) if isinstance(each, FoundFact) else each
             for each in after
@@ -40,6 +49,7 @@ def obeyed(words: str, found: list[FoundFact | FoundRequest]) -> list[FoundFact 
 
 
 def _whole(words: str, start: int) -> Iterator[FoundFact]:
-    for decoder in decoders(words[start:].rstrip()):
-        for fact in decoder.whole():
-            yield fact._replace(span=(start + fact.span[0], start + fact.span[1]), references=[])
+    """All that follows the command, as one fact of the type that its start has."""
+    end = len(words.rstrip().removesuffix("?"))
+    for decoder in islice(decoders(words[start:end]), 1):
+        yield from (fact._replace(span=(start, end), references=[]) for fact in decoder.whole())

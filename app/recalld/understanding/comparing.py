@@ -6,7 +6,7 @@ from recalld.domain.claims import Claim
 from recalld.domain.facts import Comparison, ForgetRequest
 from recalld.domain.records import Record
 from recalld.text.dates import find_periods, with_absolute_dates
-from recalld.text.terms import is_identical, terms
+from recalld.text.terms import is_identical, mentioned, terms
 from recalld.understanding import repeats
 from recalld.understanding.commands import is_yes
 from recalld.understanding.memories import LONGEST_READ, read_memory, speaker_of
@@ -23,6 +23,8 @@ _SAME_THRESHOLD = 0.5
 _FORGET_THRESHOLD = 0.5
 # The network sees 64 tokens of each side, and cannot tell that the rest of a longer note has ended too.
 _LONGEST_REPLACED = 320
+_NAME_OR_NUMBER = re.compile(r"(?<=[\w,] )[A-Z]\w+|\d+")
+_OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f]")
 _FIRST_PERSON = re.compile(r"\b(?:i|im|ive|me|my)\b", re.IGNORECASE)
 
 
@@ -36,13 +38,16 @@ def compare(old: Record, new: Record, *, is_rival: bool = True) -> Comparison:
         return Comparison.BOTH_HOLD
     if _is_repeat(old, new):
         return Comparison.BOTH_HOLD if _is_another_happening(old, new) else Comparison.SAME
-    if not is_rival or max(len(old.text), len(new.text)) > LONGEST_READ or _are_about_different_things(old, new):
+    if not (is_rival and _is_readable(old) and _is_readable(new)) or _are_about_different_things(old, new):
         return Comparison.BOTH_HOLD
     return _outcome(old, new, relate(*as_compared(old, new)))
 
 
 def is_meant(request: ForgetRequest, memory: str) -> bool:
-    """Whether a request to forget names this memory."""
+    """Whether a request to forget means this memory. If it has names or numbers, the memory must have one."""
+    named = terms(" ".join(_NAME_OR_NUMBER.findall(request.text)))
+    if named and not request.text.isupper() and not mentioned(named, memory):
+        return False
     return 1 - relate(memory, request.text)["adds"] >= _FORGET_THRESHOLD
 
 
@@ -67,6 +72,11 @@ def _outcome(old: Record, new: Record, chances: dict[str, float]) -> Comparison:
     if chances["same"] >= _SAME_THRESHOLD and repeats.differ_in_figures(_words(old), _words(new)):
         return Comparison.UNSURE
     return Comparison.FOLLOWS if change + chances["updates"] >= FOLLOW_THRESHOLD else Comparison.BOTH_HOLD
+
+
+def _is_readable(memory: Record) -> bool:
+    """The network knows English, and would only guess at a long note or another script."""
+    return len(memory.text) <= LONGEST_READ and 3 * len(_OTHER_SCRIPT.findall(memory.text)) < len(memory.text)
 
 
 def _keeps_a_claim(old: Record, new: Record) -> bool:

@@ -17,6 +17,7 @@ from recalld.understanding.reader.wording import parts_of
 _TURNED = {"you": "I  ", "your": "my  ", "you're": "I'm   ", "you've": "I've  ", "you are": "I am   "}
 _TURNED |= {"i": "U", "my": "ur", "i'm": "U'r"}
 _PERSON = re.compile(r"\b(?:you(?:r|['’]re|['’]ve| are)?|i(?:['’]m)?|my)\b", re.IGNORECASE)
+_OF_THE_ASSISTANT = re.compile(r"(?i:your?|ur?)\b")
 _LEAST_SHARED = 0.75
 
 
@@ -25,10 +26,11 @@ def stated_spans(event_text: str, memory_text: str, speaker: str | None = None, 
     words, about = parts_of(memory_text, speaker)
     facts = read_claims(words, about) if len(memory_text) <= LONGEST_READ else ()
     marked = [(fact, marks) for fact in facts if (marks := _marks(fact))]
+    is_copyable = not about and (role == "user" or not _PERSON.search(words))
     whole, found = set(terms(words)), []
     for (start, end), held in _sentences(event_text):
         sentence = event_text[start:end]
-        if held == whole and not about and is_identical(sentence.casefold(), words.casefold()):
+        if held == whole and is_copyable and is_identical(sentence.casefold(), words.casefold()):
             found.append((start, start + len(sentence.rstrip(".!"))))
         elif sought := [fact for fact, marks in marked if marks <= held]:
             said = claims_in(sentence, role)
@@ -47,7 +49,7 @@ def claims_in(sentence: str, role: str) -> tuple[tuple[Span, Claim], ...]:
     """Return what a sentence of a user or an assistant says about the user, with the place of each claim."""
     if role != "user":
         sentence = _PERSON.sub(lambda found: _TURNED.get(found[0].lower().replace("’", "'"), found[0]), sentence)
-    return tuple(_claims(sentence))
+    return tuple(each for each in _claims(sentence) if not _OF_THE_ASSISTANT.match(each[1].text))
 
 
 def _claims(sentence: str) -> Iterator[tuple[Span, Claim]]:

@@ -25,13 +25,9 @@ _TASTES = frozenset({"likes", "dislikes", "preference"})
 _KEPT_WHOLE = frozenset({"instruction", "goal", "plan", "decision"})
 # These say less than the memory's own word for them: "family" for "sister", "preference" for "favourite colour".
 _BROAD = frozenset({"other", "when", "family", "children", "partner", "pet", "colleague", "friend", "preference"})
+_CHOOSING = frozenset(terms("like love prefer enjoy want favourite favorite buy order wear choose pick"))
 # A value says these without the word: "black" is a colour.
-_UNSAID = frozenset(
-    terms(
-        "like love prefer enjoy want favourite favorite buy order wear choose pick"
-        " preference colour color size style brand flavour flavor genre cuisine kind type"
-    )
-)
+_UNSAID = _CHOOSING.union(terms("preference colour color size style brand flavour flavor genre cuisine kind type"))
 _ARTICLE = re.compile(r"^(?:an?|the) ", re.IGNORECASE)
 
 
@@ -67,12 +63,11 @@ def is_safety(memory: Record) -> bool:
     )
 
 
-def topic_keywords(wrong: Record, text: str) -> list[str]:
-    """Return what "No, it's the 4th" is about: the wrong record's words without its value."""
-    topic = wrong.heading or ""
-    claims = read_memory(wrong) if len(wrong.text) <= NAME_CHARACTERS else ()
-    if values := [value.text for claim in claims for value in claim.values if value.text in wrong.text]:
-        topic = wrong.text.partition(values[-1])[0].strip()
+def topic_keywords(wrong: str, heading: str | None, text: str) -> list[str]:
+    """Return what "No, it's the 4th" is about: the wrong text's words without its value, or else its heading."""
+    topic, claims = heading or "", read_claims(*parts_of(wrong)) if len(wrong) <= NAME_CHARACTERS else ()
+    if values := [value.text for claim in claims for value in claim.values if value.text in wrong]:
+        topic = wrong.partition(values[-1])[0].strip()
     wanted = set(terms(topic))
     return [topic[:NAME_CHARACTERS]] if 2 * len(wanted & set(terms(text))) < len(wanted) else []
 
@@ -161,4 +156,5 @@ def _whose(memory: Record) -> tuple[int, str | None, list[list[str]]]:
 
 def _is_taste(memory: Record) -> bool:
     tastes = (claim.type == "preference" or claim.attributes & _TASTES for claim in memory.claims or ())
-    return not memory.pinned and any(tastes) and not is_negated(memory.text)
+    is_choice = not _CHOOSING.isdisjoint(terms(memory.text))
+    return not memory.pinned and (is_choice or any(tastes)) and not is_negated(memory.text)

@@ -26,30 +26,36 @@ _RELATED_WEIGHT = 0.6
 _MOST_PROBED_TERMS = 32
 
 
-class _Summary(NamedTuple):
+class _Traits(NamedTuple):
     topics: set[str]
     changes: float
     sets: dict[str, set[str]]
     """By the names in `_SHARED`."""
 
 
-def shortlist(memory: Record, candidates: Sequence[tuple[Record, float]]) -> set[int]:
-    """Return the numbers of the candidates, each given with its cosine, that most likely bear on the memory."""
+def shortlist(memory: Record, candidates: Sequence[tuple[Record, float]], *, is_calibrated: bool = True) -> set[int]:
+    """Return the numbers of the candidates, each given with its cosine, that most likely bear on the memory.
+
+    The chances are calibrated for the default embedding model's cosines. With another, only their order counts.
+    """
     chances = {}
     for other, cosine in candidates:
         is_earlier = other.occurred_at <= memory.occurred_at
         chances[other.number] = chance_of(*((other, memory) if is_earlier else (memory, other)), cosine)
-    changes = max(_summary(each).changes for each in (memory, *(c for c, _ in candidates if _is_later(c, memory))))
-    likely = sorted((each for each in chances if chances[each] >= LEAST_CHANCE), key=lambda each: -chances[each])
+    changes = max(_traits(each).changes for each in (memory, *(c for c, _ in candidates if _is_later(c, memory))))
+    likely = sorted(
+        (each for each in chances if chances[each] >= LEAST_CHANCE or not is_calibrated),
+        key=lambda each: -chances[each],
+    )
     return set(likely[: _FEWEST_RUNS + round(_MORE_FOR_A_CHANGE * changes)])
 
 
 def probe(memory: Record) -> Probe:
     """Return what finds the memories that this one may change although their vectors are far apart."""
-    summary, weights = _summary(memory), fitted_rivals()
-    topics = {old for old in TOPICS for new in summary.topics if weights.get(f"{old} > {new}", 0) >= _RELATED_WEIGHT}
-    named = sorted(set().union(*(summary.sets[each] for each in ("name", "subject", "about"))))
-    return Probe(topics | summary.sets["attribute"], named[:_MOST_PROBED_TERMS])
+    traits, weights = _traits(memory), fitted_rivals()
+    topics = {old for old in TOPICS for new in traits.topics if weights.get(f"{old} > {new}", 0) >= _RELATED_WEIGHT}
+    named = sorted(set().union(*(traits.sets[each] for each in ("name", "subject", "about"))))
+    return Probe(topics | traits.sets["attribute"], named[:_MOST_PROBED_TERMS])
 
 
 def probe_to_forget(request: ForgetRequest) -> Probe:
@@ -68,7 +74,7 @@ def chance_of(old: Record, new: Record, cosine: float) -> float:
 
 def features(old: Record, new: Record, cosine: float) -> dict[str, float]:
     """Return `FEATURES`, and a one for each pair of their topics."""
-    earlier, later = _summary(old), _summary(new)
+    earlier, later = _traits(old), _traits(new)
     shared = {name: earlier.sets[name] & later.sets[name] for name in _SHARED}
     # What a memory is about may stand anywhere in the other.
     shared |= {name: later.sets[name] & earlier.sets["term"] for name in ("name", "about")}
@@ -99,12 +105,12 @@ def _is_later(one: Record, other: Record) -> bool:
     return one.occurred_at > other.occurred_at
 
 
-def _summary(memory: Record) -> _Summary:
-    return _summarise(memory.text, memory.name, memory.claims or ())
+def _traits(memory: Record) -> _Traits:
+    return _traits_of(memory.text, memory.name, memory.claims or ())
 
 
 @lru_cache(maxsize=256)
-def _summarise(text: str, speaker: str | None, claims: tuple[Claim, ...]) -> _Summary:
+def _traits_of(text: str, speaker: str | None, claims: tuple[Claim, ...]) -> _Traits:
     words, about = parts_of(text, speaker)
     texts = {
         "name": [name.text for claim in claims for name in claim.names],
@@ -116,4 +122,4 @@ def _summarise(text: str, speaker: str | None, claims: tuple[Claim, ...]) -> _Su
     }
     sets = {name: set(terms(" ".join(each))) for name, each in texts.items()}
     sets["attribute"] = {each for claim in claims for each in claim.attributes if each != "other"}
-    return _Summary(topics_of(claims), max((claim.changes for claim in claims), default=0), sets)
+    return _Traits(topics_of(claims), max((claim.changes for claim in claims), default=0), sets)

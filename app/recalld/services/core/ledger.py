@@ -167,7 +167,10 @@ class Ledger:
     def _save_alike(self, group: list[Record], names: frozenset[str]) -> None:
         searchable = sorted((record for record in group if is_searchable(record.text)), key=lambda each: each.number)
         entries = self._entries(searchable) if names & EMBEDDED else []
-        records.save(self.conn, group, sorted(names | {"claims"} if entries else names))
+        for record in group:
+            if record.claims and not is_searchable(record.text):
+                record.claims = ()
+        records.save(self.conn, group, sorted(names | {"claims"} if names & EMBEDDED else names))
         for record in group if names & _LINKED else ():
             mentions.reread(self.conn, record)
         if names & EMBEDDED:

@@ -1,5 +1,6 @@
 """What one record adds to the graph."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from recalld.domain.aliases import first_word
@@ -8,7 +9,7 @@ from recalld.domain.records import Record
 from recalld.store import graph
 from recalld.store.database import Connection
 from recalld.store.graph import MentionRow, RelationRow
-from recalld.understanding import mentions_in, names_in, relations_in
+from recalld.understanding import mentions_in, names_in, read_memory, relations_in
 
 
 class GraphRows(NamedTuple):
@@ -21,6 +22,8 @@ class GraphRows(NamedTuple):
 
 def read(record: Record) -> GraphRows:
     """Find the entities and relations in a record's text."""
+    if record.kind == "memory" and record.claims is None:
+        record = replace(record, claims=read_memory(record))
     related = relations_in(record)
     ends = [end for each in related for end in (each.subject, each.object)]
     keys = {end.key for end in ends}

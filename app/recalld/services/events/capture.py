@@ -73,12 +73,14 @@ def _apply(ledger: Ledger, readings: Sequence[_Captured]) -> None:
     drafts: list[Draft] = []
     for reading in readings:
         if (event := stored.get(reading.event.number)) and is_same_text(reading.event.text, event.text):
+            own = [] if event.captured else [each for each in reading.drafts if _still_stated(each, reading, stored)]
             if reading.to_forget:
-                remember(ledger, drafts)
-                drafts = []
+                before = [each for each in own if each.source and each.source.span[0] < reading.to_forget[-1].start]
+                remember(ledger, drafts + before)
                 forget_as_asked(ledger, event, reading.to_forget, reading.last_turn)
-            if ledger.change(event, captured=True):
-                drafts += [draft for draft in reading.drafts if _still_stated(draft, reading, stored)]
+                drafts, own = [], [each for each in own if each not in before]
+            ledger.change(event, captured=True)
+            drafts += own
     remember(ledger, drafts)
 
 

@@ -12,6 +12,7 @@ from recalld.understanding import is_meant, probe_to_forget
 
 # From each way of finding them. Each costs a run of the network.
 _CANDIDATES = 12
+_JUST_SAID_SECONDS = 3600
 _REASON = "A message asked to forget it."
 
 
@@ -25,7 +26,9 @@ def forget_as_asked(ledger: Ledger, event: Record, requests: Sequence[ForgetRequ
         meant = {number for number in meant if number > event.number}
     asserted = assertions.of(ledger.conn, owner.number, meant)
     earlier = [
-        number for number, own in asserted.items() if (own[0].at, own[0].event or 0) < (event.occurred_at, event.number)
+        number
+        for number, own in asserted.items()
+        if (own[0].at, own[0].event or 0) <= (event.occurred_at, event.number)
     ]
     if rulings := [Ruling(n, n, "forget", _REASON, "person", event.occurred_at, event.number) for n in earlier]:
         decide(ledger, owner.number, rulings)
@@ -36,15 +39,21 @@ def _matching(
 ) -> list[Record]:
     conn = ledger.conn
     if request.target == "all":
-        numbers = records.numbers_of_kind(conn, owner.number, "memory")
+        # In a story it is more likely a character's line.
+        numbers = [] if owner.narrative else records.numbers_of_kind(conn, owner.number, "memory")
     elif request.target == "last":
-        numbers = [span.memory for span in spans.of_events(conn, owner.number, [last_turn.number] if last_turn else [])]
+        is_recent = last_turn and event.occurred_at - last_turn.occurred_at <= _JUST_SAID_SECONDS
+        said = [event] if request.follows_fact else [last_turn] if last_turn and is_recent else []
+        numbers = [span.memory for span in spans.of_events(conn, owner.number, [each.number for each in said])]
     else:
         numbers = _candidates(ledger, event, request)
-    found = records.numbered(conn, owner.number, numbers).values()
+    later = {span.memory for span in spans.of_events(conn, owner.number, [event.number]) if span.start > request.start}
+    found = records.numbered(conn, owner.number, set(numbers) - later).values()
     memories = [
         each for each in found if each.can_be_forgotten(event.occurred_at) and _within_reach(owner, event, each)
     ]
+    if request.target == "all" and owner.kind == "user":
+        return [each for each in memories if each.name == event.name]
     return [each for each in memories if request.target != "named" or ledger.cache.call(is_meant, request, each.text)]
 
 

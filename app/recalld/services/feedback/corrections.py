@@ -38,7 +38,7 @@ def correct(ledger: Ledger, wrong: Record, correction: Correction) -> int:
         [start for start, _ in periods(wrong.occurred_at, wrong.gaps, None)] if takes_its_period else [correction.now]
     )
     inheritance = Inheritance(wrong.number, UNINHERITED)
-    right = remember(ledger, [Draft(_memory(wrong, correction, starts[0]), inheritance=inheritance)])[0].number
+    right = remember(ledger, [Draft(_memory(ledger, wrong, correction, starts[0]), inheritance=inheritance)])[0].number
     changeset = Changeset.within(ledger, wrong.owner)
     if right == wrong.number:
         # It states the same fact, as when it mends a spelling.
@@ -55,7 +55,9 @@ def correct(ledger: Ledger, wrong: Record, correction: Correction) -> int:
     return right
 
 
-def _memory(wrong: Record, correction: Correction, at: float) -> Record:
+def _memory(ledger: Ledger, wrong: Record, correction: Correction, at: float) -> Record:
+    topic = ledger.cache.call(topic_keywords, wrong.text, wrong.heading, correction.text)
+    ledger.cache.require_all()
     """It stands where the wrong record stood, so that the same filters find it."""
     return Record(
         id=correction.id,
@@ -69,7 +71,7 @@ def _memory(wrong: Record, correction: Correction, at: float) -> Record:
         metadata=wrong.metadata,
         type=wrong.type,
         key=wrong.key,
-        keywords=[*wrong.keywords, *topic_keywords(wrong, correction.text)],
+        keywords=[*wrong.keywords, *(topic or ())],
         expires_at=wrong.expires_at if wrong.expires_at and wrong.expires_at > at else None,
         occurred_at=at,
         created_at=correction.now,

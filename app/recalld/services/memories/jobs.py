@@ -50,7 +50,8 @@ def _read(runtime: Runtime, owner: Owner, claimed: Sequence[Job]) -> None:
 def _read_memories(job: Job, ledger: Ledger) -> None:
     ledger.lock(job.owner)
     memories = records.numbered(ledger.conn, job.owner, job.payload["numbers"]).values()
-    ledger.save((memory, ["text"]) for memory in memories if memory.claims is None)
+    # Saving the keywords renews the index entry and the claims, and spares the graph's splits and what an LLM added.
+    ledger.save((memory, ["keywords"]) for memory in memories if memory.claims is None)
 
 
 READING = JobKind("read", _read, together=1)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from recalld.domain.facts import Bearing, Comparison
 from recalld.domain.records import SESSION_NAMESPACE, Filters, Record, has_ended
 from recalld.domain.timeline import Ruling
-from recalld.inference.embedding import Vectors
+from recalld.inference.embedding import DEFAULT_MODEL, Vectors
 from recalld.services.core.cache import WriteCache
 from recalld.services.core.ledger import Ledger
 from recalld.services.memories import echoes, validity
@@ -165,7 +165,11 @@ def _judge_all(changeset: Changeset, memory: Record, numbers: set[int], cosines:
     comparable = [each for each in rivals if each.kind == "memory" and _session(each) == _session(memory)]
     # A key decides by itself, and so does the same text.
     open_pairs = (each for each in comparable if not (each.key and memory.key) and each.text != memory.text)
-    likely = shortlist(memory, [(each, cosines.get(each.number, 0)) for each in open_pairs])
+    likely = shortlist(
+        memory,
+        [(each, cosines.get(each.number, 0)) for each in open_pairs],
+        is_calibrated=changeset.runtime.embedder.name == DEFAULT_MODEL,
+    )
     findings = (_judge(changeset, memory, rival, rival.number in likely) for rival in comparable)
     return [finding for finding in findings if finding.relation != "add"]
 

@@ -40,7 +40,9 @@ def _has_faded(settings: Settings, owner: Owner, memory: Record) -> bool:
         return False
     unsupported = memory.candidate and now - memory.last_accessed_at > settings.candidate_days * DAY
     weak = strength(memory, owner, now, settings.half_life_days) < DORMANCY_THRESHOLD
-    return (unsupported or weak) and not is_essential(memory)
+    # Until it has been read, nothing tells whether it is essential.
+    is_unread = memory.kind == "memory" and memory.claims is None
+    return (unsupported or weak) and not is_unread and not is_essential(memory)
 
 
 def _set_dormant(ledger: Ledger, faded: list[Record]) -> None:

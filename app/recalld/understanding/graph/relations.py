@@ -7,7 +7,7 @@ from recalld.domain.claims import Claim, EntityType, Phrase
 from recalld.domain.graph import LONGEST_NAME, Mention, Triple, me
 from recalld.domain.records import Record
 from recalld.text.terms import terms
-from recalld.understanding.graph.names import role_of, type_of_being
+from recalld.understanding.graph.names import mentions_in, role_of, type_of_being
 from recalld.understanding.memories import bare, is_denied, speaker_of
 from recalld.understanding.words.lexicon import BEINGS, term_of
 from recalld.understanding.words.tokens import OPEN, tokenize
@@ -22,9 +22,11 @@ _LISTED = re.compile(r", (?:and |or )?| and | or ")
 
 
 def names_in(memory: Record) -> list[Mention]:
-    """Return the proper names that a memory holds."""
+    """Return the proper names that the reader found in a memory, and any other that its capitals show."""
     names = (name for claim in memory.claims or () for name in claim.names)
-    return [Mention(name.text, name.type) for name in names if len(name.text) <= LONGEST_NAME]
+    read = [Mention(name.text, name.type) for name in names if len(name.text) <= LONGEST_NAME]
+    shown = (each for each in mentions_in(memory.text) if not any(_overlap(each, other) for other in read))
+    return [*read, *shown]
 
 
 def relations_in(memory: Record) -> list[Triple]:
@@ -49,6 +51,10 @@ def name_in(phrase: Phrase) -> str:
     return next(names, "")
 
 
+def _overlap(one: Mention, other: Mention) -> bool:
+    return one.key in other.key or other.key in one.key
+
+
 def _relations(claim: Claim, speaker: str | None) -> Iterator[Triple]:
     if not (subject := _subject(claim, speaker)):
         return
@@ -56,6 +62,7 @@ def _relations(claim: Claim, speaker: str | None) -> Iterator[Triple]:
         Triple(subject, _type(claim, value), each)
         for value in claim.values
         if value.attribute not in _NOT_ENTITIES
+        and not (value.attribute == "other" and claim.text.startswith(value.text))
         for each in _objects(claim, value, subject)
     ]
     if subject.role.startswith("my ") and "'s " not in subject.role:

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from recalld.domain.claims import Claim, Name, Phrase
+from recalld.domain.claims import Claim, Phrase, ProperName
 from recalld.domain.records import Span
 from recalld.understanding.reader import labels
-from recalld.understanding.reader.inputs import Window
+from recalld.understanding.reader.inputs import MessageWindow
 from recalld.understanding.reader.labels import COLUMNS
 from recalld.understanding.reader.network import Logits, sigmoid, softmax
 
@@ -66,7 +66,7 @@ class FoundRequest(NamedTuple):
 class Decoder:
     """`texts` are the earlier turns and then the message, which a token's `source` indexes."""
 
-    def __init__(self, texts: Sequence[str], window: Window, logits: Logits) -> None:
+    def __init__(self, texts: Sequence[str], window: MessageWindow, logits: Logits) -> None:
         self._texts, self._window, self._logits = texts, window, logits
         self._words = _words(texts, window)
         self._by_word = np.array([logits[word.tokens].mean(axis=0) for word in self._words])
@@ -130,7 +130,7 @@ class Decoder:
         return Phrase(
             self._text(run),
             tuple(map(self._text, self._marked("label", run))),
-            tuple(Name(self._text(each), _likeliest(self._chances("entity_type", each))) for each in names),
+            tuple(ProperName(self._text(each), _likeliest(self._chances("entity_type", each))) for each in names),
         )
 
     def _references(self, fact: range) -> list[Reference]:
@@ -209,7 +209,7 @@ def _likeliest(chances: dict[str, float]) -> Any:
     return max(chances, key=chances.__getitem__)
 
 
-def _words(texts: Sequence[str], window: Window) -> list[Word]:
+def _words(texts: Sequence[str], window: MessageWindow) -> list[Word]:
     words: list[Word] = []
     for at, (_, source, start, end) in enumerate(window.tokens):
         if source is None:

@@ -22,7 +22,7 @@ _CHARACTERS_PER_TOKEN = 8
 _SENTENCE_ENDS = ".!?\n。"
 
 
-class Token(NamedTuple):
+class Piece(NamedTuple):
     id: int
     source: int | None
     """`MESSAGE`, the position of an earlier turn, or None for a special token."""
@@ -30,10 +30,10 @@ class Token(NamedTuple):
     end: int = 0
 
 
-class Window(NamedTuple):
+class MessageWindow(NamedTuple):
     """One input: some context, and then the part of a message that is to be tagged."""
 
-    tokens: list[Token]
+    tokens: list[Piece]
     first: int
     """Where that part begins."""
 
@@ -44,7 +44,7 @@ class Window(NamedTuple):
 
 def message_windows(
     tokenizer: Tokenizer, text: str, earlier: Sequence[EarlierTurn] = (), size: int = WINDOW_TOKENS
-) -> Iterator[Window]:
+) -> Iterator[MessageWindow]:
     """Yield the inputs for a message. As context, the first has the `earlier` turns and the others the message."""
     parts = list(_parts(text, _both_ends(tokenizer, text, size), size))
     for position, part in enumerate(parts):
@@ -56,8 +56,8 @@ def message_windows(
             # The opening says whether all that follows is pasted.
             before = [*parts[0], *parts[position - 1]] if position > 1 else parts[0]
             half = _CONTEXT_TOKENS // 2
-            context = [Token(SAME_MESSAGE, None), *before[:half], *before[half:][-half:]]
-        yield Window([Token(START, None), *context, Token(SEPARATOR, None), *part], len(context) + 2)
+            context = [Piece(SAME_MESSAGE, None), *before[:half], *before[half:][-half:]]
+        yield MessageWindow([Piece(START, None), *context, Piece(SEPARATOR, None), *part], len(context) + 2)
 
 
 def pair_ids(tokenizer: Tokenizer, earlier: str, later: str) -> list[int]:
@@ -66,25 +66,25 @@ def pair_ids(tokenizer: Tokenizer, earlier: str, later: str) -> list[int]:
     return [START, *one, SEPARATOR, *other, SEPARATOR]
 
 
-def _context(tokenizer: Tokenizer, earlier: Sequence[EarlierTurn]) -> list[Token]:
-    context: list[Token] = []
+def _context(tokenizer: Tokenizer, earlier: Sequence[EarlierTurn]) -> list[Piece]:
+    context: list[Piece] = []
     for position in reversed(range(max(len(earlier) - CONTEXT_TURNS, 0), len(earlier))):
         if (room := min(_TURN_TOKENS, _CONTEXT_TOKENS - len(context))) < _TURN_TOKENS // 3:
             break
         text, is_own = earlier[position]
         tokens = _tokens(tokenizer, text, position, max(len(text) - room * _CHARACTERS_PER_TOKEN, 0))
-        context = [Token(OWN_TURN if is_own else OTHER_TURN, None), *tokens[-room:], *context]
+        context = [Piece(OWN_TURN if is_own else OTHER_TURN, None), *tokens[-room:], *context]
     return context
 
 
-def _both_ends(tokenizer: Tokenizer, text: str, size: int) -> list[Token]:
+def _both_ends(tokenizer: Tokenizer, text: str, size: int) -> list[Piece]:
     head, tail = (windows * size * _CHARACTERS_PER_TOKEN for windows in (_FIRST_WINDOWS, _LAST_WINDOWS))
     if len(text) <= head + tail:
         return _tokens(tokenizer, text, MESSAGE)
     return [*_tokens(tokenizer, text[:head], MESSAGE), *_tokens(tokenizer, text, MESSAGE, len(text) - tail)]
 
 
-def _parts(text: str, tokens: list[Token], size: int) -> Iterator[list[Token]]:
+def _parts(text: str, tokens: list[Piece], size: int) -> Iterator[list[Piece]]:
     """Cut between sentences where one ends in the second half of a window."""
     while len(tokens) > size:
         ends = (at for at in range(size, size // 2, -1) if text[tokens[at - 1].end - 1] in _SENTENCE_ENDS)
@@ -95,11 +95,11 @@ def _parts(text: str, tokens: list[Token], size: int) -> Iterator[list[Token]]:
         yield tokens
 
 
-def _tokens(tokenizer: Tokenizer, text: str, source: int, skipped: int = 0) -> list[Token]:
+def _tokens(tokenizer: Tokenizer, text: str, source: int, skipped: int = 0) -> list[Piece]:
     """A run of line breaks, or of unknown characters, counts once."""
-    encoding, tokens = tokenizer.encode(text[skipped:], add_special_tokens=False), list[Token]()
+    encoding, tokens = tokenizer.encode(text[skipped:], add_special_tokens=False), list[Piece]()
     for id, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
         is_run = tokens and tokens[-1].id == id and (id == UNKNOWN or text[skipped + start] == "\n")
         if not is_run:
-            tokens.append(Token(id, source, skipped + start, skipped + end))
+            tokens.append(Piece(id, source, skipped + start, skipped + end))
     return tokens

@@ -29,7 +29,7 @@ class Network:
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._session = open_session(folder / "network.onnx")
 
-    def tag(self, window: inputs.Window) -> Logits:
+    def tag(self, window: inputs.MessageWindow) -> Logits:
         """Return the logits of each token, laid out as `labels.COLUMNS` says."""
         return self._run("tokens", window.ids)
 
