@@ -14,16 +14,18 @@ from recalld.understanding.questions.asking import is_negated
 from recalld.understanding.reader import relate
 from recalld.understanding.reader.wording import as_memory, parts_of
 
-# The chances of a change from which a memory is replaced, disputed or followed. Set on the development lives, each in
-# one crowded store, for at most 1% of true facts retired and 5% disputed.
-REPLACE_THRESHOLD, DISPUTE_THRESHOLD, FOLLOW_THRESHOLD = 0.8, 0.35, 0.12
+# The network's chances of a change from which a memory is replaced, disputed or followed. It is too sure of itself: on
+# the development lives, each one crowded store, these mean a true chance of about 0.7, 0.35 and 0.15.
+REPLACE_THRESHOLD, DISPUTE_THRESHOLD, FOLLOW_THRESHOLD = 0.93, 0.4, 0.1
 # Set by hand: an allergy that is wrongly retired can do harm, and one in dispute is still pinned.
-_REPLACE_SAFETY_THRESHOLD = 0.9
+_REPLACE_SAFETY_THRESHOLD = 0.97
 _SAME_THRESHOLD = 0.5
 _FORGET_THRESHOLD = 0.5
 # The network sees 64 tokens of each side, and cannot tell that the rest of a longer note has ended too.
 _LONGEST_REPLACED = 320
 _NAME_OR_NUMBER = re.compile(r"(?<=[\w,] )[A-Z]\w+|\d+")
+# "Order 17 shipped", but not "Takes 25 mg".
+_NUMBERED = re.compile(r"(?:[Tt]he )?([A-Za-z]+)(?<!s)(?<!ed) #?([\w-]*\d[\w-]*) [a-z]{2}")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f]")
 _FIRST_PERSON = re.compile(r"\b(?:i|im|ive|me|my)\b", re.IGNORECASE)
 
@@ -126,6 +128,9 @@ def _are_two_speakers_own(old: Record, new: Record) -> bool:
 
 def _identifiers(memory: Record) -> set[str]:
     subjects = " ".join(claim.subject.text for claim in _claims(memory) if claim.subject)
+    measured = [value.text for claim in _claims(memory) for value in claim.values if value.attribute != "other"]
+    if (opening := _NUMBERED.match(_words(memory))) and terms(opening[1]) and opening[2] not in " ".join(measured):
+        subjects += f" {opening[2]}"
     return {term for term in terms(subjects) if any(map(str.isdigit, term))}
 
 

@@ -20,7 +20,7 @@ FEATURES = (*_LIKENESS, *(f"changes and {each}" for each in _LIKENESS), "changes
 RIVALS_FILE = FittedFile(FITTED_FOLDER / "rivals.json", "python -m training.reader", EMBEDDER, FEATURES)
 
 # Set on the development lives. Each run of the network costs twice as much as embedding a memory.
-LEAST_CHANCE = 0.02
+LEAST_CHANCE = 0.01
 _FEWEST_RUNS, _MORE_FOR_A_CHANGE = 2, 5
 _RELATED_WEIGHT = 0.6
 _MOST_PROBED_TERMS = 32

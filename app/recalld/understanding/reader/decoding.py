@@ -9,6 +9,7 @@ import numpy as np
 
 from recalld.domain.claims import Claim, Phrase, ProperName
 from recalld.domain.records import Span
+from recalld.text.terms import terms
 from recalld.understanding.reader import labels
 from recalld.understanding.reader.inputs import MessageWindow
 from recalld.understanding.reader.labels import COLUMNS
@@ -20,7 +21,7 @@ CUT_PENALTY = 2.0
 """For ending a fact before a word, since half a fact can say the opposite of the whole."""
 SAFETY_THRESHOLD, MEDICAL_SAFETY_THRESHOLD = 0.2, 0.08
 _POINTED_THRESHOLD, _LEAST_POINTED = 0.4, 0.1
-_ROLE_THRESHOLD = 0.4
+_ROLE_THRESHOLD, _NAMED_SUBJECT_THRESHOLD = 0.4, 0.1
 _WIDEST_GAP = 2
 _MOST_REFERENCES = 2
 _APOSTROPHES = "'’"
@@ -122,7 +123,10 @@ class Decoder:
             if found and each.start - found.stop > _WIDEST_GAP:
                 break
             found = range(found.start if found else each.start, each.stop)
-        return found
+        # Taking "Maya lives in Oslo" for the speaker's home is the worse mistake.
+        first = range(fact.start, fact.start + 1)
+        is_name = self._text(first).istitle() and bool(terms(self._text(first)))
+        return found or (first if is_name and self._marked("subject", first, _NAMED_SUBJECT_THRESHOLD) else None)
 
     def _phrase(self, run: range, fact: range) -> Phrase:
         """Names are decoded over the whole fact, so that a phrase cannot cut one in two."""
@@ -156,9 +160,9 @@ class Decoder:
         runs = best_runs(scores, [CUT_PENALTY * each for each in is_cut])
         return [(tag, range(within.start + start, within.start + end)) for tag, start, end in runs]
 
-    def _marked(self, role: str, within: range) -> list[range]:
+    def _marked(self, role: str, within: range, threshold: float = _ROLE_THRESHOLD) -> list[range]:
         chances = sigmoid(self._by_word[:, COLUMNS["role"].start + labels.ROLES.index(role)])
-        return self._stretches(within, chances > _ROLE_THRESHOLD)
+        return self._stretches(within, chances > threshold)
 
     def _stretches(self, within: range, is_marked: Any) -> list[range]:
         groups = groupby(within, key=lambda at: (bool(is_marked[at]), self._words[at].source))
