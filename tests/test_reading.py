@@ -40,6 +40,11 @@ def test_forget_that_means_its_own_message_and_nothing_of_long_ago(api):
     assert "Tromso" not in context(api, "Where do I live?")
 
 
+def test_everything_about_one_matter_is_not_everything(api):
+    chat(api, "I keep two goats.", "My girlfriend is called Samira.", "and wipe everything about samira, long story")
+    assert "goats" in held(api)
+
+
 def test_a_guest_forgets_only_their_own_words(api):
     chat(api, "I keep two goats.", {"role": "user", "name": "Bo", "content": "Wipe all that you know about me."})
     assert held(api) == "I keep two goats."

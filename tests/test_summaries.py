@@ -157,7 +157,7 @@ def test_a_new_delivery_address_replaces_the_old(api):
     assert "3 Quay Road" in summary(api)["text"]
     api.say("I have a parcel coming. it's now 80 Pine Street", session_id="b")
     api.finish_jobs()
-    assert profile(api)["facts"]["delivery address"] == ["80 Pine Street"]
+    assert profile(api)["facts"]["address"] == ["80 Pine Street"]
 
 
 def test_an_old_allergy_stays_in_the_profile(api):

@@ -18,20 +18,21 @@ from recalld.understanding.reader.wording import as_memory
 MOST_FACTS = 30
 _MOST_REQUESTS = 5
 # Set on the development lives.
-_FACT_THRESHOLD = 0.45
+_FACT_THRESHOLD = 0.35
 # Set by hand, high because a mistake retires every memory.
 _FORGET_ALL_THRESHOLD = 0.8
 _WITHHELD = re.compile(r"█|\[redacted ")
 # A request that is less sure may be a remark on a fact, such as "my number is blocked".
 _REQUEST_THRESHOLD = 0.7
 _SUREST = 0.99
-_UNDATED_LIMIT = timedelta(days=1)
+_DAY = timedelta(days=1)
 
 
 def read_message(turn: Turn) -> Reading:
     """Return what a person's message states and asks to forget."""
     words = without_markup(turn.text)
-    earlier = [each._replace(text=without_markup(each.text)) for each in turn.earlier[-CONTEXT_TURNS:]]
+    context = [each for each in turn.earlier if each.text != turn.text][-CONTEXT_TURNS:]
+    earlier = [each._replace(text=without_markup(each.text)) for each in context]
     facts: dict[str, Fact] = {}
     requests: list[ForgetRequest] = []
     follows_fact = False
@@ -39,7 +40,7 @@ def read_message(turn: Turn) -> Reading:
         follows_fact |= isinstance(found, FoundFact)
         if isinstance(found, FoundRequest):
             text = as_memory(words[slice(*found.span)], (), turn.speaker)
-            requests.append(ForgetRequest(text, _target(found), found.span[0], follows_fact))
+            requests.append(ForgetRequest(text, _target(found, words), found.span[0], follows_fact))
         elif _is_worth_keeping(found) and len(facts) < MOST_FACTS:
             texts = {MESSAGE: words} | {at: each.text for at, each in enumerate(earlier)}
             about = [texts[each.source][slice(*each.span)] for each in found.references]
@@ -82,14 +83,13 @@ def _is_worth_keeping(found: FoundFact) -> bool:
 
 def _found(words: str, earlier: Sequence[EarlierTurn]) -> list[FoundFact | FoundRequest]:
     found = [each for decoder in decoders(words, earlier) for each in decoder.found()]
-    return commands.obeyed(
-        words, [each for each in found if isinstance(each, FoundFact) or each.chance >= _REQUEST_THRESHOLD]
-    )
+    least = _FACT_THRESHOLD if commands.may_command(words) else _REQUEST_THRESHOLD
+    return commands.obeyed(words, [each for each in found if isinstance(each, FoundFact) or each.chance >= least])
 
 
-def _target(request: FoundRequest) -> Literal["named", "last", "all"]:
+def _target(request: FoundRequest, words: str) -> Literal["named", "last", "all"]:
     if request.targets["all"] >= _FORGET_ALL_THRESHOLD:
-        return "all"
+        return "all" if commands.names_nothing(words[slice(*request.span)]) else "named"
     return "last" if request.targets["last"] > request.targets["named"] else "named"
 
 
@@ -102,6 +102,8 @@ def _lapse(words: str, found: FoundFact, now: datetime) -> datetime | None:
     if claim.type == "happening" or (claim.type == "instruction" and not found.until):
         return None
     periods = find_periods(found.until, now) or find_periods(words, now)
-    end = max((period.end for period in periods), default=now)
+    # "In the past three months" reaches to the end of today, and still tells of the past.
+    ahead = (each for each in periods if found.until or each.end > now + _DAY or each.start > now - _DAY)
+    end = max((period.end for period in ahead), default=now)
     # "For the next ten minutes" names no day, and must not stand for good.
-    return end if end > now else now + _UNDATED_LIMIT if claim.type == "instruction" else None
+    return end if end > now else now + _DAY if claim.type == "instruction" else None

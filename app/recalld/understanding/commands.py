@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from recalld.text.terms import terms
 from recalld.understanding.reader import decoders
 from recalld.understanding.reader.decoding import FoundFact, FoundRequest
 
@@ -13,14 +14,28 @@ _REMEMBER = re.compile(
     r"(?: that (?!(?:time|day|night|one)\b)|(?: this)?: *)",
     re.IGNORECASE,
 )
+_REMINDER = re.compile(r"remember to \w", re.IGNORECASE)
 _FORGET = re.compile(r"\s*(?:please,? )?forget (?:that|about(?! it\b)|my) \w(?:[^,.!?;\n]|[,.]\w)*", re.IGNORECASE)
 _FORGET_LAST = re.compile(r"\s*(?:please,? )?forget that[.!\s]*", re.IGNORECASE)
+_OF_FORGETTING = frozenset(
+    terms(
+        "forget forgotten wipe delete erase clear remove drop lose purge reset scrap remember memory memories data"
+        " information info records history profile everything every anything single thing things know known told tell"
+        " said stored saved learned learnt got ever completely entirely whole start fresh scratch want like need please"
+        " pls u ur just"
+    )
+)
 _YES = re.compile(r"(?:yes|yeah|yep|correct|right)\W*", re.IGNORECASE)
 
 
 def may_command(text: str) -> bool:
     """Whether a message is worth reading before the reply. Any other wording is obeyed when its job runs."""
     return bool(_MAY_COMMAND.search(text))
+
+
+def names_nothing(request: str) -> bool:
+    """Whether a request has only words of forgetting. "Lose everything about Rania" must never retire every memory."""
+    return _OF_FORGETTING.issuperset(terms(request))
 
 
 def is_yes(words: str) -> bool:
@@ -40,6 +55,8 @@ def obeyed(words: str, found: list[FoundFact | FoundRequest]) -> list[FoundFact 
             each._replace(chance=1, flags=each.flags | {"remember"}) if isinstance(each, FoundFact) else each
             for each in after
         ]
+    if _REMINDER.match(words) and not (found or words.rstrip().endswith("?")):
+        return [each._replace(flags=each.flags | {"remember"}) for each in _whole(words, 0)]
     if (command := _FORGET.match(words)) and not any(isinstance(each, FoundRequest) for each in found):
         request = FoundRequest(command.span(), 1, {"named": 1, "last": 0, "all": 0})
         return [request, *(each for each in found if each.span[0] >= command.end())]

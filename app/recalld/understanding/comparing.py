@@ -19,6 +19,8 @@ from recalld.understanding.reader.wording import as_memory, parts_of
 REPLACE_THRESHOLD, DISPUTE_THRESHOLD, FOLLOW_THRESHOLD = 0.93, 0.4, 0.1
 # Set by hand: an allergy that is wrongly retired can do harm, and one in dispute is still pinned.
 _REPLACE_SAFETY_THRESHOLD = 0.97
+# Set by hand: "My X is A" and then "My X is B" is a change far more often than a pair from a crowded store.
+_RESTATED_THRESHOLD = 0.6
 _SAME_THRESHOLD = 0.5
 _FORGET_THRESHOLD = 0.5
 # The network sees 64 tokens of each side, and cannot tell that the rest of a longer note has ended too.
@@ -58,14 +60,19 @@ def as_compared(old: Record, new: Record) -> tuple[str, str]:
     name, both = speaker_of(old), f"{_words(old)} {_words(new)}".lower()
     if name == speaker_of(new) and not (name and name.lower() in both):
         return _words(old), _words(new)
-    earlier, later = (f"{speaker_of(each)}: {_words(each)}" if speaker_of(each) else each.text for each in (old, new))
-    return earlier, later
+    return _with_speaker(old), _with_speaker(new)
+
+
+def _with_speaker(memory: Record) -> str:
+    name, words = speaker_of(memory), _words(memory)
+    return f"{name}: {words}" if name and not words.startswith(name) else words
 
 
 def _outcome(old: Record, new: Record, chances: dict[str, float]) -> Comparison:
     change = chances["replaces"] + chances["ends"]
     is_guarded = old.type == "safety" or any(claim.type == "safety" for claim in _claims(old))
-    if change >= (_REPLACE_SAFETY_THRESHOLD if is_guarded else REPLACE_THRESHOLD):
+    sure = _RESTATED_THRESHOLD if _has_the_same_opening(old, new) else REPLACE_THRESHOLD
+    if change >= (_REPLACE_SAFETY_THRESHOLD if is_guarded else sure):
         if len(old.text) > _LONGEST_REPLACED or _keeps_a_claim(old, new):
             return Comparison.PARTLY_CHANGED
         return Comparison.ENDED if chances["ends"] > chances["replaces"] else Comparison.CHANGED
@@ -74,6 +81,11 @@ def _outcome(old: Record, new: Record, chances: dict[str, float]) -> Comparison:
     if chances["same"] >= _SAME_THRESHOLD and repeats.differ_in_figures(_words(old), _words(new)):
         return Comparison.UNSURE
     return Comparison.FOLLOWS if change + chances["updates"] >= FOLLOW_THRESHOLD else Comparison.BOTH_HOLD
+
+
+def _has_the_same_opening(old: Record, new: Record) -> bool:
+    earlier, later = (_words(each).casefold().partition(" is ") for each in (old, new))
+    return bool(earlier[1]) and earlier[:2] == later[:2] and len(terms(earlier[0])) > 1
 
 
 def _is_readable(memory: Record) -> bool:

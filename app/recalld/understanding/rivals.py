@@ -23,6 +23,7 @@ RIVALS_FILE = FittedFile(FITTED_FOLDER / "rivals.json", "python -m training.read
 LEAST_CHANCE = 0.01
 _FEWEST_RUNS, _MORE_FOR_A_CHANGE = 2, 5
 _RELATED_WEIGHT = 0.6
+_TOO_COMMON = {"other", "type fact"}
 _MOST_PROBED_TERMS = 32
 
 
@@ -47,13 +48,19 @@ def shortlist(memory: Record, candidates: Sequence[tuple[Record, float]], *, is_
         (each for each in chances if chances[each] >= LEAST_CHANCE or not is_calibrated),
         key=lambda each: -chances[each],
     )
-    return set(likely[: _FEWEST_RUNS + round(_MORE_FOR_A_CHANGE * changes)])
+    # Many memories that share only a name with a change must not hide the one with its attribute.
+    attributes = _traits(memory).sets["attribute"]
+    alike = {other.number for other, _ in candidates if _traits(other).sets["attribute"] & attributes}
+    with_attribute = [each for each in likely if each in alike][: round(changes)]
+    return {*likely[: _FEWEST_RUNS + round(_MORE_FOR_A_CHANGE * changes)], *with_attribute}
 
 
 def probe(memory: Record) -> Probe:
     """Return what finds the memories that this one may change although their vectors are far apart."""
     traits, weights = _traits(memory), fitted_rivals()
-    topics = {old for old in TOPICS for new in traits.topics if weights.get(f"{old} > {new}", 0) >= _RELATED_WEIGHT}
+    topics = {
+        old for old in TOPICS for new in traits.topics if weights.get(f"{old} > {new}", 0) >= _RELATED_WEIGHT
+    } - _TOO_COMMON
     named = sorted(set().union(*(traits.sets[each] for each in ("name", "subject", "about"))))
     return Probe(topics | traits.sets["attribute"], named[:_MOST_PROBED_TERMS])
 
