@@ -135,6 +135,18 @@ def test_a_memory_of_two_facts_is_not_replaced_by_a_change_of_one():
     assert relation(claim("I live in Turku and I keep goats."), claim("I moved to Ghent.")) not in ("replace", "add")
 
 
+@pytest.mark.parametrize(
+    "pair",
+    [
+        "Pelio's husband is Kenan. | Rusa's husband is Davit.",
+        "Goran lives in Hatburg. | Bekel lives in Jolburg.",
+        "Order 4 shipped. | Order 5 shipped.",
+    ],
+)
+def test_the_same_said_of_another_name_or_number_is_an_addition(pair):
+    assert relation(*map(claim, pair.split(" | "))) == "add"
+
+
 def test_other_wordings_of_the_same_are_repeats():
     assert exceptions("repeat", "repeat") == []
 

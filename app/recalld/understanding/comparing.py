@@ -28,6 +28,7 @@ _LONGEST_REPLACED = 320
 _NAME_OR_NUMBER = re.compile(r"(?<=[\w,] )[A-Z]\w+|\d+")
 # "Order 17 shipped", but not "Takes 25 mg".
 _NUMBERED = re.compile(r"(?:[Tt]he )?([A-Za-z]+)(?<!s)(?<!ed) #?([\w-]*\d[\w-]*) [a-z]{2}")
+_LEADING_NAME = re.compile(r"([A-Z][a-z]+)(['’]s| \w+)")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f]")
 _FIRST_PERSON = re.compile(r"\b(?:i|im|ive|me|my)\b", re.IGNORECASE)
 
@@ -129,9 +130,33 @@ def _is_another_happening(old: Record, new: Record) -> bool:
 
 
 def _are_about_different_things(old: Record, new: Record) -> bool:
-    """Whether two speakers each tell of themselves, or the subjects have different identifiers."""
+    """Whether two speakers each tell of themselves, or the subjects have different names or identifiers."""
     earlier, later = map(_identifiers, (old, new))
-    return _are_two_speakers_own(old, new) or bool(earlier and later and earlier.isdisjoint(later))
+    return (
+        _are_two_speakers_own(old, new)
+        or _are_two_peoples(old, new)
+        or bool(earlier and later and earlier.isdisjoint(later))
+    )
+
+
+def _are_two_peoples(old: Record, new: Record) -> bool:
+    """As in "Ana lives in Oslo" and "Bo moved to Rome". Where Bo takes Ana's place, they share a name or number."""
+    one, other = (_LEADING_NAME.match(_words(each)) for each in (old, new))
+    if not (one and other and terms(one[1]) and terms(other[1])):
+        return False
+    are_people = all(_is_a_persons(each, found[1]) for each, found in ((old, one), (new, other)))
+    if not (are_people or one[2] == other[2]) or one[1] in new.text or other[1] in old.text:
+        return False
+    named = terms(" ".join(_NAME_OR_NUMBER.findall(_words(old))))
+    return bool(named) and not mentioned(named, new.text)
+
+
+def _is_a_persons(memory: Record, word: str) -> bool:
+    return any(
+        (claim.subject and claim.subject.text.startswith(word) and claim.attributes - {"other", "when", "uses"})
+        or any(name.text.startswith(word) and name.type == "person" for name in claim.names)
+        for claim in _claims(memory)
+    )
 
 
 def _are_two_speakers_own(old: Record, new: Record) -> bool:

@@ -42,7 +42,9 @@ def shortlist(memory: Record, candidates: Sequence[tuple[Record, float]], *, is_
     chances = {}
     for other, cosine in candidates:
         is_earlier = other.occurred_at <= memory.occurred_at
-        chances[other.number] = chance_of(*((other, memory) if is_earlier else (memory, other)), cosine)
+        old, new = (other, memory) if is_earlier else (memory, other)
+        if not _are_about_others(_traits(old), _traits(new)):
+            chances[other.number] = chance_of(old, new, cosine)
     changes = max(_traits(each).changes for each in (memory, *(c for c, _ in candidates if _is_later(c, memory))))
     likely = sorted(
         (each for each in chances if chances[each] >= LEAST_CHANCE or not is_calibrated),
@@ -52,7 +54,7 @@ def shortlist(memory: Record, candidates: Sequence[tuple[Record, float]], *, is_
     attributes = _traits(memory).sets["attribute"]
     alike = {other.number for other, _ in candidates if _traits(other).sets["attribute"] & attributes}
     with_attribute = [each for each in likely if each in alike][: round(changes)]
-    return {*likely[: _FEWEST_RUNS + round(_MORE_FOR_A_CHANGE * changes)], *with_attribute}
+    return {*likely[: _FEWEST_RUNS + round(_MORE_FOR_A_CHANGE * changes**2)], *with_attribute}
 
 
 def probe(memory: Record) -> Probe:
@@ -106,6 +108,14 @@ def fitted_rivals() -> dict[str, float]:
     """Return the model's weights. Raise `StartupError` if they are not the code's."""
     weights: dict[str, float] = json.loads(RIVALS_FILE.verify().read_bytes())
     return weights
+
+
+def _are_about_others(earlier: _Traits, later: _Traits) -> bool:
+    """Whether two plain statements have different subjects and share no value, as most of a directory's do."""
+    subjects = earlier.sets["subject"], later.sets["subject"]
+    shares = subjects[0] & later.sets["term"] or subjects[1] & earlier.sets["term"]
+    is_named = all(each.sets["name"] & each.sets["subject"] for each in (earlier, later))
+    return is_named and later.changes <= 0.5 and not (shares or earlier.sets["value"] & later.sets["term"])
 
 
 def _is_later(one: Record, other: Record) -> bool:

@@ -90,8 +90,11 @@ def _links_of(claim: Claim, speaker: str | None) -> Iterator[_Bridge]:
     whose = _terms(subject.text if subject else speaker or "")
     if subject and (name := name_in(subject)) and (role := role_in(subject)):
         yield _Bridge(name, _terms(name), _terms(role), frozenset())
+    if subject and claim.label and name_in(subject) == subject.text:
+        # "Vida is Fin's mentor" says who the mentor of Fin is.
+        yield _Bridge(subject.text, whose, _terms(claim.text) - whose - _terms(claim.label), _terms(claim.label))
     for value in (each for each in claim.values if not is_denied(claim, each)):
-        lead = _terms(claim.text.partition(value.text)[0]) - whose - _ASKS_ITSELF
+        lead = _terms(f"{claim.text.partition(value.text)[0]} {claim.label}") - whose - _ASKS_ITSELF
         called = _terms(_CALLED.get(value.attribute, ("",))[0])
         roles = _terms(" ".join([claim.label, *value.labels])) & BEINGS
         name = name_in(value) or (value.text if value.text[:1].isupper() and not value.names else "")
