@@ -8,7 +8,7 @@ from recalld.domain.records import OwnerName
 from recalld.schemas.common import Name, Reply, Request
 
 
-class _Scoped(Request):
+class _OfOwners(Request):
     user_id: Name | None = None
     space_id: Name | None = None
     all: bool = False
@@ -21,19 +21,19 @@ class _Scoped(Request):
         return OwnerName("space", self.space_id) if self.space_id else None
 
     @property
-    def scopes(self) -> int:
+    def choices(self) -> int:
         return sum(map(bool, (self.user_id, self.space_id, self.all)))
 
 
-class Exporting(_Scoped):
+class Exporting(_OfOwners):
     @model_validator(mode="after")
-    def _one_scope(self) -> Self:
-        if self.scopes != 1:
+    def _one_choice(self) -> Self:
+        if self.choices != 1:
             raise ValueError("name exactly one of user_id, space_id and all=true")
         return self
 
 
-class Importing(_Scoped):
+class Importing(_OfOwners):
     """With `user_id` or `space_id`, the file's first owner is stored under that name. It may hold no second user."""
 
     from_tenant: Name | None = None
@@ -44,8 +44,8 @@ class Importing(_Scoped):
     """Reply in JSON Lines: `{done, total}` as records are embedded, and then the result or a problem."""
 
     @model_validator(mode="after")
-    def _at_most_one_scope(self) -> Self:
-        if self.scopes > 1:
+    def _at_most_one_choice(self) -> Self:
+        if self.choices > 1:
             raise ValueError("name at most one of user_id, space_id and all=true")
         return self
 

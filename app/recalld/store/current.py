@@ -16,7 +16,7 @@ from recalld.store.topics import OF_RECORD
 
 
 @dataclass(frozen=True, slots=True)
-class Scope:
+class Selection:
     """Which of an owner's current memories to read."""
 
     owner: Owner
@@ -36,44 +36,48 @@ class Brief(NamedTuple):
     topic: int
 
 
-def strongest(conn: Connection, scope: Scope, half_life_days: float, limit: int) -> list[Record]:
+def strongest(conn: Connection, selection: Selection, half_life_days: float, limit: int) -> list[Record]:
     """Return the pinned ones, then those of about the greatest strength. The caller orders them exactly."""
     # The logarithm of the strength. SQLite may lack ln(), so a rational function stands in for that of the weight.
     log_weight = 2 * (records.c.weight - 0.5) / (records.c.weight + 0.5)
-    lasts = true() if scope.owner.narrative else records.c.namespace == "policy"
-    idle_days = case((lasts, 0.0), else_=(scope.now - records.c.last_accessed_at) / DAY)
+    lasts = true() if selection.owner.narrative else records.c.namespace == "policy"
+    idle_days = case((lasts, 0.0), else_=(selection.now - records.c.last_accessed_at) / DAY)
     order = (
         records.c.pinned.desc(),
         (log_weight - idle_days * math.log(2) / half_life_days).desc(),
         records.c.number.desc(),
     )
-    numbers = conn.scalars(select(records.c.number).where(*_within(scope)).order_by(*order).limit(limit)).all()
-    return list(stored.numbered(conn, scope.owner.number, numbers).values())
+    numbers = conn.scalars(select(records.c.number).where(*_within(selection)).order_by(*order).limit(limit)).all()
+    return list(stored.numbered(conn, selection.owner.number, numbers).values())
 
 
-def among_numbers(conn: Connection, scope: Scope, numbers: list[int]) -> list[Record]:
-    """Return those of the numbered memories that are in scope."""
-    return stored.load(conn, stored.RECORDS.where(*_within(scope), records.c.number.in_(numbers)))
+def among_numbers(conn: Connection, selection: Selection, numbers: list[int]) -> list[Record]:
+    """Return those of the numbered memories that are in the selection."""
+    return stored.load(conn, stored.RECORDS.where(*_within(selection), records.c.number.in_(numbers)))
 
 
-def by_topic(conn: Connection, scope: Scope) -> list[Brief]:
-    """Return every memory in scope: pinned ones first, then topic by topic in the order of time."""
+def by_topic(conn: Connection, selection: Selection) -> list[Brief]:
+    """Return every memory in the selection: pinned ones first, then topic by topic in the order of time."""
     topic = case((records.c.pinned, 0), else_=func.coalesce(topics.c.topic, records.c.number))
     query = select(records.c.id, records.c.text, records.c.key, records.c.occurred_at, topic)
-    query = query.select_from(records.outerjoin(topics, OF_RECORD)).where(*_within(scope))
+    query = query.select_from(records.outerjoin(topics, OF_RECORD)).where(*_within(selection))
     return [Brief(*row) for row in conn.execute(query.order_by(topic, records.c.occurred_at, records.c.number))]
 
 
-def _within(scope: Scope) -> list[ColumnElement[bool]]:
-    owner = scope.owner.number
-    found = [records.c.owner == owner, records.c.kind == "memory", status_at(scope.now).in_(("candidate", "active"))]
-    if scope.namespace is not None:
-        found.append(records.c.namespace == scope.namespace)
-    if scope.session_id is not None:
+def _within(selection: Selection) -> list[ColumnElement[bool]]:
+    owner = selection.owner.number
+    found = [
+        records.c.owner == owner,
+        records.c.kind == "memory",
+        status_at(selection.now).in_(("candidate", "active")),
+    ]
+    if selection.namespace is not None:
+        found.append(records.c.namespace == selection.namespace)
+    if selection.session_id is not None:
         stated = select(assertions.c.memory).where(
-            assertions.c.owner == owner, assertions.c.session_id == scope.session_id
+            assertions.c.owner == owner, assertions.c.session_id == selection.session_id
         )
-        found.append(or_(records.c.session_id == scope.session_id, records.c.number.in_(stated)))
-    if scope.without_types:
-        found.append(func.coalesce(records.c.type, "").not_in(scope.without_types))
+        found.append(or_(records.c.session_id == selection.session_id, records.c.number.in_(stated)))
+    if selection.without_types:
+        found.append(func.coalesce(records.c.type, "").not_in(selection.without_types))
     return found

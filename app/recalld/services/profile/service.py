@@ -8,7 +8,7 @@ from recalld.domain.strength import strength
 from recalld.schemas.profile import Profile, ProfileItem, ProfileRequest
 from recalld.services.core.access import Caller, find_owner
 from recalld.services.core.runtime import Runtime
-from recalld.services.memories.strongest import scope_of, strongest
+from recalld.services.memories.strongest import selection_of, strongest
 from recalld.services.profile.lines import as_line, lies_ahead
 
 
@@ -18,7 +18,7 @@ def get(runtime: Runtime, caller: Caller, request: ProfileRequest) -> Profile:
     with runtime.database.read() as conn:
         if not (owner := find_owner(conn, caller, request.owner)):
             return Profile()
-        memories = strongest(conn, scope_of(owner, now, request.namespace), half_life, request.limit + 1)
+        memories = strongest(conn, selection_of(owner, now, request.namespace), half_life, request.limit + 1)
     profile = Profile(truncated=len(memories) > request.limit)
     for memory in memories[: request.limit]:
         for key, value in _keys_and_values(memory, now):

@@ -16,7 +16,7 @@ from recalld.services.memories.strongest import strongest
 from recalld.services.profile.lines import as_line
 from recalld.services.profile.summaries_llm import written_summary
 from recalld.store import current, topics
-from recalld.store.current import Brief, Scope
+from recalld.store.current import Brief, Selection
 from recalld.store.database import Connection
 from recalld.text.terms import terms
 from recalld.text.tokens import count_tokens
@@ -37,30 +37,34 @@ def get(runtime: Runtime, caller: Caller, request: SummaryRequest) -> Summary:
     with runtime.database.read() as conn:
         if not (owner := find_owner(conn, caller, request.owner)):
             return Summary(level=request.level)
-        scope = Scope(owner, time.time(), request.namespace, request.session_id)
+        selection = Selection(owner, time.time(), request.namespace, request.session_id)
         if request.level == "l2":
-            return _everything(current.by_topic(conn, scope), scope.now)
-        memories, lines = _candidates(conn, scope, settings.half_life_days, budget)
+            return _everything(current.by_topic(conn, selection), selection.now)
+        memories, lines = _candidates(conn, selection, settings.half_life_days, budget)
     summary = partial(_summary, request)
     if runtime.llm and (material := [memories[at] for at in choose(lines, _MATERIAL_PER_BUDGET * budget)]):
-        text, sources = written_summary(runtime, material, budget, scope.now)
+        text, sources = written_summary(runtime, material, budget, selection.now)
         if text:
             return summary(text, sources).model_copy(update={"written_by": "llm"})
     chosen = _by_topic(choose(lines, budget), lines)
-    return summary("\n".join(as_line(memories[at], scope.now) for at in chosen), [memories[at] for at in chosen])
+    return summary("\n".join(as_line(memories[at], selection.now) for at in chosen), [memories[at] for at in chosen])
 
 
 def _candidates(
-    conn: Connection, scope: Scope, half_life_days: float, budget: int
+    conn: Connection, selection: Selection, half_life_days: float, budget: int
 ) -> tuple[list[Record], list[SummaryLine]]:
-    memories = strongest(conn, scope, half_life_days, max(_LEAST_CANDIDATES, budget // _SHORTEST_LINE_TOKENS))
-    topic_of = topics.of(conn, scope.owner.number, [memory.number for memory in memories])
-    return memories, [_line(each, scope, half_life_days, topic_of.get(each.number, each.number)) for each in memories]
+    memories = strongest(conn, selection, half_life_days, max(_LEAST_CANDIDATES, budget // _SHORTEST_LINE_TOKENS))
+    topic_of = topics.of(conn, selection.owner.number, [memory.number for memory in memories])
+    return memories, [
+        _line(each, selection, half_life_days, topic_of.get(each.number, each.number)) for each in memories
+    ]
 
 
-def _line(memory: Record, scope: Scope, half_life_days: float, topic: int) -> SummaryLine:
-    lasts, text = is_essential(memory), as_line(memory, scope.now)
-    score = memory.weight * _ESSENTIAL_BOOST if lasts else strength(memory, scope.owner, scope.now, half_life_days)
+def _line(memory: Record, selection: Selection, half_life_days: float, topic: int) -> SummaryLine:
+    lasts, text = is_essential(memory), as_line(memory, selection.now)
+    score = (
+        memory.weight * _ESSENTIAL_BOOST if lasts else strength(memory, selection.owner, selection.now, half_life_days)
+    )
     score *= _CANDIDATE_DISCOUNT if memory.candidate else 1
     score *= _HAPPENING_DISCOUNT if memory.type == "happening" else 1
     return SummaryLine(

@@ -7,7 +7,7 @@ from recalld.domain.question import Question
 from recalld.domain.results import Key, Results, SearchResult
 from recalld.domain.strength import idle_half_lives
 from recalld.ranking.weights import age_penalty, log_odds
-from recalld.services.search.scope import SearchScope
+from recalld.services.search.searcher import Searcher
 from recalld.text.terms import mentioned
 
 _MOST_CONTENDERS = 8
@@ -15,7 +15,7 @@ _MOST_CONTENDERS = 8
 _TASTE_COSINE_THRESHOLD, _HALF_LIVES_TO_FADE = 0.6, 4
 
 
-def prefer_fresh(search: SearchScope, question: Question, found: Results) -> Results:
+def prefer_fresh(search: Searcher, question: Question, found: Results) -> Results:
     """Put a faded memory just below a fresher one that is about as relevant."""
     request = search.request
     time = request.now.timestamp() if request.now and not request.as_of else search.moment
@@ -33,7 +33,7 @@ def prefer_fresh(search: SearchScope, question: Question, found: Results) -> Res
     return _fresh_above_faded(_with_drifted_tastes(search, question, found, ages), ages, question.terms)
 
 
-def _with_drifted_tastes(search: SearchScope, question: Question, found: Results, ages: Mapping[Key, float]) -> Results:
+def _with_drifted_tastes(search: Searcher, question: Question, found: Results, ages: Mapping[Key, float]) -> Results:
     """Let a fresh taste take the score of a faded rival.
 
     Tastes drift without anyone saying so: "loves blue" last year, "buys black" now. The ranker prefers whichever is

@@ -14,7 +14,7 @@ from recalld.ranking.ranker import FITTED
 from recalld.ranking.threads import OFFSETS
 from recalld.store.database import Connection
 from recalld.store.index import blocks, reading
-from recalld.store.index.filters import Scope, scope_of
+from recalld.store.index.filters import Criteria, criteria_of
 
 SMALL_OWNER_PARTS = 3000
 _FOR_NAMES, _BY_TERMS, _BY_MEANING, _BY_TIME = 100, 1000, 600, 150
@@ -26,7 +26,7 @@ def gather(
     conn: Connection, owners: Sequence[Owner], question: Question, filters: Filters, exact: bool = False
 ) -> Candidates | None:
     """Return the owners' candidates for a question, or None if the filters admit no record."""
-    gathered = [_of_owner(conn, scope_of(owner.number, filters), question, exact) for owner in owners]
+    gathered = [_of_owner(conn, criteria_of(owner.number, filters), question, exact) for owner in owners]
     gathered = [(pool, statistics) for pool, statistics in gathered if len(pool)]
     if not gathered:
         return None
@@ -37,27 +37,27 @@ def gather(
     return Candidates(joined, question, sum(each[1:], each[0]))
 
 
-def _of_owner(conn: Connection, scope: Scope, question: Question, exact: bool) -> tuple[Pool, Statistics | None]:
-    if exact or reading.holds_at_most(conn, scope, SMALL_OWNER_PARTS):
-        return reading.read_pool(conn, scope, len(question.vector)), None
-    postings = reading.read_postings(conn, scope["owner"], question.keys)
-    shortlist = _Shortlist(conn, scope, question, postings.statistics)
+def _of_owner(conn: Connection, criteria: Criteria, question: Question, exact: bool) -> tuple[Pool, Statistics | None]:
+    if exact or reading.holds_at_most(conn, criteria, SMALL_OWNER_PARTS):
+        return reading.read_pool(conn, criteria, len(question.vector)), None
+    postings = reading.read_postings(conn, criteria["owner"], question.keys)
+    shortlist = _Shortlist(conn, criteria, question, postings.statistics)
     shortlist.add_first(postings.ranked(postings.statistics.rarity), _FOR_NAMES)
     # The records found by their terms show which terms are speakers' names.
     is_name = np.isin(question.keys, [key for pool in shortlist.pools for key in pool.headers["speaker"].tolist()])
     subject = question.subject(is_name)
     shortlist.add_first(postings.ranked(question.term_weights(postings.statistics.rarity, is_name)), _BY_TERMS)
-    shortlist.add_first(blocks.by_distance(conn, scope["owner"], subject), _BY_MEANING)
+    shortlist.add_first(blocks.by_distance(conn, criteria["owner"], subject), _BY_MEANING)
     for period in question.past_periods:
-        shortlist.add(reading.closest(conn, _narrowed(scope, *period), subject, _BY_TIME))
-    shortlist.add(reading.at_positions(conn, scope["owner"], _gaps(shortlist.candidates())))
+        shortlist.add(reading.closest(conn, _narrowed(criteria, *period), subject, _BY_TIME))
+    shortlist.add(reading.at_positions(conn, criteria["owner"], _gaps(shortlist.candidates())))
     return Pool.join(shortlist.pools), shortlist.statistics
 
 
 @dataclass
 class _Shortlist:
     conn: Connection
-    scope: Scope
+    criteria: Criteria
     question: Question
     statistics: Statistics
     pools: list[Pool] = field(default_factory=list)
@@ -66,7 +66,7 @@ class _Shortlist:
     def add(self, numbers: Iterable[int]) -> int:
         """Add the records that the filters admit, and return how many those are."""
         wanted = set(numbers)
-        pool = reading.read_pool(self.conn, self.scope | {"numbers": wanted - self.held}, len(self.question.vector))
+        pool = reading.read_pool(self.conn, self.criteria | {"numbers": wanted - self.held}, len(self.question.vector))
         self.pools.append(pool)
         self.held.update(pool.headers["number"].tolist())
         return len(wanted & self.held)
@@ -83,9 +83,9 @@ class _Shortlist:
         return Candidates(self.pools[0], self.question, self.statistics)
 
 
-def _narrowed(scope: Scope, start: float, end: float) -> Scope:
-    since, until = max(start, scope.get("since", start)), min(end + _TOLD_WITHIN, scope.get("until", np.inf))
-    return scope | {"since": since, "until": until}
+def _narrowed(criteria: Criteria, start: float, end: float) -> Criteria:
+    since, until = max(start, criteria.get("since", start)), min(end + _TOLD_WITHIN, criteria.get("until", np.inf))
+    return criteria | {"since": since, "until": until}
 
 
 def _gaps(found: Candidates) -> set[int]:

@@ -9,11 +9,11 @@ from recalld.domain.results import Key, SearchResult
 from recalld.schemas.context import Context, ContextRequest, Item
 from recalld.services.core.access import Caller
 from recalld.services.core.runtime import Runtime
-from recalld.services.memories.strongest import scope_of, strongest
+from recalld.services.memories.strongest import selection_of, strongest
 from recalld.services.search import service
 from recalld.services.search.block import Block, BlockLine
 from recalld.services.search.recall import RELEVANCE_FLOOR
-from recalld.services.search.scope import SearchScope
+from recalld.services.search.searcher import Searcher
 from recalld.services.search.second_hop import ANSWERED_THRESHOLD
 from recalld.services.search.service import Ranking
 from recalld.store.search import neighbour, pinned
@@ -35,7 +35,7 @@ def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Conte
     """Build a context block from the pins and the relevant results or, without a text, the strongest memories."""
     question = service.ask(runtime, request, request.text) if request.text.strip() else None
     with runtime.database.read() as conn:
-        search = SearchScope(runtime, conn, caller, request, question)
+        search = Searcher(runtime, conn, caller, request, question)
         ranking = service.decide(search, question) if question else Ranking([], "none", [])
         block = Block(request.max_tokens, question.terms if question else [], ranking.rivals)
         block.pin(*_pinned(search, ranking))
@@ -92,19 +92,19 @@ def _may_support(result: SearchResult) -> bool:
     return result.score >= _SUPPORT_THRESHOLD and not (result.refuted or is_posted)
 
 
-def _profile(search: SearchScope) -> list[SearchResult]:
+def _profile(search: Searcher) -> list[SearchResult]:
     half_life, limit = search.runtime.settings.half_life_days, search.request.limit
     users = [owner for owner in search.owners.values() if owner.kind == "user"]
     keys = [
         (owner.number, memory.number)
         for owner in users or search.owners.values()
-        for memory in strongest(search.conn, scope_of(owner, search.moment), half_life, limit)
+        for memory in strongest(search.conn, selection_of(owner, search.moment), half_life, limit)
     ]
     results = search.admit(keys)
     return [results[key] for key in keys if key in results][:limit]
 
 
-def _fill(search: SearchScope, block: Block, results: Sequence[SearchResult]) -> None:
+def _fill(search: Searcher, block: Block, results: Sequence[SearchResult]) -> None:
     block.note_doubt()
     for line in block.lines():
         _add_followers(search, block, line.result)
@@ -116,7 +116,7 @@ def _fill(search: SearchScope, block: Block, results: Sequence[SearchResult]) ->
             block.add(adjacent, beside=result)
 
 
-def _add_followers(search: SearchScope, block: Block, result: SearchResult) -> None:
+def _add_followers(search: Searcher, block: Block, result: SearchResult) -> None:
     """Add the latest memories that may have changed a result's fact, so that a missed change only costs a line."""
     latest = sorted(result.followers, key=lambda link: link.occurred_at)[-_MOST_FOLLOWERS:]
     for follower in search.admit(result.keys_of(link.number for link in latest)).values() if latest else ():
@@ -128,7 +128,7 @@ def _item(line: BlockLine, now: float) -> Item:
     return Item.model_validate(fields | {"text": line.quote, "pinned": line.result.record.pinned})
 
 
-def _pinned(search: SearchScope, ranking: Ranking) -> tuple[list[SearchResult], list[SearchResult]]:
+def _pinned(search: Searcher, ranking: Ranking) -> tuple[list[SearchResult], list[SearchResult]]:
     """Return the safety pins and the others. In each, a user's own come first, then those that bear on the request."""
     keys = [(owner, number) for owner in search.owners for number in pinned(search.conn, owner)]
     found = {result.key: result for result in ranking.results}
@@ -143,7 +143,7 @@ def _pinned(search: SearchScope, ranking: Ranking) -> tuple[list[SearchResult], 
     return safety, [result for result in ordered if not is_safety(result.record)]
 
 
-def _pin_filters(search: SearchScope) -> Filters:
+def _pin_filters(search: Searcher) -> Filters:
     """Return the filters for pins, which ignore when and in which chat a thing was said.
 
     An allergy holds in every chat.
@@ -154,7 +154,7 @@ def _pin_filters(search: SearchScope) -> Filters:
     )
 
 
-def _neighbour(search: SearchScope, result: SearchResult) -> SearchResult | None:
+def _neighbour(search: Searcher, result: SearchResult) -> SearchResult | None:
     """Return the answer to a turn that asks, or the question behind a short answer."""
     event = result.record
     if event.kind != "event" or event.session_id is None:

@@ -9,7 +9,7 @@ from recalld.domain.records import Record
 from recalld.domain.results import Results, SearchResult, best_first
 from recalld.ranking.weights import log_odds, prior
 from recalld.services.search.recall import RELEVANCE_FLOOR
-from recalld.services.search.scope import SearchScope
+from recalld.services.search.searcher import Searcher
 from recalld.text.terms import mentioned
 
 _MOST_RIVALS = 10
@@ -19,7 +19,7 @@ _MOST_READ_CHARACTERS = 400
 _RELEVANCE_LEAD_THRESHOLD, _PRIOR_LEAD_THRESHOLD = 2.0, 0.25
 
 
-def rule_out_other_people(_search: SearchScope, question: Question, found: Results) -> Results:
+def rule_out_other_people(_search: Searcher, question: Question, found: Results) -> Results:
     """Refute the memories about somebody other than the relative whom the question names."""
     if not question.intent.relatives:
         return found
@@ -28,7 +28,7 @@ def rule_out_other_people(_search: SearchScope, question: Question, found: Resul
     return {**found, **{each.key: each.refuted_to(each.score * RELEVANCE_FLOOR, "person") for each in others}}
 
 
-def add_rivals(search: SearchScope, _question: Question, found: Results) -> Results:
+def add_rivals(search: Searcher, _question: Question, found: Results) -> Results:
     """Add the latest of the memories that dispute a fitting result, and that the search did not find."""
     times = {
         (key[0], link.number): link.occurred_at for key, each in found.items() if each.fits for link in each.disputes
@@ -37,7 +37,7 @@ def add_rivals(search: SearchScope, _question: Question, found: Results) -> Resu
     return {**found, **search.admit(missing)} if missing else found
 
 
-def put_later_first(_search: SearchScope, question: Question, found: Results) -> Results:
+def put_later_first(_search: Searcher, question: Question, found: Results) -> Results:
     """Let two memories in dispute answer together, the later first. If the question names the earlier, it leads."""
     in_dispute = {key: each for key, each in found.items() if each.disputes and not (each.taught or each.folded)}
     fitting = (each for each in best_first(in_dispute.values()) if each.fits)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from recalld.domain.question import Question
 from recalld.domain.results import Results, SearchResult, without_spans
 from recalld.ranking.weights import log_odds
-from recalld.services.search.scope import SearchScope
+from recalld.services.search.searcher import Searcher
 from recalld.text.terms import mentioned
 
 # In characters. Set by hand: about a greeting.
@@ -14,7 +14,7 @@ _SLIGHT_LENGTH_THRESHOLD = 24
 _EVENT_LEAD_THRESHOLD = 1.5
 
 
-def fold(_search: SearchScope, question: Question, found: Results) -> Results:
+def fold(_search: Searcher, question: Question, found: Results) -> Results:
     """Let a memory stand for an event that states it, unless it is the rest of the event that matched."""
     results = dict(found)
     for event in [each for each in found.values() if each.stated]:

@@ -12,7 +12,7 @@ from recalld.domain.results import Key, Results, SearchResult, best_first
 from recalld.ranking.paraphrases import are_the_same
 from recalld.services.core.query_ids import kept_form
 from recalld.services.search.recall import RELEVANCE_FLOOR
-from recalld.services.search.scope import SearchScope
+from recalld.services.search.searcher import Searcher
 from recalld.store import lessons
 from recalld.text.terms import normal_form, terms
 
@@ -41,7 +41,7 @@ class _NearLesson(NamedTuple):
     """The best records for the lesson's own question."""
 
 
-def apply(search: SearchScope, question: Question, found: Results) -> Results:
+def apply(search: Searcher, question: Question, found: Results) -> Results:
     """Raise the results that lessons call right, add those that the search missed, and lower those called wrong."""
     if not (owners := {key[0] for key, each in found.items() if each.owner_has_lessons}):
         return found
@@ -56,7 +56,7 @@ def apply(search: SearchScope, question: Question, found: Results) -> Results:
     return {**found, **{key: each for key, each in taught.items() if key in found or each.fits}}
 
 
-def _near(search: SearchScope, owner: int, asked: str, vector: Floats) -> Iterator[_NearLesson]:
+def _near(search: Searcher, owner: int, asked: str, vector: Floats) -> Iterator[_NearLesson]:
     for lesson, taught in lessons.near(search.conn, owner, search.voter, asked, vector):
         if not _counts_at(search, lesson):
             continue
@@ -66,7 +66,7 @@ def _near(search: SearchScope, owner: int, asked: str, vector: Floats) -> Iterat
             yield _NearLesson((owner, lesson.record), lesson, taught, closeness)
 
 
-def _counts_at(search: SearchScope, lesson: Lesson) -> bool:
+def _counts_at(search: Searcher, lesson: Lesson) -> bool:
     """Whether a lesson applies at the time that the search asks about.
 
     A lesson from a query about the past speaks to such queries alone. Any other counts from when it was given.
@@ -76,7 +76,7 @@ def _counts_at(search: SearchScope, lesson: Lesson) -> bool:
     return not search.request.as_of or lesson.at <= search.moment
 
 
-def _asking_the_same(search: SearchScope, question: Question, near: list[_NearLesson], first: Key) -> list[_NearLesson]:
+def _asking_the_same(search: Searcher, question: Question, near: list[_NearLesson], first: Key) -> list[_NearLesson]:
     """Keep the lessons whose question means the same as this one.
 
     Each comparison costs about as much as a query, so only the closest questions get one.
@@ -95,7 +95,7 @@ def _asking_the_same(search: SearchScope, question: Question, near: list[_NearLe
     return same
 
 
-def _with_successors(search: SearchScope, near: list[_NearLesson]) -> list[_NearLesson]:
+def _with_successors(search: Searcher, near: list[_NearLesson]) -> list[_NearLesson]:
     """Move each positive lesson to its record's successor, unless the question is about the record's own time.
 
     A negative lesson stays with its record.
@@ -118,7 +118,7 @@ def _is_overtaken(near: _NearLesson, taught: SearchResult, first: SearchResult) 
 
 
 def _without_near_misses(
-    search: SearchScope, question: Question, near: list[_NearLesson], known: Results, leaders: Sequence[SearchResult]
+    search: Searcher, question: Question, near: list[_NearLesson], known: Results, leaders: Sequence[SearchResult]
 ) -> Iterator[_NearLesson]:
     unsure = [each.key for each in near if each.closeness < 1]
     vectors = search.vectors([*(each.key for each in leaders), *unsure]) if unsure else {}

@@ -6,7 +6,7 @@ from recalld.domain.question import Question
 from recalld.domain.results import Key, Link, Results, SearchResult, without_spans
 from recalld.services.search.folding import is_slight
 from recalld.services.search.recall import RELEVANCE_FLOOR
-from recalld.services.search.scope import SearchScope
+from recalld.services.search.searcher import Searcher
 from recalld.text.terms import mentioned
 
 # How far in cosine a stale fact may be behind an event's closest one, without and with words of the question.
@@ -17,7 +17,7 @@ _GAP_THRESHOLD, _GAP_WITH_WORDS_THRESHOLD = 0.04, 0.15
 _SUCCESSOR_COSINE_THRESHOLD = 0.5
 
 
-def add_current_facts(search: SearchScope, question: Question, found: Results) -> Results:
+def add_current_facts(search: Searcher, question: Question, found: Results) -> Results:
     """Add the current fact for each outdated result. It takes the score if the stale words are what matched."""
     retired = {
         key: each.keys_of([*each.replaced_by, *(link.number for link in each.stale)])
@@ -41,7 +41,7 @@ def add_current_facts(search: SearchScope, question: Question, found: Results) -
     return results
 
 
-def keep_successors_waiting(_search: SearchScope, _question: Question, found: Results) -> Results:
+def keep_successors_waiting(_search: Searcher, _question: Question, found: Results) -> Results:
     """Put a memory that is dated ahead below the one that it will replace."""
     results = dict(found)
     for key, each in found.items():
@@ -52,7 +52,7 @@ def keep_successors_waiting(_search: SearchScope, _question: Question, found: Re
     return results
 
 
-def put_what_held_first(search: SearchScope, _question: Question, found: Results) -> Results:
+def put_what_held_first(search: Searcher, _question: Question, found: Results) -> Results:
     """Put a fact that began after the time asked about below the one that held then."""
     results = dict(found)
     for earlier, later in search.current(key for key, each in found.items() if each.held_then).items():
@@ -63,7 +63,7 @@ def put_what_held_first(search: SearchScope, _question: Question, found: Results
     return results
 
 
-def keep_below_current_facts(_search: SearchScope, _question: Question, found: Results) -> Results:
+def keep_below_current_facts(_search: Searcher, _question: Question, found: Results) -> Results:
     """Put each outdated result below the facts that hold instead."""
     results = dict(found)
     for key, each in found.items():
@@ -84,7 +84,7 @@ def _without_renewed(result: SearchResult, current: Mapping[Key, Key]) -> Search
 
 
 def _what_matched(
-    search: SearchScope, question: Question, outdated: Sequence[SearchResult], current: Mapping[Key, Key]
+    search: Searcher, question: Question, outdated: Sequence[SearchResult], current: Mapping[Key, Key]
 ) -> dict[Key, list[Key]]:
     """Map each result that matched by its stale words to the records that lead to the current fact."""
     partly = [each for each in outdated if not each.ended]

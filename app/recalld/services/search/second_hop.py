@@ -8,7 +8,7 @@ from recalld.domain.question import Hop, Question
 from recalld.domain.results import Key, Results, SearchResult
 from recalld.ranking import weights
 from recalld.services.search.recall import RELEVANCE_FLOOR, Hit
-from recalld.services.search.scope import SearchScope
+from recalld.services.search.searcher import Searcher
 from recalld.store import index
 from recalld.text.terms import mentioned
 
@@ -21,7 +21,7 @@ ANSWERED_THRESHOLD = 0.5
 _JUST_BELOW = 0.98
 
 
-def follow(search: SearchScope, question: Question, found: Results) -> Results:
+def follow(search: Searcher, question: Question, found: Results) -> Results:
     """Add and raise the answer behind a bridge, and the bridge. It reads memories, so it never waits for the graph."""
     if not (search.request.graph and search.request.method in ("ranker", "exact")):
         return found
@@ -40,7 +40,7 @@ def _bridges(question: Question, results: Iterable[SearchResult]) -> list[tuple[
     return [(each, hop) for each in memories if (hop := understanding.hop(question.text, each.record))]
 
 
-def _describing(search: SearchScope, question: Question) -> Iterable[SearchResult]:
+def _describing(search: Searcher, question: Question) -> Iterable[SearchResult]:
     """Search for memories that match the question's description of somebody.
 
     The memory that says who is meant can lie far below the many that answer the question for someone else.
@@ -62,7 +62,7 @@ def _describing(search: SearchScope, question: Question) -> Iterable[SearchResul
     return search.load(keys).values()
 
 
-def _joined(search: SearchScope, bridge: SearchResult, hop: Hop, found: Results) -> Results:
+def _joined(search: Searcher, bridge: SearchResult, hop: Hop, found: Results) -> Results:
     second = search.ask(hop.question)
     hits = {
         (hit.owner, hit.number): hit for hit in search.hits(second, _DEPTH) if (hit.owner, hit.number) != bridge.key

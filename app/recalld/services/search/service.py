@@ -13,7 +13,7 @@ from recalld.services.core.access import Caller
 from recalld.services.core.query_ids import Asked
 from recalld.services.core.runtime import Runtime
 from recalld.services.search import doubt, recall
-from recalld.services.search.scope import SearchScope
+from recalld.services.search.searcher import Searcher
 from recalld.services.search.steps import ranked
 from recalld.text.terms import located_terms, terms
 
@@ -32,7 +32,7 @@ def answer(runtime: Runtime, caller: Caller, query: Query) -> Answer:
     """Run a query and build its reply."""
     question = ask(runtime, query, query.text)
     with runtime.database.read() as conn:
-        search = SearchScope(runtime, conn, caller, query, question)
+        search = Searcher(runtime, conn, caller, query, question)
         ranking = decide(search, question)
     results = [result_fields(each, search.now) for each in ranking.results]
     reply = {"id": identify(search, query.text), "verdict": ranking.verdict, "ambiguity": ambiguity(ranking.rivals)}
@@ -46,7 +46,7 @@ def ask(runtime: Runtime, request: Search, text: str) -> Question:
     return recall.ask(runtime.embedder, text, request.now)
 
 
-def decide(search: SearchScope, question: Question) -> Ranking:
+def decide(search: Searcher, question: Question) -> Ranking:
     """Rank the results, give the verdict and record the access."""
     results = ranked(search, question)
     verdict: Verdict = "none"
@@ -58,7 +58,7 @@ def decide(search: SearchScope, question: Question) -> Ranking:
     return Ranking(results[: search.request.limit], verdict, rivals)
 
 
-def identify(search: SearchScope, text: str) -> str:
+def identify(search: Searcher, text: str) -> str:
     """Return the sealed query id by which feedback can refer to this question."""
     caller = search.caller
     user_id = caller.user_id or search.request.user_id
@@ -85,7 +85,7 @@ def _shared_words(texts: Sequence[str]) -> list[str]:
     return list(words.values())[:_MOST_SHARED]
 
 
-def _note_access(search: SearchScope, first: SearchResult | None) -> None:
+def _note_access(search: Searcher, first: SearchResult | None) -> None:
     request, accesses = search.request, search.runtime.accesses
     if not request.touch or request.as_of or search.caller.read_only:
         return

@@ -9,9 +9,9 @@ from recalld.inference.reranker import load_reranker
 from recalld.ranking import weights
 from recalld.services.search import age, doubt, folding, lessons, outdated, second_hop
 from recalld.services.search.recall import RELEVANCE_FLOOR, Hit
-from recalld.services.search.scope import SearchScope
+from recalld.services.search.searcher import Searcher
 
-Step = Callable[[SearchScope, Question, Results], Results]
+Step = Callable[[Searcher, Question, Results], Results]
 
 STEPS: tuple[Step, ...] = (
     # First, what answers: these steps may add results, and later ones must see them.
@@ -34,7 +34,7 @@ _LEAST_DEPTH, _SPARE, _MAX_DEPTH = 10, 4, 3000
 _MOST_RERANKED = 28
 
 
-def ranked(search: SearchScope, question: Question) -> list[SearchResult]:
+def ranked(search: Searcher, question: Question) -> list[SearchResult]:
     """Return the results in their order: at least `limit`, if there are as many."""
     request = search.request
     depth = max(request.limit, _LEAST_DEPTH) + _SPARE
@@ -52,14 +52,14 @@ def ranked(search: SearchScope, question: Question) -> list[SearchResult]:
         depth *= 4
 
 
-def _hits(search: SearchScope, question: Question, limit: int) -> list[Hit]:
+def _hits(search: Searcher, question: Question, limit: int) -> list[Hit]:
     request = search.request
     hits = search.hits(question, limit, request.explain, request.method)
     hits = _reranked(search, question, hits) if request.rerank else hits
     return [hit for hit in hits if hit.relevance >= request.min_relevance]
 
 
-def _first_results(search: SearchScope, hits: Sequence[Hit], depth: int) -> dict[Key, SearchResult]:
+def _first_results(search: Searcher, hits: Sequence[Hit], depth: int) -> dict[Key, SearchResult]:
     """Load and score the hits. The hits beyond `depth` are loaded only if folding could leave too few."""
     results = _scored(search, hits[:depth])
     if len(hits) > depth and len(results) - folding.most_folded(results) < depth - _SPARE:
@@ -67,7 +67,7 @@ def _first_results(search: SearchScope, hits: Sequence[Hit], depth: int) -> dict
     return results
 
 
-def _scored(search: SearchScope, hits: Sequence[Hit]) -> dict[Key, SearchResult]:
+def _scored(search: Searcher, hits: Sequence[Hit]) -> dict[Key, SearchResult]:
     by_key = {(hit.owner, hit.number): hit for hit in hits}
     return {
         key: weights.weighed(
@@ -79,7 +79,7 @@ def _scored(search: SearchScope, hits: Sequence[Hit]) -> dict[Key, SearchResult]
     }
 
 
-def _reranked(search: SearchScope, question: Question, hits: list[Hit]) -> list[Hit]:
+def _reranked(search: Searcher, question: Question, hits: list[Hit]) -> list[Hit]:
     results = search.load((hit.owner, hit.number) for hit in hits[:_MOST_RERANKED])
     best = [hit for hit in hits[:_MOST_RERANKED] if (hit.owner, hit.number) in results]
     if not best:

@@ -26,13 +26,13 @@ _CONDITIONS: dict[str, ColumnElement[bool]] = {
     "places": among(_PARTS.place, "places"),
 }
 
-Scope = dict[str, Any]
+Criteria = dict[str, Any]
 """The parameters of the conditions that a search applies, by name."""
 
 
-def scope_of(owner: int, filters: Filters) -> Scope:
+def criteria_of(owner: int, filters: Filters) -> Criteria:
     """Return the parameters that apply these filters to one owner."""
-    scope = {
+    criteria = {
         "owner": owner,
         "kinds": filters.kinds,
         "namespaces": filters.namespaces,
@@ -44,11 +44,11 @@ def scope_of(owner: int, filters: Filters) -> Scope:
         "excluded": [number for other, number in filters.excluded if other == owner] or None,
         "tags": f"%{'%'.join(_tags(filters.metadata))}%" if filters.metadata else None,
     }
-    return {name: value for name, value in scope.items() if value is not None}
+    return {name: value for name, value in criteria.items() if value is not None}
 
 
 def conditions(names: tuple[str, ...]) -> list[ColumnElement[bool]]:
-    """Return the SQL conditions for a scope's parameter names."""
+    """Return the SQL conditions for these names of criteria."""
     return [_CONDITIONS[name] for name in names]
 
 

@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Select, bindparam, func, literal_column, sele
 from recalld.domain.index import HEADER, Floats, Indices, Keys, Pool, Statistics, signs, term_keys
 from recalld.domain.records import Filters
 from recalld.store.index.dialect import Dialect, dialect_of
-from recalld.store.index.filters import Scope, conditions, scope_of
+from recalld.store.index.filters import Criteria, conditions, criteria_of
 from recalld.store.sql import among
 from recalld.store.tables.index import index_parts, index_words
 
@@ -53,7 +53,7 @@ class Postings:
 
 def nearest(conn: Connection, owner: int, vector: Floats, filters: Filters, limit: int) -> list[tuple[int, float]]:
     """Return record numbers with the cosine of their closest window: the closest first, then the earliest."""
-    numbers = closest(conn, scope_of(owner, filters), vector, 4 * limit + 40)
+    numbers = closest(conn, criteria_of(owner, filters), vector, 4 * limit + 40)
     pool = read_pool(conn, {"owner": owner, "numbers": numbers}, len(vector))
     in_text = pool.headers["part"] >= 0
     cosines, headers = np.round(pool.cosines(vector)[in_text], 4), pool.headers[in_text]
@@ -66,12 +66,12 @@ def nearest(conn: Connection, owner: int, vector: Floats, filters: Filters, limi
 def containing(conn: Connection, owner: int, terms: Iterable[str], filters: Filters, limit: int) -> list[int]:
     """Return the numbers of the records that hold any of the terms, those with the most and rarest first."""
     postings = read_postings(conn, owner, term_keys(dict.fromkeys(terms)))
-    ranked, scope = postings.ranked(postings.statistics.rarity), scope_of(owner, filters)
-    found = admitted(conn, scope, ranked[: _RANKED_PER_RESULT * limit], limit)
+    ranked, criteria = postings.ranked(postings.statistics.rarity), criteria_of(owner, filters)
+    found = admitted(conn, criteria, ranked[: _RANKED_PER_RESULT * limit], limit)
     if len(found) == limit or len(ranked) <= _RANKED_PER_RESULT * limit:
         return found
     # The filters admit few, so one scan for those is quicker than asking for each holder of the terms.
-    passing = np.fromiter(conn.scalars(_numbers(tuple(scope)), scope), np.int64)
+    passing = np.fromiter(conn.scalars(_numbers(tuple(criteria)), criteria), np.int64)
     return list(ranked[np.isin(ranked, passing)][:limit].tolist())
 
 
@@ -91,17 +91,19 @@ def vectors(conn: Connection, owner: int, numbers: Iterable[int]) -> dict[int, F
     return {number: total / max(float(np.linalg.norm(total)), 1e-9) for number, total in sums.items()}
 
 
-def holds_at_most(conn: Connection, scope: Scope, parts: int) -> bool:
-    """Whether the scope has no more than this many parts."""
-    return conn.scalar(_part_after(tuple(scope)), scope | {"skipped": parts}) is None
+def holds_at_most(conn: Connection, criteria: Criteria, parts: int) -> bool:
+    """Whether the criteria admit no more than this many parts."""
+    return conn.scalar(_part_after(tuple(criteria)), criteria | {"skipped": parts}) is None
 
 
-def read_pool(conn: Connection, scope: Scope, dimensions: int) -> Pool:
-    """Return every part in the scope as a pool."""
-    headers, packed, terms = (blob or b"" for blob in conn.execute(_pool(dialect_of(conn), tuple(scope)), scope).one())
+def read_pool(conn: Connection, criteria: Criteria, dimensions: int) -> Pool:
+    """Return every part that the criteria admit, as a pool."""
+    headers, packed, terms = (
+        blob or b"" for blob in conn.execute(_pool(dialect_of(conn), tuple(criteria)), criteria).one()
+    )
     count = len(headers) // HEADER.itemsize
     return Pool(
-        owners=np.full(count, scope["owner"]),
+        owners=np.full(count, criteria["owner"]),
         headers=np.frombuffer(headers, HEADER),
         vectors=np.frombuffer(packed, np.int8).reshape(count, dimensions),
         terms=np.frombuffer(terms, "<u4"),
@@ -120,10 +122,10 @@ def read_words(conn: Connection, owners: NDArray[np.int64], headers: NDArray[np.
     return [found[owner][key] for owner, key in zip(owners.tolist(), keys.tolist(), strict=True)]
 
 
-def closest(conn: Connection, scope: Scope, vector: Floats, limit: int) -> list[int]:
+def closest(conn: Connection, criteria: Criteria, vector: Floats, limit: int) -> list[int]:
     """Return the numbers of the records whose bits are closest, by an exact scan of what the filters admit."""
-    parameters = scope | {"query": dialect_of(conn).bit_string(signs(vector).tobytes()), "limit": limit}
-    return list(conn.scalars(_closest(dialect_of(conn), tuple(scope)), parameters))
+    parameters = criteria | {"query": dialect_of(conn).bit_string(signs(vector).tobytes()), "limit": limit}
+    return list(conn.scalars(_closest(dialect_of(conn), tuple(criteria)), parameters))
 
 
 def read_postings(conn: Connection, owner: int, keys: Keys) -> Postings:
@@ -140,11 +142,11 @@ def read_postings(conn: Connection, owner: int, keys: Keys) -> Postings:
     return Postings(Statistics(records, frequencies), numbers, inverse, [len(some) for some in found])
 
 
-def admitted(conn: Connection, scope: Scope, ranked: NDArray[np.int64], limit: int) -> list[int]:
+def admitted(conn: Connection, criteria: Criteria, ranked: NDArray[np.int64], limit: int) -> list[int]:
     """Return the first `limit` of the numbers that pass the filters."""
     kept: list[int] = []
     for numbers in growing_pages(ranked, limit + limit // 4 + 1):
-        passed = set(conn.scalars(_numbers((*scope, "numbers")), scope | {"numbers": numbers}))
+        passed = set(conn.scalars(_numbers((*criteria, "numbers")), criteria | {"numbers": numbers}))
         kept += [number for number in numbers if number in passed]
         if len(kept) >= limit:
             break

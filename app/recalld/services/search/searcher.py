@@ -17,11 +17,11 @@ from recalld.services.search import recall
 from recalld.services.search.recall import Hit, Method
 from recalld.store import documents, index, search
 from recalld.store.database import Connection
-from recalld.store.index.filters import scope_of
+from recalld.store.index.filters import criteria_of
 from recalld.store.index.reading import admitted
 
 
-class SearchScope:
+class Searcher:
     """The fixed inputs of one search (owners, filters, time), and the reads that its steps share."""
 
     def __init__(
@@ -54,7 +54,9 @@ class SearchScope:
         passed = [
             (owner, number)
             for owner, numbers in by_owner(keys).items()
-            for number in admitted(self.conn, scope_of(owner, filters or self.filters), np.array(numbers), len(numbers))
+            for number in admitted(
+                self.conn, criteria_of(owner, filters or self.filters), np.array(numbers), len(numbers)
+            )
         ]
         return self.load(passed)
 
