@@ -16,10 +16,10 @@ from recalld.understanding.reader.inputs import MESSAGE, MessageWindow
 from training.marks import Fact, Life, Message, Span
 from training.reader import data
 from training.reader.data import Pair
-from training.reader.swaps import swapped_pairs
+from training.reader.swaps import names_by_type, renamed, swapped_pairs
 
 IGNORED = -100
-ADDITIONS_PER_FACT = 1.2
+ADDITIONS_PER_FACT = 2
 _SHORT_CHARACTERS = 45
 _ENVELOPES = (
     "[{h}:{m}] ",
@@ -80,8 +80,9 @@ def pair_examples(tokenizer: Tokenizer, lives: Sequence[Life], rng: random.Rando
         *swapped_pairs(lives, rng),
         *(pair for life in lives for pair in _pairs_of(life, rng)),
     ]
+    names = names_by_type(lives)
     for pair in pairs:
-        sides = (_as_typed(text, rng) for text in pair[:2])
+        sides = (_as_typed(text, rng) for text in renamed(pair, names, rng)[:2])
         yield Example(pair, inputs.pair_ids(tokenizer, *sides), pair.relations)
 
 

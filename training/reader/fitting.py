@@ -20,13 +20,14 @@ from training.reader.network import Network, from_base_model
 
 ENCODER_RATE, HEAD_RATE = 1.3e-4, 8e-4
 WARM_UP = 0.04
-BATCH_TOKENS = 800
+BATCH_TOKENS = 1000
 # An example whose loss was under this in its last epoch is often skipped, which leaves the time to the hard ones.
 EASY_LOSS = {"pair": 0.15, "message": 1.2}
 LEAST_KEPT = 0.22
 _WEIGHTS = {"span": 2.5, "value": 0.9, "entity": 0.6, "role": 3.0, "type": 0.8, "flags": 2.0, "forget": 0.7}
 _WEIGHTS |= {"attribute": 0.6, "entity_type": 0.2}
 _PAIR_WEIGHT = 1.5
+_TYPE_WEIGHTS = torch.tensor([3.0 if name == "safety" else 1.0 for name in labels.HEADS["type"]])
 
 
 def fit(load_lives: Callable[[], Sequence[Life]], folder: Path, epochs: int) -> tuple[Network, Tokenizer]:
@@ -116,7 +117,10 @@ def _batches(chosen: list[Example], rng: random.Random) -> list[list[Example]]:
 
 
 def _losses(network: Network, batch: list[Example]) -> Tensor:
-    tokens, relations = network(_padded([np.array(each.ids) for each in batch], 0))
+    # bfloat16 is three times as fast where the processor has it, and far slower where it has not.
+    with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
+        outputs = network(_padded([np.array(each.ids) for each in batch], 0))
+    tokens, relations = (each.float() for each in outputs)
     if batch[0].relations:
         right = torch.tensor([[name in each.relations for name in labels.RELATIONS] for each in batch])
         return -relations.log_softmax(-1).masked_fill(~right, -1e4).logsumexp(-1)
@@ -152,7 +156,9 @@ def _pooled_losses(tokens: Tensor, batch: list[Example]) -> Iterator[Tensor]:
         if head == "flags":
             loss = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none").mean(1)
         else:
-            loss = functional.cross_entropy(logits, targets, reduction="none")
+            loss = functional.cross_entropy(
+                logits, targets, _TYPE_WEIGHTS if head == "type" else None, reduction="none"
+            )
         yield _WEIGHTS[head] * torch.zeros(len(batch)).index_add(0, rows, loss)
 
 

@@ -22,6 +22,7 @@ from recalld.understanding.reader import inputs, labels
 WIDTH, HEADS, LAYERS, INNER = 384, 6, 12, 1536
 REACH = 64
 FROZEN_LAYERS = 2
+DROPOUT = 0.08
 # The base model numbers its pieces by frequency. All 128,000 would take 49 MB, and its tokenizer 100 MB of memory.
 COMMON_PIECES = 40_000
 _EPSILON = 1e-7
@@ -60,7 +61,8 @@ class Layer(nn.Module):
         scores = (query @ key.transpose(2, 3) + to_position + from_position) / math.sqrt(3 * WIDTH // HEADS)
         weights = (scores if mask is None else scores + mask).softmax(-1)
         states = self.mix_norm(states + self.mix((weights @ value).transpose(1, 2).flatten(2)))
-        return self.down_norm(states + self.down(functional.gelu(self.up(states))))
+        added = self.down(functional.gelu(self.up(states)))
+        return self.down_norm(states + functional.dropout(added, DROPOUT, self.training))
 
 
 class Network(nn.Module):
@@ -88,7 +90,7 @@ class Network(nn.Module):
         steps = torch.arange(ids.shape[1])
         distance = (steps[:, None] - steps[None, :] + reach).clamp(0, 2 * reach - 1)
         distances = [each.expand(ids.shape[0], HEADS, -1, -1) for each in (distance, distance.T)]
-        states = self.embedding_norm(self.embeddings[ids].float())
+        states = functional.dropout(self.embedding_norm(self.embeddings[ids].float()), DROPOUT, self.training)
         for layer, own in zip(self.layers, terms, strict=True):
             states = layer(states, own, distances, mask)
         return self.token_heads(states), self.relation_head(states[:, 0])

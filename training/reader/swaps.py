@@ -1,8 +1,11 @@
-"""Makes pairs by swapping values between lives, which teach where only one value can hold and where several can."""
+"""Makes pairs by swapping values and names between lives. They teach where only one value can hold, and for whom."""
 
 import random
+import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from recalld.understanding.reader.wording import as_memory
@@ -28,6 +31,8 @@ _SEVERAL_HOLD = ("allergy", "likes", "dislikes", "languages", "pastime", "condit
 # Few lives state a home twice without saying that it changed, though programs often post it so.
 _PLAIN_HOMES = ("I live in ", "I live in ", "I'm based in ", "User lives in ", "We live in ", "My sister lives in ")
 _MOST_WORDS = 9
+_PAIRS_OF_NAMED_SUBJECTS = 500
+_RENAMED_SHARE = 0.5
 
 
 class _Frame(NamedTuple):
@@ -52,6 +57,48 @@ def swapped_pairs(lives: Sequence[Life], rng: random.Random) -> Iterator[Pair]:
             if one.value.lower() not in other.value.lower() and other.value.lower() not in one.value.lower():
                 relation = "adds" if attribute in _SEVERAL_HOLD else "replaces"
                 yield Pair(one.saying(one.value), one.saying(other.value), (relation,))
+    yield from _of_named_subjects(lives, frames, rng)
+
+
+def names_by_type(lives: Sequence[Life]) -> dict[str, list[str]]:
+    """Return the marked names of each type of entity."""
+    names = defaultdict(set)
+    for life in lives:
+        for fact in life.facts.values():
+            for kind, span in fact.entities:
+                names[kind].add(life.messages[fact.message].text[slice(*span)])
+    return {kind: sorted(each) for kind, each in names.items()}
+
+
+def renamed(pair: Pair, names: dict[str, list[str]], rng: random.Random) -> Pair:
+    """Now and then give the people of a pair other names, so that it cannot be learned by them."""
+    if rng.random() > _RENAMED_SHARE:
+        return pair
+    people = names["person"]
+    words = {*re.findall(r"\b[A-Z][a-z]{2,}", f"{pair.earlier} {pair.later}")}
+    for name in sorted(word for word in words if people[bisect(people, word) - 1] == word):
+        swap = partial(re.sub, rf"(?i)\b{name}\b", rng.choice(people).split()[0].title())
+        pair = Pair(swap(pair.earlier), swap(pair.later), pair.relations)
+    return pair
+
+
+def _of_named_subjects(lives: Sequence[Life], frames: dict[str, list[_Frame]], rng: random.Random) -> Iterator[Pair]:
+    """Another value said of another name is an addition. Said of the same name it replaces, if only one can hold."""
+    names, facts = names_by_type(lives), []
+    for life in lives:
+        for fact in life.facts.values():
+            named = [each for each in fact.entities if each[1] == fact.subject]
+            if named and len(fact.values) == 1 and not (fact.references or fact.relations or fact.flags):
+                facts.append((life.messages[fact.message].text, fact, named[0][0]))
+    for text, fact, kind in rng.sample(facts, min(len(facts), _PAIRS_OF_NAMED_SUBJECTS)):
+        attribute, span = fact.values[0]
+        others = next((names[of] for of, at in fact.entities if at == span), [each.value for each in frames[attribute]])
+        words, subject, value = text[slice(*fact.span)], text[slice(*fact.subject)], text[slice(*span)]
+        changed = words.replace(value, rng.choice(others)) if others and attribute != "other" else words
+        if (other := rng.choice(names[kind])).lower() not in words.lower():
+            yield Pair(as_memory(words), as_memory(changed.replace(subject, other)), ("adds",))
+        if attribute in _ONE_HOLDS and changed.lower() != words.lower():
+            yield Pair(as_memory(words), as_memory(changed), ("replaces",))
 
 
 def _frames(lives: Sequence[Life]) -> dict[str, list[_Frame]]:

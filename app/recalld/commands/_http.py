@@ -52,7 +52,7 @@ class TimedProtocol(HttpToolsProtocol):
         self._timer.cancel()
         super().connection_lost(exc)
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         self._heard_at = self.loop.time()
         super().data_received(data)
 
