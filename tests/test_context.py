@@ -306,3 +306,17 @@ def test_a_message_that_is_plainly_answered_gets_no_background(api):
         api.remember(text)
 
     assert quoted(context(api, "Which Postgres version is on staging?")) == ["Staging runs Postgres 15"]
+
+
+def test_a_split_context_keeps_the_pins_in_a_block_that_no_message_changes(api):
+    pins = ["I am allergic to peanuts.", "Always answer briefly.", "My sister is called Maren."]
+    for text in pins:
+        api.remember(text, pinned=True)
+    api.remember("My bike is a red Brompton.")
+    messages = ("What bike do I have?", "What is my sister called?", "What am I allergic to?", "")
+    replies = [context(api, text, split=True, max_tokens=200) for text in messages]
+    [stable] = {reply["stable_text"] for reply in replies}
+    assert [pin for pin in pins if pin not in stable or any(pin in reply["text"] for reply in replies)] == []
+    assert ("Brompton" in replies[0]["text"], "Brompton" in stable) == (True, False)
+    assert sorted(quoted(replies[0])) == sorted([*pins, "My bike is a red Brompton."])
+    assert replies[0]["tokens"] == count_tokens(stable) + count_tokens(replies[0]["text"]) <= 200

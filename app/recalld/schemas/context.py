@@ -13,6 +13,8 @@ class ContextRequest(Search):
     text: str = Field(default="", max_length=limits.TEXT_CHARACTERS)
     """The user's message. Empty, as at a chat's start, gives the pinned memories and the strongest of the profile."""
     max_tokens: int = Field(default=500, ge=1, le=1_000_000)
+    split: bool = False
+    """Give the pinned memories apart, as `stable_text`. The two blocks share `max_tokens`."""
 
 
 class Item(Result):
@@ -26,6 +28,8 @@ class Context(Reply):
     """Send it with feedback, within 30 days."""
     text: str
     """Empty when nothing is relevant and nothing is pinned."""
+    stable_text: str = ""
+    """With `split`: the block of pinned memories, which is the same whatever the message."""
     tokens: int
     """An estimate that errs high."""
     items: list[Item]

@@ -37,19 +37,37 @@ def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Conte
     with runtime.database.read() as conn:
         search = Searcher(runtime, conn, caller, request, question)
         ranking = service.decide(search, question) if question else Ranking([], "none", [])
-        block = Block(request.max_tokens, question.terms if question else [], ranking.rivals)
-        block.pin(*_pinned(search, ranking))
-        _fill(search, block, _relevant(ranking, question, request.text) if question else _profile(search))
+        stable = _stable_block(search, request)
+        stable_text = stable.text()
+        block = Block(
+            request.max_tokens - count_tokens(stable_text), question.terms if question else [], ranking.rivals
+        )
+        if not request.split:
+            block.pin(*_pinned(search, ranking))
+        # A rival goes again, as the note of doubt speaks of its line.
+        shown = {line.result.key for line in stable.lines()} - {rival.key for rival in ranking.rivals}
+        results = _relevant(ranking, question, request.text) if question else _profile(search)
+        _fill(search, block, [result for result in results if result.key not in shown])
     text = block.text()
     return Context(
         query_id=service.identify(search, request.text),
         text=text,
-        tokens=count_tokens(text),
-        items=[_item(line, search.now) for line in block.lines()],
-        omitted_pins=block.omitted_pins,
+        stable_text=stable_text,
+        tokens=count_tokens(stable_text) + count_tokens(text),
+        items=[_item(line, search.now) for line in (*stable.lines(), *block.lines())],
+        omitted_pins=stable.omitted_pins + block.omitted_pins,
         verdict=ranking.verdict,
         ambiguity=service.ambiguity(ranking.rivals),
     )
+
+
+def _stable_block(search: Searcher, request: ContextRequest) -> Block:
+    """Return the pins of a split context in a block that no message changes, so that a prompt cache can keep it."""
+    block = Block(request.max_tokens, [], [])
+    if request.split:
+        block.pin(*_pinned(search, Ranking([], "none", [])))
+        _fill(search, block, [])
+    return block
 
 
 def _relevant(ranking: Ranking, question: Question, message: str) -> list[SearchResult]:
