@@ -3,11 +3,11 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from importlib.util import find_spec
 
-from sqlalchemy import URL, Connection, Engine, event, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy import Connection, Engine, event
+from sqlalchemy.exc import DBAPIError
 
 from recalld.errors import RecalldError, StartupError, Stopping
 from recalld.settings import Settings
@@ -114,16 +114,8 @@ def open_database(settings: Settings) -> Database:
         from recalld.store.dialects.sqlite import SQLite
 
         return SQLite(settings.data_dir / "recalld.db")
-    url = _postgresql_url(settings.database_url.get_secret_value())
     if not find_spec("psycopg"):
-        raise StartupError("PostgreSQL needs the `postgresql` extra. Install recalld with it.")
+        raise StartupError("RECALLD_DATABASE_URL needs the `postgresql` extra. Install recalld with it.")
     from recalld.store.dialects.postgresql import PostgreSQL
 
-    return PostgreSQL(url)
-
-
-def _postgresql_url(text: str) -> URL:
-    with suppress(ArgumentError, ValueError):
-        if (url := make_url(text)).get_backend_name() in ("postgresql", "postgres"):
-            return url
-    raise StartupError("RECALLD_DATABASE_URL must read postgresql://user:password@host/name. Unset it for SQLite.")
+    return PostgreSQL(settings.database_url.get_secret_value())

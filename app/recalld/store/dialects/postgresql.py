@@ -4,16 +4,18 @@ import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from typing import Any
 from zlib import crc32
 
 import psycopg
 from pydantic_core import from_json
-from sqlalchemy import URL, ColumnElement, Connection, create_engine, func, select
+from sqlalchemy import ColumnElement, Connection, create_engine, event, func, select
 from sqlalchemy.exc import DBAPIError, OperationalError
 
 from recalld.errors import Contended, RecalldError, StartupError, StorageFull, Unavailable
 from recalld.store.database import Check, Database
+from recalld.store.dialects.postgresql_url import engine_url
 
 Lock = Callable[[int, int], ColumnElement[Any]]
 
@@ -23,24 +25,20 @@ _RETRIED = (psycopg.errors.DeadlockDetected, psycopg.errors.SerializationFailure
 # Before PostgreSQL 15, a missing extension is an undefined file.
 _NO_PGVECTOR = (psycopg.errors.FeatureNotSupported, psycopg.errors.UndefinedFile, psycopg.errors.UndefinedFunction)
 _WATCH_SECONDS = 0.5
-_CONNECTION_DEFAULTS = {
-    "connect_timeout": "10",
-    "application_name": "recalld",
-    "client_encoding": "utf8",
-    # A prepared plan must stay on the owner's index, whatever the statistics said when it was made.
-    "options": "-c enable_seqscan=off -c jit=off",
-}
+# A prepared plan must stay on the owner's index, whatever the statistics said when it was made.
+_PLANNER_SETTINGS = "SET enable_seqscan = off; SET jit = off"
 
 
 class PostgreSQL(Database):
     # VACUUM frees dead rows without overwriting them, and the write-ahead log keeps copies.
     scrubs_bytes = False
 
-    def __init__(self, url: URL) -> None:
+    def __init__(self, url: str) -> None:
         super().__init__()
         self._displaced = False
+        self._has_own_sessions = False
         self.engine = create_engine(
-            url.set(drivername="postgresql+psycopg", query={**_CONNECTION_DEFAULTS, **url.query}),
+            engine_url(url),
             # Transactions are begun by hand, as reads and writes need different isolation.
             isolation_level="AUTOCOMMIT",
             pool_size=12,
@@ -50,6 +48,7 @@ class PostgreSQL(Database):
             json_deserializer=from_json,
             use_native_hstore=False,
         )
+        event.listen(self.engine, "do_connect", self._connect)
 
     def read(self) -> AbstractContextManager[Connection]:
         return self._transaction("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
@@ -103,10 +102,22 @@ class PostgreSQL(Database):
             return StartupError(f"PostgreSQL refused: {cause.diag.message_primary}. {advice}")
         if isinstance(cause, psycopg.errors.ReadOnlySqlTransaction):
             return Unavailable("PostgreSQL is read-only, as a standby is. Point RECALLD_DATABASE_URL at the primary.")
+        if isinstance(cause, psycopg.ProgrammingError) and cause.sqlstate is None and error.statement is None:
+            return StartupError(f"RECALLD_DATABASE_URL: {str(cause).strip()}. It takes libpq's options.")
         if error.connection_invalidated or (isinstance(cause, psycopg.OperationalError) and error.statement is None):
             reason = str(cause).partition("\n")[0]
             return Unavailable(f"PostgreSQL cannot be reached ({reason}). Check it and RECALLD_DATABASE_URL.")
         return None
+
+    def _connect(self, _dialect: object, _record: object, args: Any, options: Any) -> psycopg.Connection[Any]:
+        connect = partial(psycopg.connect, *args, **options, autocommit=True)
+        if not self._has_own_sessions:
+            _refuse_shared_sessions(connect)
+            self._has_own_sessions = True
+        connection = connect()
+        # Not as the start-up parameter `options`, which PgBouncer refuses.
+        connection.execute(_PLANNER_SETTINGS)
+        return connection
 
     def _interrupt(self, conn: Connection) -> None:
         if not conn.invalidated:
@@ -157,6 +168,17 @@ class PostgreSQL(Database):
             except BaseException:
                 _roll_back(conn)
                 raise
+
+
+def _refuse_shared_sessions(connect: Callable[[], psycopg.Connection[Any]]) -> None:
+    """Refuse a pooler that hands one session to several connections, as they would share our advisory locks."""
+    with connect() as one, connect() as other:
+        sessions = [each.execute("SELECT pg_backend_pid()").fetchone() for each in (one, other, one)]
+    if sessions[0] == sessions[1] or sessions[0] != sessions[2]:
+        raise StartupError(
+            "RECALLD_DATABASE_URL leads to a pooler that shares sessions, and recalld's locks would not hold. "
+            "Connect directly, or set PgBouncer's pool_mode to session."
+        )
 
 
 def _take(conn: Connection, lock: Lock, name: str) -> bool:
