@@ -12,7 +12,7 @@ from apscheduler.triggers.base import BaseTrigger
 
 from recalld import heap
 from recalld.errors import Stopping, Unavailable
-from recalld.services.core import erasure_log, jobs, scrubbing
+from recalld.services.core import erasure_log, jobs, metrics, scrubbing
 from recalld.services.core.accesses import write_accesses
 from recalld.services.core.runtime import Runtime
 from recalld.services.core.runtime.turns import RUNNERS
@@ -63,6 +63,7 @@ def scheduled(runtime: Runtime) -> Iterator[None]:
     for kind in job_kinds.KINDS:
         task = partial(jobs.run_due, kind=kind)
         scheduler.add_job(_run, _Every(_JOB_POLL_SECONDS), args=(task, runtime), max_instances=RUNNERS)
+    metrics.start_at_zero(kind.name for kind in job_kinds.KINDS)
     scheduler.start()
     watcher = threading.Thread(target=_follow_clock, args=(scheduler, runtime.pools.stopping), daemon=True)
     watcher.start()

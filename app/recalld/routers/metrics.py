@@ -7,7 +7,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from recalld.routers.guard import TheCaller, TheRuntime, api_router
-from recalld.services.core import health
+from recalld.services.upkeep.gauges import gauges
 
 router = api_router("operations")
 
@@ -23,7 +23,7 @@ class _Gauges(Collector):
 @router.get("/metrics", response_class=PlainTextResponse)
 def get_metrics(runtime: TheRuntime, caller: TheCaller) -> str:
     """Prometheus metrics of the whole service. Admin only."""
-    gauges = _Gauges(health.gauges(runtime, caller))
+    stored = _Gauges(gauges(runtime, caller))
     several_workers = "PROMETHEUS_MULTIPROC_DIR" in os.environ
-    requests = MultiProcessCollector(None) if several_workers else REGISTRY  # type: ignore[no-untyped-call]
-    return (generate_latest(requests) + generate_latest(gauges)).decode()
+    counted = MultiProcessCollector(None) if several_workers else REGISTRY  # type: ignore[no-untyped-call]
+    return (generate_latest(counted) + generate_latest(stored)).decode()

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from recalld.domain.records import Owner
 from recalld.errors import Stopping
+from recalld.services.core import metrics
 from recalld.services.core.access import lock_for_job
 from recalld.services.core.ledger import OwnerErased
 from recalld.services.core.runtime import Runtime
@@ -101,6 +102,7 @@ def _postpone(runtime: Runtime, kind: JobKind, claimed: list[Job], error: Except
     stopping = runtime.pools.stopping.is_set()
     if not stopping:
         _log.error("A job failed", exc_info=error, extra={"fields": {"job": kind.name}})
+        metrics.JOB_FAILURES.labels(kind.name).inc()
     with runtime.database.write() as conn:
         until = time.time() + (0 if stopping else 4 ** claimed[0].attempts)
         jobs.postpone(conn, claimed, type(error).__name__, until, count=not stopping)

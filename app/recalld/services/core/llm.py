@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from recalld.inference.llm_errors import LLMError
+from recalld.services.core import metrics
 from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
 from recalld.store import counters
@@ -25,7 +26,8 @@ def consult(runtime: Runtime, owner: int, ask: Callable[["LLM"], T]) -> T | None
     if runtime.llm is None:
         return None
     try:
-        answer = ask(runtime.llm)
+        with metrics.LLM_SECONDS.time():
+            answer = ask(runtime.llm)
     except LLMError as error:
         _count(runtime, owner, REQUESTS)
         report(runtime, owner, error)
@@ -37,6 +39,7 @@ def consult(runtime: Runtime, owner: int, ask: Callable[["LLM"], T]) -> T | None
 def report(runtime: Runtime, owner: int, error: LLMError) -> None:
     """Log and count a failure of the LLM."""
     _log.warning("The built-in way stands in for the LLM. %s", error, extra={"fields": {"failure": error.kind}})
+    metrics.LLM_FAILURES.labels(error.kind).inc()
     _count(runtime, owner, FAILURES + error.kind)
 
 
