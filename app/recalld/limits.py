@@ -13,3 +13,4 @@ DEPTH = 32
 """Levels of nesting in any field."""
 PAGE = 500
 RESULTS = 200
+SEARCH_CHARACTERS = 1000

@@ -52,6 +52,7 @@ class _Operations:
 
     store_events = Route("POST", "/v1/events", _chat, events.Events, repeatable=True)
     list_events = listing("/v1/events", events.EventListing, Page[events.Event])
+    list_sessions = listing("/v1/sessions", events.SessionListing, Page[events.Session])
     get_event = Route("GET", "/v1/events/{}", by_id(_nothing), events.Event)
     erase_event = Route("DELETE", "/v1/events/{}", by_id(erasure.Erasing), Erased)
     erase_chat = Route("DELETE", "/v1/events", events.ChatErasing, Erased)

@@ -126,6 +126,7 @@ def _fields(slots: Delta, like: Fields) -> Fields:
     }
 
 
+EDITED_REASON = "It was edited."
 CORRECTED_REASON = "A person corrected it."
 UNINHERITED = {name: value for name, value in NO_WORDS.items() if name != "text"} | {
     "name": None,

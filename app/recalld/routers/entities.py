@@ -3,7 +3,8 @@ from typing import Annotated
 from fastapi import Query
 
 from recalld.routers.guard import TheCaller, TheRuntime, api_router, options
-from recalld.schemas.entities import EntityDetail, EntityListing, EntityPage, EntityReading, Split
+from recalld.schemas.common import Page, Paged
+from recalld.schemas.entities import EntityDetail, EntityListing, EntityPage, EntityReading, Split, TimelineEntry
 from recalld.services.graph import service as graph
 
 router = api_router("entities")
@@ -23,6 +24,15 @@ def get_entity(
 ) -> EntityDetail:
     """An entity with its relations, its neighbours and the records that mention it."""
     return graph.get(runtime, caller, id, reading)
+
+
+@router.get("/v1/entities/{id}/mentions")
+@options(pool="bulk")
+def list_mentions(
+    id: str, listing: Annotated[Paged, Query()], runtime: TheRuntime, caller: TheCaller
+) -> Page[TimelineEntry]:
+    """Every record that mentions an entity, the latest first."""
+    return graph.mentions(runtime, caller, id, listing)
 
 
 @router.post("/v1/entities/{id}/splits", status_code=201)

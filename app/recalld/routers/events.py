@@ -5,9 +5,10 @@ from fastapi import Query
 from recalld.routers.guard import TheCaller, TheRuntime, api_router
 from recalld.schemas.common import Page
 from recalld.schemas.erasure import Erased, Erasing
-from recalld.schemas.events import ChatErasing, Event, EventListing, Events, NewEvents
+from recalld.schemas.events import ChatErasing, Event, EventListing, Events, NewEvents, Session, SessionListing
 from recalld.services.erasure import service as erasure
 from recalld.services.events import service as events
+from recalld.services.events import sessions
 
 router = api_router("events")
 
@@ -22,6 +23,12 @@ def store_events(body: NewEvents, runtime: TheRuntime, caller: TheCaller) -> Eve
 def list_events(listing: Annotated[EventListing, Query()], runtime: TheRuntime, caller: TheCaller) -> Page[Event]:
     """An owner's events, or one chat's, in the order of their time."""
     return events.page(runtime, caller, listing)
+
+
+@router.get("/v1/sessions")
+def list_sessions(listing: Annotated[SessionListing, Query()], runtime: TheRuntime, caller: TheCaller) -> Page[Session]:
+    """An owner's chats with their times and sizes, the latest first."""
+    return sessions.page(runtime, caller, listing)
 
 
 @router.delete("/v1/events")

@@ -59,6 +59,7 @@ StoredTime = Annotated[datetime, BeforeValidator(lambda value: _parse_time(value
 Name = Annotated[str, Field(min_length=1, max_length=limits.NAME_CHARACTERS)]
 Names = Annotated[list[Name], Field(max_length=limits.LIST_ITEMS)]
 Text = Annotated[str, Field(min_length=1, max_length=limits.TEXT_CHARACTERS), AfterValidator(_not_blank)]
+Words = Annotated[str, Field(min_length=1, max_length=limits.SEARCH_CHARACTERS), AfterValidator(_not_blank)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Metadata = Annotated[dict[str, Any], AfterValidator(_small_enough)]
 

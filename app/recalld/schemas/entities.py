@@ -56,9 +56,13 @@ class Relation(Reply):
     object_id: str
     source_ids: list[str]
     """The memories that state it."""
+    text: str
+    """What the last of them says, in at most 300 characters."""
     valid_from: datetime
     valid_until: datetime | None
     current: bool
+    disputed: bool
+    """A memory that states it is in an open dispute."""
 
 
 class TimelineEntry(Reply):
@@ -66,6 +70,10 @@ class TimelineEntry(Reply):
     kind: Kind
     text: str
     """At most 300 characters, around the name."""
+    role: str | None
+    name: str | None
+    """The speaker, where the chat names its speakers."""
+    session_id: str | None
     occurred_at: datetime
     valid_until: datetime | None
 

@@ -37,6 +37,8 @@ class Erased(Reply):
     """Events in which the sentences that stated or repeated an erased memory were blanked."""
     restored_ids: list[str] = []
     """Memories that hold again, because what had replaced them went."""
+    retired_ids: list[str] = []
+    """Memories that no longer hold, because what had kept them from being superseded went."""
     still_matching: list[Match] = []
     """After erasing a memory: the latest 100 records that still name its value. Erase those that should go too."""
     scrub_error: str | None = None

@@ -6,7 +6,8 @@ from typing import Any, Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from recalld import limits
-from recalld.schemas.common import Metadata, Name, Owned, Paged, Reply, Request, Time, examples
+from recalld.domain.records import Span, Status
+from recalld.schemas.common import Metadata, Name, Owned, Paged, Reply, Request, Time, Words, examples
 from recalld.schemas.erasure import Erasing
 
 Role = Literal["user", "assistant", "system", "developer", "tool", "function"]
@@ -74,6 +75,39 @@ class EventListing(Owned, Paged):
     order: Literal["oldest", "newest"] = "oldest"
     include_replaced: bool = False
     """Also the messages and replies that an edit in a proxied chat has replaced."""
+    without_session: bool = False
+    """Only the events that belong to no chat."""
+    search: Words | None = None
+    """Only those in which each of these words starts a word, whatever its case and accents."""
+    include_facts: bool = False
+    """Give each event its `facts`."""
+
+
+class SessionListing(Owned, Paged):
+    pass
+
+
+class Session(Reply):
+    """A chat: the events with one `session_id`, apart from those that an edit has replaced."""
+
+    session_id: str
+    started_at: datetime
+    ended_at: datetime
+    """The time of its latest event."""
+    events: int
+    characters: int
+    opening: str
+    """The first 200 characters of its first message from a user, or else of its first message."""
+
+
+class CapturedFact(Reply):
+    """A memory that was captured from an event."""
+
+    id: str
+    text: str
+    status: Status
+    span: Span | None
+    """Where the event states it, in characters, if that is known."""
 
 
 class ChatErasing(Owned, Erasing):
@@ -101,6 +135,8 @@ class Event(Reply):
     """In the reply to a write: this message was erased before, and has not been stored again."""
     redacted: list[str] = []
     """In the reply to a write: the kinds of secret that were taken out."""
+    facts: list[CapturedFact] | None = None
+    """In a listing with `include_facts`: the memories that were captured from it."""
 
 
 class Events(Reply):

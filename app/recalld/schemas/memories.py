@@ -7,7 +7,20 @@ from pydantic import Field, model_validator
 
 from recalld import limits
 from recalld.domain.records import Status
-from recalld.schemas.common import Metadata, Name, Names, Owned, Paged, Reply, Request, Share, Text, Time, examples
+from recalld.schemas.common import (
+    Metadata,
+    Name,
+    Names,
+    Owned,
+    Paged,
+    Reply,
+    Request,
+    Share,
+    Text,
+    Time,
+    Words,
+    examples,
+)
 
 
 class NewMemory(Owned):
@@ -86,6 +99,8 @@ class MemoryListing(Owned, Paged):
     pinned: bool | None = None
     disputed: bool = False
     """Only memories in an open dispute."""
+    search: Words | None = None
+    """Only those in which each of these words starts a word, whatever its case and accents."""
 
 
 class Memory(Reply):
@@ -120,6 +135,10 @@ class Memory(Reply):
     source_ids: list[str]
     redacted: list[str] = []
     """In the reply to a write: the kinds of secret that were taken out."""
+    retired_ids: list[str] = []
+    """In the reply to a write: the other memories that it has superseded."""
+    restored_ids: list[str] = []
+    """In the reply to a write: the other memories that it has made hold again."""
 
 
 class Memories(Reply):
@@ -141,6 +160,8 @@ class HistoryEntry(Reply):
     author: str | None = None
     previous: dict[str, Any] = {}
     """The values that the changed fields had before."""
+    correction: bool = False
+    """A person's correction made this change."""
 
 
 class Period(Reply):

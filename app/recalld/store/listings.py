@@ -1,8 +1,10 @@
 """Pages of one owner's records, in the order of their time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, FromClause, and_, bindparam, case, select, tuple_, union
+from sqlalchemy import ColumnElement, Connection, FromClause, Select, and_, bindparam, case, select, tuple_, union
 
 from recalld.domain.records import NO_TENANT, Kind, Record, Status
 from recalld.store import records as stored
@@ -10,6 +12,8 @@ from recalld.store.tables.records import records
 from recalld.store.tables.truth import rulings
 
 CURRENT: tuple[Status, ...] = ("candidate", "active", "dormant")
+_POSITION = (records.c.occurred_at, records.c.number)
+_SCANNED_AT_ONCE = 500
 
 
 def status_at(now: float | ColumnElement[float], table: FromClause = records) -> ColumnElement[str]:
@@ -40,25 +44,44 @@ def page(
     statuses: Sequence[Status] | None = None,
     disputed: bool = False,
     unreplaced: bool = False,
+    without_session: bool = False,
+    matching: Callable[[str], bool] | None = None,
     **equal: str | bool | None,
 ) -> list[Record]:
     """Return a page of an owner's records of one kind.
 
     `after` is the time and number of the last record seen. `equal` fixes fields, unless it gives None.
+    `matching` tests the text.
     """
-    position = (records.c.occurred_at, records.c.number)
     query = stored.RECORDS.where(records.c.owner == owner, records.c.kind == kind).limit(limit)
     query = query.where(*(records.c[name] == value for name, value in equal.items() if value is not None))
-    query = query.order_by(*(column.desc() if newest_first else column for column in position))
+    query = query.order_by(*(column.desc() if newest_first else column for column in _POSITION))
     if after:
-        query = query.where(tuple_(*position) < tuple(after) if newest_first else tuple_(*position) > tuple(after))
+        query = query.where(_beyond(after, newest_first))
     if statuses:
         query = query.where(status_at(now).in_(statuses))
     if unreplaced:
         query = query.where(records.c.superseded_at.is_(None))
     if disputed:
         query = query.where(_in_open_dispute(owner, now))
+    if without_session:
+        query = query.where(records.c.session_id.is_(None))
+    if matching:
+        found = (number for number, text in _texts(conn, query, newest_first) if matching(text))
+        query = query.where(records.c.number.in_(list(islice(found, limit))))
     return stored.load(conn, query)
+
+
+def _beyond(position: Sequence[float], newest_first: bool) -> ColumnElement[bool]:
+    return tuple_(*_POSITION) < tuple(position) if newest_first else tuple_(*_POSITION) > tuple(position)
+
+
+def _texts(conn: Connection, listing: Select[*tuple[Any, ...]], newest_first: bool) -> Iterator[tuple[int, str]]:
+    """Yield the number and text of all that a listing admits. The index has only whole stems, so it cannot serve."""
+    query = rest = listing.with_only_columns(*_POSITION, records.c.text).limit(_SCANNED_AT_ONCE)
+    while rows := conn.execute(rest).all():
+        yield from ((number, text) for _, number, text in rows)
+        rest = query.where(_beyond(rows[-1][:2], newest_first))
 
 
 def _in_open_dispute(owner: int, now: float) -> ColumnElement[bool]:

@@ -1,9 +1,24 @@
 """Reading the graph. Names are read by their first word, as those that share it may be one entity."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import BigInteger, Connection, Text, and_, bindparam, case, cast, false, func, or_, select, true, union
+from sqlalchemy import (
+    BigInteger,
+    Connection,
+    Text,
+    and_,
+    bindparam,
+    case,
+    cast,
+    false,
+    func,
+    or_,
+    select,
+    true,
+    tuple_,
+    union,
+)
 
 from recalld.domain.records import Record
 from recalld.store import records as stored
@@ -109,8 +124,11 @@ def stated_in(conn: Connection, owner: int, numbers: Collection[int]) -> list[St
     return [StatedRelation(RelationRow._make(row[:-4]), *row[-4:]) for row in rows]
 
 
-def latest(conn: Connection, owner: int, numbers: Collection[int], limit: int) -> list[Record]:
-    """Return the latest `limit` of these records, oldest first."""
-    last = conn.scalars(_LATEST, {"owner": owner, "numbers": numbers, "limit": limit}).all()
+def latest(
+    conn: Connection, owner: int, numbers: Collection[int], limit: int, before: Sequence[float] | None = None
+) -> list[Record]:
+    """Return the latest `limit` of these records, oldest first. `before` is a record's time and number."""
+    query = _LATEST.where(tuple_(records.c.occurred_at, records.c.number) < tuple(before)) if before else _LATEST
+    last = conn.scalars(query, {"owner": owner, "numbers": numbers, "limit": limit}).all()
     found = stored.numbered(conn, owner, last)
     return [found[number] for number in reversed(last)]

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, select
 
+from recalld.domain.records import Span
 from recalld.store.sql import among, upsert
-from recalld.store.tables.truth import spans
+from recalld.store.tables.truth import assertions, spans
 
 
 class Stated(NamedTuple):
@@ -16,6 +17,14 @@ class Stated(NamedTuple):
     memory: int
     start: int
     end: int
+
+
+class Captured(NamedTuple):
+    """A memory, the event that asserted it and, if that is known, where."""
+
+    event: int
+    memory: int
+    span: Span | None
 
 
 _OWNED = spans.c.owner == bindparam("owner")
@@ -34,6 +43,15 @@ def of_memories(conn: Connection, owner: int, memories: Collection[int]) -> list
 
 def of_events(conn: Connection, owner: int, events: Collection[int]) -> list[Stated]:
     return [Stated(*row) for row in conn.execute(_OF_EVENTS, {"owner": owner, "events": events})]
+
+
+def captured_from(conn: Connection, owner: int, events: Collection[int]) -> list[Captured]:
+    """Return what these events asserted, in the order of their text. Echoes are left out."""
+    known = {(each.event, each.memory): (each.start, each.end) for each in reversed(of_events(conn, owner, events))}
+    source = assertions.c.owner == owner, assertions.c.event.is_not(None), among(assertions.c.event, "events")
+    rows = conn.execute(select(assertions.c.event, assertions.c.memory).where(*source).distinct(), {"events": events})
+    found = (Captured(event, memory, known.get((event, memory))) for event, memory in rows)
+    return sorted(found, key=lambda each: (each.span or (), each.memory))
 
 
 def clear_events(conn: Connection, owner: int, events: Collection[int]) -> None:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 import Stemmer
@@ -99,6 +99,24 @@ def _folded(word: str) -> str:
 
 def _unaccented(word: str) -> str:
     return _ACCENTS.sub("", unicodedata.normalize("NFD", word))
+
+
+def word_starts(typed: str) -> Callable[[str], bool]:
+    """Return a test of whether each typed word starts a word of a text, whatever their case and accents."""
+    words = [token[0] for token in _TOKEN.finditer(_plain(typed))] or _plain(typed).split()
+    # In a script without spaces, a word may start anywhere.
+    start = rf"(?:(?<![^\W_{_UNSPACED}])|(?![^\W_{_UNSPACED}]))"
+    patterns = [re.compile(start + re.escape(word)) for word in dict.fromkeys(words)]
+
+    def matches(text: str) -> bool:
+        plain = _plain(text)
+        return all(word in plain for word in words) and all(pattern.search(plain) for pattern in patterns)
+
+    return matches
+
+
+def _plain(text: str) -> str:
+    return text.lower() if text.isascii() else unicodedata.normalize("NFC", _unaccented(_folded(text)))
 
 
 def is_identical(one: str, other: str) -> bool:

@@ -59,6 +59,8 @@ class Ledger:
         """The owners that the next attempt must wait for, and then have to itself."""
         self.lost_retries: set[str] = set()
         """The digests of the retryable requests whose records have been removed."""
+        self.former_ends: dict[int, dict[int, float | None]] = defaultdict(dict)
+        """By owner, the `superseded_at` that each memory had before this write changed it."""
         self.afterwards: list[Callable[[], None]] = []
         """Called after the commit, to do at once what a job would otherwise do later."""
 

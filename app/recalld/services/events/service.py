@@ -1,4 +1,4 @@
-"""EventWrite and listing events."""
+"""Storing and listing events."""
 
 import time
 from collections.abc import Sequence
@@ -19,11 +19,12 @@ from recalld.services.core.retries import Written
 from recalld.services.core.runtime import Runtime
 from recalld.services.core.tombstones import Tombstones
 from recalld.services.events.capture import obey_commands
-from recalld.services.events.views import show_event
+from recalld.services.events.views import show_event, show_with_facts
 from recalld.services.memories import removal
 from recalld.services.memories.decisions import retract_events
 from recalld.store import jobs, listings, records
 from recalld.store.database import Connection
+from recalld.text.terms import word_starts
 
 JOB = "events"
 _EVENTS_PER_JOB = 25
@@ -98,9 +99,16 @@ def page(runtime: Runtime, caller: Caller, listing: EventListing) -> Page[Event]
             newest_first=newest_first,
             unreplaced=not listing.include_replaced,
             session_id=listing.session_id,
+            without_session=listing.without_session,
+            matching=word_starts(listing.search) if listing.search else None,
         )
-    events, cursor = cut_page(found, listing.limit, in_time)
-    return Page[Event](items=[show_event(owner, event) for event in events], next_cursor=cursor)
+        events, cursor = cut_page(found, listing.limit, in_time)
+        shown = (
+            show_with_facts(conn, owner, events)
+            if listing.include_facts
+            else [show_event(owner, each) for each in events]
+        )
+    return Page[Event](items=shown, next_cursor=cursor)
 
 
 def queue_reading(conn: Connection, owner: int, numbers: Sequence[int], capture: bool, now: float) -> None:

@@ -42,9 +42,11 @@ def correct(ledger: Ledger, wrong: Record, correction: Correction) -> int:
     changeset = Changeset.within(ledger, wrong.owner)
     if right == wrong.number:
         # It states the same fact, as when it mends a spelling.
-        edit_fields(
-            ledger, changeset.records([right])[right], {"text": correction.text}, correction.author, CORRECTED_REASON
+        memory, at = (
+            changeset.records([right])[right],
+            max(each.recorded_at for each in changeset.assertions([right])[right]),
         )
+        edit_fields(ledger, memory, {"text": correction.text}, correction.author, CORRECTED_REASON, at)
         return right
     concerned = _hand_over(changeset, wrong, right, starts[1:], correction) if takes_its_period else set()
     overruled = {wrong.number, *_disputed_facts(changeset, wrong, right)}

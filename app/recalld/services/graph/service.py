@@ -9,8 +9,9 @@ from secrets import token_hex
 
 from recalld.domain.aliases import Alias, first_word
 from recalld.domain.graph import Mention
-from recalld.domain.records import Owner, Record, optional_datetime, to_datetime
+from recalld.domain.records import Owner, Record, has_ended, holds, optional_datetime, to_datetime
 from recalld.errors import Invalid, NotFound
+from recalld.schemas.common import Page, Paged
 from recalld.schemas.entities import (
     Entity,
     EntityDetail,
@@ -22,13 +23,13 @@ from recalld.schemas.entities import (
     Split,
     TimelineEntry,
 )
-from recalld.services.core.access import Caller, find_keys, find_owner, lock_for_job, reach_owner
-from recalld.services.core.cursors import cut_page, read_cursor
+from recalld.services.core.access import Caller, find_keys, find_owner, find_records, lock_for_job, reach_owner
+from recalld.services.core.cursors import cut_page, in_time, read_cursor
 from recalld.services.core.runtime import Runtime
 from recalld.services.graph import linking
 from recalld.services.graph.naming import Naming
 from recalld.services.graph.walking import Edge, walk
-from recalld.store import graph, names
+from recalld.store import connections, graph, names
 
 _ID = re.compile(r"([0-9]{1,18})-[0-9a-f]+")
 _CATCH_UP_SECONDS = 0.5
@@ -58,7 +59,18 @@ def get(runtime: Runtime, caller: Caller, entity_id: str, reading: EntityReading
     owner = _owner_of(runtime, caller, entity_id)
     with runtime.database.read() as conn:
         naming = Naming(conn, owner.number, runtime.secret, reading.as_of.timestamp() if reading.as_of else None)
-        return _detail(naming, _found(naming, entity_id), reading)
+        return _detail(naming, owner, _found(naming, entity_id), reading)
+
+
+def mentions(runtime: Runtime, caller: Caller, entity_id: str, listing: Paged) -> Page[TimelineEntry]:
+    """Return one page of the records that mention an entity, the latest first."""
+    before, owner = read_cursor(listing.cursor, float, int), _owner_of(runtime, caller, entity_id)
+    with runtime.database.read() as conn:
+        naming = Naming(conn, owner.number, runtime.secret)
+        spelled = naming.records_of(_found(naming, entity_id))
+        found = names.latest(conn, owner.number, spelled, listing.limit + 1, before)[::-1]
+    shown, cursor = cut_page(found, listing.limit, in_time)
+    return Page[TimelineEntry](items=[_entry(each, spelled[each.number]) for each in shown], next_cursor=cursor)
 
 
 def split(runtime: Runtime, caller: Caller, entity_id: str, request: Split) -> EntityDetail:
@@ -73,7 +85,7 @@ def split(runtime: Runtime, caller: Caller, entity_id: str, request: Split) -> E
         if not naming.find(naming.id_of(new)):
             graph.split(conn, owner.number, _mentions(naming, owner, entity_id, request.source_ids), new.part)
         naming = Naming(conn, owner.number, runtime.secret)
-        return _detail(naming, _found(naming, naming.id_of(new)), EntityReading())
+        return _detail(naming, owner, _found(naming, naming.id_of(new)), EntityReading())
 
 
 def _mentions(naming: Naming, owner: Owner, entity_id: str, source_ids: list[str]) -> set[tuple[int, str]]:
@@ -132,7 +144,7 @@ def _found(naming: Naming, entity_id: str) -> Alias:
     raise NotFound(_MISSING)
 
 
-def _detail(naming: Naming, entity: Alias, reading: EntityReading) -> EntityDetail:
+def _detail(naming: Naming, owner: Owner, entity: Alias, reading: EntityReading) -> EntityDetail:
     reached, distances = walk(naming, entity, reading.depth, reading.limit)
     edges = reached[: reading.limit]
     ends = dict.fromkeys(end for edge in edges for end in (edge.subject, edge.object) if end != entity)
@@ -140,22 +152,32 @@ def _detail(naming: Naming, entity: Alias, reading: EntityReading) -> EntityDeta
     latest = names.latest(naming.conn, naming.owner, spelled, reading.limit)
     return EntityDetail(
         **dict(naming.show(entity)),
-        relations=[_relation(naming, edge) for edge in edges],
+        relations=_relations(naming, owner, edges),
         neighbours=[Neighbour(**dict(naming.show(end)), distance=distances[end]) for end in ends],
         timeline=[_entry(record, spelled[record.number]) for record in latest],
         truncated=max(len(reached), len(spelled)) > reading.limit,
     )
 
 
-def _relation(naming: Naming, edge: Edge) -> Relation:
+def _relations(naming: Naming, owner: Owner, edges: list[Edge]) -> list[Relation]:
+    stating = find_records(naming.conn, [owner], {source for edge in edges for source in edge.source_ids})
+    now, by_id = time.time(), {each.id: each for each in stating}
+    connected = connections.of(naming.conn, owner.number, [each.number for each in stating if holds(each, now)])
+    disputed = {each.memory for each in connected if each.sort == "dispute" and not has_ended(each.ends_at, now)}
+    return [_relation(naming, edge, [by_id[source] for source in edge.source_ids], disputed) for edge in edges]
+
+
+def _relation(naming: Naming, edge: Edge, sources: list[Record], disputed: set[int]) -> Relation:
     return Relation(
         subject_id=naming.id_of(edge.subject),
         type=edge.type,
         object_id=naming.id_of(edge.object),
         source_ids=edge.source_ids,
+        text=sources[-1].text[:_EXCERPT],
         valid_from=to_datetime(edge.valid_from),
         valid_until=optional_datetime(edge.valid_until),
         current=edge.holds_at(naming.moment),
+        disputed=any(each.number in disputed for each in sources),
     )
 
 
@@ -164,5 +186,12 @@ def _entry(record: Record, name: str) -> TimelineEntry:
     until = optional_datetime(record.valid_until)
     text = record.text[start : start + _EXCERPT]
     return TimelineEntry(
-        id=record.id, kind=record.kind, text=text, occurred_at=to_datetime(record.occurred_at), valid_until=until
+        id=record.id,
+        kind=record.kind,
+        text=text,
+        role=record.role,
+        name=record.name,
+        session_id=record.session_id,
+        occurred_at=to_datetime(record.occurred_at),
+        valid_until=until,
     )

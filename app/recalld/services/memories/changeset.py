@@ -41,6 +41,7 @@ class Changeset:
         """The memories that were current and have been superseded."""
         self._records: dict[int, Record] = {}
         self._changed_fields: defaultdict[int, set[str]] = defaultdict(set)
+        self._former_ends: dict[int, float | None] = {}
         self._log: list[Change] = []
         self._new_spans: defaultdict[int, list[Stated]] = defaultdict(list)
         self._assertions: dict[int, list[Assertion]] = {}
@@ -72,10 +73,19 @@ class Changeset:
             self.new.refresh(memory)
         else:
             self._changed_fields[memory.number].update(previous)
+            if "superseded_at" in previous:
+                self._former_ends.setdefault(memory.number, previous["superseded_at"])
         return previous
 
     def log(self, memory: Record, action: str, reason: str, **details: Any) -> None:
         self._log.append(Change(memory.number, time.time(), action, reason, **details))
+
+    def amend_log(self, memory: Record, action: str, **values: Any) -> None:
+        """Change the entries with this action that have been logged for the memory."""
+        self._log = [
+            replace(each, **values) if (each.record, each.action) == (memory.number, action) else each
+            for each in self._log
+        ]
 
     def assertion_ends(self, memories: Collection[int]) -> dict[int, list[Assertion]]:
         """Return each memory's first and last assertion, which costs the same however often it was repeated."""
@@ -175,6 +185,7 @@ class Changeset:
         quotes.add(conn, owner, [each._replace(memory=stored.get(each.memory, each.memory)) for each in self.quotes])
         connections.link(conn, owner, [(stored.get(memory, memory), other) for memory, other in self.links])
         ledger.revised.add(owner)
+        ledger.former_ends[owner] = self._former_ends | ledger.former_ends[owner]
         return stored
 
     def _load_assertions(self, memories: Iterable[int], stored: dict[int, list[Assertion]]) -> None:

@@ -1,6 +1,5 @@
 """Explicit decisions about what holds. A person's outranks the LLM's, which outranks inference."""
 
-import time
 from collections.abc import Callable, Collection, Sequence
 from itertools import combinations
 
@@ -20,6 +19,7 @@ from recalld.services.memories.views import show_memory
 from recalld.store import assertions, connections
 
 _ALL_HOLD = "A person ruled that both hold."
+_BROUGHT_BACK = "A person brought it back."
 _SETTLED = "A person settled the dispute."
 
 
@@ -86,6 +86,7 @@ def undo(runtime: Runtime, caller: Caller, memory_id: str) -> Memory:
         assertions.reinstate(ledger.conn, memory.owner, memory.number)
         changeset = Changeset.within(ledger, memory.owner)
         _bring_back(changeset, memory, caller.author_in(changeset.owner, None))
+        changeset.amend_log(memory, "restored", reason=_BROUGHT_BACK, at=changeset.now)
         judging.commit(ledger, changeset)
 
     return _act_on(runtime, caller, memory_id, act)
@@ -155,6 +156,6 @@ def _take_the_slot_back(changeset: Changeset, number: int, rivals: set[int], aut
     judging.reconsider(changeset, {number, *rivals})
     if memory.superseded_at is not None:
         at = max(changeset.now, memory.superseded_at)
-        changeset.add_assertion(Assertion(number, at, time.time(), author=author, words=words_of(memory)))
+        changeset.add_assertion(Assertion(number, at, changeset.now, author=author, words=words_of(memory)))
         judging.rule_on_slot(changeset, memory, at)
         judging.reconsider(changeset, {number, *validity.partners(changeset, [number])})

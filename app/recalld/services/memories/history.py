@@ -1,18 +1,20 @@
 """A fact's history: every memory in its line of replacements, with each version and change."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from recalld.domain.provenance import Change
+from recalld.domain.provenance import CORRECTED_REASON, EDITED_REASON, INHERITED_REASON, Change
 from recalld.domain.records import Record, optional_datetime, periods, to_datetime
 from recalld.domain.strength import fades
-from recalld.domain.timeline import Assertion
+from recalld.domain.timeline import Assertion, Ruling
 from recalld.schemas.memories import History, HistoryEntry, Period
 from recalld.services.core.access import Caller, find_record
 from recalld.services.core.runtime import Runtime
 from recalld.store import assertions, changes, records, rulings
 from recalld.store.database import Connection
 from recalld.text.terms import is_identical
+
+_GIVEN_AS_CORRECTION = "A person gave it as a correction."
 
 
 def history(runtime: Runtime, caller: Caller, memory_id: str) -> History:
@@ -21,8 +23,9 @@ def history(runtime: Runtime, caller: Caller, memory_id: str) -> History:
         owner, memory = find_record(conn, caller, memory_id, "memory")
         line = _line(conn, memory)
         asserted = assertions.of(conn, owner.number, line)
-        log = [*(_as_change(each, own[0]) for own in asserted.values() for each in own)]
-        log += [each for each in changes.of(conn, owner.number, asserted.keys()) if caller.may_see(owner, each)]
+        logged = [each for each in changes.of(conn, owner.number, asserted.keys()) if caller.may_see(owner, each)]
+        corrections = [each for each in rulings.involving(conn, owner.number, line) if each.reason == CORRECTED_REASON]
+        log = [*_statements(asserted.values(), logged, corrections), *logged]
         known = records.numbered(conn, owner.number, {*line, *(change.other for change in log if change.other)})
     held = [period for number in sorted(asserted) for period in _periods(known[number])]
     return History(
@@ -43,10 +46,31 @@ def _line(conn: Connection, memory: Record) -> set[int]:
     return line
 
 
-def _as_change(assertion: Assertion, first: Assertion) -> Change:
-    way = "captured from a message" if assertion.event else "posted"
-    action, reason = ("created", f"It was {way}.") if assertion is first else ("repeated", f"It was {way} again.")
-    return Change(assertion.memory, assertion.recorded_at, action, reason, assertion.event, assertion.author)
+def _statements(
+    asserted: Iterable[list[Assertion]], logged: list[Change], corrections: list[Ruling]
+) -> Iterator[Change]:
+    """Yield an entry for each time that a memory was stated, unless an edit or an undo at that moment stated it."""
+    explained = {(each.record, each.at) for each in logged if each.action == "restored" or "text" in each.previous}
+    for own in asserted:
+        given = [_given_as(correction, own) for correction in corrections if correction.other == own[0].memory]
+        for each in own:
+            if each is own[0] or (each.memory, each.recorded_at) not in explained:
+                action, again = ("created", "") if each is own[0] else ("repeated", " again")
+                way = "captured from a message" if each.event else "posted"
+                reason = _GIVEN_AS_CORRECTION if each in given else f"It was {way}{again}."
+                yield Change(each.memory, each.recorded_at, action, reason, each.event, each.author)
+
+
+def _given_as(correction: Ruling, own: list[Assertion]) -> Assertion | None:
+    """Return the assertion that a correction made. The memory may have been stated before it, or since."""
+    since = (each for each in own if not each.event and each.recorded_at >= correction.at)
+    return min(since, key=lambda each: each.recorded_at, default=None)
+
+
+def _reason(change: Change) -> str:
+    if change.reason == EDITED_REASON and change.previous.keys() == {"pinned"}:
+        return "It was unpinned." if change.previous["pinned"] else "It was pinned."
+    return change.reason
 
 
 def _entries(log: list[Change], known: dict[int, Record], asserted: list[Assertion]) -> list[HistoryEntry]:
@@ -61,12 +85,13 @@ def _entries(log: list[Change], known: dict[int, Record], asserted: list[Asserti
                 memory_id=known[change.record].id,
                 at=to_datetime(change.at),
                 action=change.action,
-                reason=change.reason,
+                reason=_reason(change),
                 text=texts[change.record],
                 wording=wording if wording and not is_identical(wording, texts[change.record]) else None,
                 other_id=known[change.other].id if change.other else None,
                 author=change.author,
                 previous=_shown(change.previous),
+                correction=change.reason in (CORRECTED_REASON, INHERITED_REASON, _GIVEN_AS_CORRECTION),
             )
         )
         texts[change.record] = change.previous.get("text", texts[change.record])

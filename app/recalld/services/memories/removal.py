@@ -13,6 +13,7 @@ from recalld.services.core import scrubbing
 from recalld.services.core.ledger import Ledger
 from recalld.services.memories import judging, validity
 from recalld.services.memories.changeset import Changeset
+from recalld.services.memories.views import turned
 from recalld.store import assertions, changes, quotes, records, rulings, spans
 
 # These say which slot a correction fills, and for whom. Only the namespace outlasts the erasure of a person.
@@ -119,8 +120,13 @@ def _rebuild(ledger: Ledger, owner: int, withdrawn: set[int], erased: Collection
     restored = judging.reconsider(changeset, concerned)
     judging.commit(ledger, changeset)
     kinds = Counter(record.kind for record in going.values())
-    restored_ids = [memory.id for memory in restored]
-    return Erased(events=kinds["event"], memories=kinds["memory"], passages=kinds["passage"], restored_ids=restored_ids)
+    return Erased(
+        events=kinds["event"],
+        memories=kinds["memory"],
+        passages=kinds["passage"],
+        restored_ids=[memory.id for memory in restored],
+        retired_ids=[memory.id for memory in turned(ledger, owner)[0]],
+    )
 
 
 def disinherit(ledger: Ledger, owner: int, changed: Collection[int]) -> None:

@@ -1,10 +1,11 @@
-"""EventWrite, reading and editing memories."""
+"""Storing, reading and editing memories."""
 
 import time
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from recalld.domain.provenance import EDITED_REASON
 from recalld.domain.records import Owner, Record, by_owner
 from recalld.domain.timeline import Assertion
 from recalld.errors import Invalid
@@ -19,8 +20,9 @@ from recalld.services.core.retries import Written
 from recalld.services.core.runtime import Runtime
 from recalld.services.memories import judging
 from recalld.services.memories.remembering import Draft, remember
-from recalld.services.memories.views import show_memories, show_memory
+from recalld.services.memories.views import show_memories, show_memory, turned
 from recalld.store import assertions, connections, listings, records
+from recalld.text.terms import word_starts
 
 _COMPARED = {"text", "namespace", "key", "metadata", "session_id", "occurred_at"}
 
@@ -74,6 +76,7 @@ def page(runtime: Runtime, caller: Caller, listing: MemoryListing) -> Page[Memor
             newest_first=True,
             now=now,
             statuses=statuses,
+            matching=word_starts(listing.search) if listing.search else None,
             **filters,
         )
         memories, cursor = cut_page(found, listing.limit, in_time)
@@ -92,7 +95,7 @@ def edit(runtime: Runtime, caller: Caller, memory_id: str, request: MemoryEdit) 
             connections.unlink(ledger.conn, owner.number, memory.number)
             connections.link(ledger.conn, owner.number, [(memory.number, other) for other in linked])
         values, redacted = revised_fields(memory, given, kinds)
-        edit_fields(ledger, memory, values, caller.author_in(owner, None), "It was edited.")
+        edit_fields(ledger, memory, values, caller.author_in(owner, None), EDITED_REASON)
         return show_memory(ledger, owner.number, memory.number).model_copy(update={"redacted": redacted})
 
     return transact(runtime, work)
@@ -103,8 +106,9 @@ def edit_fields(
 ) -> None:
     """Change a memory's fields, note that in its history, and judge it again."""
     if previous := previous_fields(memory, ledger.change(memory, **values)):
+        at = at or time.time()
         ledger.log(memory, "edited", reason, at, author=author, previous=previous)
-        _follow_edit(ledger, memory, previous, author)
+        _follow_edit(ledger, memory, previous, author, at)
 
 
 def _record(caller: Caller, request: NewMemory, now: float) -> tuple[Record, list[str]]:
@@ -126,13 +130,13 @@ def _linked(ledger: Ledger, owner: Owner, ids: list[str]) -> list[int]:
     return list(found.values())
 
 
-def _follow_edit(ledger: Ledger, memory: Record, previous: dict[str, Any], author: str | None) -> None:
+def _follow_edit(ledger: Ledger, memory: Record, previous: dict[str, Any], author: str | None, at: float) -> None:
     if "occurred_at" in previous:
         assertions.move_start(ledger.conn, memory.owner, memory.number, previous["occurred_at"], memory.occurred_at)
     if "text" in previous and memory.captured:
         # It is the editor's word now, so erasing the message that it came from leaves it.
         words = {"text": memory.text, "type": memory.type}
-        assertion = Assertion(memory.number, memory.occurred_at, ledger.now, author=author, words=words)
+        assertion = Assertion(memory.number, memory.occurred_at, at, author=author, words=words)
         assertions.add(ledger.conn, memory.owner, [assertion])
         ledger.change(memory, captured=False)
     if memory.pinned or "text" in previous:
@@ -147,4 +151,7 @@ def _show(ledger: Ledger, outcomes: Sequence[Written]) -> dict[tuple[int, int], 
         found = records.numbered(ledger.conn, owner, own)
         views = show_memories(ledger.conn, ledger.runtime.settings, ledger.owners[owner], [*found.values()], ledger.now)
         shown |= {(owner, number): view for number, view in zip(found, views, strict=True)}
+        for retired in turned(ledger, owner)[0]:
+            if successor := shown.get((owner, retired.superseded_by or 0)):
+                successor.retired_ids.append(retired.id)
     return shown

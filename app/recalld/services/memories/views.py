@@ -1,9 +1,11 @@
 """Records as the API shows them."""
 
+import time
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
-from recalld.domain.records import Owner, Record, has_ended, optional_datetime, to_datetime
+from recalld.domain.records import Owner, Record, has_ended, holds, optional_datetime, to_datetime
 from recalld.domain.strength import strength
 from recalld.schemas.memories import Memory
 from recalld.services.core.ledger import Ledger
@@ -27,7 +29,18 @@ def show_memories(
 def show_memory(ledger: Ledger, owner: int, number: int) -> Memory:
     """As it stands now in this transaction."""
     memory = records.numbered(ledger.conn, owner, [number])[number]
-    return show_memories(ledger.conn, ledger.runtime.settings, ledger.owners[owner], [memory], ledger.now)[0]
+    [shown] = show_memories(ledger.conn, ledger.runtime.settings, ledger.owners[owner], [memory], ledger.now)
+    retired, restored = ([each.id for each in found if each.number != number] for found in turned(ledger, owner))
+    return shown.model_copy(update={"retired_ids": retired, "restored_ids": restored})
+
+
+def turned(ledger: Ledger, owner: int) -> tuple[list[Record], list[Record]]:
+    """Return the owner's memories that this write has retired, and those that it has brought back."""
+    former, now = ledger.former_ends[owner], time.time()
+    changed = records.numbered(ledger.conn, owner, former).values() if former else ()
+    held = {each.number for each in changed if holds(replace(each, superseded_at=former[each.number]), now)}
+    retired = [each for each in changed if each.number in held and not holds(each, now)]
+    return retired, [each for each in changed if each.number not in held and holds(each, now)]
 
 
 def _memory(
