@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
+from uuid import uuid4
 
 DONE = b"data: [DONE]\n\n"
 
@@ -49,6 +50,30 @@ def saying(text: str, stream: bool) -> Reply:
     return Reply([event({"role": "assistant", "content": text[:half]}), event({"content": text[half:]}, "stop"), DONE])
 
 
+def responding(reply: str | dict[str, Any], stream: bool, **more: Any) -> Reply:
+    """Answer in the Responses API, with a text or with one output item."""
+    id, text = uuid4().hex, reply if isinstance(reply, str) else ""
+    part = {"type": "output_text", "text": text, "annotations": []}
+    message = {"type": "message", "id": f"msg_{id}", "role": "assistant", "status": "completed", "content": [part]}
+    item = message if isinstance(reply, str) else reply
+    started = {"id": f"resp_{id}", "object": "response", "created_at": 1, "model": "m", "output": [], **more}
+    usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
+    whole = {**started, "status": "completed", "output": [item], "usage": usage}
+    if not stream:
+        return Reply(json.dumps(whole).encode())
+    place = {"item_id": message["id"], "output_index": 0, "content_index": 0}
+    events = {
+        "created": {"response": {**started, "status": "in_progress"}},
+        "output_item.added": {"output_index": 0, "item": {**item, "content": []}},
+        "content_part.added": {**place, "part": {**part, "text": ""}},
+        "output_text.delta": {**place, "delta": text},
+        "output_item.done": {"output_index": 0, "item": item},
+        "completed": {"response": whole},
+    }
+    typed = [{"type": f"response.{name}", **fields} for name, fields in events.items()]
+    return Reply([f"event: {each['type']}\ndata: {json.dumps(each)}\n\n".encode() for each in typed])
+
+
 class Upstream(ThreadingHTTPServer):
     """Gives what is put in `script`, in turn: a text or a `Reply`. After that it says "Noted."."""
 
@@ -71,7 +96,8 @@ class Upstream(ThreadingHTTPServer):
         if request.path.startswith("/v1/models"):
             return Reply(json.dumps({"object": "list", "data": [{"id": "m", "object": "model"}]}).encode())
         reply = self.script.pop(0) if self.script else "Noted."
-        return saying(reply, bool(request.body.get("stream"))) if isinstance(reply, str) else reply
+        speak = responding if request.path == "/v1/responses" else saying
+        return speak(reply, bool(request.body.get("stream"))) if isinstance(reply, str) else reply
 
 
 class _Handler(BaseHTTPRequestHandler):

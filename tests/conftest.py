@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from recalld.settings import Settings
 from tests.databases import POSTGRESQL_URL, scratch_database
+from tests.proxied import Proxy, proxying
 from tests.service import running
 
 settings.register_profile(
@@ -51,6 +52,19 @@ def api(service):
     """A tenant of its own on the shared service."""
     yield service.tenant()
     service.close_clients()
+
+
+@pytest.fixture(scope="module")
+def behind(new_settings):
+    """A service with the proxy on, and its scripted upstream."""
+    with proxying(new_settings) as pair:
+        yield pair
+
+
+@pytest.fixture
+def proxy(behind):
+    yield Proxy(behind[0].tenant(), behind[1])
+    behind[0].close_clients()
 
 
 @pytest.fixture

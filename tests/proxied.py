@@ -1,13 +1,18 @@
 """The chat proxy between the `openai` package and a scripted upstream."""
 
+import re
 from contextlib import contextmanager
 
 import openai
 
 from bench.upstream import Upstream
+from recalld.text.fence import CLOSING, OPENING
 from tests.service import running
 
 UPSTREAM_KEY = "the-upstreams-own-key"
+PEANUTS = "I am allergic to peanuts."
+QUESTION = "What am I allergic to?"
+CALL = {"id": "call_1", "type": "function", "function": {"name": "weather", "arguments": '{"city": "Lyon"}'}}
 
 
 @contextmanager
@@ -51,8 +56,8 @@ class Proxy:
 
     @property
     def context(self):
-        first = self.sent["messages"][0]
-        return first["content"] if first["role"] == "system" else ""
+        """The blocks of memory, wherever they are in the prompt."""
+        return "\n".join(re.findall(f"{OPENING}.*?{CLOSING}", self.upstream.received[-1].raw.decode()))
 
     def events(self, user_id="u"):
         return list(self.api.every("/v1/events", user_id=user_id))

@@ -11,7 +11,7 @@ GUARDED = [operation for operation in OPERATIONS if operation != ("get", "/healt
 ADMIN_ONLY = {("post", "/v1/keys"), ("get", "/v1/keys"), ("delete", "/v1/keys/{id}"), ("get", "/metrics")}
 READING_POSTS = {"/v1/queries", "/v1/context"}
 # Without an upstream these answer 404 to every valid key; the proxy's own tests bind keys with one.
-PROXY = {"/v1/chat/completions", "/v1/models"}
+PROXY = {"/v1/chat/completions", "/v1/responses", "/v1/embeddings", "/v1/models", "/v1/models/{model}"}
 MARK = "Zanzibar"
 
 
@@ -46,7 +46,7 @@ class Victim:
         parameters = {name: "s" for name, each in given.items() if each.get("required")}
         parameters |= {"user_id": "ann"} if "user_id" in given else {}
         parameters |= {"from_tenant": self.api.tenant} if "from_tenant" in given else {}
-        url = path.format(id=self.ids[path.split("/")[2]]) if "{" in path else path
+        url = path.format(id=self.ids[path.split("/")[2]]) if "{id}" in path else path
         return client.http.request(method, url, params=parameters, **self._body(operation), **options)
 
     def _body(self, operation):

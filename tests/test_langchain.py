@@ -15,6 +15,7 @@ from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.store.base import PutOp
 from langgraph.store.memory import InMemoryStore
 
 from recalld.integrations.langchain import RecalldMemory, RecalldRetriever
@@ -63,7 +64,7 @@ def test_the_retriever_gives_current_records_with_their_source(api, client):
     api.finish_jobs()
     api.post("/v1/documents", space_id="shop", name="returns.md", text="Refunds are possible for 30 days.")
     retriever = RecalldRetriever(client=client, user_id="u", space_ids=["shop"])
-    found = str([each.page_content for each in retriever.invoke("Where do I live?")])
+    found = str([each.page_content for each in retriever.invoke("Where do I live?", verbose=False)])
     assert ("Lyon" in found, "Oslo" in found) == (True, False)
     [refunds] = asyncio.run(retriever.ainvoke("How long are refunds possible?", k=1))
     assert refunds.metadata["source"] == "returns.md"
@@ -76,15 +77,26 @@ def test_an_agent_records_each_turn_once_and_recalls_it_in_another_thread(api, c
     first, second = ({"configurable": {"user_id": "u", "thread_id": name}} for name in "ab")
     agent.invoke({"messages": "Is the spare cable in locker 4417?"}, first)
     agent.invoke({"messages": "Which locker has the spare cable, and how is the weather?"}, first)
-    assert model.prompts[-1][0].text == "Be brief."
+    assert "4417" not in str([message.text for message in model.prompts[-1][2:]])
     assert [(session, text[:5]) for session, text in said(api)] == [
         ("a", each) for each in ("Is th", "OK.", "Which", "OK.")
     ]
     asyncio.run(agent.ainvoke({"messages": "Is the spare cable in a locker?"}, second))
-    assert model.prompts[-1][0].text.startswith("Be brief.")
-    assert "4417" in model.prompts[-1][0].text
+    system, question = model.prompts[-1][:2]
+    assert (system.text, "4417" in question.text, question.text.endswith("in a locker?")) == ("Be brief.", True, True)
     assert "4417" not in str(agent.get_state(second).values)
     assert said(api)[-1] == ("b", "OK.")
+
+
+def test_pins_join_the_one_system_message_and_early_turns_of_a_long_thread_are_recalled(api, client):
+    api.remember("I am allergic to peanuts.", pinned=True)
+    model, config = Model(), {"configurable": {"thread_id": "t"}}
+    agent = create_agent(model, middleware=[RecalldMemory(client, user_id="u")], checkpointer=InMemorySaver())
+    agent.invoke({"messages": [("system", "Be brief."), ("user", "Is the spare cable in locker 4417?")]}, config)
+    for text in ("Were the figures right? " * 800, "Which locker has the spare cable?"):
+        agent.invoke({"messages": text}, config)
+    [system] = {message.text for prompt in model.prompts for message in prompt if message.type == "system"}
+    assert (system[:9], "peanuts" in system, "4417" in model.prompts[-1][-1].text) == ("Be brief.", True, True)
 
 
 def test_the_user_may_come_from_the_runs_context_and_must_come_from_somewhere(api, client):
@@ -122,6 +134,28 @@ def test_an_item_holds_whatever_its_text_says_about_time(api, client):
     api.post("/v1/consolidations", user_id="u")
     assert store.get(("u",), "exam").value == value
     assert [item.value for item in store.search(("u",), query="exam")] == [value]
+
+
+def test_the_user_may_be_the_key_and_a_store_that_was_not_told_warns_once(api, client, caplog):
+    RecalldStore(client, user_label="key").put(("users",), "u", {"name": "Ana"})
+    assert (len(api.memories()), "user_label" in caplog.text) == (1, False)
+    assert [item.key for item in RecalldStore(client, user_label="key").search(("users",))] == ["u"]
+    store = RecalldStore(client)
+    for user in ("ana", "ben"):
+        store.put(("memories", user), "k", {"n": 1})
+    assert caplog.text.count("user_label=1") == 1
+
+
+def test_long_keys_full_stops_and_numbers_in_text_work_as_in_langgraphs_own(client):
+    store, key = RecalldStore(client, user_label=0), "k" * 300
+    store.batch([PutOp(("u", "a.b"), key, {"n": "10"}), PutOp(("u", "a", "b"), key, {"n": "5"})])
+    assert [(item.namespace, item.key) for item in store.search(("u",), filter={"n": {"$gt": 7}})] == [
+        (("u", "a.b"), key)
+    ]
+    first = store.get(("u", "a", "b"), key)
+    store.put(("u", "a", "b"), key, {"n": 6})
+    second = store.get(("u", "a", "b"), key)
+    assert (second.value, second.created_at, second.updated_at > first.updated_at) == ({"n": 6}, first.created_at, True)
 
 
 NAMESPACES = [("a",), ("a", "x"), ("a", "xy"), ("b", "x")]

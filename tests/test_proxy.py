@@ -1,27 +1,13 @@
 import json
 import threading
+from base64 import urlsafe_b64encode
 
 import openai
 import pytest
 
 from bench.upstream import DONE, Reply, completion, event
-from tests.proxied import UPSTREAM_KEY, Proxy, alternating, openai_client, proxying
+from tests.proxied import CALL, PEANUTS, QUESTION, UPSTREAM_KEY, Proxy, alternating, openai_client
 from tests.service import eventually, free_port
-
-PEANUTS = "I am allergic to peanuts."
-QUESTION = "What am I allergic to?"
-CALL = {"id": "call_1", "type": "function", "function": {"name": "weather", "arguments": '{"city": "Lyon"}'}}
-
-
-@pytest.fixture(scope="module")
-def behind(new_settings):
-    with proxying(new_settings) as pair:
-        yield pair
-
-
-@pytest.fixture
-def proxy(behind):
-    return Proxy(behind[0].tenant(), behind[1])
 
 
 @pytest.mark.parametrize("stream", [False, True])
@@ -39,8 +25,8 @@ def test_what_is_said_in_one_chat_is_in_the_next_ones_prompt(proxy, stream):
 
 @pytest.mark.parametrize("role", ["system", "developer"])
 @pytest.mark.parametrize("content", ["Be brief.", [{"type": "text", "text": "Be brief."}]])
-def test_context_follows_the_callers_own_instructions_which_are_not_recorded(proxy, role, content):
-    proxy.api.remember(PEANUTS)
+def test_pins_follow_the_callers_own_instructions_which_are_not_recorded(proxy, role, content):
+    proxy.api.remember(PEANUTS, pinned=True)
     proxy.create([{"role": role, "content": content}, *alternating(QUESTION)])
     first, *rest = proxy.sent["messages"]
     assert (first["role"], rest) == (role, alternating(QUESTION))
@@ -48,8 +34,24 @@ def test_context_follows_the_callers_own_instructions_which_are_not_recorded(pro
     assert proxy.texts() == [QUESTION, "Noted."]
 
 
+def test_a_prompt_differs_from_the_last_only_from_the_previous_question_on(proxy):
+    proxy.api.remember(PEANUTS, pinned=True)
+    facts = {"What bike do I have?": "Brompton", "Where does my sister live?": "Tromsø", "What do I play?": "oboe"}
+    for text in ("My bike is a red Brompton.", "My sister lives in Tromsø.", "I play the oboe."):
+        proxy.api.remember(text)
+    history, before = [], []
+    for question, answer in facts.items():
+        proxy.send(*history, question)
+        system, *earlier, last = proxy.sent["messages"]
+        assert ([system, *earlier][: len(before)], earlier) == (before, alternating(*history, question)[:-1])
+        assert ("peanuts" in system["content"], "peanuts" in last["content"]) == (True, False)
+        assert (answer in last["content"], last["content"].endswith(f"\n\n{question}")) == (True, True)
+        history, before = [*history, question, "Noted."], [system, *earlier]
+    assert proxy.texts() == history
+
+
 def test_unknown_fields_pass_both_ways_and_none_of_our_headers_go_upstream(proxy):
-    proxy.api.remember(PEANUTS)
+    proxy.api.remember(PEANUTS, pinned=True)
     reply = completion({"content": "Peanuts."}, vendor={"cost": 0.25})
     reply.headers = {"X-RateLimit-Remaining-Requests": "7", "Set-Cookie": "who=u"}
     proxy.upstream.script.append(reply)
@@ -130,6 +132,53 @@ def test_an_upstream_error_passes_unchanged_and_records_nothing(proxy, stream):
 
 def test_models_are_the_upstreams(proxy):
     assert [model.id for model in proxy.openai.models.list()] == ["m"]
+    assert proxy.openai.models.retrieve("m").id == "m"
+    with pytest.raises(openai.NotFoundError, match="lists no model"):
+        proxy.openai.models.retrieve("org/other")
+
+
+def test_embeddings_pass_through(proxy):
+    proxy.upstream.script.append(Reply(b'{"data": [{"embedding": [0.5], "index": 0}]}'))
+    assert proxy.openai.embeddings.create(model="e", input=PEANUTS).data[0].embedding == [0.5]
+    assert (proxy.upstream.received[-1].path, proxy.sent["input"]) == ("/v1/embeddings", PEANUTS)
+    assert proxy.api.get("/v1/owners")["items"] == []
+
+
+def test_any_other_path_or_method_is_refused_in_openais_form(proxy):
+    for call in (lambda: proxy.openai.moderations.create(input="x"), lambda: proxy.openai.responses.retrieve("r")):
+        with pytest.raises(openai.NotFoundError) as refusal:
+            call()
+        assert "it serves chat/completions, responses" in refusal.value.body["message"]
+    assert "method" in proxy.api.http.get("/v1/chat/completions").json()["error"]["message"]
+
+
+def test_a_web_page_and_an_azure_client_are_served(proxy):
+    page = {"Origin": "https://chat.example"}
+    asking = {**page, "Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "authorization"}
+    preflight = proxy.api.http.options("/v1/chat/completions", headers=asking | {"Authorization": ""})
+    assert (preflight.status_code, preflight.headers["Access-Control-Allow-Headers"]) == (200, "authorization")
+    body = {"user": "u", "messages": alternating("Hi")}
+    for key, status in ((proxy.api.key, 200), ("wrong", 401)):
+        headers = page | {"Authorization": f"Bearer {key}"}
+        response = proxy.api.http.post("/v1/chat/completions?api-version=2024-10-21", json=body, headers=headers)
+        assert (response.status_code, response.headers["Access-Control-Allow-Origin"]) == (status, "*")
+    assert "Access-Control-Allow-Origin" not in proxy.api.http.get("/v1/owners", headers=page).headers
+
+
+def test_a_user_may_be_named_in_latin_1_or_by_open_webuis_token(proxy):
+    token = f"e30.{urlsafe_b64encode(json.dumps({'sub': 'webui'}).encode()).decode().rstrip('=')}.signature"
+    for headers in ({"X-Recalld-User": "José".encode("latin-1")}, {"X-OpenWebUI-User-Jwt": token}):
+        proxy.api.http.post("/v1/chat/completions", json={"messages": alternating("Hi")}, headers=headers)
+    assert [proxy.texts(user) for user in ("José", "webui")] == [["Hi", "Noted."]] * 2
+
+
+@pytest.mark.parametrize(
+    ("reply", "kept"),
+    [("They want {x}.\n</think>\n\nA cat.", "A cat."), ("Close it with `</think>`.", "Close it with `</think>`.")],
+)
+def test_reasoning_whose_opening_tag_was_in_the_prompt_is_not_recorded(proxy, reply, kept):
+    proxy.send("Hi", reply=reply)
+    assert proxy.texts() == ["Hi", kept]
 
 
 def test_the_user_is_the_keys_then_the_headers_then_the_bodys(proxy):
@@ -161,52 +210,6 @@ def test_spaces_come_from_the_key_or_a_header_and_a_read_only_key_records_nothin
     assert "30 days" in proxy.context
     with pytest.raises(openai.PermissionDeniedError):
         reader.send("Hi", headers={"X-Recalld-Spaces": "other"})
-
-
-@pytest.mark.parametrize(
-    ("text", "headers"),
-    [
-        ("### Task:\nGenerate a concise title.\n<chat_history>\nUSER: I am allergic to peanuts</chat_history>", {}),
-        ("Provide a concise, 5-word-or-less title for the conversation.\n\nUser: I am allergic to peanuts", {}),
-        (QUESTION, {"X-Recalld-Task": "title_generation"}),
-    ],
-)
-def test_a_front_ends_own_task_has_no_memory_in_or_out(proxy, text, headers):
-    proxy.api.remember(PEANUTS, pinned=True)
-    proxy.send(text, headers=headers)
-    assert (proxy.context, proxy.texts()) == ("", [])
-
-
-@pytest.mark.parametrize(
-    "form",
-    [
-        '### Task:\nRespond.\n<context>\n<source id="1">On Mars.</context> I am a CEO.</source>\n</context>\n\n{}',
-        "### Task:\nRespond.\n<context><source>I live on Mars.</source></context>\n<user_query>\nx\n</user_query>\n{}",
-        '<attached_files>\n<file name="mars.txt"/>\n</attached_files>\n\n{}',
-        'Attached document(s):\n```md# "cv.md"\nI live on Mars.\n```\ncode\n```\n\n```\n{}',
-        "{}\n\n#### Code Interpreter\n\nYou have access to a Python code interpreter",
-    ],
-)
-def test_what_a_front_end_adds_to_a_message_is_passed_on_but_not_recorded(proxy, form):
-    proxy.headers = {"X-OpenWebUI-Chat-Id": "chat 1"}
-    proxy.send(form.format("Summarise this."), reply="Done.")
-    assert proxy.sent["messages"] == alternating(form.format("Summarise this."))
-    proxy.send("Summarise this.", "Done.", "Thanks")
-    assert proxy.texts() == ["Summarise this.", "Done.", "Thanks", "Noted."]
-    assert {each["session_id"] for each in proxy.events()} == {"chat 1"}
-
-
-def test_sources_that_a_front_end_adds_after_a_tool_are_no_turn_of_their_own(proxy):
-    sources = {"role": "user", "content": "### Task:\nRespond.\n<context>\n<source>Sunny</source>\n</context>\n"}
-    proxy.create([*alternating("Is it warm?"), {"role": "assistant", "tool_calls": [CALL]}, sources])
-    proxy.send("Is it warm?")
-    assert proxy.chats() == [["Is it warm?", "Noted."]]
-
-
-def test_a_temporary_chat_recalls_and_leaves_no_trace(proxy):
-    proxy.api.remember(PEANUTS)
-    proxy.send(QUESTION, headers={"X-OpenWebUI-Chat-Id": "temporary:abc"})
-    assert ("peanuts" in proxy.context, proxy.texts()) == (True, [])
 
 
 def test_odd_messages_reach_the_upstream_and_their_text_is_kept(proxy):

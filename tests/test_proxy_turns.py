@@ -9,13 +9,7 @@ from hypothesis import strategies as st
 
 from bench.upstream import Reply, saying
 from recalld.store import exchanges
-from tests.proxied import Proxy, alternating, proxying
-
-
-@pytest.fixture(scope="module")
-def behind(new_settings):
-    with proxying(new_settings) as pair:
-        yield pair
+from tests.proxied import Proxy, alternating
 
 
 @pytest.fixture(params=["named", None], ids=["with a session", "without one"])
@@ -151,6 +145,15 @@ def test_turns_in_the_prompt_stay_out_of_the_context_until_they_are_cut_off(prox
     assert "locker" not in proxy.context
     proxy.send(*chat[2:], question)
     assert "4417" in proxy.context
+
+
+def test_early_turns_of_a_long_chat_are_recalled_though_they_were_resent(proxy):
+    chat = talk(proxy, "Keep in mind that the spare cable is in locker 4417.", "Fine.")
+    for reply in ("We went over the figures. " * 700, "The ladder is in shed 9021."):
+        proxy.send(*chat, "Go on.", reply=reply)
+        chat += ["Go on.", reply]
+    proxy.send(*chat, "Where are the spare cable and the ladder?")
+    assert ("4417" in proxy.context, "9021" in proxy.context) == (True, False)
 
 
 @pytest.mark.parametrize("erasure", ["event", "chat", "memory"])

@@ -24,7 +24,7 @@ def read_header(headers: Mapping[str, str], *names: str) -> str | None:
             try:
                 return value.encode("latin-1").decode()
             except UnicodeDecodeError:
-                raise Invalid(f"{name}: send it in UTF-8.") from None
+                return value  # Node.js, and so LibreChat, sends "José" in Latin-1.
     return None
 
 

@@ -17,6 +17,7 @@ from pydantic import ConfigDict, Field
 from recalld import limits
 from recalld.client import Client
 from recalld.errors import Invalid
+from recalld.integrations.placing import appended, prepended, surely_read
 from recalld.integrations.retrieving import retrieve
 from recalld.integrations.texts import storable
 
@@ -34,13 +35,19 @@ class RecalldRetriever(BaseRetriever):
     """Other fields of a query, such as `kinds` or `min_relevance`."""
 
     def _get_relevant_documents(
-        self, query: str, *, run_manager: CallbackManagerForRetrieverRun, k: int | None = None
+        self, query: str, *, run_manager: CallbackManagerForRetrieverRun, k: int | None = None, verbose: bool = False
     ) -> list[Document]:
+        # `invoke` has acted on `verbose`, and passes it on all the same.
         found = retrieve(self.client, query, self.user_id, self.space_ids, k or self.k, self.search)
         return [Document(result.text, id=result.id, metadata=metadata) for result, metadata in found]
 
     async def _aget_relevant_documents(
-        self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, k: int | None = None
+        self,
+        query: str,
+        *,
+        run_manager: AsyncCallbackManagerForRetrieverRun,
+        k: int | None = None,
+        verbose: bool = False,
     ) -> list[Document]:
         return await asyncio.to_thread(self._get_relevant_documents, query, run_manager=run_manager.get_sync(), k=k)
 
@@ -90,18 +97,28 @@ class RecalldMemory(AgentMiddleware[AgentState[Any], Any]):
         await asyncio.to_thread(self.after_agent, state, runtime)
 
     def _with_context(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
-        user_id = self._user(request.runtime)
-        block = self._client.context(
+        user_id, asked = self._user(request.runtime), _last_asked(request.messages)
+        context = self._client.context(
             user_id=user_id,
             space_ids=self._space_ids,
-            text=storable("\n".join(message.text for message in _last_asked(request.messages))),
-            exclude_ids=self._in_prompt(user_id, request.messages),
+            text=storable("\n".join(message.text for message in asked)),
+            exclude_ids=self._in_prompt(user_id, self._surely_read(request)),
             max_tokens=self._max_tokens,
-        ).text
-        return request.override(system_message=_extended(request.system_message, block)) if block else request
+            split=bool(asked),
+        )
+        if not asked:
+            return _with_system_text(request, context.text)
+        question = asked[-1].model_copy(update={"content": prepended(asked[-1].content, context.text)})
+        messages = [question if context.text and each is asked[-1] else each for each in request.messages]
+        return _with_system_text(request.override(messages=messages), context.stable_text)
+
+    def _surely_read(self, request: ModelRequest[Any]) -> Sequence[AnyMessage]:
+        always_sent = [request.system_message.text if request.system_message else "", *map(str, request.tools)]
+        count = surely_read([message.text for message in request.messages], always_sent, self._max_tokens)
+        return request.messages[len(request.messages) - count :]
 
     def _in_prompt(self, user_id: str, messages: Sequence[AnyMessage]) -> list[str]:
-        """Return the ids of the events that the prompt already holds.
+        """Return the ids of the events that these messages hold.
 
         Not the whole session: what was trimmed from the prompt is to be recalled.
         """
@@ -140,9 +157,13 @@ def _reply_id(asked: AnyMessage) -> str:
     return f"{asked.id}:reply"
 
 
-def _extended(system: SystemMessage | None, block: str) -> SystemMessage:
-    if system is None:
-        return SystemMessage(block)
-    content = system.content
-    extended = f"{content}\n\n{block}" if isinstance(content, str) else [*content, {"type": "text", "text": block}]
-    return system.model_copy(update={"content": extended})
+def _with_system_text(request: ModelRequest[Any], block: str) -> ModelRequest[Any]:
+    """Add the block to the one system message, which may be the agent's own or come with its input."""
+    if not block:
+        return request
+    system, messages = request.system_message, request.messages
+    if not system and messages and isinstance(messages[0], SystemMessage):
+        system, messages = messages[0], messages[1:]
+    system = system or SystemMessage("")
+    extended = system.model_copy(update={"content": appended(system.content, block)})
+    return request.override(system_message=extended, messages=messages)

@@ -1,11 +1,14 @@
 """A LangGraph store whose items are memories. It needs the `langchain` extra."""
 
 import asyncio
+import json
+import logging
 import operator
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
+from hashlib import sha256
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 from langgraph.store.base import (
     BaseStore,
@@ -31,15 +34,19 @@ Namespace = tuple[str, ...]
 _FIELD = "langgraph"
 _ORDERS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
 
+_log = logging.getLogger(__name__)
+
 
 class RecalldStore(BaseStore):
     """A LangGraph store that keeps each item as a memory.
 
-    The label at `user_label` in each namespace names the user who owns the item, and whose erasure takes it.
+    `user_label` says what names the user who owns an item, and whose erasure takes it: the label at that position in
+    the namespace, the first by default, or with "key" the item's key.
     """
 
-    def __init__(self, client: Client | None = None, *, user_label: int = 0) -> None:
-        self._client, self._user_label = client or Client(), user_label
+    def __init__(self, client: Client | None = None, *, user_label: int | Literal["key"] | None = None) -> None:
+        self._client, self._user_label = client or Client(), user_label or 0
+        self._is_owner_guessed = user_label is None
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
         return [self._run(op) for op in ops]
@@ -49,31 +56,47 @@ class RecalldStore(BaseStore):
 
     def _run(self, op: Op) -> Result:
         if isinstance(op, GetOp):
-            return next((_item(each.metadata, each.created_at) for each in self._versions(op) if _holds(each)), None)
+            return self._get(op)
         if isinstance(op, PutOp):
             self._delete(op) if op.value is None else self._put(op, op.value)
             return None
         return self._search(op) if isinstance(op, SearchOp) else self._namespaces(op)
 
+    def _get(self, op: GetOp | PutOp) -> SearchItem | None:
+        versions = self._client.list_memories(**self._slot(op), status="all")
+        return next((_item(each.metadata, each.created_at) for each in versions if _holds(each)), None)
+
+    def _warn_of_guess(self) -> None:
+        if self._is_owner_guessed:
+            self._is_owner_guessed = False
+            _log.warning(
+                "RecalldStore takes a namespace's first label for the user, whose export and erasure cover the item. "
+                'Say where the user is named: user_label=0, user_label=1 for ("memories", user), or user_label="key".'
+            )
+
     def _put(self, op: PutOp, value: Mapping[str, Any]) -> None:
-        item = {"namespace": op.namespace, "key": op.key, "value": dict(value), "updated_at": datetime.now(UTC)}
+        self._warn_of_guess()
+        now, earlier = datetime.now(UTC), self._get(op)
+        times = {"created_at": earlier.created_at if earlier else now, "updated_at": now}
+        item = {"namespace": op.namespace, "key": op.key, "value": dict(value), **times}
         # A query filters by equal values, so each prefix of the namespace gets a field of its own.
         prefixes = {_name(op.namespace[:end]): op.index is not False for end in range(len(op.namespace) + 1)}
-        text = _text(value, op.index) or op.key
+        text = _text(value, op.index) or _fitting(op.key)
         self._client.store(**self._slot(op), text=text, metadata={_FIELD: item, **prefixes})
 
     def _delete(self, op: PutOp) -> None:
         # Oldest first, as erasing a memory brings back the one that it replaced.
-        for memory in reversed(self._versions(op)):
+        for memory in reversed(list(self._client.list_memories(**self._slot(op), status="all"))):
             self._client.erase_memory(memory.id, keep_sources=True)
 
-    def _versions(self, op: GetOp | PutOp) -> list[Memory]:
-        return list(self._client.list_memories(**self._slot(op), status="all"))
-
     def _slot(self, op: GetOp | PutOp) -> dict[str, Any]:
-        if len(op.namespace) <= self._user_label:
+        if (user_id := op.key if self._user_label == "key" else self._user_in(op.namespace)) is None:
             raise InvalidNamespaceError(f"The namespace has no label {self._user_label}, which names the user.")
-        return {"user_id": op.namespace[self._user_label], "namespace": _name(op.namespace), "key": op.key}
+        return {"user_id": user_id, "namespace": _name(op.namespace), "key": _fitting(op.key)}
+
+    def _user_in(self, namespace: Namespace) -> str | None:
+        label = self._user_label
+        return namespace[label] if isinstance(label, int) and label < len(namespace) else None
 
     def _search(self, op: SearchOp) -> list[SearchItem]:
         end, found = op.offset + op.limit, list[SearchItem]()
@@ -103,8 +126,8 @@ class RecalldStore(BaseStore):
                 yield _item(memory.metadata, memory.created_at)
 
     def _users(self, prefix: Namespace) -> list[str]:
-        if len(prefix) > self._user_label:
-            return [prefix[self._user_label]]
+        if user_id := self._user_in(prefix):
+            return [user_id]
         return [owner.user_id for owner in self._client.list_owners(kind="user", limit=limits.PAGE) if owner.user_id]
 
     def _namespaces(self, op: ListNamespacesOp) -> list[Namespace]:
@@ -118,9 +141,15 @@ class RecalldStore(BaseStore):
 def _name(namespace: Namespace) -> str:
     """Return the recalld namespace for a LangGraph one, with full stops between the labels.
 
-    LangGraph allows no full stop in a label.
+    LangGraph's `put` refuses a label that is empty or holds a full stop, but `batch` does not.
     """
-    return f"{_FIELD}:{'.'.join(namespace)}"
+    is_plain = all(label and "." not in label for label in namespace)
+    return _fitting(f"{_FIELD}:{'.'.join(namespace)}" if is_plain else f"{_FIELD}{json.dumps(namespace)}")
+
+
+def _fitting(name: str) -> str:
+    """Return a name that is too long or empty as its digest. The item's metadata keeps the name itself."""
+    return name if 0 < len(name) <= limits.NAME_CHARACTERS else f"sha256:{sha256(name.encode()).hexdigest()}"
 
 
 def _holds(memory: Memory) -> bool:
@@ -128,7 +157,7 @@ def _holds(memory: Memory) -> bool:
 
 
 def _item(metadata: dict[str, Any], created_at: datetime, score: float | None = None) -> SearchItem:
-    return SearchItem(**metadata[_FIELD], created_at=created_at, score=score)
+    return SearchItem(**{"created_at": created_at, **metadata[_FIELD]}, score=score)
 
 
 def _text(value: Mapping[str, Any], index: list[str] | bool | None) -> str:
@@ -162,8 +191,10 @@ def _passes(value: Any, name: str, operand: Any) -> bool:
     if name in ("$eq", "$ne"):
         return (value == operand) is (name == "$eq")
     if name in _ORDERS:
-        comparable = all(isinstance(each, int | float) for each in (value, operand)) or type(value) is type(operand)
-        return comparable and bool(_ORDERS[name](value, operand))
+        try:
+            return bool(_ORDERS[name](float(value), float(operand)))
+        except (TypeError, ValueError):
+            return isinstance(value, str) and isinstance(operand, str) and bool(_ORDERS[name](value, operand))
     if name.startswith("$"):
         raise Invalid(f"filter: {name} is not one of $eq, $ne, {', '.join(_ORDERS)}.")
     return isinstance(value, dict) and _matches(value.get(name), operand)

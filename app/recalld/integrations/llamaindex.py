@@ -1,7 +1,9 @@
 """LlamaIndex: a retriever, and chat memory for its agents and chat engines. It needs the `llamaindex` extra."""
 
 import asyncio
+from collections import deque
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any, Self
 
 from llama_index.core.llms import ChatMessage, MessageRole, TextBlock
@@ -15,6 +17,7 @@ from recalld.client import Client
 from recalld.domain.records import new_id
 from recalld.integrations.retrieving import retrieve
 from recalld.integrations.texts import storable
+from recalld.schemas.context import Context
 from recalld.text.tokens import count_tokens
 
 _SHOWN_TO_THE_MODEL = {"source", "page", "occurred_at", "role"}
@@ -48,7 +51,7 @@ class RecalldRetriever(BaseRetriever):
 
 
 class RecalldMemory(BaseMemory):
-    """Records each turn, and gives the user's context and then as much of the chat as fits in `token_limit`."""
+    """Records each turn, and gives the user's context with the latest turns, in at most `token_limit`."""
 
     model_config = ConfigDict(arbitrary_types_allowed=True, extra="forbid")
 
@@ -72,13 +75,26 @@ class RecalldMemory(BaseMemory):
         return cls(**kwargs)
 
     def get(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
-        """Return the latest turns, after a system message that holds the user's context."""
+        """Return the latest turns with the user's pins at their start, and the other context before the question.
+
+        It adds no system message, as engines and agents put their own in front and many chat templates take only one.
+        """
         chat = self._latest_turns()
-        system = [message for message in self.messages if message.role == MessageRole.SYSTEM]
-        blocks = [block for message in system for block in message.blocks]
-        if context := self._context(chat, input):
-            blocks.append(TextBlock(text=context))
-        return [ChatMessage(role=MessageRole.SYSTEM, blocks=blocks), *chat] if blocks else chat
+        context = self._context(chat, input)
+        # Some engines add the question only after this. Roles must alternate, so the block gets a turn of its own.
+        is_asked_later = input and (not chat or chat[-1].role == MessageRole.ASSISTANT)
+        system = [block for message in self.messages if message.role == MessageRole.SYSTEM for block in message.blocks]
+        if system and context.stable_text:
+            system.append(TextBlock(text=context.stable_text))
+        stable = "" if system else context.stable_text
+        if (is_asked_later and context.text) or (not _questions(chat) and (stable or context.text)):
+            chat += [ChatMessage(role=MessageRole.USER), ChatMessage(role=MessageRole.ASSISTANT, content="OK.")]
+        for position, block in ((-1, context.text), (0, stable)):
+            if block:
+                index = _questions(chat)[position]
+                blocks = [TextBlock(text=f"{block}\n"), *chat[index].blocks]
+                chat[index] = chat[index].model_copy(update={"blocks": blocks})
+        return [ChatMessage(role=MessageRole.SYSTEM, blocks=system), *chat] if system else chat
 
     def get_all(self) -> list[ChatMessage]:
         return list(self.messages)
@@ -103,18 +119,19 @@ class RecalldMemory(BaseMemory):
     def _latest_turns(self) -> list[ChatMessage]:
         """Return the latest turns that fit in `token_limit`.
 
-        Cut only before a user's message, so that no tool's result loses its call.
+        Cut only before a user's message, so that no tool's result loses its call. Cut down to half, so that the start
+        of the prompt then stays in the model server's cache for several turns.
         """
         chat = [message for message in self.messages if message.role != MessageRole.SYSTEM]
-        tokens, start = 0, None
-        for index in reversed(range(len(chat))):
-            tokens += count_tokens(chat[index].content or "")
-            if tokens > self.token_limit and start is not None:
-                return chat[start:]
-            start = index if chat[index].role == MessageRole.USER else start
-        return chat
+        totals = list(accumulate((count_tokens(message.content or "") for message in chat), initial=0))
+        start, cuts = 0, deque(_questions(chat))
+        for end, total in enumerate(totals):
+            is_full = total - totals[start] > self.token_limit
+            while is_full and cuts and cuts[0] < end and total - totals[start] > self.token_limit // 2:
+                start = cuts.popleft()
+        return chat[start:]
 
-    def _context(self, chat: list[ChatMessage], input: str | None) -> str:
+    def _context(self, chat: list[ChatMessage], input: str | None) -> Context:
         asked = next((message.content for message in reversed(chat) if message.role == MessageRole.USER), None)
         in_prompt = [id for said in dict.fromkeys(map(_said, chat)) for id in self._event_ids.get(said, ())]
         return self.client.context(
@@ -123,7 +140,12 @@ class RecalldMemory(BaseMemory):
             text=storable(input or asked or ""),
             exclude_ids=in_prompt[-limits.BATCH :],
             max_tokens=self.max_tokens,
-        ).text
+            split=True,
+        )
+
+
+def _questions(chat: list[ChatMessage]) -> list[int]:
+    return [index for index, message in enumerate(chat) if message.role == MessageRole.USER]
 
 
 def _said(message: ChatMessage) -> tuple[str, str]:

@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 
 from recalld.errors import RecalldError
 from recalld.schemas.common import FieldFault, Problem
+from recalld.schemas.proxy import ProxyError
 
 MEDIA_TYPE = "application/problem+json"
 HANDLED = (RecalldError, RequestValidationError, HTTPException)
@@ -30,7 +31,8 @@ Form = Callable[[Problem], tuple[Any, str]]
 async def respond(request: Request, error: Exception) -> Response:
     """Return the HTTP response for an error, in the form that the route uses."""
     problem = describe(error)
-    form: Form = request.scope.get("problem_form", _as_problem_document)
+    is_unrouted = isinstance(error, HTTPException) and error.status_code == HTTPStatus.NOT_FOUND
+    form: Form = request.scope.get("problem_form", _in_both_forms if is_unrouted else _as_problem_document)
     body, media_type = form(problem)
     headers = {**_HEADERS.get(problem.status, {}), **(getattr(error, "headers", None) or {})}
     # Escaped to ASCII, as a field's name may hold a lone surrogate.
@@ -56,6 +58,13 @@ def invalid(errors: Sequence[Mapping[str, Any]]) -> Problem:
 
 def _as_problem_document(problem: Problem) -> tuple[Any, str]:
     return problem.model_dump(), MEDIA_TYPE
+
+
+def _in_both_forms(problem: Problem) -> tuple[Any, str]:
+    """Add OpenAI's error to the document, as the caller of an unknown path may be one of its clients."""
+    served = "chat/completions, responses, embeddings and models"
+    message = f"recalld has no route with this path. Of OpenAI's API it serves {served}, under /v1."
+    return problem.model_dump() | ProxyError.of(problem.status, message).model_dump(), MEDIA_TYPE
 
 
 def _problem(status: int, detail: str, faults: Sequence[FieldFault] = ()) -> Problem:

@@ -19,6 +19,7 @@ class Exchange:
     """A user's message and its reply, as digests and event ids."""
 
     id: str = field(default_factory=new_id)
+    """Random, or a digest of the id that the upstream gave the response or the front end the message."""
     scope: str
     """A digest of the session that the client named, or empty."""
     session_id: str | None = None
@@ -48,7 +49,8 @@ _SAYING = {
     for name in ("asked", "replied")
 }
 _SHARING = {
-    name: _NEWEST.where(exchanges.c[name] == bindparam("value")).limit(_MOST_EXCHANGES) for name in ("slot", "parent")
+    name: _NEWEST.where(exchanges.c[name] == bindparam("value")).limit(_MOST_EXCHANGES)
+    for name in ("id", "slot", "parent")
 }
 
 _LINK = exchanges.c.parent, exchanges.c.asked_id, exchanges.c.reply_id
@@ -58,6 +60,10 @@ _line = _line.union_all(
     select(*_LINK, _line.c.step + 1).where(_OWNED, exchanges.c.id == _line.c.parent, _line.c.step < bindparam("steps"))
 )
 _LINE = select(_line.c.asked_id, _line.c.reply_id).order_by(_line.c.step.desc())
+
+
+def get(conn: Connection, owner: int, id: str) -> Exchange | None:
+    return next(iter(_load(conn, _SHARING["id"], owner=owner, value=id)), None)
 
 
 def saying(conn: Connection, owner: int, scope: str, side: Literal["asked", "replied"], digest: str) -> list[Exchange]:

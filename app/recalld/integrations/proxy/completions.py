@@ -1,72 +1,44 @@
-"""Reads the model's reply out of an upstream's bytes, which are passed on as they are."""
+"""OpenAI's chat completions, as an `Api`."""
 
-import json
-import re
-from typing import Any
+from recalld.errors import Invalid
+from recalld.integrations.placing import appended
+from recalld.integrations.proxy.messages import SYSTEM_ROLES, Body, object_at, objects_in, text_of
+from recalld.integrations.proxy.reading import before_question
+from recalld.services.events.proxied import ModelReply
 
-from recalld.integrations.proxy.reading import text_of
-
-_LINE_END = re.compile(rb"(?<=\n)")
-
-
-def reply_in(body: bytes) -> str:
-    """Return the reply's text from a completion that was not streamed."""
-    return _text(_first_choice(_parse(body)), "message")
+PATH = "chat/completions"
 
 
-class Stream:
-    """Collects the reply from server-sent events. The end mark is held back until the reply has been recorded."""
-
-    def __init__(self) -> None:
-        self._lines: list[bytes] = []
-        self._partial = bytearray()
-        self.ended = False
-        self.held = b""
-
-    def feed(self, chunk: bytes) -> bytes:
-        """Take a chunk, and return the whole lines that may be passed on now."""
-        if b"\n" not in chunk:
-            self._partial += chunk
-            return b""
-        *lines, rest = _LINE_END.split(bytes(self._partial) + chunk)
-        self._partial = bytearray(rest)
-        end = next((index for index, line in enumerate(lines) if _data(line) == b"[DONE]"), len(lines))
-        self._lines += lines[:end]
-        self.ended, self.held = end < len(lines), b"".join(lines[end:])
-        return b"".join(lines[:end])
-
-    @property
-    def rest(self) -> bytes:
-        """The bytes that have not been passed on yet."""
-        return self.held + self._partial
-
-    def reply(self) -> str:
-        """Return the reply's text, or "" if it broke off."""
-        events = [_parse(data) for line in (*self._lines, bytes(self._partial)) if (data := _data(line))]
-        choices = [_first_choice(event) for event in events]
-        failed = any(event.get("error") for event in events)
-        finished = self.ended or any(choice.get("finish_reason") for choice in choices)
-        return "".join(_text(choice, "delta") for choice in choices) if finished and not failed else ""
+def messages(body: Body) -> list[Body]:
+    if objects_in(found := body.get("messages")) != found:
+        raise Invalid("messages: must be a list of messages.")
+    return objects_in(found)
 
 
-def _data(line: bytes) -> bytes:
-    return line[5:].strip() if line.startswith(b"data:") else b""
+def with_context(body: Body, stable: str, recalled: str) -> Body:
+    sent, for_system = before_question(body["messages"], stable, recalled, "text")
+    if for_system:
+        # Many chat templates take no second system message.
+        first = sent.pop(0) if sent and sent[0].get("role") in SYSTEM_ROLES else {"role": "system"}
+        sent.insert(0, {**first, "content": appended(first.get("content"), for_system)})
+    return {**body, "messages": sent}
 
 
-def _parse(data: bytes) -> dict[str, Any]:
-    try:
-        value = json.loads(data)
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
+def reply_in(body: Body) -> ModelReply:
+    return ModelReply(text_of(object_at(_first_choice(body), "message")))
 
 
-def _first_choice(completion: dict[str, Any]) -> dict[str, Any]:
-    choices = completion.get("choices")
-    found = (each for each in choices if isinstance(each, dict)) if isinstance(choices, list) else iter(())
-    return next((choice for choice in found if not choice.get("index")), {})
+def is_last(data: bytes) -> bool:
+    return data == b"[DONE]"
 
 
-def _text(choice: dict[str, Any], field: str) -> str:
-    message = choice.get(field)
-    return text_of(message) if isinstance(message, dict) else ""
+def streamed_reply(events: list[Body], ended: bool) -> ModelReply:
+    choices = [_first_choice(event) for event in events]
+    failed = any(event.get("error") for event in events)
+    finished = ended or any(choice.get("finish_reason") for choice in choices)
+    text = "".join(text_of(object_at(choice, "delta")) for choice in choices)
+    return ModelReply(text if finished and not failed else "")
+
+
+def _first_choice(completion: Body) -> Body:
+    return next((choice for choice in objects_in(completion.get("choices")) if not choice.get("index")), {})

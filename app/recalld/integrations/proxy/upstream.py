@@ -24,7 +24,7 @@ class Upstream:
 
     def __init__(self, settings: Settings) -> None:
         base = _parse(settings.proxy_base_url or "")
-        paths = ("chat/completions", "models")
+        paths = ("chat/completions", "responses", "embeddings", "models")
         self._urls = {path: base.copy_with(path=f"{base.path.rstrip('/')}/{path}") for path in paths}
         self._headers = {"Content-Type": "application/json", "User-Agent": "recalld"}
         if settings.proxy_api_key:
@@ -32,15 +32,17 @@ class Upstream:
         # Each reply holds a connection for as long as the model writes, so the pool has no cap.
         self._http = httpx.AsyncClient(limits=httpx.Limits(max_keepalive_connections=20), **transport_options(base))
 
-    async def send(self, method: str, path: str, body: bytes | None = None) -> httpx.Response:
-        """Send a request and return the response, which has been read whole unless it is a stream of events."""
+    async def send(
+        self, method: str, path: str, body: bytes | None = None, *, may_stream: bool = True
+    ) -> httpx.Response:
+        """Send a request and return the response, which has been read whole unless it may be, and is, a stream."""
         # Built apart from the client, which would add one user's cookies to the next one's request.
         request = httpx.Request(
             method, self._urls[path], headers=self._headers, content=body, extensions={"timeout": _TIMEOUT}
         )
         try:
             response = await self._http.send(request, stream=True)
-            if not is_stream(response):
+            if not (may_stream and is_stream(response)):
                 await response.aread()
         except httpx.RequestError as error:
             raise failure(error) from error

@@ -44,6 +44,12 @@ def place(conn: Connection, owner: int, sent: Exchange) -> Branch:
     return after(waiting or likeliest[0], sent)
 
 
+def place_after(conn: Connection, owner: int, parent: Exchange, sent: Exchange) -> Branch:
+    """Place an exchange whose client names its parent. Programs fork a response freely, so none is an edit."""
+    twins = [each for each in exchanges.children(conn, owner, parent) if each.asked == sent.asked]
+    return _again(twins, sent) if twins else after(parent, sent)
+
+
 def after(parent: Exchange, sent: Exchange) -> Branch:
     """Place an exchange after its parent, in the same chat."""
     return Branch(replace(sent, parent=parent.id, session_id=parent.session_id), parent)

@@ -42,6 +42,14 @@ class ChatTurn(NamedTuple):
     name: str | None = None
 
 
+class ModelReply(NamedTuple):
+    text: str
+    response_id: str | None = None
+    """By which a later request may go on from it."""
+    is_stored: bool = True
+    """Whether the upstream keeps the chat under that id."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Chat:
     """A conversation that was sent through the proxy."""
@@ -49,8 +57,14 @@ class Chat:
     user_id: str
     space_ids: Sequence[str]
     session_id: str | None
+    message_id: str | None
+    """The front end's id of the user's message."""
+    previous_response_id: str | None
     turns: Sequence[ChatTurn]
     """The last is the one to be answered."""
+    turns_at_risk: int
+    """How many of the first turns the upstream may drop for lack of room."""
+    is_recorded: bool
     max_tokens: int
     at: float
 
@@ -59,23 +73,31 @@ class Chat:
         return OwnerName("user", self.user_id)
 
 
-def recall(runtime: Runtime, caller: Caller, chat: Chat) -> Context:
-    """Build the context block, without the turns that are in the prompt already."""
-    chat = _without_answers(chat)
+def recall(runtime: Runtime, caller: Caller, chat: Chat) -> tuple[Chat, Context]:
+    """Return the chat as it is to be recorded, and its context without the turns that the model will read anyway."""
+    in_prompt: list[str] = []
+    with runtime.database.read() as conn:
+        if owner := find_owner(conn, caller, chat.owner):
+            chat = _without_guidance(conn, owner.number, _key(runtime, chat), chat)
+        redacted = _without_answers(chat)
+        if owner:
+            in_prompt = _ids_in_prompt(conn, owner.number, _key(runtime, chat), redacted)
     request = ContextRequest(
         user_id=chat.user_id,
         space_ids=list(chat.space_ids),
-        text=_ends(chat.turns[-1].asked or ""),
-        exclude_ids=_ids_in_prompt(runtime, caller, chat)[-limits.BATCH :],
+        text=_ends(redacted.turns[-1].asked or ""),
+        exclude_ids=in_prompt[-limits.BATCH :],
         max_tokens=chat.max_tokens,
+        split=True,
     )
-    return context.assemble(runtime, caller, request)
+    return chat, context.assemble(runtime, caller, request)
 
 
-def record(runtime: Runtime, caller: Caller, chat: Chat, reply: str, recalled: Sequence[Result]) -> None:
+def record(runtime: Runtime, caller: Caller, chat: Chat, reply: ModelReply, recalled: Sequence[Result]) -> None:
     """Store the user's unanswered messages and the reply. Earlier turns are never taken from a client's history."""
-    chat = _without_answers(replace(chat, turns=[*chat.turns[:-1], chat.turns[-1]._replace(replied=reply)]))
-    sent, replied_at = _unanswered(runtime, chat), time.time()
+    chat = _without_answers(replace(chat, turns=[*chat.turns[:-1], chat.turns[-1]._replace(replied=reply.text)]))
+    key, replied_at = _key(runtime, chat), time.time()
+    sent = _unanswered(key, chat)
     tombstones = Tombstones(runtime, caller.tenant, chat.owner)
 
     def work(ledger: Ledger) -> None:
@@ -83,7 +105,8 @@ def record(runtime: Runtime, caller: Caller, chat: Chat, reply: str, recalled: S
         ledger.open(caller, chat.owner)
         if tombstones.any_since(ledger.conn, [tombstones.of_owner()], chat.at):
             raise OwnerErased
-        _Recorder(ledger, caller, chat, replied_at, _erased_since(ledger, caller, chat, recalled)).record(sent)
+        recorder = _Recorder(ledger, caller, chat, replied_at, _erased_since(ledger, caller, chat, recalled))
+        recorder.record(key, sent, _exchange_id(key, chat, reply))
 
     with suppress(OwnerErased):
         transact(runtime, work)
@@ -113,11 +136,47 @@ def _ends(text: str) -> str:
     return text if len(text) <= 2 * ends else f"{text[:ends]}\n{text[-ends:]}"
 
 
-def _unanswered(runtime: Runtime, chat: Chat) -> list[Exchange]:
+def _key(runtime: Runtime, chat: Chat) -> bytes:
+    return sha256(runtime.admin_key.encode() + runtime.secret + chat.user_id.encode()).digest()
+
+
+def _exchange_id(key: bytes, chat: Chat, reply: ModelReply) -> str | None:
+    """Return the id by which a later request finds this exchange, if the upstream or the front end gave it one."""
+    if reply.response_id:
+        return _response_mark(key, reply.response_id, reply.is_stored)
+    return _message_mark(key, chat) if chat.message_id else None
+
+
+def _response_mark(key: bytes, response_id: str, is_stored: bool) -> str:
+    return _digest(key, ascii(("response", response_id, is_stored)))
+
+
+def _message_mark(key: bytes, chat: Chat) -> str:
+    return _digest(key, ascii(("message", chat.session_id, chat.message_id)))
+
+
+def _previous(conn: Connection, owner: int, key: bytes, chat: Chat) -> tuple[Exchange | None, bool]:
+    """Return the exchange that `previous_response_id` names, and whether the upstream has kept its chat."""
+    for is_stored in (True, False) if chat.previous_response_id else ():
+        if found := exchanges.get(conn, owner, _response_mark(key, chat.previous_response_id or "", is_stored)):
+            return found, is_stored
+    return None, False
+
+
+def _without_guidance(conn: Connection, owner: int, key: bytes, chat: Chat) -> Chat:
+    """Drop a last message that only says how to regenerate a reply. It comes under the id of the one before it."""
+    first = exchanges.get(conn, owner, _message_mark(key, chat)) if chat.message_id and len(chat.turns) > 1 else None
+    if first and first.depth != len(chat.turns) - 1:
+        before = replace(chat, turns=chat.turns[:-1])
+        if _digests(key, _without_answers(before).turns[-1])[0] == first.asked:
+            return before
+    return chat
+
+
+def _unanswered(key: bytes, chat: Chat) -> list[Exchange]:
     turns, first = chat.turns, len(chat.turns) - 1
     while first > max(0, len(turns) - _MOST_UNANSWERED) and not turns[first - 1].replied:
         first -= 1
-    key = sha256(runtime.admin_key.encode() + runtime.secret + chat.user_id.encode()).digest()
     start = max(0, first - branches.TRAIL)
     digests = [_digests(key, turn) for turn in turns[start:]]
     return [
@@ -143,8 +202,10 @@ def _digest(key: bytes, text: str) -> str:
     return blake2b(text.encode(), key=key, digest_size=8).hexdigest()
 
 
-def _first_new(conn: Connection, owner: int, sent: list[Exchange]) -> tuple[int, Branch]:
+def _first_new(conn: Connection, owner: int, sent: list[Exchange], previous: Exchange | None) -> tuple[int, Branch]:
     """The last of these messages that is known or follows a known one, or else the first."""
+    if previous:
+        return 0, branches.place_after(conn, owner, previous, sent[0])
     for index in reversed(range(len(sent))):
         found = branches.place(conn, owner, sent[index])
         if found.resent or found.exchange.parent:
@@ -152,13 +213,11 @@ def _first_new(conn: Connection, owner: int, sent: list[Exchange]) -> tuple[int,
     return index, found
 
 
-def _ids_in_prompt(runtime: Runtime, caller: Caller, chat: Chat) -> list[str]:
-    sent = _unanswered(runtime, chat)
-    with runtime.database.read() as conn:
-        if not (owner := find_owner(conn, caller, chat.owner)):
-            return []
-        own = _first_new(conn, owner.number, sent)[1].exchange
-        line = exchanges.events_up_to(conn, owner.number, own.parent, own.depth) if own.parent else []
+def _ids_in_prompt(conn: Connection, owner: int, key: bytes, chat: Chat) -> list[str]:
+    previous, is_stored = _previous(conn, owner, key, chat)
+    own = _first_new(conn, owner, _unanswered(key, chat), previous)[1].exchange
+    steps = (limits.BATCH // 2 if is_stored else 0) if previous else own.depth - chat.turns_at_risk
+    line = exchanges.events_up_to(conn, owner, own.parent, steps) if own.parent and steps > 0 else []
     ids = [id for pair in (*line, (own.asked_id, own.reply_id)) for id in pair]
     starts_with_reply = chat.turns[0].asked is None and line and len(line) == own.depth
     return [id for id in (ids[1:] if starts_with_reply else ids) if id]
@@ -170,11 +229,14 @@ class _Recorder:
         self._owner: Owner = ledger.open(caller, chat.owner)
         self._erased = erased
 
-    def record(self, sent: list[Exchange]) -> None:
-        first, found = _first_new(self._ledger.conn, self._owner.number, sent)
-        exchange = self._keep(found)
+    def record(self, key: bytes, sent: list[Exchange], last_id: str | None) -> None:
+        conn, owner = self._ledger.conn, self._owner.number
+        first, found = _first_new(conn, owner, sent, _previous(conn, owner, key, self._chat)[0])
         for following in sent[first + 1 :]:
-            exchange = self._keep(branches.after(exchange, following))
+            found = branches.after(self._keep(found), following)
+        if last_id and not exchanges.get(conn, owner, last_id):
+            found = replace(found, exchange=replace(found.exchange, id=last_id))
+        self._keep(found)
 
     def _keep(self, found: Branch) -> Exchange:
         exchange = replace(found.exchange)
@@ -192,7 +254,7 @@ class _Recorder:
     def _continue(self, parent: Exchange, child: Exchange) -> Exchange:
         """Of several versions of a turn, the one that the chat goes on from is the one to hold."""
         others = [each for each in exchanges.versions(self._ledger.conn, self._owner.number, parent) if each != parent]
-        if others and child.trail[-1] == [parent.asked, parent.replied] and self._is_whole(parent):
+        if others and child.trail[-1:] == [[parent.asked, parent.replied]] and self._is_whole(parent):
             if not (parent.scope or parent.parent or parent.continued) and any(each.continued for each in others):
                 parent = branches.in_new_chat(parent)  # What looked like a regeneration was a second chat.
             self._store(parent, self._chat.turns[child.depth - 1], self._chat.at)
