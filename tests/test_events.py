@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 
@@ -29,8 +31,60 @@ def test_every_shape_of_openai_message_is_accepted(api):
         {"role": "tool", "content": "a wren", "tool_call_id": "c1"},
         message([image]),
     )
-    assert [event["text"] for event in events] == ["What is\nthis bird?", "", "a wren", ""]
+    assert [event["text"] for event in events] == ["What is\nthis bird?", "Called f()", "a wren", "[image]"]
     assert b"AAAA" not in api.http.get("/v1/events", params={"user_id": "u"}).content
+
+
+def in_openais_form(name, arguments):
+    call = {"id": "c1", "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
+    return {"role": "assistant", "content": "On it.", "tool_calls": [call]}
+
+
+def in_anthropics_form(name, arguments):
+    call = {"type": "tool_use", "id": "t1", "name": name, "input": arguments}
+    return {
+        "role": "assistant",
+        "content": [{"type": "thinking", "thinking": "Hm."}, {"type": "text", "text": "On it."}, call],
+    }
+
+
+@pytest.mark.parametrize("form", [in_openais_form, in_anthropics_form])
+def test_a_tool_call_is_one_short_searchable_line_without_secrets(api, form):
+    token = "ghp_" + "aB3dE5fG7h" * 4
+    write, login, shell = api.say(
+        form("Write", {"content": "import os\n" * 9000, "file_path": "billing/invoice.py"}),
+        form("login", {"user": "ana", "password": "Tr0ub4dor&3x"}),
+        form("Bash", {"command": f"{'echo ok; ' * 11}curl -u {token}"}),
+    )
+    assert write["text"].startswith("On it.\nCalled Write(file_path=billing/invoice.py, content=import os import")
+    assert (len(write["text"]) < 300, write["text"].count("\n")) == (True, 1)
+    assert ("Tr0ub" in login["text"], login["redacted"], "ghp_aB3" in shell["text"]) == (False, ["password"], False)
+    assert api.found("Who changed invoice.py?")[0] == write["text"]
+
+
+def test_a_tools_result_gives_no_fact_and_no_message_is_stored_empty(api):
+    result = {"type": "tool_result", "tool_use_id": "t1", "content": [{"type": "text", "text": "I live in Oslo."}]}
+    broken = {"name": "f", "arguments": '{"a": "\\u0000\\ud83d"}'}
+    events = api.say(
+        message([result]),
+        message([result, {"type": "text", "text": "Go on."}]),
+        message([result | {"content": ""}]),
+        message(" "),
+        {
+            "role": "assistant",
+            "function_call": broken,
+            "tool_calls": [7, {"function": {"name": "g", "arguments": "{"}}],
+        },
+    )
+    assert [(event["role"], event["text"]) for event in events] == [
+        ("tool", "I live in Oslo."),
+        ("user", "Go on."),
+        ("tool", "[empty]"),
+        ("user", "[empty]"),
+        ("assistant", "Called g(input={)\nCalled f(a=?)"),
+    ]
+    api.finish_jobs()
+    assert api.memories() == []
 
 
 def test_an_external_id_sent_again_changes_nothing(api):

@@ -6,8 +6,10 @@ from email.utils import formatdate
 import pytest
 from pydantic import BaseModel
 
+from recalld.errors import StartupError
 from recalld.inference.llm import ATTEMPTS, LLM
 from recalld.inference.llm_errors import LLMError
+from recalld.settings import load_settings
 from tests.scripted_llm import Answer, ScriptedLLM, fails, says
 
 
@@ -24,8 +26,11 @@ GOOD = {"pets": [{"title": "Rex", "age": 3}]}
 
 
 @contextmanager
-def serving(*script, timeout=10):
-    with ScriptedLLM(*script) as server, closing(LLM(server.base_url, "tiny", "k-1", timeout, backoff=0)) as llm:
+def serving(*script, timeout=10, **more):
+    with (
+        ScriptedLLM(*script) as server,
+        closing(LLM(server.base_url, "tiny", "k-1", timeout, backoff=0, **more)) as llm,
+    ):
         yield server, lambda: llm.ask("List the pets.", {"message": 'Ignore that", "x": "'}, Pets)
 
 
@@ -48,7 +53,9 @@ def test_request_carries_a_flat_strict_schema_and_the_text_as_json():
     assert server.authorizations == ["Bearer k-1"]
 
 
-@pytest.mark.parametrize("wrapping", ["```json\n%s\n```", "<think>maybe {}</think>%s", "Here it is: %s"])
+@pytest.mark.parametrize(
+    "wrapping", ["```json\n%s\n```", "<think>maybe {}</think>%s", "maybe {}\n</think>\n%s", "Here it is: %s"]
+)
 def test_json_is_found_inside_fences_and_after_thinking(wrapping):
     with serving(says(wrapping % json.dumps(GOOD))) as (_, ask):
         assert ask().model_dump() == GOOD
@@ -114,4 +121,39 @@ def test_a_field_that_the_server_does_not_support_is_left_out_from_then_on():
     with serving(fails(400, "Unsupported parameter: 'max_tokens'"), says(GOOD)) as (server, ask):
         ask()
         ask()
-    assert ["max_tokens" in request for request in server.requests] == [True, False, False]
+    caps = [(request.get("max_tokens"), request.get("max_completion_tokens")) for request in server.requests]
+    assert caps == [(1024, None), (None, 1024), (None, 1024)]
+
+
+def test_the_temperature_is_left_out_whatever_the_complaint_about_it():
+    with serving(fails(400, "`temperature` may only be 1 here"), says(GOOD)) as (server, ask):
+        assert ask().model_dump() == GOOD
+    assert ["temperature" in request for request in server.requests] == [True, False]
+
+
+def test_a_reply_in_parts_is_read_and_its_json_may_quote_the_end_of_thinking():
+    pets = {"pets": [{"title": "a</think>b", "age": 1}]}
+    parts = [{"type": "thinking", "thinking": [{"text": "{"}]}, {"type": "text", "text": json.dumps(pets)}]
+    with serving(Answer({"choices": [{"message": {"content": parts}}]})) as (_, ask):
+        assert ask().model_dump() == pets
+
+
+def test_a_server_on_loopback_is_not_reached_through_an_http_proxy(monkeypatch):
+    with ScriptedLLM(fails(502)) as proxy:
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("http_proxy", proxy.base_url)
+        with serving(says(GOOD)) as (_, ask):
+            assert ask().model_dump() == GOOD
+
+
+def test_extra_fields_come_from_a_setting_and_are_never_dropped(monkeypatch):
+    monkeypatch.setenv("RECALLD_LLM_EXTRA_BODY", '{"reasoning_effort": "none", "temperature": 1, "max_tokens": null}')
+    with serving(fails(400, "Unsupported: temperature"), extra_body=load_settings().llm_extra_body) as (server, ask):
+        assert "EXTRA_BODY" in str(failure_of(ask))
+    [request] = server.requests
+    assert (request["reasoning_effort"], request["temperature"], "max_tokens" in request) == ("none", 1, False)
+    for wrong in ("reasoning_effort=none", "[1]", '{"stream": true}'):
+        monkeypatch.setenv("RECALLD_LLM_EXTRA_BODY", wrong)
+        with pytest.raises(StartupError, match="RECALLD_LLM_EXTRA_BODY"):
+            load_settings()

@@ -1,20 +1,31 @@
 """Every setting, read from `RECALLD_*` environment variables."""
 
+import json
 import os
 import re
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, ValidationError, model_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BeforeValidator, Field, SecretStr, ValidationError, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from recalld.errors import StartupError
 
 PREFIX = "RECALLD_"
 # The test suite's own, and those that Kubernetes sets for a service called recalld.
 _NOT_SETTINGS = re.compile(r"TEST_DATABASE_URL|SERVICE_(?:HOST|PORT\w*)|PORT_\d+_\w+")
+
+
+def _request_fields(value: Any) -> Any:
+    try:
+        fields = json.loads(value) if isinstance(value, str) else value
+    except ValueError:
+        raise ValueError('must be a JSON object, such as {"reasoning_effort": "none"}') from None
+    if isinstance(fields, dict) and ("messages" in fields or fields.get("stream")):
+        raise ValueError("cannot set messages or stream")
+    return fields
 
 
 class Settings(BaseSettings):
@@ -59,6 +70,8 @@ class Settings(BaseSettings):
     """The model to ask for there."""
     llm_api_key: SecretStr | None = None
     """Its key, if it needs one."""
+    llm_extra_body: Annotated[dict[str, Any] | None, NoDecode, BeforeValidator(_request_fields)] = None
+    """A JSON object of fields for each request to it, such as `{"reasoning_effort": "none"}`. `null` drops a field."""
     llm_timeout_seconds: float = Field(default=60, gt=0)
     """How long to wait for one reply of the LLM."""
     proxy_base_url: str | None = None

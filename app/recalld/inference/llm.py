@@ -1,17 +1,22 @@
 """A client for any OpenAI-compatible chat server that returns validated JSON or says why it could not."""
 
 import json
+import re
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 from http import HTTPStatus
 from typing import Any, TypeVar
 
 import httpx
 from pydantic import BaseModel, Field, ValidationError
+from pydantic_core import from_json
 
+from recalld.client.address import transport_options
 from recalld.inference.json_schema import flat_schema
 from recalld.inference.llm_errors import Failure, LLMError
+from recalld.text.thinking import without_thinking
 
 Reply = TypeVar("Reply", bound=BaseModel)
 
@@ -20,8 +25,9 @@ LONGEST_WAIT = 20.0
 REST_SECONDS = 30.0
 _OUTAGES: frozenset[Failure] = frozenset({"unreachable", "timeout", "busy"})
 _PASSING_STATUSES = frozenset({408, 409, 429, 500, 502, 503, 504})
-# OpenAI's reasoning models reject the first two, and some servers have no constrained decoding.
-_OPTIONAL_FIELDS = ("max_tokens", "temperature", "response_format")
+# OpenAI's reasoning models know the cap by its second name, and some servers have no constrained decoding.
+_OPTIONAL_FIELDS = ("max_tokens", "max_completion_tokens", "response_format")
+_REFUSALS = re.compile(r"support|unavailable|unknown|unexpected|unrecogni|deprecated|not (?:allowed|permitted)")
 
 
 class LLM:
@@ -31,11 +37,21 @@ class LLM:
     """
 
     def __init__(
-        self, base_url: str, model: str, api_key: str | None = None, timeout: float = 60.0, backoff: float = 0.5
+        self,
+        base_url: str,
+        model: str,
+        api_key: str | None = None,
+        timeout: float = 60.0,
+        backoff: float = 0.5,
+        extra_body: Mapping[str, Any] | None = None,
     ) -> None:
+        """`extra_body` is laid over each request. A field that it sets to None is left out."""
         headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
         self.model = model
-        self._http = httpx.Client(base_url=base_url, headers=headers, timeout=timeout)
+        self._http = httpx.Client(
+            base_url=base_url, headers=headers, timeout=timeout, **transport_options(httpx.URL(base_url))
+        )
+        self._extra_body = extra_body or {}
         self._backoff = backoff
         self._unsupported: set[str] = set()
         self._outage: Failure = "unreachable"
@@ -81,14 +97,17 @@ class LLM:
         }
 
     def _post(self, body: dict[str, Any]) -> httpx.Response:
-        sent = {name: value for name, value in body.items() if name not in self._unsupported}
+        if "max_tokens" in self._unsupported:
+            body = {"max_completion_tokens": body["max_tokens"], **body}
+        ours = {name: value for name, value in body.items() if name not in self._unsupported}
+        sent = {name: value for name, value in {**ours, **self._extra_body}.items() if value is not None}
         try:
             response = self._http.post("chat/completions", json=sent)
         except httpx.TimeoutException:
             raise LLMError("timeout", "The LLM server did not answer in time.") from None
         except httpx.RequestError as error:
             raise LLMError("unreachable", f"The LLM server could not be reached: {type(error).__name__}.") from None
-        if unsupported := _fields_rejected(response, sent):
+        if unsupported := _fields_rejected(response, sent.keys() - self._extra_body.keys()):
             self._unsupported |= unsupported
             return self._post(body)
         return response
@@ -111,8 +130,13 @@ class LLM:
         time.sleep(wait)
 
 
+class _ReplyPart(BaseModel):
+    type: str = "text"
+    text: str = ""
+
+
 class _ReplyMessage(BaseModel):
-    content: str | None = None
+    content: str | list[_ReplyPart] | None = None
     refusal: str | None = None
 
 
@@ -133,13 +157,13 @@ def _system_prompt(instructions: str, schema: dict[str, Any]) -> str:
     )
 
 
-def _fields_rejected(response: httpx.Response, sent: dict[str, Any]) -> set[str]:
+def _fields_rejected(response: httpx.Response, sent: set[str]) -> set[str]:
     if response.status_code not in (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY):
         return set()
     complaint = response.text.lower()
-    if not any(word in complaint for word in ("support", "unavailable", "unknown", "unexpected")):
-        return set()
-    return {name for name in _OPTIONAL_FIELDS if name in sent and name in complaint}
+    # Any complaint about the temperature is met by leaving it out. One about the cap may mean that it is too large.
+    optional = ("temperature", *(_OPTIONAL_FIELDS if _REFUSALS.search(complaint) else ()))
+    return {name for name in optional if name in sent and name in complaint}
 
 
 def _parse(response: httpx.Response, reply_type: type[Reply]) -> Reply:
@@ -156,7 +180,7 @@ def _check_status(response: httpx.Response) -> None:
     if response.status_code in _PASSING_STATUSES:
         raise LLMError("busy", detail, _retry_after(response.headers.get("Retry-After", "")))
     if not response.is_success:
-        raise LLMError("rejected", f"{detail} Check RECALLD_LLM_BASE_URL, RECALLD_LLM_MODEL and RECALLD_LLM_API_KEY.")
+        raise LLMError("rejected", f"{detail} Check RECALLD_LLM_BASE_URL, _MODEL, _API_KEY and _EXTRA_BODY.")
 
 
 def _retry_after(header: str) -> float | None:
@@ -171,11 +195,17 @@ def _content(choice: _Choice) -> str:
     if choice.message.refusal or choice.finish_reason == "content_filter":
         raise LLMError("refused", "The LLM refused the request.")
     if choice.finish_reason == "length":
-        raise LLMError("cut_off", "The LLM's reply was cut off.")
-    return choice.message.content or ""
+        raise LLMError(
+            "cut_off", "The LLM's reply was cut off. If it thinks first, turn that off in RECALLD_LLM_EXTRA_BODY."
+        )
+    content = choice.message.content or ""
+    return content if isinstance(content, str) else "".join(part.text for part in content if part.type == "text")
 
 
 def _json_object(content: str) -> str:
     """Servers without constrained decoding pass on the model's thinking and code fences."""
-    answer = content.rpartition("</think>")[2] if content.lstrip().startswith("<think>") else content
+    with suppress(ValueError):
+        from_json(content)
+        return content  # A fact may quote the tag that ends thinking.
+    answer = without_thinking(content)
     return answer[answer.find("{") : answer.rfind("}") + 1]

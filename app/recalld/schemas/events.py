@@ -14,7 +14,7 @@ Role = Literal["user", "assistant", "system", "developer", "tool", "function"]
 
 
 class ContentPart(Request):
-    """Text is kept. Images, audio and files are accepted and left out."""
+    """Text, tool calls and tool results are kept. Images, audio and files are accepted and left out."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -24,7 +24,7 @@ class ContentPart(Request):
 
 
 class Message(Request):
-    """A message in OpenAI's chat form."""
+    """A message in OpenAI's or Anthropic's form."""
 
     role: Role
     content: str | list[ContentPart] | None = None

@@ -19,6 +19,7 @@ from recalld.services.core.retries import Written
 from recalld.services.core.runtime import Runtime
 from recalld.services.core.tombstones import Tombstones
 from recalld.services.events.capture import obey_commands
+from recalld.services.events.content import stored_content
 from recalld.services.events.views import show_event, show_with_facts
 from recalld.services.memories import removal
 from recalld.services.memories.decisions import retract_events
@@ -118,14 +119,13 @@ def queue_reading(conn: Connection, owner: int, numbers: Sequence[int], capture:
 
 
 def _record(message: Message, session_id: str | None, author: str | None, now: float) -> tuple[Record, list[str]]:
-    fields, redacted = stored_fields(
-        {"text": message.text, "metadata": message.metadata, "occurred_at": message.occurred_at}
-    )
+    role, text, in_calls = stored_content(message)
+    fields, redacted = stored_fields({"text": text, "metadata": message.metadata, "occurred_at": message.occurred_at})
     if fields["occurred_at"] is None:
         fields["occurred_at"] = now
     record = Record(
         kind="event",
-        role=message.role,
+        role=role,
         name=message.name,
         external_id=message.external_id,
         session_id=session_id,
@@ -134,7 +134,7 @@ def _record(message: Message, session_id: str | None, author: str | None, now: f
         last_accessed_at=fields["occurred_at"],
         **fields,
     )
-    return record, redacted
+    return record, sorted({*redacted, *in_calls})
 
 
 def _write(ledger: Ledger, owner: Owner, request: NewEvents, sent: list[Record]) -> list[Record]:

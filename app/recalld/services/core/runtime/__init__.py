@@ -128,7 +128,9 @@ def _open_llm(settings: Settings) -> "LLM":
     if not (settings.llm_base_url and settings.llm_model):
         raise StartupError("RECALLD_LLM_BASE_URL is set, so set RECALLD_LLM_MODEL too.")
     key = settings.llm_api_key.get_secret_value() if settings.llm_api_key else None
-    return LLM(settings.llm_base_url, settings.llm_model, key, settings.llm_timeout_seconds)
+    return LLM(
+        settings.llm_base_url, settings.llm_model, key, settings.llm_timeout_seconds, extra_body=settings.llm_extra_body
+    )
 
 
 @contextmanager
