@@ -93,8 +93,15 @@ def return_to_format_0001(settings):
     """The stored sample is SQLite's, and has no memory that quotes an earlier turn."""
     with open_store(settings) as database, database.migrating() as conn:
         op = Operations(MigrationContext.configure(conn))
-        for table in ("quotes", "tombstones", "erasures"):
+        for table in ("quotes", "tombstones", "erasures", "metadata_values"):
             op.drop_table(table)
+        op.drop_index("ix_records_owner_scope_kind_occurred_at_number")
+        op.drop_index("ix_index_parts_owner_scope_number_part_ends_at")
+        op.drop_index("ix_index_parts_scan")
+        op.create_index("ix_index_parts_scan", "index_parts", ["owner", "kind"])
+        for table in ("records", "documents", "index_parts"):
+            op.execute(f"ALTER TABLE {table} DROP COLUMN scope")
+        op.execute("ALTER TABLE index_parts ADD COLUMN tags TEXT NOT NULL DEFAULT ''")
         op.drop_index("ix_assertions_owner_memory_at")
         op.drop_index("ix_records_owner_number_topics")
         for column in ("claims", "topics"):

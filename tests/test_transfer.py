@@ -22,6 +22,7 @@ REBUILT_OR_PASSING = {
     "jobs",
     "receipts",
     "counters",
+    "metadata_values",
     "keys",
     "state",
     "topics",

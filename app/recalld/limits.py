@@ -9,6 +9,8 @@ LIST_ITEMS = 100
 METADATA_BYTES = 64 * 2**10
 MERGED_FIELDS_BYTES = 2 * 2**20
 """The keywords and metadata that repeats of one memory may add up to."""
+FILTER_TESTS = 200
+"""Comparisons in one filter. A list under `$in` counts as one."""
 DEPTH = 32
 """Levels of nesting in any field."""
 PAGE = 500

@@ -14,6 +14,7 @@ def fill(api):
     api.remember("12 Mill Lane", key="shipping", keywords=["address"], links=[lyon["id"]], expires_at="2999-01-01")
     api.say("My sister is called Maya.", "Maya works at the observatory.", session_id="s1")
     api.post("/v1/feedback", id=lyon["id"], signal=1, query_id=api.ask("Where is home?", touch=False)["id"])
+    api.remember("We deploy with Nomad.", scope="shop-api", metadata={"tags": ["ops"], "year": 2024})
     api.patch("/v1/owners", space_id="novel", narrative=True)
     for age in (40, 52):
         api.remember(f"Queen Ysolde is {age}.", space_id="novel", author="u")

@@ -91,4 +91,6 @@ def _as_json(body: Any) -> bytes:
 
 
 def _as_parameter(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return _as_json(value).decode()
     return value.isoformat() if isinstance(value, date) else value

@@ -28,6 +28,8 @@ def _chat(
     user_id: str | None = None,
     space_id: str | None = None,
     session_id: str | None = None,
+    scope: str | None = None,
+    namespace: str | None = None,
     capture: bool = True,
     author: str | None = None,
 ) -> None:
@@ -68,6 +70,7 @@ class _Operations:
     get_stats = Route("GET", "/v1/stats", StatsRequest, Stats)
 
     list_owners = listing("/v1/owners", owners.OwnerListing, Page[owners.OwnerSettings])
+    list_scopes = listing("/v1/scopes", owners.ScopeListing, Page[owners.ScopeSize])
     configure_owner = Route("PATCH", "/v1/owners", owners.OwnerEdit, owners.OwnerSettings, repeatable=True)
     erase_owner = Route("DELETE", "/v1/owners", erasure.OwnerErasing, Erased)
 

@@ -1,6 +1,7 @@
 """The options of commands that talk to the service."""
 
 import gc
+import json
 from collections.abc import Callable
 from functools import wraps
 from typing import TYPE_CHECKING, Any
@@ -15,6 +16,32 @@ Command = Callable[..., Any]
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 url_option = click.option("--url", help="The service's address.  [default: RECALLD_URL, else http://127.0.0.1:8420]")
 key_option = click.option("--key", help="An API key.  [default: RECALLD_API_KEY, else the key in the data folder]")
+
+
+def json_object(text: str) -> dict[str, Any]:
+    """Convert an option's value."""
+    try:
+        return {**json.loads(text)}
+    except (ValueError, TypeError):
+        raise ValueError("give a JSON object.") from None
+
+
+_MEMORY_FILTERS = (
+    click.option("--scope", metavar="NAME", help="Only those of this scope."),
+    click.option("--unscoped", is_flag=True, default=None, help="Only those without a scope."),
+    click.option("--namespace"),
+    click.option("--type"),
+    click.option("--since", metavar="TIME"),
+    click.option("--until", metavar="TIME"),
+    click.option("--metadata", type=json_object, metavar="JSON", help="A filter on metadata."),
+)
+
+
+def filtered(command: Command) -> Command:
+    """Add the options that choose among an owner's memories."""
+    for option in reversed(_MEMORY_FILTERS):
+        command = option(command)
+    return command
 
 
 def connected(command: Command) -> Command:

@@ -59,13 +59,18 @@ def print_answer(answer: "Answer") -> None:
 
 
 def _state(memory: "Memory") -> str:
-    return ", ".join([memory.status, *["pinned"] * memory.pinned, *["disputed"] * bool(memory.disputed_with)])
+    marks = memory.pinned and "pinned", memory.disputed_with and "disputed", memory.scope and f"in {memory.scope}"
+    return ", ".join([memory.status, *(mark for mark in marks if mark)])
 
 
 def _found_text(result: "Result") -> str:
     source = result.document.name if result.document else result.name or result.role
     text = _shortened(result.text, result.span[0])
-    return ("(outdated) " if result.outdated else "") + (f"{source}: {text}" if source else text)
+    return (
+        ("(outdated) " if result.outdated else "")
+        + (f"(in {result.scope}) " if result.scope else "")
+        + (f"{source}: {text}" if source else text)
+    )
 
 
 def _shortened(text: str, start: int = 0) -> str:

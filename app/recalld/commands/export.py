@@ -20,13 +20,15 @@ _END = '{"kind": "end"}'
 @click.command("export")
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path), default="-")
 @click.option("--all", "everyone", is_flag=True, help="Every owner that the key reaches.")
+@click.option("--scope", metavar="NAME", help="Only the records of this scope.")
 @owned(required=False)
 @connected
-def command(client: "Client", owner: dict[str, str], everyone: bool, file: Path) -> None:
+def command(client: "Client", owner: dict[str, str], everyone: bool, scope: str | None, file: Path) -> None:
     """Write an owner's or the tenant's records to FILE, as JSON Lines."""
     if bool(owner) == everyone:
         raise click.UsageError("Give one of --user, --space and --all.")
-    with client.stream("GET", "/v1/export", params=owner or {"all": True}) as response, _whole(file) as output:
+    parameters = {**owner, "all": everyone or None, "scope": scope}
+    with client.stream("GET", "/v1/export", params=parameters) as response, _whole(file) as output:
         count = _copy(response.iter_lines(), output)
     click.echo(f"Exported {count} records.", err=True)
 

@@ -9,7 +9,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 import click
 
-from recalld.commands._connection import connected, json_option, owned
+from recalld.commands._connection import connected, given, json_option, owned
 from recalld.commands._output import print_json
 
 if TYPE_CHECKING:
@@ -20,19 +20,18 @@ if TYPE_CHECKING:
 @click.argument("file", type=click.Path(exists=True, allow_dash=True, path_type=Path))
 @click.option("--dry-run", is_flag=True, help="Check the file and count what is new, but store nothing.")
 @click.option("--from-tenant", metavar="NAME", help="The tenant that FILE was exported from, if it is not the key's.")
+@click.option("--scope", metavar="NAME", help="The scope for what has none in FILE.")
 @json_option
 @owned(required=False)
 @connected
-def command(
-    client: "Client", owner: dict[str, str], file: Path, dry_run: bool, from_tenant: str | None, as_json: bool
-) -> None:
+def command(client: "Client", owner: dict[str, str], file: Path, dry_run: bool, as_json: bool, **options: Any) -> None:
     """Import recalld's export, ChatGPT's (the zip, its folder or conversations.json) or mem0's.
 
     FILE is stored whole or not at all, and importing it again changes nothing. `-` reads recalld's export from
     standard input.
     """
     with _opened(file, owner) as (lines, new_owner):
-        result = _send(client, lines, new_owner | ({"from_tenant": from_tenant} if from_tenant else {}), dry_run)
+        result = _send(client, lines, new_owner | given(options), dry_run)
     (print_json if as_json else _summarise)(result)
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from recalld import limits
-from recalld.commands._connection import connected, owned
+from recalld.commands._connection import connected, given, json_object, owned
 from recalld.commands._folders import is_gone, named_files
 from recalld.commands._output import plain
 from recalld.errors import Invalid, TooLarge
@@ -25,11 +25,19 @@ if TYPE_CHECKING:
 @click.command("ingest")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--prune", is_flag=True, help="Erase the documents of these folders whose file is gone.")
-@click.option("--metadata", metavar="JSON", help="An object for every document.  [default: what each has]")
+@click.option(
+    "--metadata", type=json_object, metavar="JSON", help="An object for every document.  [default: what each has]"
+)
+@click.option("--scope", metavar="NAME", help="Keep them for this scope alone, such as a repository.")
 @owned()
 @connected
 def command(
-    client: "Client", owner: dict[str, Any], paths: tuple[Path, ...], prune: bool, metadata: str | None
+    client: "Client",
+    owner: dict[str, Any],
+    paths: tuple[Path, ...],
+    prune: bool,
+    metadata: dict[str, Any] | None,
+    scope: str | None,
 ) -> None:
     """Store files and folders as documents: text, Markdown, HTML, PDF and DOCX.
 
@@ -39,9 +47,10 @@ def command(
 
     # Not `resolve`: a link goes by its own name.
     roots = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100
-    stored = {document.name: document for document in client.list_documents(**owner, limit=limits.PAGE)}
+    listed = client.list_documents(**owner, scope=scope, unscoped=scope is None, limit=limits.PAGE)
+    stored = {document.name: document for document in listed}
     with tqdm(named_files(roots, stored).items(), unit=" files", disable=None, leave=False) as bar:
-        run = _Run(client, owner, _parsed(metadata), bar)
+        run = _Run(client, owner | given({"scope": scope}), metadata, bar)
         for name, file in bar:
             run.ingest(name, file, stored.get(name))
     if prune:
@@ -116,10 +125,3 @@ class _Run:
 def _digest(file: Path) -> str:
     with file.open("rb") as content:
         return file_digest(content, "sha256").hexdigest()
-
-
-def _parsed(metadata: str | None) -> dict[str, Any] | None:
-    try:
-        return None if metadata is None else {**json.loads(metadata)}
-    except (ValueError, TypeError):
-        raise click.BadParameter("give a JSON object.", param_hint="--metadata") from None

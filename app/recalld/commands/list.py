@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 from recalld import limits
-from recalld.commands._connection import connected, json_option, owned
+from recalld.commands._connection import connected, filtered, json_option, owned
 from recalld.commands._output import print_json, print_memories
 from recalld.domain.records import Status
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @click.command("list")
 @owned()
-@click.option("--namespace")
+@filtered
 @click.option("--status", type=click.Choice([*get_args(Status), "all"]), help="By default, those that hold.")
 @click.option("--disputed", is_flag=True, help="Only memories in an open dispute.")
 @click.option("--limit", "-n", "most", type=click.IntRange(1), help="Only the newest, this many.")

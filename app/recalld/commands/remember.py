@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 @click.command("remember")
 @click.argument("text", nargs=-1, required=True)
 @owned()
+@click.option("--scope", metavar="NAME", help="Keep it for this scope alone, such as a repository.")
 @click.option("--namespace", help="profile (the default), project, session, policy, kb or a name of your own.")
 @click.option("--slot", "slot", metavar="KEY", help="The memory's key: a later memory with the same replaces it.")
 @click.option("--pin", "pinned", is_flag=True, default=None, help="Put it in every context, and never let it decay.")

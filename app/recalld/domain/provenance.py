@@ -24,7 +24,7 @@ Delta = dict[Slot, Any]
 
 _REMOVED = object()
 # A memory's time and weight follow from assertions and votes, which are taken back by themselves.
-_REPLAYED = frozenset({*NO_WORDS, "name", "namespace", "session_id", "confidence", "pinned", "expires_at"})
+_REPLAYED = frozenset({*NO_WORDS, "name", "scope", "namespace", "session_id", "confidence", "pinned", "expires_at"})
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from secrets import token_hex
 from typing import Any, Literal, Protocol
 
 from recalld.domain.claims import Claim
+from recalld.domain.conditions import Condition
 
 Kind = Literal["event", "memory", "passage"]
 OwnerKind = Literal["user", "space"]
@@ -18,6 +19,8 @@ Status = Literal["candidate", "active", "dormant", "superseded", "expired"]
 Format = Literal["text", "markdown", "html", "pdf", "docx"]
 Span = tuple[int, int]
 """Start and end offsets in a text, in characters."""
+Scopes = tuple[str | None, ...]
+"""Names of scopes. None stands for the records that have none."""
 
 INITIAL_WEIGHT = 0.5
 NO_TENANT = ""
@@ -26,6 +29,8 @@ BLANK = "█"
 """Stands in an event for each character that stated an erased memory."""
 SESSION_NAMESPACE = "session"
 """Its memories are notes that concern their own chat alone."""
+GENERAL: Scopes = (None,)
+"""Only the records without a scope."""
 DAY = 86400.0
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -88,6 +93,8 @@ class Record:
     owner: int = 0
     number: int = 0
     id: str = field(default_factory=new_id)
+    scope: str | None = None
+    """Records of different scopes never repeat, replace or dispute each other."""
     namespace: str | None = None
     session_id: str | None = None
     author: str | None = None
@@ -172,16 +179,22 @@ class Filters:
     """What a search may return. None puts no limit; a filter leaves out records that lack its field."""
 
     kinds: tuple[Kind, ...] | None = None
+    scopes: Scopes | None = None
     namespaces: tuple[str, ...] | None = None
     session_id: str | None = None
     exclude_session_id: str | None = None
-    metadata: dict[str, Any] | None = None
+    condition: Condition | None = None
     since: float | None = None
     until: float | None = None
     ends_after: float | None = None
     """Only records whose `ends_at` is unset or later than this."""
     excluded: frozenset[tuple[int, int]] = frozenset()
     """Owner and record numbers to leave out."""
+
+
+def seen_from(*scopes: str | None) -> Scopes:
+    """Return what a reader in these scopes sees: their records, and those without a scope."""
+    return tuple(dict.fromkeys((*GENERAL, *scopes)))
 
 
 def by_owner(keys: Iterable[tuple[int, int]]) -> defaultdict[int, list[int]]:

@@ -17,7 +17,7 @@ class Link(NamedTuple):
 
     An event `states` a memory's fact from `start` to `end`, or `forgets` it. A memory has a `source` event, or is in a
     `dispute`. Any record may have a `correction`; a memory that was forgotten is its own. A `follower` is a later
-    memory that bears on a memory, or on a fact that an event states.
+    memory that bears on a memory, or on a fact that an event states, or a scoped memory that disagrees with it.
     """
 
     record: int
@@ -26,6 +26,7 @@ class Link(NamedTuple):
     end: int
     number: int
     id: str
+    scope: str | None
     session_id: str | None
     external_id: str | None
     occurred_at: float

@@ -31,6 +31,7 @@ _FORM_BODY = {
         "file": {"type": "string", "format": "binary"},
         "user_id": {"type": "string"},
         "space_id": {"type": "string"},
+        "scope": {"type": "string"},
         "author": {"type": "string"},
         "name": {"type": "string", "description": "Defaults to the file's name."},
         "format": {"enum": list(MEDIA_TYPES.values())},

@@ -22,6 +22,7 @@ from recalld.services.core.runtime import Runtime
 from recalld.services.core.runtime.pools import PoolName
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
+_REPEATABLE = frozenset({"scopes"})
 
 
 async def _runtime(request: Request) -> Runtime:
@@ -121,7 +122,7 @@ class GuardedRoute(APIRoute):
             if name not in self._parameters:
                 known = ", ".join(self._parameters) or "none"
                 raise Invalid(f"{name[:100]}: unknown query parameter. This route takes: {known}.")
-            if len(request.query_params.getlist(name)) > 1:
+            if len(request.query_params.getlist(name)) > 1 and name not in _REPEATABLE:
                 raise Invalid(f"{name}: give it only once.")
 
 

@@ -5,7 +5,7 @@ from fastapi import Query
 from recalld.routers.guard import TheCaller, TheRuntime, api_router, options
 from recalld.schemas.common import Page
 from recalld.schemas.erasure import Erased, OwnerErasing
-from recalld.schemas.owners import OwnerEdit, OwnerListing, OwnerSettings
+from recalld.schemas.owners import OwnerEdit, OwnerListing, OwnerSettings, ScopeListing, ScopeSize
 from recalld.services.core import owners
 from recalld.services.erasure import service as erasure
 
@@ -18,6 +18,12 @@ def list_owners(
 ) -> Page[OwnerSettings]:
     """The users and spaces that this key reaches."""
     return owners.page(runtime, caller, listing)
+
+
+@router.get("/v1/scopes")
+def list_scopes(listing: Annotated[ScopeListing, Query()], runtime: TheRuntime, caller: TheCaller) -> Page[ScopeSize]:
+    """The scopes that an owner's records have, in the order of their names."""
+    return owners.page_of_scopes(runtime, caller, listing)
 
 
 @router.patch("/v1/owners")

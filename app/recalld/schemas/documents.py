@@ -7,6 +7,7 @@ from pydantic import Field
 
 from recalld.domain.records import Format
 from recalld.schemas.common import Metadata, Name, Owned, Paged, Reply, examples
+from recalld.schemas.filters import RecordFilter
 
 LONGEST_NAME = 1024
 DocumentName = Annotated[str, Field(min_length=1, max_length=LONGEST_NAME)]
@@ -14,7 +15,9 @@ DocumentName = Annotated[str, Field(min_length=1, max_length=LONGEST_NAME)]
 
 class DocumentFields(Owned):
     name: DocumentName
-    """Posting the same name again replaces the document."""
+    """Posting the same name again, in the same scope, replaces the document."""
+    scope: Name | None = None
+    """A name of yours, such as a repository or an agent. Only requests that name it in `scopes` see its passages."""
     format: Format | None = None
     """By default, what the file's or the name's ending says. JSON text without a known ending is Markdown."""
     metadata: Metadata = {}
@@ -29,7 +32,7 @@ class NewDocument(DocumentFields):
     text: str
 
 
-class DocumentListing(Owned, Paged):
+class DocumentListing(Paged, RecordFilter, Owned):
     prefix: DocumentName | None = None
     """Only documents whose name starts with this."""
 
@@ -65,6 +68,7 @@ class Document(Reply):
     user_id: str | None
     space_id: str | None
     name: str
+    scope: str | None = None
     status: Literal["ready", "processing", "failed"] = "ready"
     """Of the version posted last. While it is not `ready`, queries find the one before."""
     progress: Progress | None = None

@@ -8,15 +8,16 @@ from recalld import limits
 from recalld.domain.claims import EntityType
 from recalld.domain.records import Kind
 from recalld.schemas.common import Name, Owned, Page, Paged, Reply, Request, Time, examples
+from recalld.schemas.filters import ScopeFilter
 
 
-class EntityListing(Owned, Paged):
+class EntityListing(Paged, ScopeFilter, Owned):
     search: Name | None = None
     """Only entities with this in a name or an alias, whatever its case."""
     type: EntityType | None = None
 
 
-class EntityReading(Request):
+class EntityReading(ScopeFilter):
     depth: int = Field(default=1, ge=1, le=3)
     """How many relations away a neighbour may be."""
     limit: int = Field(default=100, ge=1, le=limits.PAGE)
@@ -68,6 +69,7 @@ class Relation(Reply):
 class TimelineEntry(Reply):
     id: str
     kind: Kind
+    scope: str | None = None
     text: str
     """At most 300 characters, around the name."""
     role: str | None

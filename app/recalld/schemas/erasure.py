@@ -23,6 +23,7 @@ class Match(Reply):
 
     id: str
     kind: Kind
+    scope: str | None = None
     text: str
     """The part of it around the match."""
     document_id: str | None = None

@@ -9,6 +9,7 @@ from recalld import limits
 from recalld.domain.records import Span, Status
 from recalld.schemas.common import Metadata, Name, Owned, Paged, Reply, Request, Time, Words, examples
 from recalld.schemas.erasure import Erasing
+from recalld.schemas.filters import RecordFilter, ScopeFilter
 
 Role = Literal["user", "assistant", "system", "developer", "tool", "function"]
 
@@ -63,6 +64,10 @@ class NewEvents(Owned):
     )
 
     session_id: Name | None = None
+    scope: Name | None = None
+    """A name of yours, such as a repository or an agent. Only requests that name it in `scopes` see these events."""
+    namespace: Name | None = None
+    """For these events and the facts captured from them. By default, events have none and facts are in `profile`."""
     messages: list[Message] = Field(min_length=1, max_length=limits.BATCH)
     capture: bool = True
     """Extract facts in the background."""
@@ -70,7 +75,7 @@ class NewEvents(Owned):
     """The user behind a write in a space."""
 
 
-class EventListing(Owned, Paged):
+class EventListing(Paged, RecordFilter, Owned):
     session_id: Name | None = None
     order: Literal["oldest", "newest"] = "oldest"
     include_replaced: bool = False
@@ -83,7 +88,7 @@ class EventListing(Owned, Paged):
     """Give each event its `facts`."""
 
 
-class SessionListing(Owned, Paged):
+class SessionListing(Paged, ScopeFilter, Owned):
     pass
 
 
@@ -98,6 +103,8 @@ class Session(Reply):
     characters: int
     opening: str
     """The first 200 characters of its first message from a user, or else of its first message."""
+    scope: str | None = None
+    """That of the same message."""
 
 
 class CapturedFact(Reply):
@@ -110,7 +117,7 @@ class CapturedFact(Reply):
     """Where the event states it, in characters, if that is known."""
 
 
-class ChatErasing(Owned, Erasing):
+class ChatErasing(ScopeFilter, Owned, Erasing):
     session_id: Name
 
 
@@ -119,6 +126,8 @@ class Event(Reply):
     kind: Literal["event"] = "event"
     user_id: str | None
     space_id: str | None
+    scope: str | None = None
+    namespace: str | None = None
     session_id: str | None
     role: str
     name: str | None

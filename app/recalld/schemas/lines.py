@@ -51,6 +51,7 @@ class VersionLine(Request):
 class DocumentLine(Owned):
     id: Name
     name: StoredText = Field(min_length=1)
+    scope: Name | None = None
     created_at: StoredTime
     versions: list[VersionLine] = Field(min_length=1)
 
@@ -68,6 +69,7 @@ class RecordLine(Owned):
 
 
 class SpokenLine(RecordLine):
+    scope: Name | None = None
     session_id: Name | None = None
     author: Name | None = None
     name: Name | None = None
@@ -76,6 +78,7 @@ class SpokenLine(RecordLine):
 
 class EventLine(SpokenLine):
     role: Role
+    namespace: Name | None = None
     external_id: Name | None = None
     capture: bool = False
     """Its facts are still to be captured."""
@@ -121,6 +124,7 @@ class Values(Request):
     metadata: dict[str, Any] = {}
     key: Name | None = None
     type: Name | None = None
+    scope: Name | None = None
     namespace: Name = "profile"
     session_id: Name | None = None
     confidence: Share = 1.0

@@ -21,12 +21,15 @@ from recalld.schemas.common import (
     Words,
     examples,
 )
+from recalld.schemas.filters import RecordFilter
 
 
 class NewMemory(Owned):
     model_config = examples({"user_id": "u1", "text": "I live in Oslo."})
 
     text: Text
+    scope: Name | None = None
+    """A name of yours, such as a repository or an agent. Only requests that name it in `scopes` see the memory."""
     namespace: Name = "profile"
     """`profile`, `project`, `session`, `policy`, `kb` or a name of your own."""
     type: Name | None = None
@@ -56,11 +59,12 @@ class NewMemories(Request):
 
 
 class MemoryEdit(Request):
-    """Only the fields that it names change. Null clears `type`, `key`, `session_id` and `expires_at`."""
+    """Only the fields that it names change. Null clears `scope`, `type`, `key`, `session_id` and `expires_at`."""
 
     model_config = examples({"pinned": True})
 
     text: Text | None = None
+    scope: Name | None = None
     namespace: Name | None = None
     type: Name | None = None
     key: Name | None = None
@@ -75,7 +79,7 @@ class MemoryEdit(Request):
 
     @model_validator(mode="after")
     def _keeps_what_a_memory_needs(self) -> Self:
-        for name in sorted(self.model_fields_set - {"type", "key", "session_id", "expires_at"}):
+        for name in sorted(self.model_fields_set - {"scope", "type", "key", "session_id", "expires_at"}):
             if getattr(self, name) is None:
                 raise ValueError(f"{name} cannot be null; leave it out to keep it")
         return self
@@ -90,8 +94,9 @@ class Settlement(Request):
     """Settle only its disputes with these, such as the ones that a person was shown. By default, all."""
 
 
-class MemoryListing(Owned, Paged):
+class MemoryFilter(RecordFilter, Owned):
     namespace: Name | None = None
+    type: Name | None = None
     status: Status | Literal["all"] | None = None
     """By default, all but superseded and expired."""
     session_id: Name | None = None
@@ -99,6 +104,9 @@ class MemoryListing(Owned, Paged):
     pinned: bool | None = None
     disputed: bool = False
     """Only memories in an open dispute."""
+
+
+class MemoryListing(Paged, MemoryFilter):
     search: Words | None = None
     """Only those in which each of these words starts a word, whatever its case and accents."""
 
@@ -109,6 +117,7 @@ class Memory(Reply):
     user_id: str | None
     space_id: str | None
     text: str
+    scope: str | None = None
     namespace: str
     type: str | None
     key: str | None

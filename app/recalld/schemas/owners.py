@@ -28,3 +28,16 @@ class OwnerSettings(Reply):
     space_id: str | None
     narrative: bool
     retention_days: float | None
+
+
+class ScopeListing(Paged, Owned):
+    pass
+
+
+class ScopeSize(Reply):
+    """A scope with its numbers of records, ended ones included."""
+
+    scope: str
+    memories: int
+    events: int
+    passages: int

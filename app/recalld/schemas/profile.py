@@ -4,10 +4,12 @@ from pydantic import Field
 
 from recalld import limits
 from recalld.domain.records import Status
-from recalld.schemas.common import Name, Owned, Reply
+from recalld.schemas.common import Name, Names, Owned, Reply
 
 
 class ProfileRequest(Owned):
+    scopes: Names = []
+    """The scopes to see, besides the records that have none."""
     namespace: Name | None = None
     """Only this namespace's memories."""
     limit: int = Field(default=200, ge=1, le=limits.PAGE)
@@ -21,6 +23,7 @@ class ProfileItem(Reply):
     id: str
     """The memory that says so."""
     text: str
+    scope: str | None = None
     status: Status
     pinned: bool
     strength: float
@@ -31,6 +34,6 @@ class Profile(Reply):
     facts: dict[str, list[str]] = {}
     """Each key with its values."""
     items: list[ProfileItem] = []
-    """The same with their memories: pinned ones, then name, home and job, then by strength."""
+    """The same with their memories: scoped ones, pinned ones, then name, home and job, then by strength."""
     truncated: bool = False
     """Weaker memories were left out. `GET /v1/memories` lists them all."""

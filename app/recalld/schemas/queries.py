@@ -7,7 +7,8 @@ from pydantic import Field, model_validator
 
 from recalld import limits
 from recalld.domain.records import Kind, OwnerName, Span, Status
-from recalld.schemas.common import Metadata, Name, Names, Reply, Request, Share, Text, Time, examples
+from recalld.schemas.common import Name, Names, Reply, Request, Share, Text, Time, examples
+from recalld.schemas.filters import MetadataFilter
 
 Verdict = Literal["clear", "ambiguous", "none"]
 Method = Literal["ranker", "exact", "hybrid", "keyword", "vector"]
@@ -18,12 +19,14 @@ class Search(Request):
 
     user_id: Name | None = None
     space_ids: Names = []
+    scopes: Names = []
+    """The scopes to see, besides the records that have none."""
     limit: int = Field(default=10, ge=1, le=limits.RESULTS)
     kinds: Annotated[list[Kind], Field(min_length=1, max_length=3)] | None = None
     namespaces: Annotated[Names, Field(min_length=1)] | None = None
     session_id: Name | None = None
-    metadata: Metadata | None = None
-    """Only records whose metadata has these values."""
+    metadata: MetadataFilter | None = None
+    """Only records whose metadata has these values, or meets operators such as `{"year": {"$gte": 2024}}`."""
     since: Time | None = None
     until: Time | None = None
     exclude_ids: list[Name] = Field(default=[], max_length=limits.BATCH)
@@ -100,6 +103,7 @@ class Result(Reply):
     metadata: dict[str, Any]
     user_id: str | None
     space_id: str | None
+    scope: str | None = None
     namespace: str | None
     status: Status | None
     """Of a memory."""

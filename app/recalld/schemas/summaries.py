@@ -1,11 +1,13 @@
 from typing import Literal
 
-from recalld.schemas.common import Name, Owned, Reply
+from recalld.schemas.common import Name, Names, Owned, Reply
 
 Level = Literal["l0", "l1", "l2"]
 
 
 class SummaryRequest(Owned):
+    scopes: Names = []
+    """The scopes to see, besides the records that have none."""
     namespace: Name | None = None
     """Only this namespace's memories."""
     session_id: Name | None = None

@@ -6,6 +6,7 @@ from pydantic import model_validator
 
 from recalld.domain.records import OwnerName
 from recalld.schemas.common import Name, Reply, Request
+from recalld.schemas.filters import ScopeFilter
 
 
 class _OfOwners(Request):
@@ -25,7 +26,7 @@ class _OfOwners(Request):
         return sum(map(bool, (self.user_id, self.space_id, self.all)))
 
 
-class Exporting(_OfOwners):
+class Exporting(ScopeFilter, _OfOwners):
     @model_validator(mode="after")
     def _one_choice(self) -> Self:
         if self.choices != 1:
@@ -36,6 +37,8 @@ class Exporting(_OfOwners):
 class Importing(_OfOwners):
     """With `user_id` or `space_id`, the file's first owner is stored under that name. It may hold no second user."""
 
+    scope: Name | None = None
+    """The scope for the records and documents of the file that have none."""
     from_tenant: Name | None = None
     """The tenant that the file was exported from. It is needed if that is not the key's own."""
     dry_run: bool = False

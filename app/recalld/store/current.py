@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, case, func, or_, select, true
 
-from recalld.domain.records import DAY, Owner, Record
+from recalld.domain.records import DAY, GENERAL, Owner, Record, Scopes
 from recalld.store import records as stored
 from recalld.store.listings import status_at
 from recalld.store.tables.records import records
@@ -24,6 +24,7 @@ class Selection:
     namespace: str | None = None
     session_id: str | None = None
     without_types: tuple[str, ...] = ()
+    scopes: Scopes = GENERAL
 
 
 class Brief(NamedTuple):
@@ -37,13 +38,14 @@ class Brief(NamedTuple):
 
 
 def strongest(conn: Connection, selection: Selection, half_life_days: float, limit: int) -> list[Record]:
-    """Return the pinned ones, then those of about the greatest strength. The caller orders them exactly."""
+    """Return the pinned ones, the scoped, then those of about the greatest strength. The caller orders them exactly."""
     # The logarithm of the strength. SQLite may lack ln(), so a rational function stands in for that of the weight.
     log_weight = 2 * (records.c.weight - 0.5) / (records.c.weight + 0.5)
     lasts = true() if selection.owner.narrative else records.c.namespace == "policy"
     idle_days = case((lasts, 0.0), else_=(selection.now - records.c.last_accessed_at) / DAY)
     order = (
         records.c.pinned.desc(),
+        records.c.scope.is_(None),
         (log_weight - idle_days * math.log(2) / half_life_days).desc(),
         records.c.number.desc(),
     )
@@ -57,11 +59,12 @@ def among_numbers(conn: Connection, selection: Selection, numbers: list[int]) ->
 
 
 def by_topic(conn: Connection, selection: Selection) -> list[Brief]:
-    """Return every memory in the selection: pinned ones first, then topic by topic in the order of time."""
+    """Return every memory in the selection: scoped ones first, pinned ones next, then topic by topic in time."""
     topic = case((records.c.pinned, 0), else_=func.coalesce(topics.c.topic, records.c.number))
     query = select(records.c.id, records.c.text, records.c.key, records.c.occurred_at, topic)
     query = query.select_from(records.outerjoin(topics, OF_RECORD)).where(*_within(selection))
-    return [Brief(*row) for row in conn.execute(query.order_by(topic, records.c.occurred_at, records.c.number))]
+    order = records.c.scope.is_(None), topic, records.c.occurred_at, records.c.number
+    return [Brief(*row) for row in conn.execute(query.order_by(*order))]
 
 
 def _within(selection: Selection) -> list[ColumnElement[bool]]:
@@ -71,6 +74,7 @@ def _within(selection: Selection) -> list[ColumnElement[bool]]:
         records.c.kind == "memory",
         status_at(selection.now).in_(("candidate", "active")),
     ]
+    found.append(stored.in_scopes(selection.scopes))
     if selection.namespace is not None:
         found.append(records.c.namespace == selection.namespace)
     if selection.session_id is not None:

@@ -12,6 +12,7 @@ from sqlalchemy import (
     Table,
     bindparam,
     delete,
+    exists,
     func,
     insert,
     or_,
@@ -21,8 +22,10 @@ from sqlalchemy import (
     update,
 )
 
-from recalld.domain.records import ParsedPassage, Record
+from recalld.domain.conditions import Condition
+from recalld.domain.records import ParsedPassage, Record, Scopes
 from recalld.store import records as stored
+from recalld.store.conditions import as_sql
 from recalld.store.jobs import MAX_ATTEMPTS, is_leased
 from recalld.store.sql import among
 from recalld.store.tables.documents import documents, drafts, versions
@@ -41,6 +44,12 @@ class StoredDocument:
     id: str
     name: str
     created_at: float
+    scope: str | None = None
+
+    @property
+    def position(self) -> tuple[str, str]:
+        """Where it stands in a listing."""
+        return self.name, self.scope or ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,22 +81,23 @@ _NUMBERED = _OWNED.where(among(documents.c.number, "numbers"))
 _VERSION_FIELDS = [field.name for field in fields(Version)]
 
 
-def name_key(name: str) -> str:
-    """Return the name or, if it is too long to index, its start and a hash of the whole."""
-    return name if len(name) <= _INDEXED_CHARACTERS else name[:_INDEXED_CHARACTERS] + sha256(name.encode()).hexdigest()
+def name_key(name: str, scope: str | None) -> str:
+    """Return the name or, if it is too long to index, its start and a hash of the whole. A scope adds its own hash."""
+    key = name if len(name) <= _INDEXED_CHARACTERS else name[:_INDEXED_CHARACTERS] + sha256(name.encode()).hexdigest()
+    return f"{key} {sha256(scope.encode()).hexdigest()}" if scope else key
 
 
 def add(conn: Connection, document: StoredDocument) -> None:
-    conn.execute(insert(documents), asdict(document) | {"name_key": name_key(document.name)})
+    conn.execute(insert(documents), asdict(document) | {"name_key": name_key(document.name, document.scope)})
 
 
 def remove(conn: Connection, document: StoredDocument) -> None:
     conn.execute(delete(documents).where(documents.c.owner == document.owner, documents.c.number == document.number))
 
 
-def named(conn: Connection, owner: int, name: str) -> StoredDocument | None:
-    """Return the owner's document of this name, if any."""
-    row = conn.execute(_OWNED.where(documents.c.name_key == name_key(name)), {"owner": owner}).first()
+def named(conn: Connection, owner: int, name: str, scope: str | None) -> StoredDocument | None:
+    """Return the owner's document of this name and scope, if any."""
+    row = conn.execute(_OWNED.where(documents.c.name_key == name_key(name, scope)), {"owner": owner}).first()
     return StoredDocument(*row) if row else None
 
 
@@ -115,14 +125,24 @@ def authored(conn: Connection, tenant: str, author: str) -> list[StoredDocument]
 
 
 def page(
-    conn: Connection, owner: int, *, prefix: str | None, after: str | None, limit: int | None
+    conn: Connection,
+    owner: int,
+    *,
+    prefix: str | None,
+    after: Sequence[str] | None,
+    limit: int | None,
+    scopes: Scopes | None = None,
+    condition: Condition | None = None,
 ) -> list[StoredDocument]:
-    """Return the owner's next documents, in the order of their names."""
-    query = _OWNED.order_by(documents.c.name_key).limit(limit)
+    """Return the owner's next documents by name. `after` is a `position`, and `condition` is for a current passage."""
+    query = _OWNED.where(stored.in_scopes(scopes, documents.c.scope)).order_by(documents.c.name_key).limit(limit)
+    if condition:
+        own = records.c.owner == documents.c.owner, records.c.document == documents.c.number
+        query = query.where(exists().where(*own, records.c.superseded_at.is_(None), as_sql(condition)))
     if prefix:
         query = query.where(func.substr(documents.c.name, 1, len(prefix)) == prefix)
     if after:
-        query = query.where(documents.c.name_key > name_key(after))
+        query = query.where(documents.c.name_key > name_key(*after))
     return [StoredDocument(*row) for row in conn.execute(query, {"owner": owner})]
 
 

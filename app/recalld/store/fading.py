@@ -28,8 +28,10 @@ def maybe_faded(
     return stored.load(conn, _MAYBE_FADED, values)
 
 
-def superseded(conn: Connection, owner: int, limit: int) -> list[tuple[int, str]]:
-    """Return the numbers and texts of the memories that were superseded last."""
+def superseded(conn: Connection, owner: int, limit: int) -> list[tuple[int, str | None, str]]:
+    """Return the numbers, scopes and texts of the memories that were superseded last."""
     ended = records.c.owner == owner, records.c.kind == "memory", records.c.superseded_at.is_not(None)
-    query = select(records.c.number, records.c.text).where(*ended).order_by(records.c.superseded_at.desc())
-    return [(number, text) for number, text in conn.execute(query.limit(limit))]
+    query = (
+        select(records.c.number, records.c.scope, records.c.text).where(*ended).order_by(records.c.superseded_at.desc())
+    )
+    return [(number, scope, text) for number, scope, text in conn.execute(query.limit(limit))]

@@ -6,8 +6,10 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, FromClause, Select, and_, bindparam, case, select, tuple_, union
 
-from recalld.domain.records import NO_TENANT, Kind, Record, Status
+from recalld.domain.conditions import Condition
+from recalld.domain.records import NO_TENANT, Kind, Record, Scopes, Status
 from recalld.store import records as stored
+from recalld.store.conditions import as_sql
 from recalld.store.tables.records import records
 from recalld.store.tables.truth import rulings
 
@@ -40,36 +42,56 @@ def page(
     limit: int,
     after: Sequence[float] | None = None,
     newest_first: bool = False,
+    matching: Callable[[str], bool] | None = None,
+    **filters: Any,
+) -> list[Record]:
+    """Return a page of an owner's records of one kind.
+
+    `after` is the time and number of the last record seen. `matching` tests the text, and `_admitted` has the filters.
+    """
+    query = stored.RECORDS.where(*_admitted(owner, kind, **filters)).limit(limit)
+    query = query.order_by(*(column.desc() if newest_first else column for column in _POSITION))
+    if after:
+        query = query.where(_beyond(after, newest_first))
+    if matching:
+        found = (number for number, text in _texts(conn, query, newest_first) if matching(text))
+        query = query.where(records.c.number.in_(list(islice(found, limit))))
+    return stored.load(conn, query)
+
+
+def ids(conn: Connection, owner: int, kind: Kind, **filters: Any) -> dict[int, str]:
+    """Return the numbers and ids of all the records that `page` would list, oldest first."""
+    query = select(records.c.number, records.c.id).where(*_admitted(owner, kind, **filters))
+    return dict(conn.execute(query.order_by(*_POSITION)).all())
+
+
+def _admitted(
+    owner: int,
+    kind: Kind,
+    *,
     now: float = 0,
     statuses: Sequence[Status] | None = None,
     disputed: bool = False,
     unreplaced: bool = False,
     without_session: bool = False,
-    matching: Callable[[str], bool] | None = None,
+    scopes: Scopes | None = None,
+    condition: Condition | None = None,
     **equal: str | bool | None,
-) -> list[Record]:
-    """Return a page of an owner's records of one kind.
-
-    `after` is the time and number of the last record seen. `equal` fixes fields, unless it gives None.
-    `matching` tests the text.
-    """
-    query = stored.RECORDS.where(records.c.owner == owner, records.c.kind == kind).limit(limit)
-    query = query.where(*(records.c[name] == value for name, value in equal.items() if value is not None))
-    query = query.order_by(*(column.desc() if newest_first else column for column in _POSITION))
-    if after:
-        query = query.where(_beyond(after, newest_first))
+) -> list[ColumnElement[bool]]:
+    """`equal` fixes fields, unless it gives None."""
+    found = [records.c.owner == owner, records.c.kind == kind, stored.in_scopes(scopes)]
+    found += [records.c[name] == value for name, value in equal.items() if value is not None]
     if statuses:
-        query = query.where(status_at(now).in_(statuses))
+        found.append(status_at(now).in_(statuses))
     if unreplaced:
-        query = query.where(records.c.superseded_at.is_(None))
+        found.append(records.c.superseded_at.is_(None))
     if disputed:
-        query = query.where(_in_open_dispute(owner, now))
+        found.append(_in_open_dispute(owner, now))
     if without_session:
-        query = query.where(records.c.session_id.is_(None))
-    if matching:
-        found = (number for number, text in _texts(conn, query, newest_first) if matching(text))
-        query = query.where(records.c.number.in_(list(islice(found, limit))))
-    return stored.load(conn, query)
+        found.append(records.c.session_id.is_(None))
+    if condition:
+        found.append(as_sql(condition))
+    return found
 
 
 def _beyond(position: Sequence[float], newest_first: bool) -> ColumnElement[bool]:

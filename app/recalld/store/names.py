@@ -20,7 +20,7 @@ from sqlalchemy import (
     union,
 )
 
-from recalld.domain.records import Record
+from recalld.domain.records import Record, Scopes
 from recalld.store import records as stored
 from recalld.store.graph import RelationRow
 from recalld.store.sql import among
@@ -109,9 +109,13 @@ def words_from(
     return list(conn.scalars(query.distinct().order_by(mentions.c.first_word).limit(limit), {"owner": owner}))
 
 
-def starting_with(conn: Connection, owner: int, words: Collection[str], now: float, moment: float) -> list[Name]:
+def starting_with(
+    conn: Connection, owner: int, scopes: Scopes | None, words: Collection[str], now: float, moment: float
+) -> list[Name]:
     """Return the names with these first words, in the order in which they were first mentioned."""
-    rows = conn.execute(_NAMES, {"owner": owner, "words": words, "now": now, "moment": moment}).all()
+    rows = conn.execute(
+        _NAMES.where(stored.in_scopes(scopes)), {"owner": owner, "words": words, "now": now, "moment": moment}
+    ).all()
     return [
         Name(key, role, part or "", name, type, sure, bool(holds), list(map(int, numbers.split(","))))
         for key, role, part, name, type, sure, holds, numbers in rows

@@ -13,6 +13,7 @@ from sqlalchemy import (
     FromClause,
     bindparam,
     delete,
+    false,
     func,
     insert,
     or_,
@@ -22,8 +23,9 @@ from sqlalchemy import (
 )
 
 from recalld.domain.claims import topic_bits, topics_of
-from recalld.domain.records import SESSION_NAMESPACE, Kind, Owner, Record
-from recalld.store.sql import Earliest, among
+from recalld.domain.records import SESSION_NAMESPACE, Kind, Owner, Record, Scopes
+from recalld.store import metadata
+from recalld.store.sql import Earliest, among, one_of
 from recalld.store.tables.records import records
 
 FIELDS = tuple(field.name for field in fields(Record))
@@ -37,11 +39,13 @@ _IDENTIFIED = RECORDS.where(records.c.tenant == bindparam("tenant"), among(recor
 _IDENTIFIED_AMONG = _IDENTIFIED.where(among(records.c.owner, "owners"))
 _KEYS = _IDENTIFIED_AMONG.with_only_columns(records.c.owner, records.c.number)
 _EXTERNAL = OWNED.where(among(records.c.external_id, "ids"), records.c.external_id.is_not(None))
+_IN_SCOPES = among(func.coalesce(records.c.scope, ""), "scopes")
 _KEYED = (
     OWNED.with_only_columns(records.c.number)
     .where(
         records.c.key == bindparam("key"),
         records.c.namespace == bindparam("namespace"),
+        _IN_SCOPES,
         or_(records.c.superseded_at.is_(None), records.c.superseded_at > bindparam("time")),
     )
     .order_by(records.c.occurred_at)
@@ -50,6 +54,11 @@ _KEYED = (
 _FIRST_OF_KIND = OWNED.with_only_columns(records.c.number).where(records.c.kind == bindparam("kind")).limit(1)
 _UPDATE = update(records).where(records.c.owner == bindparam("of_owner"), records.c.number == bindparam("of_number"))
 _DELETE = delete(records).where(records.c.owner == bindparam("owner"), among(records.c.number, "numbers"))
+
+
+def stored_scopes(scopes: Scopes) -> list[str]:
+    """Return the scopes as prepared statements take them, with the empty name for none."""
+    return [scope or "" for scope in scopes]
 
 
 def ends_at(table: FromClause = records) -> ColumnElement[float | None]:
@@ -65,6 +74,14 @@ def holds(time: float | ColumnElement[float], table: FromClause = records) -> Co
     return func.coalesce(ends_at(table) > time, true())
 
 
+def in_scopes(scopes: Scopes | None, column: ColumnElement[Any] = records.c.scope) -> ColumnElement[bool]:
+    """Return the condition that a record is in one of these scopes. None admits all."""
+    if scopes is None:
+        return true()
+    named = [scope for scope in scopes if scope]
+    return or_(column.is_(None) if None in scopes else false(), one_of(column, named) if named else false())
+
+
 def load(conn: Connection, query: Executable, parameters: dict[str, Any] | None = None) -> list[Record]:
     """Run a query built on `RECORDS`, and return its records."""
     return [Record(*row) for row in conn.execute(query, parameters).all()]
@@ -72,6 +89,7 @@ def load(conn: Connection, query: Executable, parameters: dict[str, Any] | None 
 
 def add(conn: Connection, tenant: str, new: Sequence[Record]) -> None:
     conn.execute(_INSERT, [{"tenant": tenant, **_columns(record, FIELDS)} for record in new])
+    metadata.add(conn, new)
 
 
 def save(conn: Connection, changed: Sequence[Record], names: Iterable[str]) -> None:
@@ -79,6 +97,8 @@ def save(conn: Connection, changed: Sequence[Record], names: Iterable[str]) -> N
     names = list(names)
     rows = [{"of_owner": r.owner, "of_number": r.number, **_columns(r, names)} for r in changed]
     conn.execute(_UPDATE, rows)
+    if "metadata" in names:
+        metadata.renew(conn, changed)
 
 
 def _columns(record: Record, names: Collection[str]) -> dict[str, Any]:
@@ -88,21 +108,23 @@ def _columns(record: Record, names: Collection[str]) -> dict[str, Any]:
     return values
 
 
-def numbers_of_kind(conn: Connection, owner: int, kind: Kind) -> list[int]:
+def numbers_of_kind(conn: Connection, owner: int, kind: Kind, scopes: Scopes | None = None) -> list[int]:
     """Return the numbers of all of the owner's records of one kind."""
-    return list(conn.scalars(_FIRST_OF_KIND.limit(None), {"owner": owner, "kind": kind}))
+    return list(conn.scalars(_FIRST_OF_KIND.where(in_scopes(scopes)).limit(None), {"owner": owner, "kind": kind}))
 
 
-def on_topics(conn: Connection, owner: int, topics: Collection[str], time: float, limit: int) -> list[int]:
+def on_topics(
+    conn: Connection, owner: int, scopes: Scopes, topics: Collection[str], time: float, limit: int
+) -> list[int]:
     """Return the numbers of the latest memories that have one of these topics, and had not ended at that time."""
-    wanted = {"owner": owner, "bits": topic_bits(topics), "time": time, "limit": limit}
+    wanted = {"owner": owner, "scopes": stored_scopes(scopes), "bits": topic_bits(topics), "time": time, "limit": limit}
     return list(conn.scalars(_on_topics(), wanted)) if topics else []
 
 
 @cache
 def _on_topics() -> Executable:
     shares = records.c.topics.is_not(None), records.c.topics.bitwise_and(bindparam("bits", type_=BigInteger)) != 0
-    query = OWNED.with_only_columns(records.c.number).where(*shares, holds(bindparam("time")))
+    query = OWNED.with_only_columns(records.c.number).where(*shares, _IN_SCOPES, holds(bindparam("time")))
     return query.order_by(records.c.number.desc()).limit(bindparam("limit"))
 
 
@@ -139,17 +161,19 @@ def with_external_ids(conn: Connection, owner: int, ids: Collection[str]) -> lis
     return load(conn, _EXTERNAL, {"owner": owner, "ids": ids}) if ids else []
 
 
-def in_slot(conn: Connection, owner: int, memory: Record, session_id: str | None, limit: int) -> list[int]:
+def in_slot(
+    conn: Connection, owner: int, scopes: Scopes, memory: Record, session_id: str | None, limit: int
+) -> list[int]:
     """Return the numbers of the memories with this one's key that held at its time or came next."""
-    slot = {"owner": owner, "namespace": memory.namespace, "key": memory.key}
+    slot = {"owner": owner, "scopes": stored_scopes(scopes), "namespace": memory.namespace, "key": memory.key}
     query = _KEYED.where(records.c.session_id == session_id) if session_id else _KEYED
     return list(conn.scalars(query, {**slot, "time": memory.occurred_at, "limit": limit}))
 
 
-def in_session(conn: Connection, owner: int, session_id: str) -> list[int]:
+def in_session(conn: Connection, owner: int, session_id: str, scopes: Scopes | None = None) -> list[int]:
     """Return the numbers of a chat's events and notes."""
     belongs = (records.c.kind == "event") | (records.c.namespace == SESSION_NAMESPACE)
-    conditions = records.c.owner == owner, records.c.session_id == session_id, belongs
+    conditions = records.c.owner == owner, records.c.session_id == session_id, belongs, in_scopes(scopes)
     return list(conn.scalars(select(records.c.number).where(*conditions)))
 
 

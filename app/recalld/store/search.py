@@ -125,6 +125,7 @@ _HERE = tuple_(bindparam("occurred_at"), bindparam("number"))
 _IN_CHAT = (
     select(records.c.number)
     .where(records.c.owner == _OWNER, records.c.session_id == bindparam("session_id"), records.c.kind == "event")
+    .where(records.c.scope.is_not_distinct_from(bindparam("scope")))
     .limit(1)
 )
 _NEXT = _IN_CHAT.where(tuple_(*_POSITION) > _HERE).order_by(*_POSITION)
@@ -154,6 +155,6 @@ def pinned(conn: Connection, owner: int) -> list[int]:
 
 def neighbour(conn: Connection, event: Record, *, after: bool) -> int | None:
     """Return the number of the turn before or after this one in its chat."""
-    position = {name: getattr(event, name) for name in ("owner", "session_id", "occurred_at", "number")}
+    position = {name: getattr(event, name) for name in ("owner", "scope", "session_id", "occurred_at", "number")}
     number: int | None = conn.scalar(_NEXT if after else _PREVIOUS, position)
     return number

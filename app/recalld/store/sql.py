@@ -1,7 +1,7 @@
 """Pieces of SQL that read the same in our code and compile to each dialect's form."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from sqlalchemy import Boolean, ColumnElement, Connection, Dialect, Double, Table, bindparam
@@ -44,6 +44,14 @@ def _among_on_postgresql(element: _Among, compiler: SQLCompiler, **options: Any)
 def among(column: ColumnElement[Any], parameter: str) -> ColumnElement[bool]:
     """Return `column IN (...)` over one parameter of any length, so that the statement is prepared once."""
     return _Among(column, bindparam(parameter, type_=_VALUES)).as_comparison(1, 2)
+
+
+def one_of(column: ColumnElement[Any], values: Sequence[Any]) -> ColumnElement[bool]:
+    """Return `column IN (...)` for values that are at hand, however many they are."""
+    if len(values) == 1:
+        is_equal: ColumnElement[bool] = column == values[0]
+        return is_equal
+    return _Among(column, bindparam(None, values, type_=_VALUES)).as_comparison(1, 2)
 
 
 class Earliest(FunctionElement[float | None]):

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, Table, bindparam, func, select, union, update
 
-from recalld.domain.records import Record
+from recalld.domain.records import Record, Scopes
 from recalld.store import records as stored
 from recalld.store.sql import among, upsert
 from recalld.store.tables.feedback import lessons, votes
@@ -30,12 +30,12 @@ ROW_TABLES: dict[str, Table] = {
 }
 
 
-def count_records(conn: Connection, owner: int) -> int:
-    return conn.execute(select(func.count()).where(records.c.owner == owner)).scalar_one()
+def count_records(conn: Connection, owner: int, scopes: Scopes | None = None) -> int:
+    return conn.execute(select(func.count()).where(records.c.owner == owner, stored.in_scopes(scopes))).scalar_one()
 
 
-def events_and_memories(conn: Connection, owner: int, after: int, limit: int) -> list[Record]:
-    return stored.load(conn, _after(owner, after, limit).where(records.c.document.is_(None)))
+def events_and_memories(conn: Connection, owner: int, after: int, limit: int, scopes: Scopes | None) -> list[Record]:
+    return stored.load(conn, _after(owner, after, limit).where(records.c.document.is_(None), stored.in_scopes(scopes)))
 
 
 def records_after(conn: Connection, owner: int, after: int, limit: int) -> list[Record]:
@@ -45,6 +45,12 @@ def records_after(conn: Connection, owner: int, after: int, limit: int) -> list[
 def ids_of(conn: Connection, owner: int, numbers: Collection[int]) -> dict[int, str]:
     query = select(records.c.number, records.c.id).where(records.c.owner == owner, among(records.c.number, "numbers"))
     return {row.number: row.id for row in conn.execute(query, {"numbers": numbers})}
+
+
+def within_scopes(conn: Connection, owner: int, numbers: Collection[int], scopes: Scopes | None) -> list[int]:
+    """Return those of the numbered records that are in these scopes, in order."""
+    query = select(records.c.number).where(records.c.owner == owner, among(records.c.number, "numbers"))
+    return sorted(conn.scalars(query.where(stored.in_scopes(scopes)), {"numbers": numbers}))
 
 
 def written_by(conn: Connection, tenant: str, author: str) -> list[tuple[int, int]]:

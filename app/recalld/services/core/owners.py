@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from recalld.domain.records import Owner
 from recalld.schemas.common import Page
-from recalld.schemas.owners import OwnerEdit, OwnerListing, OwnerSettings
-from recalld.services.core.access import Caller, page_of_owners
+from recalld.schemas.owners import OwnerEdit, OwnerListing, OwnerSettings, ScopeListing, ScopeSize
+from recalld.services.core.access import Caller, find_owner, page_of_owners
 from recalld.services.core.cursors import cut_page, read_cursor
 from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
+from recalld.store import scopes
 
 
 def page(runtime: Runtime, caller: Caller, listing: OwnerListing) -> Page[OwnerSettings]:
@@ -25,6 +26,23 @@ def page(runtime: Runtime, caller: Caller, listing: OwnerListing) -> Page[OwnerS
         )
     shown, cursor = cut_page(found, listing.limit, lambda owner: (owner.kind, owner.name))
     return Page[OwnerSettings](items=[_show(owner) for owner in shown], next_cursor=cursor)
+
+
+def page_of_scopes(runtime: Runtime, caller: Caller, listing: ScopeListing) -> Page[ScopeSize]:
+    """List one page of an owner's scopes, with their sizes."""
+    (after,) = read_cursor(listing.cursor, str) or [""]
+    with runtime.database.read() as conn:
+        if not (owner := find_owner(conn, caller, listing.owner)):
+            return Page[ScopeSize](items=[])
+        names, cursor = cut_page(scopes.names(conn, owner.number, after), listing.limit, lambda name: [name])
+        sizes = scopes.sizes(conn, owner.number, names)
+    items = [
+        ScopeSize(
+            scope=name, memories=sizes[name]["memory"], events=sizes[name]["event"], passages=sizes[name]["passage"]
+        )
+        for name in names
+    ]
+    return Page[ScopeSize](items=items, next_cursor=cursor)
 
 
 def configure(runtime: Runtime, caller: Caller, request: OwnerEdit) -> OwnerSettings:

@@ -86,7 +86,7 @@ class ImportRedactor:
     def redact(self, owner: Hashable, kind: str, fields: Fields) -> Fields:
         found: list[str] = []
         if kind == "event":
-            chat = owner, fields["session_id"]
+            chat = owner, fields["scope"], fields["session_id"]
             dialogue = self._waiting.pop(chat, None) or Dialogue()
             text, found = dialogue.redact(fields["text"])
             fields = fields | {"text": text}
@@ -122,9 +122,16 @@ def _turns_before(conn: Connection, owner: int, event: Record) -> list[Record]:
     """Return the last stored turns before an event, oldest first. One that is sent again keeps its place."""
     position = event.occurred_at, _AFTER_EVERY_NUMBER
     for stored in records.with_external_ids(conn, owner, [event.external_id] if event.external_id else []):
-        if stored.session_id == event.session_id:
+        if (stored.scope, stored.session_id) == (event.scope, event.session_id):
             position = stored.occurred_at, stored.number
     found = listings.page(
-        conn, owner, "event", limit=OPEN_TURNS, after=position, newest_first=True, session_id=event.session_id
+        conn,
+        owner,
+        "event",
+        limit=OPEN_TURNS,
+        after=position,
+        newest_first=True,
+        session_id=event.session_id,
+        scopes=(event.scope,),
     )
     return [each for each in reversed(found) if each.session_id == event.session_id]

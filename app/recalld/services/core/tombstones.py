@@ -84,4 +84,4 @@ class Tombstones:
 
 
 def _identity(event: Record) -> tuple[object, ...]:
-    return event.session_id, event.external_id or round(event.occurred_at, 3)
+    return event.session_id, event.external_id or round(event.occurred_at, 3), *filter(None, [event.scope])

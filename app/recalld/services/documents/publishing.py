@@ -156,6 +156,7 @@ def _record(document: StoredDocument, version: Version, passage: ParsedPassage) 
     return Record(
         owner=document.owner,
         kind="passage",
+        scope=document.scope,
         namespace=NAMESPACE,
         document=document.number,
         text=passage.text,

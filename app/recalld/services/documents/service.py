@@ -43,7 +43,9 @@ def post(
 
     def work(ledger: Ledger) -> tuple[schemas.Document, bool]:
         owner = ledger.open(caller, fields.owner)
-        document = documents.named(ledger.conn, owner.number, name) or _create(ledger, owner, name)
+        document = documents.named(ledger.conn, owner.number, name, fields.scope) or _create(
+            ledger, owner, name, fields.scope
+        )
 
         def write() -> list[Written]:
             given = version if "metadata" in fields.model_fields_set else _with_last_metadata(ledger, document, version)
@@ -69,12 +71,20 @@ def get(runtime: Runtime, caller: Caller, document_id: str) -> schemas.Document:
 
 def page(runtime: Runtime, caller: Caller, listing: schemas.DocumentListing) -> Page[schemas.Document]:
     """Return one page of an owner's documents, in the order of their names."""
-    (after,) = read_cursor(listing.cursor, str) or [None]
+    after = read_cursor(listing.cursor, str, str)
     with runtime.database.read() as conn:
         if not (owner := find_owner(conn, caller, listing.owner)):
             return Page[schemas.Document](items=[])
-        found = documents.page(conn, owner.number, prefix=listing.prefix, after=after, limit=listing.limit + 1)
-        shown, cursor = cut_page(found, listing.limit, lambda document: [document.name])
+        found = documents.page(
+            conn,
+            owner.number,
+            prefix=listing.prefix,
+            after=after,
+            limit=listing.limit + 1,
+            scopes=listing.only_scopes,
+            condition=listing.condition,
+        )
+        shown, cursor = cut_page(found, listing.limit, lambda document: document.position)
         return Page[schemas.Document](items=_show(conn, owner, shown), next_cursor=cursor)
 
 
@@ -128,8 +138,8 @@ def _digest(content: str | bytes) -> str:
     return sha256(content.encode() if isinstance(content, str) else content).hexdigest()
 
 
-def _create(ledger: Ledger, owner: Owner, name: str) -> StoredDocument:
-    document = StoredDocument(owner.number, ledger.allocate(owner.number, 1)[0], new_id(), name, ledger.now)
+def _create(ledger: Ledger, owner: Owner, name: str, scope: str | None) -> StoredDocument:
+    document = StoredDocument(owner.number, ledger.allocate(owner.number, 1)[0], new_id(), name, ledger.now, scope)
     documents.add(ledger.conn, document)
     return document
 
@@ -164,6 +174,7 @@ def _described(
         user_id=owner.user_id,
         space_id=owner.space_id,
         name=document.name,
+        scope=document.scope,
         created_at=to_datetime(document.created_at),
         updated_at=latest.created_at,
         versions=shown,

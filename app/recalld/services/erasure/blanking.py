@@ -40,7 +40,11 @@ def fact_of(ledger: Ledger, memory: Record) -> tuple[list[Record], tuple[str, ..
     owner, wordings = memory.owner, _wordings(ledger, [memory])
     numbers = index.holding_any(ledger.conn, owner, _search_terms(ledger, wordings))
     for vector in index.vectors(ledger.conn, owner, [memory.number]).values():
-        numbers.update(dict(index.nearest(ledger.conn, owner, vector, Filters(kinds=("memory",)), _NEAREST)))
+        numbers.update(
+            dict(
+                index.nearest(ledger.conn, owner, vector, Filters(kinds=("memory",), scopes=(memory.scope,)), _NEAREST)
+            )
+        )
     others = [each for each in records.of_kind(ledger.conn, owner, "memory", numbers) if each.number != memory.number]
     versions = {
         text: replace(memory, text=f"{memory.name}: {text}" if memory.name else text, claims=None) for text in wordings
@@ -68,13 +72,17 @@ def sentences_of(
         places[span.event].append((span.start, span.end))
     quoted = {quote.quoted for quote in quotes.of_memories(conn, owner, numbers)}
     holders = index.holding_any(conn, owner, _search_terms(ledger, wordings))
-    events = records.of_kind(conn, owner, "event", {*places, *quoted, *holders})
+    events = [
+        event
+        for event in records.of_kind(conn, owner, "event", {*places, *quoted, *holders})
+        if event.number in places or event.number in quoted or _may_hold(event, memories[0])
+    ]
     found = {event.number: _mentions_in(ledger, event, memories[0], wordings) for event in events}
     ledger.cache.require_all()
 
-    events.sort(key=lambda event: (event.session_id or "", event.occurred_at, event.number))
+    events.sort(key=lambda event: (event.scope or "", event.session_id or "", event.occurred_at, event.number))
     repeats = defaultdict(list)
-    for _, chat in groupby(events, key=lambda event: event.session_id):
+    for _, chat in groupby(events, key=lambda event: (event.scope, event.session_id)):
         for event, mention in _repeats_in_chat(list(chat), found, {*places, *quoted}):
             repeats[event].append(mention.span)
     # The words of another memory are that memory's to erase.
@@ -106,11 +114,17 @@ def still_matching(
         Match(
             id=each.id,
             kind=each.kind,
+            scope=each.scope,
             text=excerpts[each.number],
             document_id=cited[each.document].id if each.document else None,
         )
         for each in matching
     ]
+
+
+def _may_hold(event: Record, memory: Record) -> bool:
+    """What a person says in another scope is another fact, but a reply in any scope may repeat a general one."""
+    return event.scope == memory.scope or (memory.scope is None and event.role != "user")
 
 
 def _mentions_in(ledger: Ledger, event: Record, memory: Record, wordings: tuple[str, ...]) -> list[Restatement]:

@@ -135,7 +135,7 @@ def erase_chat(runtime: Runtime, caller: Caller, request: ChatErasing) -> Erased
             return Erased()
         erasure = Erasure(ledger, ledger.lock(owner.number))
         erasure.entry.tombstones[erasure.tombstones.of_chat(request.session_id)] = ledger.now + DAY
-        return erasure.erase(records.in_session(ledger.conn, owner.number, request.session_id))
+        return erasure.erase(records.in_session(ledger.conn, owner.number, request.session_id, request.only_scopes))
 
     return carry_out(runtime, request, work)
 

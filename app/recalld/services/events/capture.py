@@ -97,7 +97,7 @@ def turns_of(conn: Connection, owner: Owner, numbers: Collection[int]) -> list[t
     """Return what people said, in the order of its arrival, each with the events before it in its chat."""
     sessions = defaultdict(list)
     for _, event in sorted(records.numbered(conn, owner.number, numbers).items()):
-        sessions[event.session_id].append(event)
+        sessions[event.scope, event.session_id].append(event)
     turns = []
     for events in sessions.values():
         before = _said_before(conn, events[0]) if any(event.role == "user" for event in events) else []
@@ -113,7 +113,14 @@ def turns_of(conn: Connection, owner: Owner, numbers: Collection[int]) -> list[t
 def _said_before(conn: Connection, event: Record) -> list[Record]:
     position = (event.occurred_at, event.number)
     found = listings.page(
-        conn, event.owner, "event", limit=_EARLIER_TURNS, after=position, newest_first=True, session_id=event.session_id
+        conn,
+        event.owner,
+        "event",
+        limit=_EARLIER_TURNS,
+        after=position,
+        newest_first=True,
+        session_id=event.session_id,
+        scopes=(event.scope,),
     )
     return [each for each in reversed(found) if each.session_id == event.session_id and _is_part_of_chat(each)]
 
@@ -141,7 +148,9 @@ def _draft(owner: Owner, event: Record, fact: Fact, quoted: Sequence[Record]) ->
         owner=owner.number,
         kind="memory",
         text=fact.text,
-        namespace=_NAMESPACE,
+        scope=event.scope,
+        namespace=event.namespace or _NAMESPACE,
+        metadata=event.metadata,
         session_id=event.session_id,
         author=event.author,
         name=_speaker(owner, event),

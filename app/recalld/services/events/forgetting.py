@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from recalld.domain.facts import ForgetRequest
-from recalld.domain.records import Filters, Owner, Record
+from recalld.domain.records import Filters, Owner, Record, seen_from
 from recalld.domain.timeline import Ruling
 from recalld.services.core.ledger import Ledger
 from recalld.services.memories.decisions import decide
@@ -39,8 +39,8 @@ def _matching(
 ) -> list[Record]:
     conn = ledger.conn
     if request.target == "all":
-        # In a story it is more likely a character's line.
-        numbers = [] if owner.narrative else records.numbers_of_kind(conn, owner.number, "memory")
+        # In a story it is more likely a character's line. In a scope, it leaves what other scopes rely on.
+        numbers = [] if owner.narrative else records.numbers_of_kind(conn, owner.number, "memory", (event.scope,))
     elif request.target == "last":
         is_recent = last_turn and event.occurred_at - last_turn.occurred_at <= _JUST_SAID_SECONDS
         said = [event] if request.follows_fact else [last_turn] if last_turn and is_recent else []
@@ -58,13 +58,14 @@ def _matching(
 
 
 def _candidates(ledger: Ledger, event: Record, request: ForgetRequest) -> list[int]:
-    conn, owner, filters = ledger.conn, event.owner, Filters(kinds=("memory",))
+    conn, owner, scopes = ledger.conn, event.owner, seen_from(event.scope)
+    filters = Filters(kinds=("memory",), scopes=scopes)
     topics, terms = probe_to_forget(request)
     vectors = index.vectors(conn, owner, [event.number]).values()
     return [
         *(number for vector in vectors for number, _ in index.nearest(conn, owner, vector, filters, _CANDIDATES)),
         *index.containing(conn, owner, terms, filters, 2 * _CANDIDATES),
-        *records.on_topics(conn, owner, topics, event.occurred_at, _CANDIDATES),
+        *records.on_topics(conn, owner, scopes, topics, event.occurred_at, _CANDIDATES),
     ]
 
 

@@ -39,7 +39,7 @@ class EventWrite:
         caller.require(request.owner, write=True)
         now, author = time.time(), caller.author_in(request.owner, request.author)
         self._caller, self._request = caller, request
-        self._prepared = [_record(message, request.session_id, author, now) for message in request.messages]
+        self._prepared = [_record(message, request, author, now) for message in request.messages]
 
     @property
     def likely_new(self) -> list[Record]:
@@ -100,6 +100,8 @@ def page(runtime: Runtime, caller: Caller, listing: EventListing) -> Page[Event]
             newest_first=newest_first,
             unreplaced=not listing.include_replaced,
             session_id=listing.session_id,
+            scopes=listing.only_scopes,
+            condition=listing.condition,
             without_session=listing.without_session,
             matching=word_starts(listing.search) if listing.search else None,
         )
@@ -118,7 +120,7 @@ def queue_reading(conn: Connection, owner: int, numbers: Sequence[int], capture:
         jobs.add(conn, owner, JOB, {"numbers": numbers[start : start + _EVENTS_PER_JOB], "capture": capture}, now)
 
 
-def _record(message: Message, session_id: str | None, author: str | None, now: float) -> tuple[Record, list[str]]:
+def _record(message: Message, request: NewEvents, author: str | None, now: float) -> tuple[Record, list[str]]:
     role, text, in_calls = stored_content(message)
     fields, redacted = stored_fields({"text": text, "metadata": message.metadata, "occurred_at": message.occurred_at})
     if fields["occurred_at"] is None:
@@ -128,7 +130,9 @@ def _record(message: Message, session_id: str | None, author: str | None, now: f
         role=role,
         name=message.name,
         external_id=message.external_id,
-        session_id=session_id,
+        scope=request.scope,
+        namespace=request.namespace,
+        session_id=request.session_id,
         author=author,
         created_at=now,
         last_accessed_at=fields["occurred_at"],
@@ -141,7 +145,11 @@ def _write(ledger: Ledger, owner: Owner, request: NewEvents, sent: list[Record])
     """The event for each message, without a number if it was erased. Of several with one id, the last counts."""
     last = {event.external_id: event for event in sent if event.external_id}
     found = records.with_external_ids(ledger.conn, owner.number, [name for name in last if name])
-    known = {event.external_id: event for event in found if event.session_id == request.session_id}
+    known = {
+        event.external_id: event
+        for event in found
+        if (event.scope, event.session_id) == (request.scope, request.session_id)
+    }
     events = [known.get(event.external_id) or last.get(event.external_id or "", event) for event in sent]
     new = list({event.id: event for event in events if not event.number}.values())
     # Without an id or a time of its own, a message cannot be told from one that is said anew.

@@ -16,6 +16,8 @@ def show_event(owner: Owner, event: Record) -> Event:
         id=event.id,
         user_id=owner.user_id,
         space_id=owner.space_id,
+        scope=event.scope,
+        namespace=event.namespace,
         session_id=event.session_id,
         role=event.role or "",
         name=event.name,

@@ -66,6 +66,7 @@ def _memory(ledger: Ledger, wrong: Record, correction: Correction, at: float) ->
         owner=wrong.owner,
         kind="memory",
         text=correction.text,
+        scope=wrong.scope,
         namespace=wrong.namespace or "profile",
         session_id=wrong.session_id,
         author=correction.author,

@@ -7,6 +7,7 @@ from hashlib import blake2b
 from typing import Any
 
 from recalld.domain.aliases import Alias, first_word, resolve
+from recalld.domain.records import Scopes
 from recalld.schemas.entities import Entity
 from recalld.store import names
 from recalld.store.database import Connection
@@ -16,7 +17,10 @@ from recalld.store.names import Name
 class Naming:
     """Resolves an owner's names to entities on demand. An entity is identified by its canonical alias."""
 
-    def __init__(self, conn: Connection, owner: int, secret: bytes, moment: float | None = None) -> None:
+    def __init__(
+        self, conn: Connection, owner: int, secret: bytes, moment: float | None = None, scopes: Scopes | None = None
+    ) -> None:
+        self._scopes = scopes
         self.conn, self.owner, self._secret, self._now = conn, owner, secret, time.time()
         self.moment = self._now if moment is None else moment
         self.names: defaultdict[Alias, list[Name]] = defaultdict(list)
@@ -34,7 +38,7 @@ class Naming:
         if words & self._interdependent:
             words |= self._interdependent
         self._read |= words
-        found = names.starting_with(self.conn, self.owner, words, self._now, self.moment)
+        found = names.starting_with(self.conn, self.owner, self._scopes, words, self._now, self.moment)
         sure = {name.key for name in found if name.sure}
         found = [name for name in found if name.key in sure]
         resolved = _resolved(found)

@@ -47,7 +47,7 @@ def page(runtime: Runtime, caller: Caller, listing: EntityListing) -> EntityPage
         return EntityPage(items=[])
     _catch_up(runtime, owner)
     with runtime.database.read() as conn:
-        listed = _in_order(Naming(conn, owner.number, runtime.secret), listing, after)
+        listed = _in_order(Naming(conn, owner.number, runtime.secret, scopes=listing.only_scopes), listing, after)
         found = list(islice((each for each in listed if _matches(each[1], listing)), listing.limit + 1))
         unread = graph.count_unread(conn, owner.number, linking.RULES)
     items, cursor = cut_page(found, listing.limit, lambda each: each[0])
@@ -58,7 +58,8 @@ def get(runtime: Runtime, caller: Caller, entity_id: str, reading: EntityReading
     """Return an entity with its relations, neighbours and timeline."""
     owner = _owner_of(runtime, caller, entity_id)
     with runtime.database.read() as conn:
-        naming = Naming(conn, owner.number, runtime.secret, reading.as_of.timestamp() if reading.as_of else None)
+        moment = reading.as_of.timestamp() if reading.as_of else None
+        naming = Naming(conn, owner.number, runtime.secret, moment, reading.only_scopes)
         return _detail(naming, owner, _found(naming, entity_id), reading)
 
 
@@ -188,6 +189,7 @@ def _entry(record: Record, name: str) -> TimelineEntry:
     return TimelineEntry(
         id=record.id,
         kind=record.kind,
+        scope=record.scope,
         text=text,
         role=record.role,
         name=record.name,

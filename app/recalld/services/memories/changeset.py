@@ -9,6 +9,7 @@ from bisect import insort
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, TypeVar
 
 from recalld.domain.provenance import Change
@@ -19,7 +20,7 @@ from recalld.services.core.cache import EMBEDDED, WriteCache
 from recalld.services.core.ledger import Ledger
 from recalld.services.core.runtime import Runtime
 from recalld.services.memories.pending import FIRST_NEW_NUMBER, PendingMemories
-from recalld.store import assertions, changes, connections, quotes, records, rulings, spans
+from recalld.store import assertions, changes, connections, quotes, records, rulings, scopes, spans
 from recalld.store.database import Connection
 from recalld.store.quotes import Quote
 from recalld.store.spans import Stated
@@ -57,6 +58,11 @@ class Changeset:
         changeset = cls(ledger.runtime, ledger.conn, ledger.cache, ledger.lock(owner))
         changeset.has_stored_memories = True
         return changeset
+
+    @cached_property
+    def stored_scopes(self) -> list[str]:
+        """The scopes that the owner's stored records have."""
+        return scopes.names(self.conn, self.owner.number)
 
     def records(self, numbers: Collection[int]) -> dict[int, Record]:
         self._records |= records.numbered(self.conn, self.owner.number, {*numbers}.difference(self._records))

@@ -44,13 +44,14 @@ def find_memories(runtime: Runtime, owner: Owner, numbers: Collection[int]) -> I
         tied = spans.of_events(conn, owner.number, events.keys())
         texts = {n: each.text for n, each in records.numbered(conn, owner.number, {s.memory for s in tied}).items()}
     stated = {(span.event, texts[span.memory]) for span in tied}
-    latest = {text: number for number, text in reversed(superseded)}
-    memories = [(number, text, set(terms(text))) for text, number in latest.items()]
+    latest = {(scope, text): number for number, scope, text in reversed(superseded)}
+    memories = [(number, scope, text, set(terms(text))) for (scope, text), number in latest.items()]
     found: list[Stated] = []
     for event in events.values():
         said = set(terms(event.text))
-        for number, text, wanted in memories:
-            if wanted and 2 * len(wanted & said) >= len(wanted) and (event.number, text) not in stated:
+        for number, scope, text, wanted in memories:
+            is_near = scope == event.scope and wanted and 2 * len(wanted & said) >= len(wanted)
+            if is_near and (event.number, text) not in stated:
                 found += [Stated(event.number, number, *span) for span in _where_stated(event, text)]
         yield
     if found:
@@ -59,7 +60,7 @@ def find_memories(runtime: Runtime, owner: Owner, numbers: Collection[int]) -> I
 
 def _sharing_terms(changeset: Changeset, memory: Record, seen: set[int]) -> list[int]:
     owner = changeset.owner.number
-    filters = Filters(kinds=("event",), excluded=frozenset((owner, number) for number in seen))
+    filters = Filters(kinds=("event",), scopes=(memory.scope,), excluded=frozenset((owner, number) for number in seen))
     return index.containing(changeset.conn, owner, terms(memory.text), filters, _PAGE + len(seen))
 
 

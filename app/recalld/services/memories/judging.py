@@ -11,7 +11,7 @@ from recalld.domain.timeline import Ruling
 from recalld.inference.embedding import DEFAULT_MODEL, Vectors
 from recalld.services.core.cache import WriteCache
 from recalld.services.core.ledger import Ledger
-from recalld.services.memories import echoes, validity
+from recalld.services.memories import across_scopes, echoes, validity
 from recalld.services.memories.changeset import Changeset
 from recalld.services.memories.pending import topic_term
 from recalld.store import index, records
@@ -65,6 +65,7 @@ def reconsider(changeset: Changeset, numbers: Collection[int]) -> list[Record]:
         if memory.kind == "memory" and memory.number in vectors:
             others = numbers if len(numbers) <= _RIVALS * 2 else ()
             concerned |= rule(changeset, memory, examine(changeset, memory, vectors[memory.number], others))
+            across_scopes.rule(changeset, memory, vectors[memory.number])
     return validity.update(changeset, concerned)
 
 
@@ -91,8 +92,12 @@ def commit(ledger: Ledger, changeset: Changeset) -> None:
 
 def compared(cache: WriteCache, earlier: Record, later: Record, *, is_rival: bool = False) -> Comparison:
     """Return what the later memory means for the earlier. If that is not cached, the attempt will be repeated."""
+    if earlier.scope != later.scope:
+        return Comparison.BOTH_HOLD
+    # A captured memory's metadata describes its message, and so cannot tell two facts apart.
+    earlier, later = (replace(each, metadata={} if each.captured else each.metadata) for each in (earlier, later))
     key = "compare", _as_compared(earlier), _as_compared(later), is_rival
-    judge = partial(compare, replace(earlier), replace(later), is_rival=is_rival)
+    judge = partial(compare, earlier, later, is_rival=is_rival)
     return cache.result(key, judge) or Comparison.BOTH_HOLD
 
 
@@ -111,7 +116,7 @@ def _probed(changeset: Changeset, memory: Record) -> set[int]:
     found = changeset.new.containing(memory, [*terms, *map(topic_term, topics)], _RIVALS)
     if changeset.has_stored_memories:
         conn, owner = changeset.conn, changeset.owner.number
-        found += records.on_topics(conn, owner, topics, memory.occurred_at, _RIVALS)
+        found += records.on_topics(conn, owner, (memory.scope,), topics, memory.occurred_at, _RIVALS)
         found += index.containing(conn, owner, terms, _filters(memory), _RIVALS // 2) if terms else []
     held = changeset.records(_still_held(changeset, memory, found))
     return {number for number, each in held.items() if each.namespace == memory.namespace}
@@ -129,7 +134,9 @@ def _in_slot(changeset: Changeset, memory: Record) -> set[int]:
         return set()
     found = changeset.new.in_slot(memory, _RIVALS)
     if changeset.has_stored_memories:
-        found += records.in_slot(changeset.conn, changeset.owner.number, memory, _session(memory), _RIVALS)
+        found += records.in_slot(
+            changeset.conn, changeset.owner.number, (memory.scope,), memory, _session(memory), _RIVALS
+        )
     return {
         number
         for number, each in changeset.records(found).items()
@@ -144,8 +151,13 @@ def _still_held(changeset: Changeset, memory: Record, numbers: Collection[int]) 
 
 
 def _filters(memory: Record) -> Filters:
-    namespaces = (memory.namespace or "",)
-    return Filters(kinds=("memory",), namespaces=namespaces, session_id=_session(memory), ends_after=memory.occurred_at)
+    return Filters(
+        kinds=("memory",),
+        scopes=(memory.scope,),
+        namespaces=(memory.namespace or "",),
+        session_id=_session(memory),
+        ends_after=memory.occurred_at,
+    )
 
 
 def _session(memory: Record) -> str | None:
@@ -162,7 +174,8 @@ def _comes_after(one: Record, other: Record) -> bool:
 
 def _judge_all(changeset: Changeset, memory: Record, numbers: set[int], cosines: dict[int, float]) -> list[Finding]:
     rivals = sorted(changeset.records(numbers - {memory.number}).values(), key=_position)
-    comparable = [each for each in rivals if each.kind == "memory" and _session(each) == _session(memory)]
+    place = "memory", memory.scope, _session(memory)
+    comparable = [each for each in rivals if (each.kind, each.scope, _session(each)) == place]
     # A key decides by itself, and so does the same text.
     open_pairs = (each for each in comparable if not (each.key and memory.key) and each.text != memory.text)
     likely = shortlist(

@@ -15,11 +15,11 @@ from recalld.text.terms import terms
 FIRST_NEW_NUMBER = 1 << 62
 """Provisional numbers start here, so that they sort after those of stored records."""
 
-_ROW = np.dtype([("group", "i8"), ("key", "i8"), ("start", "f8"), ("end", "f8")])
+_ROW = np.dtype([("group", "i8"), ("is_scoped", "?"), ("key", "i8"), ("start", "f8"), ("end", "f8")])
 
 
 class PendingMemories:
-    """Each search covers those that share the given memory's namespace, and that held at its time or later."""
+    """Each search covers those of the given memory's scope and namespace that held at its time or later."""
 
     def __init__(self, dimensions: int) -> None:
         self.memories: list[Record] = []
@@ -45,7 +45,7 @@ class PendingMemories:
     def refresh(self, memory: Record) -> None:
         """Take note of a change to its key or its period."""
         end = math.inf if memory.ends_at is None else memory.ends_at
-        row = self._group(memory), self._code(memory.key), memory.occurred_at, end
+        row = self._group(memory), bool(memory.scope), self._code(memory.key), memory.occurred_at, end
         self._rows[memory.number - FIRST_NEW_NUMBER] = row
 
     def vectors(self, numbers: Iterable[int]) -> dict[int, Vectors]:
@@ -54,7 +54,16 @@ class PendingMemories:
 
     def nearest(self, memory: Record, vector: Vectors, limit: int) -> list[tuple[int, float]]:
         """Return numbers with their cosines: the closest first, then the earliest."""
-        positions = np.flatnonzero(self._admitted(memory))
+        return self._nearest_of(self._admitted(memory), vector, limit)
+
+    def nearest_across(self, memory: Record, vector: Vectors, limit: int) -> list[tuple[int, float]]:
+        """Do the same among the scoped memories or, for one that has a scope, among those without."""
+        rows = self._rows[: len(self)]
+        others = (rows["is_scoped"] != bool(memory.scope)) & (rows["end"] > memory.occurred_at)
+        return self._nearest_of(others, vector, limit)
+
+    def _nearest_of(self, admitted: NDArray[np.bool_], vector: Vectors, limit: int) -> list[tuple[int, float]]:
+        positions = np.flatnonzero(admitted)
         cosines = np.round(self._vectors[positions] @ vector, 4)
         best = np.lexsort((self._rows["start"][positions], -cosines))[:limit]
         return list(zip(_numbers(positions[best]), cosines[best].tolist(), strict=True))
@@ -78,7 +87,8 @@ class PendingMemories:
         return admitted
 
     def _group(self, memory: Record) -> int:
-        return self._code((memory.namespace, memory.session_id if memory.namespace == SESSION_NAMESPACE else None))
+        chat = memory.session_id if memory.namespace == SESSION_NAMESPACE else None
+        return self._code((memory.scope, memory.namespace, chat))
 
     def _code(self, value: Hashable) -> int:
         return self._codes.setdefault(value, len(self._codes))

@@ -21,7 +21,7 @@ from recalld.services.core.cache import WriteCache
 from recalld.services.core.ledger import Ledger
 from recalld.services.core.retries import Written
 from recalld.services.core.runtime import Runtime
-from recalld.services.memories import echoes, judging, validity
+from recalld.services.memories import across_scopes, echoes, judging, validity
 from recalld.services.memories.changeset import Changeset
 from recalld.services.memories.judging import Finding
 from recalld.store.quotes import Quote
@@ -149,6 +149,7 @@ def _remember(changeset: Changeset, draft: Draft, entry: IndexEntry) -> tuple[in
         _repeat(changeset, memory, draft)
     else:
         _create(changeset, memory, vector, draft)
+        across_scopes.rule(changeset, memory, vector)
     changeset.links += [(memory.number, other) for other in draft.links]
     ruled = judging.rule(changeset, memory, _up_to_its_successor(draft.record, findings))
     if ruled or moves_in_time:
@@ -208,6 +209,8 @@ def _repeat(changeset: Changeset, memory: Record, draft: Draft) -> None:
         captured=memory.captured and new.captured,
         lapses_at=_later(memory.lapses_at, new.lapses_at) if memory.captured else memory.lapses_at,
     )
+    if draft.source and memory.captured:
+        _inherit_metadata(changeset, memory, new.metadata, draft.source.event)
     if not (previous := changeset.change(memory, **_new_fields(memory, draft))):
         return
     if len(json.dumps([memory.keywords, memory.metadata])) > limits.MERGED_FIELDS_BYTES:
@@ -216,6 +219,16 @@ def _repeat(changeset: Changeset, memory: Record, draft: Draft) -> None:
         changeset.log(memory, INHERITED, INHERITED_REASON, other=draft.inheritance.record, previous=previous)
     else:
         changeset.log(memory, "edited", "A repeat brought new fields.", author=new.author, previous=previous)
+
+
+def _inherit_metadata(changeset: Changeset, memory: Record, metadata: dict[str, Any], event: int) -> None:
+    """Add the keys of a later message that the memory lacks. Erasing that message takes them back."""
+    merged = metadata | memory.metadata
+    fits = len(json.dumps(merged, ensure_ascii=False).encode()) <= limits.METADATA_BYTES
+    if fits and (previous := changeset.change(memory, metadata=merged)):
+        changeset.log(
+            memory, INHERITED, "It took metadata from a message that repeats it.", other=event, previous=previous
+        )
 
 
 def _new_fields(memory: Record, draft: Draft) -> dict[str, Any]:

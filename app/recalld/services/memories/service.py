@@ -10,7 +10,7 @@ from recalld.domain.records import Owner, Record, by_owner
 from recalld.domain.timeline import Assertion
 from recalld.errors import Invalid
 from recalld.schemas.common import Page
-from recalld.schemas.memories import Memory, MemoryEdit, MemoryListing, NewMemory
+from recalld.schemas.memories import Memory, MemoryEdit, MemoryFilter, MemoryListing, NewMemory
 from recalld.services.core import retries
 from recalld.services.core.access import Caller, find_owner, find_record, find_records
 from recalld.services.core.cursors import cut_page, in_time, read_cursor
@@ -24,7 +24,7 @@ from recalld.services.memories.views import show_memories, show_memory, turned
 from recalld.store import assertions, connections, listings, records
 from recalld.text.terms import word_starts
 
-_COMPARED = {"text", "namespace", "key", "metadata", "session_id", "occurred_at"}
+_COMPARED = {"text", "scope", "namespace", "key", "metadata", "session_id", "occurred_at"}
 
 
 def store(runtime: Runtime, caller: Caller, requests: Sequence[NewMemory]) -> list[tuple[Memory, bool]]:
@@ -62,8 +62,7 @@ def get(runtime: Runtime, caller: Caller, memory_id: str) -> Memory:
 def page(runtime: Runtime, caller: Caller, listing: MemoryListing) -> Page[Memory]:
     """List one page of an owner's memories."""
     now, after = time.time(), read_cursor(listing.cursor, float, int)
-    statuses = None if listing.status == "all" else [listing.status] if listing.status else listings.CURRENT
-    filters = listing.model_dump(include={"namespace", "session_id", "key", "pinned", "disputed"})
+    filters = listing_filters(listing, now)
     with runtime.database.read() as conn:
         if not (owner := find_owner(conn, caller, listing.owner)):
             return Page[Memory](items=[])
@@ -74,13 +73,18 @@ def page(runtime: Runtime, caller: Caller, listing: MemoryListing) -> Page[Memor
             limit=listing.limit + 1,
             after=after,
             newest_first=True,
-            now=now,
-            statuses=statuses,
             matching=word_starts(listing.search) if listing.search else None,
             **filters,
         )
         memories, cursor = cut_page(found, listing.limit, in_time)
         return Page[Memory](items=show_memories(conn, runtime.settings, owner, memories, now), next_cursor=cursor)
+
+
+def listing_filters(request: MemoryFilter, now: float) -> dict[str, Any]:
+    """Return a request's filters as `store.listings` takes them."""
+    statuses = None if request.status == "all" else [request.status] if request.status else listings.CURRENT
+    filters = request.model_dump(include={"namespace", "type", "session_id", "key", "pinned", "disputed"})
+    return filters | {"now": now, "statuses": statuses, "scopes": request.only_scopes, "condition": request.condition}
 
 
 def edit(runtime: Runtime, caller: Caller, memory_id: str, request: MemoryEdit) -> Memory:

@@ -1,6 +1,8 @@
 """Chooses the memories that matter most: for the profile, summaries and a context without a text."""
 
-from recalld.domain.records import Owner, Record
+from collections.abc import Sequence
+
+from recalld.domain.records import Owner, Record, seen_from
 from recalld.domain.strength import strength
 from recalld.store import current, records
 from recalld.store.current import Selection
@@ -10,21 +12,22 @@ from recalld.understanding import ESSENTIAL_TOPICS, is_essential
 _ESSENTIAL_CANDIDATES = 60
 
 
-def selection_of(owner: Owner, now: float, namespace: str | None = None) -> Selection:
+def selection_of(owner: Owner, now: float, namespace: str | None = None, scopes: Sequence[str] = ()) -> Selection:
     """Return the selection of current memories, without happenings: those say nothing about how things are."""
-    return Selection(owner, now, namespace, without_types=("happening",))
+    return Selection(owner, now, namespace, without_types=("happening",), scopes=seen_from(*scopes))
 
 
 def strongest(conn: Connection, selection: Selection, half_life_days: float, limit: int) -> list[Record]:
-    """Pinned memories, then the essential ones, then the others by strength."""
+    """Pinned memories, then the essential ones, then the others. In each group the scoped lead, then the strongest."""
     found = current.strongest(conn, selection, half_life_days, limit)
     if len(found) == limit:
         found = list({memory.number: memory for memory in (*found, *_maybe_essential(conn, selection))}.values())
 
-    def rank(memory: Record) -> tuple[bool, bool, float, int]:
+    def rank(memory: Record) -> tuple[bool, bool, bool, float, int]:
         return (
             memory.pinned,
             is_essential(memory),
+            bool(memory.scope),
             strength(memory, selection.owner, selection.now, half_life_days),
             memory.number,
         )
@@ -32,7 +35,14 @@ def strongest(conn: Connection, selection: Selection, half_life_days: float, lim
     return sorted(found, key=rank, reverse=True)[:limit]
 
 
+def scoped_first(memories: Sequence[Record]) -> list[Record]:
+    """Put the memories that have a scope before the others, so that they lead wherever the two disagree."""
+    return sorted(memories, key=lambda memory: not memory.scope)
+
+
 def _maybe_essential(conn: Connection, selection: Selection) -> list[Record]:
     """An old name or allergy is weak, and so is looked for by its topic."""
-    numbers = records.on_topics(conn, selection.owner.number, ESSENTIAL_TOPICS, selection.now, _ESSENTIAL_CANDIDATES)
+    numbers = records.on_topics(
+        conn, selection.owner.number, selection.scopes, ESSENTIAL_TOPICS, selection.now, _ESSENTIAL_CANDIDATES
+    )
     return current.among_numbers(conn, selection, numbers)

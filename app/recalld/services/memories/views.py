@@ -52,6 +52,7 @@ def _memory(
         user_id=owner.user_id,
         space_id=owner.space_id,
         text=memory.text,
+        scope=memory.scope,
         namespace=memory.namespace or "",
         type=memory.type,
         key=memory.key,

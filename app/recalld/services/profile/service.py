@@ -8,7 +8,7 @@ from recalld.domain.strength import strength
 from recalld.schemas.profile import Profile, ProfileItem, ProfileRequest
 from recalld.services.core.access import Caller, find_owner
 from recalld.services.core.runtime import Runtime
-from recalld.services.memories.strongest import selection_of, strongest
+from recalld.services.memories.strongest import scoped_first, selection_of, strongest
 from recalld.services.profile.lines import as_line, lies_ahead
 
 
@@ -18,9 +18,11 @@ def get(runtime: Runtime, caller: Caller, request: ProfileRequest) -> Profile:
     with runtime.database.read() as conn:
         if not (owner := find_owner(conn, caller, request.owner)):
             return Profile()
-        memories = strongest(conn, selection_of(owner, now, request.namespace), half_life, request.limit + 1)
+        memories = strongest(
+            conn, selection_of(owner, now, request.namespace, request.scopes), half_life, request.limit + 1
+        )
     profile = Profile(truncated=len(memories) > request.limit)
-    for memory in memories[: request.limit]:
+    for memory in scoped_first(memories[: request.limit]):
         for key, value in _keys_and_values(memory, now):
             profile.items.append(_item(memory, key, value, strength(memory, owner, now, half_life), now))
             profile.facts[key] = list(dict.fromkeys([*profile.facts.get(key, ()), value]))
@@ -38,6 +40,7 @@ def _item(memory: Record, key: str, value: str, strength_now: float, now: float)
         value=value,
         id=memory.id,
         text=memory.text,
+        scope=memory.scope,
         status=memory.status(now),
         pinned=memory.pinned,
         strength=strength_now,

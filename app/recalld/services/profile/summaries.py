@@ -6,7 +6,7 @@ from functools import partial
 from itertools import groupby
 from operator import attrgetter
 
-from recalld.domain.records import Record
+from recalld.domain.records import Record, seen_from
 from recalld.domain.strength import strength
 from recalld.ranking.coverage import SummaryLine, choose
 from recalld.schemas.summaries import Summary, SummaryRequest
@@ -37,7 +37,9 @@ def get(runtime: Runtime, caller: Caller, request: SummaryRequest) -> Summary:
     with runtime.database.read() as conn:
         if not (owner := find_owner(conn, caller, request.owner)):
             return Summary(level=request.level)
-        selection = Selection(owner, time.time(), request.namespace, request.session_id)
+        selection = Selection(
+            owner, time.time(), request.namespace, request.session_id, scopes=seen_from(*request.scopes)
+        )
         if request.level == "l2":
             return _everything(current.by_topic(conn, selection), selection.now)
         memories, lines = _candidates(conn, selection, settings.half_life_days, budget)
@@ -46,7 +48,7 @@ def get(runtime: Runtime, caller: Caller, request: SummaryRequest) -> Summary:
         text, sources = written_summary(runtime, material, budget, selection.now)
         if text:
             return summary(text, sources).model_copy(update={"written_by": "llm"})
-    chosen = _by_topic(choose(lines, budget), lines)
+    chosen = sorted(_by_topic(choose(lines, budget), lines), key=lambda at: not memories[at].scope)
     return summary("\n".join(as_line(memories[at], selection.now) for at in chosen), [memories[at] for at in chosen])
 
 

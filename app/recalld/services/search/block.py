@@ -168,7 +168,7 @@ class Block:
         if beside:
             section, position, _ = self._lines[beside.key].rank
             earlier = (result.record.occurred_at, result.key) < (beside.record.occurred_at, beside.key)
-            return section, position, -1 if earlier else 1
+            return section, position, -1 if earlier or result.record.scope != beside.record.scope else 1
         return 0 if result.record.pinned else 1 if result.record.namespace == "policy" else 2, len(self._lines), 0
 
     def _labels(self, result: SearchResult) -> Iterator[str]:
@@ -179,6 +179,8 @@ class Block:
             yield f"held until {to_datetime(record.superseded_at).date()}"
         if result.owner.kind == "space":
             yield f"space {result.owner.name}"
+        if record.scope:
+            yield f"only in {record.scope[-_MOST_LABEL_CHARACTERS:]}"
         if about := [each for each in (record.key, *record.keywords) if each and each not in record.text]:
             yield f"about: {', '.join(about)}"[:_MOST_LABEL_CHARACTERS]
         if record.confidence < _LOW_CONFIDENCE_THRESHOLD:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from recalld.domain.conditions import unless_missing
 from recalld.domain.question import Question
 from recalld.domain.records import Filters
 from recalld.domain.results import Key, SearchResult
@@ -116,10 +117,12 @@ def _profile(search: Searcher) -> list[SearchResult]:
     keys = [
         (owner.number, memory.number)
         for owner in users or search.owners.values()
-        for memory in strongest(search.conn, selection_of(owner, search.moment), half_life, limit)
+        for memory in strongest(
+            search.conn, selection_of(owner, search.moment, scopes=search.request.scopes), half_life, limit
+        )
     ]
     results = search.admit(keys)
-    return [results[key] for key in keys if key in results][:limit]
+    return sorted([results[key] for key in keys if key in results][:limit], key=lambda each: not each.record.scope)
 
 
 def _fill(search: Searcher, block: Block, results: Sequence[SearchResult]) -> None:
@@ -153,7 +156,7 @@ def _pinned(search: Searcher, ranking: Ranking) -> tuple[list[SearchResult], lis
 
     def order(result: SearchResult) -> tuple[bool | float, ...]:
         memory, own = result.record, result.owner.kind == "user"
-        return own, result.fits, memory.type == "instruction", memory.weight, memory.occurred_at
+        return bool(memory.scope), own, result.fits, memory.type == "instruction", memory.weight, memory.occurred_at
 
     pins = search.admit(keys, _pin_filters(search)).values()
     ordered = sorted((found.get(result.key, result) for result in pins), key=order, reverse=True)
@@ -162,13 +165,20 @@ def _pinned(search: Searcher, ranking: Ranking) -> tuple[list[SearchResult], lis
 
 
 def _pin_filters(search: Searcher) -> Filters:
-    """Return the filters for pins, which ignore when and in which chat a thing was said.
+    """Return the filters for pins, which ignore when and in which chat a thing was said, and metadata that it lacks.
 
     An allergy holds in every chat.
     """
     until = search.moment if search.request.as_of else None
+    condition = search.filters.condition and unless_missing(search.filters.condition)
     return replace(
-        search.filters, session_id=None, exclude_session_id=None, since=None, until=until, ends_after=search.moment
+        search.filters,
+        condition=condition,
+        session_id=None,
+        exclude_session_id=None,
+        since=None,
+        until=until,
+        ends_after=search.moment,
     )
 
 

@@ -97,6 +97,8 @@ def _may_compete(result: SearchResult, first: SearchResult) -> bool:
         return False
     if result.key == (first.record.owner, first.record.superseded_by):
         return False
+    if first.record.scope and not result.record.scope:
+        return False
     if first.record.namespace == "policy" and result.record.namespace != "policy":
         return False
     return prior(first.record) - prior(result.record) < _PRIOR_LEAD_THRESHOLD

@@ -8,8 +8,9 @@ import numpy as np
 
 from recalld.domain.index import Floats
 from recalld.domain.question import Question
-from recalld.domain.records import Filters, Owner, Record, by_owner, has_ended
+from recalld.domain.records import Filters, Owner, Record, by_owner, has_ended, seen_from
 from recalld.domain.results import Key, Link, SearchResult
+from recalld.schemas.filters import metadata_condition
 from recalld.schemas.queries import Search
 from recalld.services.core.access import Caller, find_keys, find_owners
 from recalld.services.core.runtime import Runtime
@@ -85,7 +86,8 @@ class Searcher:
         links: defaultdict[int, list[Link]] = defaultdict(list)
         if linked := [each.record.number for each in found if each.has_links]:
             for link in search.links(self.conn, owner.number, linked):
-                links[link.record].append(link)
+                if link.kind != "follower" or link.scope in (self.filters.scopes or [link.scope]):
+                    links[link.record].append(link)
         cited = documents.numbered(self.conn, owner.number, {n for each in found if (n := each.record.document)})
         for record, _, own_vote, has_lessons in found:
             record.weight += own_vote or 0
@@ -132,7 +134,8 @@ class Searcher:
             namespaces=tuple(request.namespaces) if request.namespaces else None,
             session_id=request.session_id,
             exclude_session_id=request.exclude_session_id,
-            metadata=request.metadata,
+            scopes=seen_from(*request.scopes),
+            condition=metadata_condition(request.metadata),
             since=request.since.timestamp() if request.since else None,
             until=min((each.timestamp() for each in (request.until, request.as_of) if each), default=None),
             ends_after=None if request.include_ended else min((self.moment, *self.then)),

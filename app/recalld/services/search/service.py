@@ -113,6 +113,7 @@ def result_fields(result: SearchResult, now: float) -> dict[str, Any]:
         "metadata": record.metadata,
         "user_id": owner.user_id,
         "space_id": owner.space_id,
+        "scope": record.scope,
         "namespace": record.namespace,
         "status": record.status(now) if record.kind == "memory" else None,
         "role": record.role,

@@ -7,7 +7,7 @@ from recalld.domain.question import Question
 from recalld.domain.results import Key, Results, SearchResult, best_first
 from recalld.inference.reranker import load_reranker
 from recalld.ranking import weights
-from recalld.services.search import age, doubt, folding, lessons, outdated, second_hop
+from recalld.services.search import age, doubt, folding, lessons, outdated, scoped, second_hop
 from recalld.services.search.recall import RELEVANCE_FLOOR, Hit
 from recalld.services.search.searcher import Searcher
 
@@ -25,6 +25,7 @@ STEPS: tuple[Step, ...] = (
     # Then the order. Each step outranks those above it, so what holds has the last word.
     age.prefer_fresh,
     doubt.put_later_first,
+    scoped.put_scoped_first,
     outdated.keep_successors_waiting,
     outdated.put_what_held_first,
     outdated.keep_below_current_facts,

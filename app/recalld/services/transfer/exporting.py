@@ -2,12 +2,12 @@
 
 import json
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 from recalld.domain import provenance
-from recalld.domain.records import Owner, Record, by_owner, to_datetime
+from recalld.domain.records import Owner, Record, Scopes, by_owner, to_datetime
 from recalld.schemas.lines import RECORD_LINES, ROW_LINES, VERSION, Values, is_time, own_fields
 from recalld.schemas.transfer import Exporting
 from recalld.services.core.access import Caller, all_owners, find_owners, spaces_with_work_of
@@ -33,14 +33,15 @@ class _Share(NamedTuple):
 
 def export(runtime: Runtime, caller: Caller, request: Exporting) -> Iterator[bytes]:
     """Checks the caller at once, and reads as the chunks are taken."""
+    scopes = request.only_scopes
     with runtime.database.read() as conn:
         owners = find_owners(conn, caller, [request.owner]) if request.owner else all_owners(conn, caller)
         author = caller.user_id if request.all else request.user_id
         whole = {owner.number for owner in owners}
         shares = [each for each in _shares(conn, caller, author) if each.space.number not in whole] if author else []
-        total = sum(transfer.count_records(conn, owner.number) for owner in owners)
-    parts = [_OwnerExport(runtime.database, caller, owner).pages() for owner in owners]
-    parts += [_OwnerExport(runtime.database, caller, each.space, author).share(each) for each in shares]
+        total = sum(transfer.count_records(conn, owner.number, scopes) for owner in owners)
+    parts = [_OwnerExport(runtime.database, caller, owner, scopes).pages() for owner in owners]
+    parts += [_OwnerExport(runtime.database, caller, each.space, scopes, author).share(each) for each in shares]
     total += sum(len(each.written) for each in shares)
     start = {
         "kind": "export",
@@ -76,8 +77,10 @@ def _encoded(lines: list[Line]) -> bytes:
 class _OwnerExport:
     """With an `author`, it covers that user's share of a space."""
 
-    def __init__(self, database: Database, caller: Caller, owner: Owner, author: str | None = None) -> None:
-        self._database, self._owner, self._author = database, owner, author
+    def __init__(
+        self, database: Database, caller: Caller, owner: Owner, scopes: Scopes | None, author: str | None = None
+    ) -> None:
+        self._database, self._owner, self._scopes, self._author = database, owner, scopes, author
         is_one_member = owner.kind == "space" and (author or caller.bound_to)
         self._voter = caller.voter(author) if is_one_member else None
         self._caller = caller
@@ -93,7 +96,7 @@ class _OwnerExport:
         yield from self._rows(sorted(self._exported))
 
     def share(self, share: _Share) -> Iterator[list[Line]]:
-        _, written, changed, posted = share
+        written, changed, posted = self._in_scopes(share.written), self._in_scopes(share.changed), share.posted
         for start in range(0, len(written), _PAGE):
             with self._database.read() as conn:
                 found = records.numbered(conn, self._owner.number, written[start : start + _PAGE])
@@ -106,7 +109,11 @@ class _OwnerExport:
             yield lines
         with self._database.read() as conn:
             partners = transfer.ruled_against(conn, self._owner.number, self._exported)
-        yield from self._rows(sorted({*self._exported, *changed, *partners}))
+        yield from self._rows(sorted({*self._exported, *changed, *self._in_scopes(partners)}))
+
+    def _in_scopes(self, numbers: Collection[int]) -> list[int]:
+        with self._database.read() as conn:
+            return transfer.within_scopes(conn, self._owner.number, numbers, self._scopes)
 
     def _visible(self, conn: Connection, record: Record) -> Record:
         """In a space that the key cannot read, a memory has only the words that this user gave it."""
@@ -126,7 +133,7 @@ class _OwnerExport:
         after = 0
         while True:
             with self._database.read() as conn:
-                found = transfer.events_and_memories(conn, self._owner.number, after, _PAGE)
+                found = transfer.events_and_memories(conn, self._owner.number, after, _PAGE, self._scopes)
                 lines = self._records(conn, found)
             yield lines
             if len(found) < _PAGE:
@@ -142,9 +149,11 @@ class _OwnerExport:
                     return
                 lines = self._document(conn, found[0])
             yield lines
-            after = found[0].name
+            after = found[0].position
 
     def _document(self, conn: Connection, document: documents.StoredDocument) -> list[Line]:
+        if self._scopes and document.scope not in self._scopes:
+            return []
         versions = documents.versions_of(conn, document.owner, [document.number])[document.number]
         found = documents.published_passages(conn, document)
         if self._author:
@@ -154,7 +163,12 @@ class _OwnerExport:
             return []
         shown = [_with_times(asdict(version)) for version in versions]
         head = self._line(
-            "document", id=document.id, name=document.name, created_at=document.created_at, versions=shown
+            "document",
+            id=document.id,
+            name=document.name,
+            scope=document.scope,
+            created_at=document.created_at,
+            versions=shown,
         )
         passages = self._records(conn, found)
         return [head, *(line | {"document": document.id} for line in passages)]

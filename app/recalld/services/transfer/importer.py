@@ -135,10 +135,11 @@ class Importer:
             found = (documents.identified(conn, self._tenant, each) for each in (given_id, self._alias(given_id)))
             if owner and any(document and document.owner == owner.number for document in found):
                 continue
-            if fields["name"] in names or (owner and documents.named(conn, owner.number, fields["name"])):
+            name = fields["name"], fields["scope"]
+            if name in names or (owner and documents.named(conn, owner.number, *name)):
                 raise Conflict(f"line {line}: name: the owner has another document of this name. Delete that first.")
             new.add(given_id)
-            names.add(fields["name"])
+            names.add(name)
         return new
 
     def _new_among(
@@ -158,11 +159,11 @@ class Importer:
         found = records.identified(conn, self._tenant, [each for r in page for each in (r.id, self._alias(r.id))])
         by_id = {(record.id, record.kind): record.number for record in found if record.owner == owner.number}
         messages = records.with_external_ids(conn, owner.number, [r.external_id for r in page if r.external_id])
-        by_chat = {(event.session_id, event.external_id): event.number for event in messages}
+        by_chat = {(event.scope, event.session_id, event.external_id): event.number for event in messages}
         numbers = {
             r.id: by_id.get((r.id, r.kind))
             or by_id.get((self._alias(r.id), r.kind))
-            or by_chat.get((r.session_id, r.external_id))
+            or by_chat.get((r.scope, r.session_id, r.external_id))
             for r in page
         }
         return {given_id: number for given_id, number in numbers.items() if number}
@@ -183,7 +184,9 @@ class Importer:
                 free_id = self._free_id(given_id, partial(documents.identified, conn, self._tenant))
                 documents.add(
                     conn,
-                    document := StoredDocument(owner.number, number, free_id, fields["name"], fields["created_at"]),
+                    document := StoredDocument(
+                        owner.number, number, free_id, fields["name"], fields["created_at"], fields["scope"]
+                    ),
                 )
                 for position, version in enumerate(fields["versions"], 1):
                     documents.add_version(conn, document, position, Version(**version))

@@ -91,7 +91,7 @@ def parse_file(caller: Caller, request: Importing, file: IO[bytes], spool: Spool
 class _Reader:
     def __init__(self, caller: Caller, request: Importing, spool: Spool) -> None:
         self._caller, self._target, self._spool = caller, request.owner, spool
-        self._from_tenant = request.from_tenant
+        self._from_tenant, self._scope = request.from_tenant, request.scope
         self._version: int | None = None
         self._renamed: OwnerName | None = None
         self._by_owner: dict[OwnerName, ImportBatch] = {}
@@ -171,6 +171,8 @@ class _Reader:
 
     def _fields(self, line: Request) -> Fields:
         values = {name: getattr(line, name) for name in lines.own_fields(type(line))}
+        if "scope" in values:
+            values["scope"] = values["scope"] or self._scope
         if isinstance(line, lines.AssertionLine) and line.words:
             values["words"] = line.words.model_dump(exclude_unset=True)
         if isinstance(line, lines.ChangeLine):
@@ -222,7 +224,7 @@ class _Reader:
             if line.document not in batch.documents:
                 raise Invalid("document: no earlier line holds a document of this owner with this id.")
             batch.document_of[line.id] = fields.pop("document")
-            fields["namespace"] = NAMESPACE
+            fields |= {"namespace": NAMESPACE, "scope": batch.documents[line.document].fields["scope"]}
         elif isinstance(line, lines.EventLine):
             batch.event_lengths[line.id] = len(line.text), len(fields["text"])
             batch.uncaptured.update([line.id] * line.capture)

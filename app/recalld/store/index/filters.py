@@ -1,15 +1,16 @@
 """Filters as SQL over the index's own columns, so that they apply before any top-k."""
 
-import hashlib
-import json
-from typing import Any
+from typing import Any, TypeVarTuple
 
-from sqlalchemy import ColumnElement, bindparam, not_, or_
+from sqlalchemy import ColumnElement, Connection, Result, Select, bindparam, not_, or_
 
 from recalld.domain.records import Filters, Record
+from recalld.store.conditions import as_sql
+from recalld.store.records import stored_scopes
 from recalld.store.sql import among
 from recalld.store.tables.index import index_parts
 
+Row = TypeVarTuple("Row")
 _PARTS = index_parts.c
 _CONDITIONS: dict[str, ColumnElement[bool]] = {
     "owner": _PARTS.owner == bindparam("owner"),
@@ -21,13 +22,14 @@ _CONDITIONS: dict[str, ColumnElement[bool]] = {
     "until": _PARTS.occurred_at <= bindparam("until"),
     "ends_after": or_(_PARTS.ends_at.is_(None), _PARTS.ends_at > bindparam("ends_after")),
     "excluded": not_(among(_PARTS.number, "excluded")),
-    "tags": _PARTS.tags.like(bindparam("tags")),
+    # The concatenation keeps the planner off the index of scopes, which would make it look up each row.
+    "scopes": among(_PARTS.scope.concat(""), "scopes"),
     "numbers": among(_PARTS.number, "numbers"),
     "places": among(_PARTS.place, "places"),
 }
 
 Criteria = dict[str, Any]
-"""The parameters of the conditions that a search applies, by name."""
+"""The parameters of the conditions that a search applies, by name. `condition` is SQL of its own."""
 
 
 def criteria_of(owner: int, filters: Filters) -> Criteria:
@@ -42,14 +44,23 @@ def criteria_of(owner: int, filters: Filters) -> Criteria:
         "until": filters.until,
         "ends_after": filters.ends_after,
         "excluded": [number for other, number in filters.excluded if other == owner] or None,
-        "tags": f"%{'%'.join(_tags(filters.metadata))}%" if filters.metadata else None,
+        "scopes": None if filters.scopes is None else stored_scopes(filters.scopes),
+        "condition": as_sql(filters.condition, index_parts) if filters.condition else None,
     }
     return {name: value for name, value in criteria.items() if value is not None}
 
 
 def conditions(names: tuple[str, ...]) -> list[ColumnElement[bool]]:
     """Return the SQL conditions for these names of criteria."""
-    return [_CONDITIONS[name] for name in names]
+    return [_CONDITIONS[name] for name in names if name != "condition"]
+
+
+def run(conn: Connection, statement: Select[*Row], criteria: Criteria) -> Result[*Row]:
+    """Run a statement that was prepared for these criteria's names."""
+    if "condition" not in criteria:
+        return conn.execute(statement, criteria)
+    parameters = dict(criteria)
+    return conn.execute(statement.where(parameters.pop("condition")), parameters)
 
 
 def filter_columns(record: Record) -> dict[str, Any]:
@@ -60,17 +71,5 @@ def filter_columns(record: Record) -> dict[str, Any]:
         "session_id": record.session_id,
         "occurred_at": record.occurred_at,
         "ends_at": record.ends_at,
-        "tags": " ".join(_tags(record.metadata)),
+        "scope": record.scope or "",
     }
-
-
-def _tags(metadata: dict[str, Any]) -> list[str]:
-    """Return a digest of each key with its value. They are sorted, so one LIKE pattern asks for several."""
-    pairs = (json.dumps(pair, sort_keys=True) for pair in json.loads(json.dumps(metadata), parse_float=_number).items())
-    return sorted(hashlib.blake2b(pair.encode(), digest_size=10).hexdigest() for pair in pairs)
-
-
-def _number(text: str) -> float:
-    """Parse a number, as an integer if it is whole. JSON has one kind of number: 2.0 is 2."""
-    value = float(text)
-    return int(value) if value.is_integer() else value

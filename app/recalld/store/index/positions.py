@@ -66,5 +66,6 @@ def _thread_before(conn: Connection, record: Record, first: int) -> _Thread:
 def _first_position(record: Record) -> int:
     """Return the first index position of the record's chat or document. A memory is a thread of its own."""
     thread = {"event": record.session_id, "passage": record.document, "memory": record.number}[record.kind]
-    digest = hashlib.blake2b(repr((record.owner, record.kind, thread)).encode(), digest_size=8).digest()
+    identity = (record.owner, record.kind, thread, *filter(None, [record.scope]))
+    digest = hashlib.blake2b(repr(identity).encode(), digest_size=8).digest()
     return int.from_bytes(digest) >> (POSITION_BITS + 2) << POSITION_BITS

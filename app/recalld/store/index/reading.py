@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Select, bindparam, func, literal_column, sele
 from recalld.domain.index import HEADER, Floats, Indices, Keys, Pool, Statistics, signs, term_keys
 from recalld.domain.records import Filters
 from recalld.store.index.dialect import Dialect, dialect_of
-from recalld.store.index.filters import Criteria, conditions, criteria_of
+from recalld.store.index.filters import Criteria, conditions, criteria_of, run
 from recalld.store.sql import among
 from recalld.store.tables.index import index_parts, index_words
 
@@ -71,7 +71,7 @@ def containing(conn: Connection, owner: int, terms: Iterable[str], filters: Filt
     if len(found) == limit or len(ranked) <= _RANKED_PER_RESULT * limit:
         return found
     # The filters admit few, so one scan for those is quicker than asking for each holder of the terms.
-    passing = np.fromiter(conn.scalars(_numbers(tuple(criteria)), criteria), np.int64)
+    passing = np.fromiter(run(conn, _numbers(tuple(criteria)), criteria).scalars(), np.int64)
     return list(ranked[np.isin(ranked, passing)][:limit].tolist())
 
 
@@ -93,13 +93,13 @@ def vectors(conn: Connection, owner: int, numbers: Iterable[int]) -> dict[int, F
 
 def holds_at_most(conn: Connection, criteria: Criteria, parts: int) -> bool:
     """Whether the criteria admit no more than this many parts."""
-    return conn.scalar(_part_after(tuple(criteria)), criteria | {"skipped": parts}) is None
+    return run(conn, _part_after(tuple(criteria)), criteria | {"skipped": parts}).scalar() is None
 
 
 def read_pool(conn: Connection, criteria: Criteria, dimensions: int) -> Pool:
     """Return every part that the criteria admit, as a pool."""
     headers, packed, terms = (
-        blob or b"" for blob in conn.execute(_pool(dialect_of(conn), tuple(criteria)), criteria).one()
+        blob or b"" for blob in run(conn, _pool(dialect_of(conn), tuple(criteria)), criteria).one()
     )
     count = len(headers) // HEADER.itemsize
     return Pool(
@@ -125,7 +125,7 @@ def read_words(conn: Connection, owners: NDArray[np.int64], headers: NDArray[np.
 def closest(conn: Connection, criteria: Criteria, vector: Floats, limit: int) -> list[int]:
     """Return the numbers of the records whose bits are closest, by an exact scan of what the filters admit."""
     parameters = criteria | {"query": dialect_of(conn).bit_string(signs(vector).tobytes()), "limit": limit}
-    return list(conn.scalars(_closest(dialect_of(conn), tuple(criteria)), parameters))
+    return list(run(conn, _closest(dialect_of(conn), tuple(criteria)), parameters).scalars())
 
 
 def read_postings(conn: Connection, owner: int, keys: Keys) -> Postings:
@@ -146,7 +146,7 @@ def admitted(conn: Connection, criteria: Criteria, ranked: NDArray[np.int64], li
     """Return the first `limit` of the numbers that pass the filters."""
     kept: list[int] = []
     for numbers in growing_pages(ranked, limit + limit // 4 + 1):
-        passed = set(conn.scalars(_numbers((*criteria, "numbers")), criteria | {"numbers": numbers}))
+        passed = set(run(conn, _numbers((*criteria, "numbers")), criteria | {"numbers": numbers}).scalars())
         kept += [number for number in numbers if number in passed]
         if len(kept) >= limit:
             break

@@ -35,8 +35,9 @@ documents = Table(
     Column("id", Text, nullable=False, index=True),
     Column("name", Text, nullable=False),
     Column("created_at", Double, nullable=False),
-    # PostgreSQL cannot index the longest names, so they are found by `store.documents.name_key`.
+    # PostgreSQL cannot index the longest names, so a name and scope are found by `store.documents.name_key`.
     Column("name_key", Text, nullable=False),
+    Column("scope", Text),
     UniqueConstraint("owner", "name_key"),
 )
 

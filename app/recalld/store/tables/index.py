@@ -21,14 +21,16 @@ index_parts = Table(
     Column("namespace", Text),
     Column("session_id", Text),
     Column("occurred_at", Double, nullable=False),
-    Column("tags", Text, nullable=False),
+    # Empty for none, so that one index lookup finds records with and without a scope.
+    Column("scope", Text, nullable=False, server_default=""),
     goes_with_record("number"),
     # A narrow copy for scans under a filter: the bits, with the columns that filter beside them.
     Index(
         "ix_index_parts_scan",
-        *("owner", "kind", "number", "part", "ends_at", "bits", "occurred_at", "namespace", "session_id"),
+        *("owner", "kind", "number", "part", "ends_at", "bits", "occurred_at", "namespace", "session_id", "scope"),
     ),
     Index(None, "owner", "place"),
+    Index(None, "owner", "scope", "number", "part", "ends_at"),
     sqlite_with_rowid=False,
 )
 

@@ -94,6 +94,7 @@ records = Table(
     Column("claims", ClaimsJSON),
     # The topics of the claims, as bits.
     Column("topics", BigInteger),
+    Column("scope", Text),
     # Ids are random, and an import keeps one only if no other owner in the tenant has it.
     UniqueConstraint("tenant", "id", "owner"),
     Index(None, "owner", "kind", "pinned", "number"),
@@ -101,10 +102,27 @@ records = Table(
     sparse_index("owner", "session_id", "kind", "occurred_at", "number", where_set="session_id"),
     sparse_index("owner", "external_id", where_set="external_id"),
     sparse_index("owner", "key", "superseded_at", where_set="key"),
+    sparse_index("owner", "scope", "kind", "occurred_at", "number", where_set="scope"),
     sparse_index("owner", "document", where_set="document"),
     sparse_index("tenant", "author", where_set="author"),
     sparse_index("owner", "number", "topics", where_set="topics"),
     sparse_index("expires_at", where_set="expires_at"),
+)
+
+# Each value of a record's metadata, and each item of a list in it, in the forms that filters compare.
+metadata_values = Table(
+    "metadata_values",
+    metadata,
+    Column("owner", BigInteger, primary_key=True),
+    Column("record", BigInteger, primary_key=True),
+    # Digests, as PostgreSQL cannot index the longest keys and values.
+    Column("key", BigInteger, primary_key=True),
+    Column("value", BigInteger, primary_key=True),
+    Column("as_number", Double),
+    # In the order of code points on both databases.
+    Column("as_text", Text().with_variant(Text(collation="C"), "postgresql")),
+    goes_with_record("record"),
+    sqlite_with_rowid=False,
 )
 
 links = Table(
