@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from tests.service import Api
+from tests.service import Api, eventually
 
 LOOKALIKES = ["a", "A", "a:b", "a/b", "a b", "a ", "á"]
 
@@ -78,6 +78,56 @@ def test_a_revoked_key_stops_at_once_and_keys_are_listed_without_their_secret(se
     service.admin.delete(f"/v1/keys/{issued['id']}")
 
     assert client.http.get("/v1/owners").status_code == 401
+
+
+def test_a_key_has_a_name_and_a_last_use_and_is_refused_once_it_expires(service):
+    def listed():
+        return next(each for each in service.admin.every("/v1/keys", limit=500) if each["id"] == issued["id"])
+
+    issued = service.admin.post("/v1/keys", name="shop bot", tenant="shop", expires_at="2999-01-01")
+    assert (listed()["name"], listed()["expires_at"], listed()["last_used_at"]) == (
+        "shop bot",
+        "2999-01-01T00:00:00Z",
+        None,
+    )
+    client = Api(service, issued["key"], "shop")
+    client.memories()
+    assert listed()["last_used_at"] >= issued["created_at"]
+
+    with service.runtime.database.write() as conn:
+        conn.exec_driver_sql(f"UPDATE keys SET expires_at = 86400 WHERE id = '{issued['id']}'")
+    refused = client.http.get("/v1/owners")
+    assert (refused.status_code, "expired on 1970-01-02" in refused.json()["detail"]) == (401, True)
+
+
+@pytest.mark.parametrize("body", [{"expires_at": "1970-01-01"}, {"metrics_only": True, "user_id": "u"}])
+def test_a_key_that_could_not_do_what_it_says_is_not_made(service, body):
+    assert service.admin.http.post("/v1/keys", json=body).status_code == 422
+
+
+def test_a_key_for_the_metrics_is_refused_by_mcp_too(api):
+    assert api.with_key(metrics_only=True).http.post("/mcp", json={}).status_code == 403
+
+
+def test_owners_and_tenants_are_listed_with_their_counts_and_last_activity(api, service):
+    for city in ("Oslo", "Lyon"):
+        api.remember(city, key="home")
+        api.post("/v1/documents", user_id="u", name="notes.md", text=f"Notes on {city}.")
+    api.say("One", "Two", "Three", capture=False)
+    api.patch("/v1/owners", space_id="empty")
+    unused = service.tenant()
+
+    space, user = api.every("/v1/owners")
+    assert [(each["memories"], each["events"], each["passages"]) for each in (space, user)] == [(0, 0, 0), (1, 3, 1)]
+    assert space["last_active_at"] is None
+    api.ask("Where is home?")
+    active = eventually(
+        lambda: (at := api.get("/v1/owners")["items"][1]["last_active_at"]) > user["last_active_at"] and at
+    )
+
+    tenants = {each.pop("name"): each for each in service.admin.every("/v1/tenants", limit=7)}
+    assert tenants[api.tenant] == {"users": 1, "spaces": 1, "keys": 1, "last_active_at": active}
+    assert tenants[unused.tenant] == {"users": 0, "spaces": 0, "keys": 1, "last_active_at": None}
 
 
 def test_issuing_a_key_can_be_retried(service):

@@ -78,6 +78,23 @@ def test_a_leaked_key_is_revoked_without_knowing_its_id(recalld, api, service):
     assert "revoked" in recalld("list", "-u", "ana", "--key", leaked, status=1)
 
 
+def test_a_key_for_the_metrics_is_named_and_revoked_by_itself_but_the_admin_key_is_not(recalld, service):
+    admin = ("--key", service.runtime.admin_key)
+    key = recalld("keys", "create", "--name", "scraper", "--metrics-only", "--expires", "2999-01-01", *admin).strip()
+    [line] = [line for line in recalld("keys", "list", *admin).splitlines() if "scraper" in line]
+    assert all(part in line for part in ("2999-01-01", "never", "the metrics"))
+    recalld("keys", "revoke", key, *admin)
+    assert "scraper" not in recalld("keys", "list", *admin)
+    assert "cannot be revoked" in recalld("keys", "revoke", admin[1], *admin, status=1)
+
+
+def test_owners_and_tenants_are_listed(recalld, api, service):
+    api.remember("I keep bees.")
+    assert recalld("owners").splitlines()[-1].split()[:3] == ["1", "0", "0"]
+    assert recalld("owners", "--json")[0]["user_id"] == "u"
+    assert api.tenant in recalld("owners", "--tenants", "--key", service.runtime.admin_key)
+
+
 def test_output_in_a_legacy_encoding_escapes_what_that_lacks(api):
     api.remember("Café in 東京")
     result = CliRunner(charset="cp1252").invoke(main, ["list", "-u", "u", "--url", api.url, "--key", api.key])

@@ -8,7 +8,13 @@ from scripts.generate import generated
 SPEC = create_app().openapi()
 OPERATIONS = [(method, path) for path, operations in SPEC["paths"].items() for method in operations]
 GUARDED = [operation for operation in OPERATIONS if operation != ("get", "/healthz")]
-ADMIN_ONLY = {("post", "/v1/keys"), ("get", "/v1/keys"), ("delete", "/v1/keys/{id}"), ("get", "/metrics")}
+ADMIN_ONLY = {
+    ("post", "/v1/keys"),
+    ("get", "/v1/keys"),
+    ("delete", "/v1/keys/{id}"),
+    ("get", "/metrics"),
+    ("get", "/v1/tenants"),
+}
 READING_POSTS = {"/v1/queries", "/v1/context"}
 # Without an upstream these answer 404 to every valid key; the proxy's own tests bind keys with one.
 PROXY = {"/v1/chat/completions", "/v1/responses", "/v1/embeddings", "/v1/models", "/v1/models/{model}"}
@@ -76,6 +82,7 @@ def example(schema):
 def test_a_route_gives_nothing_to_a_key_without_the_right(api, service, method, path):
     victim = Victim(api)
     assert victim.call(api, method, path, headers={"Authorization": ""}).status_code == 401
+    assert (victim.call(api.with_key(metrics_only=True), method, path).status_code == 403) == (path != "/metrics")
     if path in PROXY:
         return
 

@@ -68,7 +68,9 @@ def assert_holds_the_stored_sample(api, name):
 @pytest.mark.parametrize("name", known_formats())
 def test_a_database_of_each_format_opens_whole(start_service, tmp_path, name, only_sqlite):
     (tmp_path / "recalld.db").write_bytes(lzma.decompress((FOLDER / f"{name}.db.xz").read_bytes()))
-    assert_holds_the_stored_sample(start_service(data_dir=tmp_path).admin, name)
+    api = start_service(data_dir=tmp_path).admin
+    assert all(owner["last_active_at"] for owner in api.every("/v1/owners"))
+    assert_holds_the_stored_sample(api, name)
 
 
 @pytest.mark.parametrize("name", known_formats())
@@ -108,6 +110,9 @@ def return_to_format_0001(settings):
             op.execute(f"ALTER TABLE records DROP COLUMN {column}")
         for table, column in (("assertions", "words"), ("assertions", "retracted_at"), ("lessons", "as_of")):
             op.drop_column(table, column)
+        for column in ("name", "metrics_only", "expires_at", "last_used_at"):
+            op.drop_column("keys", column)
+        op.drop_column("owners", "last_active_at")
         with op.batch_alter_table("documents") as batch:
             batch.drop_constraint("uq_documents_owner_name_key", type_="unique")
             batch.drop_column("name_key")

@@ -1,7 +1,8 @@
-"""The admin key: from the settings, or made once and kept in the data folder."""
+"""Making keys, and the admin key: from the settings, or made once and kept in the data folder."""
 
 import os
 import secrets
+from hashlib import sha256
 from pathlib import Path
 from tempfile import mkstemp
 
@@ -10,6 +11,16 @@ from recalld.settings import Settings
 
 def new_key() -> str:
     return f"rk_{secrets.token_hex(24)}"
+
+
+def key_digest(key: str) -> str:
+    """Return what is stored in a key's place."""
+    # A key has 192 random bits, so a slow hash would add nothing.
+    return sha256(key.encode()).hexdigest()
+
+
+def id_of_key(key: str) -> str:
+    return key_digest(key_digest(key))[:24]
 
 
 def find_admin_key(settings: Settings) -> str | None:

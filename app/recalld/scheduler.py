@@ -12,7 +12,7 @@ from apscheduler.triggers.base import BaseTrigger
 
 from recalld import heap
 from recalld.errors import Stopping, Unavailable
-from recalld.services.core import erasure_log, jobs, metrics, scrubbing
+from recalld.services.core import erasure_log, jobs, keys, metrics, scrubbing
 from recalld.services.core.accesses import write_accesses
 from recalld.services.core.runtime import Runtime
 from recalld.services.core.runtime.turns import RUNNERS
@@ -50,6 +50,7 @@ def scheduled(runtime: Runtime) -> Iterator[None]:
         (importing.sweep, 60),
         (erasure_log.log_pending, 5),
         (write_accesses, 1),
+        (keys.write_uses, 5),
         (upkeep.run_if_due, min(settings.upkeep_seconds, 60)),
         (partial(scrubbing.scrub, wait=False), settings.scrub_seconds),
     ]
@@ -75,6 +76,7 @@ def scheduled(runtime: Runtime) -> Iterator[None]:
         scheduler.shutdown()
         with suppress(Stopping):
             write_accesses(runtime)
+            keys.write_uses(runtime)
 
 
 def _follow_clock(scheduler: BackgroundScheduler, stopping: threading.Event) -> None:

@@ -69,7 +69,8 @@ class _Operations:
     get_profile = Route("GET", "/v1/profile", ProfileRequest, Profile)
     get_stats = Route("GET", "/v1/stats", StatsRequest, Stats)
 
-    list_owners = listing("/v1/owners", owners.OwnerListing, Page[owners.OwnerSettings])
+    list_owners = listing("/v1/owners", owners.OwnerListing, Page[owners.ListedOwner])
+    list_tenants = listing("/v1/tenants", Paged, Page[owners.Tenant])
     list_scopes = listing("/v1/scopes", owners.ScopeListing, Page[owners.ScopeSize])
     configure_owner = Route("PATCH", "/v1/owners", owners.OwnerEdit, owners.OwnerSettings, repeatable=True)
     erase_owner = Route("DELETE", "/v1/owners", erasure.OwnerErasing, Erased)

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
+    from datetime import datetime
+
     from recalld.schemas.memories import Memory
     from recalld.schemas.queries import Answer, Result
 
@@ -22,6 +24,10 @@ _LONGEST_TEXT = 400
 def plain(text: str) -> str:
     """Return the text as one line, with terminal control characters escaped."""
     return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], " ".join(text.split()))
+
+
+def minute(time: "datetime | None") -> str:
+    return f"{time:%Y-%m-%d %H:%M}" if time else "never"
 
 
 def print_json(value: Any) -> None:

@@ -48,24 +48,29 @@ def api_router(tag: str) -> APIRouter:
 
 
 def options(
-    *, pool: PoolName | None = None, body_bytes: int = limits.BODY_BYTES, retried: bool = False
+    *,
+    pool: PoolName | None = None,
+    body_bytes: int = limits.BODY_BYTES,
+    retried: bool = False,
+    for_metrics: bool = False,
 ) -> Callable[[Endpoint], Endpoint]:
     """Set a route's pool and body limit.
 
     Put it below the route's decorator. `retried` gives `Idempotency-Key` to a POST without a declared body.
+    `for_metrics` lets in the keys that all other routes refuse.
     """
 
     def mark(endpoint: Endpoint) -> Endpoint:
-        vars(endpoint).update(pool=pool, body_bytes=body_bytes, retried=retried)
+        vars(endpoint).update(pool=pool, body_bytes=body_bytes, retried=retried, for_metrics=for_metrics)
         return endpoint
 
     return mark
 
 
-async def admit(request: Request) -> Caller:
+async def admit(request: Request, *, for_metrics: bool = False) -> Caller:
     """Authenticate the request, apply its key's rate limit and return the caller."""
     runtime: Runtime = request.app.state.runtime
-    caller = await authenticate(runtime, request.headers.get("authorization"))
+    caller = await authenticate(runtime, request.headers.get("authorization"), for_metrics=for_metrics)
     runtime.rates.admit(caller.id)
     return caller
 
@@ -83,6 +88,7 @@ class GuardedRoute(APIRoute):
 
     def __init__(self, path: str, endpoint: Callable[..., Any], **details: Any) -> None:
         self._body_bytes = getattr(endpoint, "body_bytes", limits.BODY_BYTES)
+        self._for_metrics = getattr(endpoint, "for_metrics", False)
         if not inspect.iscoroutinefunction(endpoint):
             usual: PoolName = "read" if "GET" in details["methods"] else "write"
             endpoint = _in_pool(endpoint, getattr(endpoint, "pool", None) or usual)
@@ -94,7 +100,7 @@ class GuardedRoute(APIRoute):
 
         async def guarded(request: Request) -> Response:
             # The key is checked before any of the body is read.
-            caller = await admit(request)
+            caller = await admit(request, for_metrics=self._for_metrics)
             self._check_parameters(request)
             request = with_body_limit(request, self._body_bytes)
             if (key := request.headers.get("idempotency-key")) and self._is_retried:

@@ -6,7 +6,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from recalld.routers.guard import TheCaller, TheRuntime, api_router
+from recalld.routers.guard import TheCaller, TheRuntime, api_router, options
 from recalld.services.upkeep.gauges import gauges
 
 router = api_router("operations")
@@ -21,8 +21,9 @@ class _Gauges(Collector):
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
+@options(for_metrics=True)
 def get_metrics(runtime: TheRuntime, caller: TheCaller) -> str:
-    """Prometheus metrics of the whole service. Admin only."""
+    """Prometheus metrics of the whole service. It takes the admin key or a `metrics_only` key."""
     stored = _Gauges(gauges(runtime, caller))
     several_workers = "PROMETHEUS_MULTIPROC_DIR" in os.environ
     counted = MultiProcessCollector(None) if several_workers else REGISTRY  # type: ignore[no-untyped-call]

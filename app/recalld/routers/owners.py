@@ -3,9 +3,9 @@ from typing import Annotated
 from fastapi import Query
 
 from recalld.routers.guard import TheCaller, TheRuntime, api_router, options
-from recalld.schemas.common import Page
+from recalld.schemas.common import Page, Paged
 from recalld.schemas.erasure import Erased, OwnerErasing
-from recalld.schemas.owners import OwnerEdit, OwnerListing, OwnerSettings, ScopeListing, ScopeSize
+from recalld.schemas.owners import ListedOwner, OwnerEdit, OwnerListing, OwnerSettings, ScopeListing, ScopeSize, Tenant
 from recalld.services.core import owners
 from recalld.services.erasure import service as erasure
 
@@ -13,10 +13,8 @@ router = api_router("owners")
 
 
 @router.get("/v1/owners")
-def list_owners(
-    listing: Annotated[OwnerListing, Query()], runtime: TheRuntime, caller: TheCaller
-) -> Page[OwnerSettings]:
-    """The users and spaces that this key reaches."""
+def list_owners(listing: Annotated[OwnerListing, Query()], runtime: TheRuntime, caller: TheCaller) -> Page[ListedOwner]:
+    """The users and spaces that this key reaches, with their counts and last activity."""
     return owners.page(runtime, caller, listing)
 
 
@@ -37,3 +35,9 @@ def configure_owner(body: OwnerEdit, runtime: TheRuntime, caller: TheCaller) -> 
 def erase_owner(request: Annotated[OwnerErasing, Query()], runtime: TheRuntime, caller: TheCaller) -> Erased:
     """Erase everything of one owner. For a user, that includes what they wrote in spaces."""
     return erasure.erase_owner(runtime, caller, request)
+
+
+@router.get("/v1/tenants")
+def list_tenants(listing: Annotated[Paged, Query()], runtime: TheRuntime, caller: TheCaller) -> Page[Tenant]:
+    """Every tenant that has an owner or a key. Admin only."""
+    return owners.page_of_tenants(runtime, caller, listing)

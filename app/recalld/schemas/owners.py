@@ -1,5 +1,7 @@
 """Owners and their settings."""
 
+from datetime import datetime
+
 from pydantic import Field
 
 from recalld.domain.records import OwnerKind
@@ -41,3 +43,23 @@ class ScopeSize(Reply):
     memories: int
     events: int
     passages: int
+
+
+class ListedOwner(OwnerSettings):
+    """The counts leave out what was replaced, was forgotten or has expired."""
+
+    events: int
+    memories: int
+    passages: int
+    last_active_at: datetime | None
+    """When it last got a new record or was queried."""
+
+
+class Tenant(Reply):
+    name: str
+    users: int
+    spaces: int
+    keys: int
+    """Not counting the admin key."""
+    last_active_at: datetime | None
+    """The latest of its owners'."""

@@ -1,8 +1,9 @@
 """API keys, stored as hashes."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, select
+from sqlalchemy import Connection, bindparam, delete, select, update
 
 from recalld.store.sql import upsert
 from recalld.store.tables.service import keys
@@ -18,6 +19,13 @@ def add(conn: Connection, key: dict[str, Any]) -> None:
 def with_digest(conn: Connection, digest: str) -> dict[str, Any] | None:
     row = conn.execute(_WITH_DIGEST, {"digest": digest}).first()
     return row._asdict() if row else None
+
+
+def note_uses(conn: Connection, times: Mapping[str, float]) -> None:
+    """Store when each of these keys was used."""
+    statement = update(keys).where(keys.c.id == bindparam("key")).values(last_used_at=bindparam("at"))
+    # In one order, so that two workers cannot wait for each other.
+    conn.execute(statement, [{"key": key, "at": at} for key, at in sorted(times.items())])
 
 
 def page(conn: Connection, after: str, limit: int) -> list[dict[str, Any]]:

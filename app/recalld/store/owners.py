@@ -18,9 +18,10 @@ _LOCK_NAMED, _LOCK_NUMBERED = _NAMED.with_for_update(key_share=True), _NUMBERED.
 _ALLOCATE = (
     update(owners)
     .where(owners.c.number == bindparam("owner"))
-    .values(last_number=owners.c.last_number + bindparam("count"))
+    .values(last_number=owners.c.last_number + bindparam("count"), last_active_at=bindparam("now"))
     .returning(owners.c.last_number)
 )
+_NOTE_ACTIVITY = update(owners).where(owners.c.number == bindparam("owner")).values(last_active_at=bindparam("now"))
 _BUMP = update(owners).where(among(owners.c.number, "numbers")).values(version=owners.c.version + 1)
 
 
@@ -46,10 +47,14 @@ def lock_or_create(conn: Connection, tenant: str, name: OwnerName) -> Owner:
     return owner
 
 
-def allocate(conn: Connection, owner: int, count: int) -> range:
-    """Reserve and return the next `count` record numbers."""
-    last: int = conn.execute(_ALLOCATE, {"owner": owner, "count": count}).scalar_one()
+def allocate(conn: Connection, owner: int, count: int, now: float) -> range:
+    """Reserve and return the next `count` record numbers. That is an activity of the owner."""
+    last: int = conn.execute(_ALLOCATE, {"owner": owner, "count": count, "now": now}).scalar_one()
     return range(last - count + 1, last + 1)
+
+
+def note_activity(conn: Connection, owner: int, now: float) -> None:
+    conn.execute(_NOTE_ACTIVITY, {"owner": owner, "now": now})
 
 
 def bump_versions(conn: Connection, numbers: Collection[int]) -> None:

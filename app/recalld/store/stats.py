@@ -1,15 +1,16 @@
-"""Totals over some of a tenant's owners."""
+"""Totals over owners and tenants."""
 
 from collections.abc import Collection
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, func, or_, select
+from sqlalchemy import ColumnElement, Connection, func, or_, select, union
 
-from recalld.domain.records import Kind, Status
+from recalld.domain.records import NO_TENANT, Kind, Status
 from recalld.store import jobs
 from recalld.store.listings import status_at
+from recalld.store.records import holds
 from recalld.store.tables.records import owners, records
-from recalld.store.tables.service import counters
+from recalld.store.tables.service import counters, keys
 
 
 class Reach(NamedTuple):
@@ -33,6 +34,45 @@ class Group(NamedTuple):
     candidates: int
 
 
+class Holdings(NamedTuple):
+    """What one owner has now."""
+
+    events: int
+    memories: int
+    passages: int
+    last_active_at: float | None
+
+
+class TenantTotals(NamedTuple):
+    name: str
+    users: int
+    spaces: int
+    keys: int
+    last_active_at: float | None
+
+
+def holdings(conn: Connection, numbers: Collection[int], now: float) -> dict[int, Holdings]:
+    """Count each owner's records, apart from those that were replaced or have expired."""
+    current = select(func.count()).where(records.c.owner == owners.c.number, holds(now))
+    counted = (current.where(records.c.kind == kind).scalar_subquery() for kind in ("event", "memory", "passage"))
+    query = select(owners.c.number, *counted, owners.c.last_active_at).where(owners.c.number.in_(numbers))
+    return {number: Holdings(*rest) for number, *rest in conn.execute(query)}
+
+
+def tenants(conn: Connection, after: str, limit: int) -> list[TenantTotals]:
+    """Return the next tenants that have an owner or a key, in the order of their names."""
+    known = union(select(owners.c.tenant), select(keys.c.tenant)).subquery().c.tenant
+    of_tenant = select(func.count()).where(owners.c.tenant == known)
+    totals = (
+        of_tenant.where(owners.c.kind == "user"),
+        of_tenant.where(owners.c.kind == "space"),
+        select(func.count()).where(keys.c.tenant == known),
+        select(func.max(owners.c.last_active_at)).where(owners.c.tenant == known),
+    )
+    query = select(known, *(each.scalar_subquery() for each in totals)).where(known > after, known != NO_TENANT)
+    return [TenantTotals(*row) for row in conn.execute(query.order_by(known).limit(limit))]
+
+
 def groups(conn: Connection, reach: Reach, now: float) -> list[Group]:
     """Return record totals by kind, namespace and status."""
     published = or_(records.c.kind != "passage", records.c.superseded_at.is_(None))
@@ -40,14 +80,14 @@ def groups(conn: Connection, reach: Reach, now: float) -> list[Group]:
     facts = func.length(records.c.text).label("size"), records.c.captured, records.c.pinned, records.c.candidate
     numbers = select(owners.c.number).where(*_within(reach))
     rows = select(*columns, *facts).where(records.c.owner.in_(numbers), published).subquery().c
-    keys, promotable = (rows.kind, rows.namespace, rows.status), rows.captured & ~rows.pinned
+    grouped, promotable = (rows.kind, rows.namespace, rows.status), rows.captured & ~rows.pinned
     totals = (
         func.count(),
         func.sum(rows.size),
         func.count().filter(promotable),
         func.count().filter(promotable & rows.candidate),
     )
-    return [Group(*row) for row in conn.execute(select(*keys, *totals).group_by(*keys))]
+    return [Group(*row) for row in conn.execute(select(*grouped, *totals).group_by(*grouped))]
 
 
 def counts(conn: Connection, reach: Reach) -> dict[str, int]:

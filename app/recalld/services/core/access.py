@@ -36,6 +36,7 @@ class Caller:
     space_ids: Sequence[str] = ()
     read_space_ids: Sequence[str] = ()
     read_only: bool = False
+    metrics_only: bool = False
     retry: Retry | None = None
 
     @property
@@ -45,7 +46,7 @@ class Caller:
         return [OwnerName("user", self.user_id), *names] if self.user_id else names or None
 
     def may(self, owner: Owner | OwnerName, *, write: bool = False) -> bool:
-        if write and self.read_only:
+        if self.metrics_only or (write and self.read_only):
             return False
         if not (self.user_id or self.space_ids or self.read_space_ids):
             return True

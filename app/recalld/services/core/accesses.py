@@ -19,6 +19,7 @@ def _write(ledger: Ledger, gathered: dict[int, Gathered]) -> None:
     for owner, (times, counts) in sorted(gathered.items()):
         with suppress(OwnerErased):
             ledger.lock(owner)
+            ledger.note_activity(owner)
             counters.add(ledger.conn, owner, counts)
             for record in records.numbered(ledger.conn, owner, times.keys()).values():
                 ledger.change(

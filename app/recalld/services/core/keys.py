@@ -5,9 +5,9 @@ import time
 from hashlib import sha256
 from typing import Any
 
-from recalld.admin_key import new_key
-from recalld.domain.records import to_datetime
-from recalld.errors import Conflict, NotFound, Unauthorized
+from recalld.admin_key import id_of_key, key_digest, new_key
+from recalld.domain.records import optional_datetime, to_datetime
+from recalld.errors import Conflict, Forbidden, Invalid, NotFound, Unauthorized
 from recalld.schemas.common import Page, Paged
 from recalld.schemas.keys import DEFAULT_TENANT, IssuedKey, Key, NewKey
 from recalld.services.core.access import ADMIN, Caller
@@ -16,9 +16,12 @@ from recalld.services.core.runtime import Runtime
 from recalld.store import keys
 
 ADMIN_CALLER = Caller(id=ADMIN, tenant=DEFAULT_TENANT)
+_TIMES = ("created_at", "expires_at", "last_used_at")
+# Noting every use would make each request a write.
+_USE_PRECISION_SECONDS = 60
 
 
-async def authenticate(runtime: Runtime, authorization: str | None) -> Caller:
+async def authenticate(runtime: Runtime, authorization: str | None, *, for_metrics: bool = False) -> Caller:
     """Return the caller whose key is in the Authorization header, or refuse the request."""
     scheme, _, key = (authorization or "").partition(" ")
     if scheme.lower() != "bearer" or not (key := key.strip()):
@@ -26,16 +29,22 @@ async def authenticate(runtime: Runtime, authorization: str | None) -> Caller:
     if hmac.compare_digest(key.encode(), runtime.admin_key.encode()):
         return ADMIN_CALLER
     # The tenant is not known yet, so keys take turns.
-    return await runtime.pools.run("key", _digest(key), lambda: _look_up(runtime, key))
+    caller = await runtime.pools.run("key", key_digest(key), lambda: _look_up(runtime, key))
+    if caller.metrics_only and not for_metrics:
+        raise Forbidden("This key reads /metrics and nothing else. Use another.")
+    return caller
 
 
 def issue(runtime: Runtime, caller: Caller, request: NewKey) -> IssuedKey:
     """Create a key and return it. Only its digest is stored."""
     caller.require_admin()
     key = _key_for_retry(runtime, caller) or new_key()
-    row = {**request.model_dump(), "id": _digest(_digest(key))[:24], "created_at": time.time()}
+    now, expires_at = time.time(), request.expires_at.timestamp() if request.expires_at else None
+    if expires_at is not None and expires_at <= now:
+        raise Invalid("expires_at: this time has passed. Give a later one, or none.")
+    row = {**request.model_dump(), "id": id_of_key(key), "created_at": now, "expires_at": expires_at}
     with runtime.database.write() as conn:
-        keys.add(conn, {**row, "digest": _digest(key)})
+        keys.add(conn, {**row, "digest": key_digest(key)})
     return IssuedKey(**_show(row).model_dump(), key=key)
 
 
@@ -43,6 +52,7 @@ def page(runtime: Runtime, caller: Caller, listing: Paged) -> Page[Key]:
     """List one page of the keys."""
     caller.require_admin()
     (after,) = read_cursor(listing.cursor, str) or [""]
+    write_uses(runtime)
     with runtime.database.read() as conn:
         rows, cursor = cut_page(keys.page(conn, after, listing.limit + 1), listing.limit, lambda row: [row["id"]])
     return Page[Key](items=[_show(row) for row in rows], next_cursor=cursor)
@@ -51,7 +61,7 @@ def page(runtime: Runtime, caller: Caller, listing: Paged) -> Page[Key]:
 def revoke(runtime: Runtime, caller: Caller, key_id: str) -> None:
     """Delete a key, unless it is the admin key."""
     caller.require_admin()
-    if key_id == ADMIN:
+    if key_id in (ADMIN, id_of_key(runtime.admin_key)):
         raise Conflict(
             "The admin key cannot be revoked. Set another RECALLD_API_KEY, or delete admin.key, and restart."
         )
@@ -60,13 +70,28 @@ def revoke(runtime: Runtime, caller: Caller, key_id: str) -> None:
             raise NotFound("No key has this id. It may have been revoked.")
 
 
+def write_uses(runtime: Runtime) -> None:
+    """Store the uses of keys that were noted in memory."""
+    if times := runtime.key_uses.copy():
+        with runtime.database.write() as conn:
+            keys.note_uses(conn, times)
+        for key_id in times:
+            runtime.key_uses.pop(key_id, None)
+
+
 def _look_up(runtime: Runtime, key: str) -> Caller:
     with runtime.database.read() as conn:
-        row = keys.with_digest(conn, _digest(key))
+        row = keys.with_digest(conn, key_digest(key))
     if row is None:
         raise Unauthorized("This key is unknown or revoked. `recalld keys show` gives the admin key.")
-    del row["created_at"]
-    return Caller(**row)
+    now = time.time()
+    if row["expires_at"] is not None and row["expires_at"] <= now:
+        raise Unauthorized(
+            f"This key expired on {to_datetime(row['expires_at']):%Y-%m-%d at %H:%M} UTC. Use a new one."
+        )
+    if abs(now - (row["last_used_at"] or 0)) > _USE_PRECISION_SECONDS:
+        runtime.key_uses[row["id"]] = now
+    return Caller(**{name: value for name, value in row.items() if name not in ("name", *_TIMES)})
 
 
 def _key_for_retry(runtime: Runtime, caller: Caller) -> str | None:
@@ -77,10 +102,5 @@ def _key_for_retry(runtime: Runtime, caller: Caller) -> str | None:
     return f"rk_{digest[:24].hex()}"
 
 
-def _digest(key: str) -> str:
-    # A key has 192 random bits, so a slow hash would add nothing.
-    return sha256(key.encode()).hexdigest()
-
-
 def _show(row: dict[str, Any]) -> Key:
-    return Key(**{**row, "created_at": to_datetime(row["created_at"])})
+    return Key.model_validate(row | {name: optional_datetime(row.get(name)) for name in _TIMES})

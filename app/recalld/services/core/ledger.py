@@ -98,7 +98,11 @@ class Ledger:
 
     def allocate(self, owner: int, count: int) -> range:
         """Return the numbers for a locked owner's next records."""
-        return owners.allocate(self.conn, owner, count) if count else range(0)
+        return owners.allocate(self.conn, owner, count, self.now) if count else range(0)
+
+    def note_activity(self, owner: int) -> None:
+        """Record that a locked owner is in use, though it stores nothing."""
+        owners.note_activity(self.conn, owner, self.now)
 
     def add(self, new: Sequence[Record]) -> None:
         """Store and index records of one locked owner, and number those that have no number."""

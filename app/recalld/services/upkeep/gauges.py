@@ -2,8 +2,9 @@
 
 import time
 
+from recalld.errors import Forbidden
 from recalld.services.core import scrubbing
-from recalld.services.core.access import Caller
+from recalld.services.core.access import ADMIN, Caller
 from recalld.services.core.runtime import Runtime
 from recalld.services.events.jobs import EVENTS
 from recalld.store import jobs
@@ -11,7 +12,8 @@ from recalld.store import jobs
 
 def gauges(runtime: Runtime, caller: Caller) -> dict[str, tuple[str, float]]:
     """Return the description and value of each gauge."""
-    caller.require_admin()
+    if not (caller.metrics_only or caller.id == ADMIN):
+        raise Forbidden("This needs the admin key, or one from `recalld keys create --metrics-only`.")
     with runtime.database.read() as conn:
         backlog, (unread, since) = jobs.backlog(conn), jobs.waiting_records(conn, EVENTS.name)
         age = max(time.time() - since, 0) if since else 0

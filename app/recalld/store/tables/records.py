@@ -47,6 +47,7 @@ owners = Table(
     Column("retention_days", Double),
     Column("version", BigInteger, nullable=False, default=0),
     Column("last_number", BigInteger, nullable=False, default=0),
+    Column("last_active_at", Double),
     UniqueConstraint("tenant", "kind", "name"),
     # An erased owner's number is never given again, so work in flight for it cannot land on another.
     sqlite_autoincrement=True,

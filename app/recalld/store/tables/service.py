@@ -1,6 +1,6 @@
 """What the service keeps for itself: keys, jobs, receipts, counters and shared state."""
 
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, Table, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Integer, Table, Text, false
 
 from recalld.store.tables.base import (
     goes_with_document,
@@ -22,6 +22,10 @@ keys = Table(
     Column("read_space_ids", JSON, nullable=False),
     Column("read_only", Boolean, nullable=False),
     Column("created_at", Double, nullable=False),
+    Column("name", Text),
+    Column("metrics_only", Boolean, nullable=False, server_default=false()),
+    Column("expires_at", Double),
+    Column("last_used_at", Double),
 )
 
 jobs = Table(

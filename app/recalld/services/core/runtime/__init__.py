@@ -48,6 +48,8 @@ class Runtime:
     phrases: Phrases
     rates: RateLimiter
     accesses: Accesses = field(default_factory=Accesses)
+    key_uses: dict[str, float] = field(default_factory=dict)
+    """When each key was used, until that is stored."""
     reservations: Reservations = field(default_factory=Reservations)
     worker: str = field(default_factory=new_id)
     running_jobs: dict[tuple[int, int], Job] = field(default_factory=dict)
