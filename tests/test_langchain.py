@@ -99,6 +99,23 @@ def test_pins_join_the_one_system_message_and_early_turns_of_a_long_thread_are_r
     assert (system[:9], "peanuts" in system, "4417" in model.prompts[-1][-1].text) == ("Be brief.", True, True)
 
 
+def test_an_agent_a_retriever_and_a_store_keep_to_their_scope(api, client):
+    api.remember("The spare cable is in locker 4417.", scope="shop")
+    model = Model()
+    agent = create_agent(model, middleware=[RecalldMemory(client, user_id="u")])
+    for scope in ("shop", "blog"):
+        found = RecalldRetriever(client=client, user_id="u", scopes=[scope]).invoke("Where is the spare cable?")
+        agent.invoke({"messages": "Where is the spare cable?"}, {"configurable": {"recalld_scope": scope}})
+        assert ["4417" in str(each) for each in (found, model.prompts[-1])] == [scope == "shop"] * 2
+    assert [each["scope"] for each in api.every("/v1/events", user_id="u")] == ["shop", "shop", "blog", "blog"]
+    stores = {scope: RecalldStore(client, user_label=0, scope=scope) for scope in (None, "shop")}
+    for scope, store in stores.items():
+        store.put(("u",), "k", {"text": f"A note of {scope}."})
+    for scope, store in stores.items():
+        items = [store.get(("u",), "k"), *store.search(("u",)), *store.search(("u",), query="note")]
+        assert [item.value for item in items] == [{"text": f"A note of {scope}."}] * 3
+
+
 def test_the_user_may_come_from_the_runs_context_and_must_come_from_somewhere(api, client):
     agent = create_agent(Model(), middleware=[RecalldMemory(client)], context_schema=Person)
     agent.invoke({"messages": "Hi"}, context=Person("u"))

@@ -117,6 +117,14 @@ def test_an_agent_gets_the_context_and_a_history_handed_in_is_not_recorded(api, 
     assert said(api) == ["What am I allergic to?", "OK."]
 
 
+def test_a_memory_keeps_to_its_scope(client):
+    def recalled(scope):
+        return str(RecalldMemory(client=client, user_id="u", scope=scope).get("Where is the spare cable?"))
+
+    RecalldMemory(client=client, user_id="u", scope="shop").put(ChatMessage("The spare cable is in locker 4417."))
+    assert ["4417" in recalled(scope) for scope in ("shop", "blog", None)] == [True, False, False]
+
+
 def test_a_pasted_nul_still_gets_a_reply(api, client, llm):
     SimpleChatEngine.from_defaults(llm=llm, memory=RecalldMemory(client=client, user_id="u")).chat("From\x00 a PDF.")
     assert said(api) == ["From a PDF.", "OK."]

@@ -72,7 +72,14 @@ async def test_a_model_cannot_choose_an_owner_or_reach_another_by_id(api):
     others = api.remember("I live in Oslo.", user_id="ben")
     async with over_http(api, User="ana") as ana:
         tools = (await ana.client.list_tools()).tools
-        assert [tool.name for tool in tools] == ["remember", "recall", "feedback", "forget"]
+        assert [tool.name for tool in tools] == [
+            "remember",
+            "recall",
+            "feedback",
+            "forget",
+            "list_memories",
+            "get_context",
+        ]
         assert "user_id" in await ana.refusal("recall", query="Where do I live?", user_id="ben")
         assert "has this id" in await ana.refusal("forget", id=others["id"])
         assert "has this id" in await ana.refusal("feedback", id=others["id"], right=False)
@@ -109,18 +116,22 @@ def test_it_takes_the_same_keys_under_any_host_name_and_no_browsers_origin(api):
     assert status(Origin="http://page.example") == 403
 
 
-async def test_stdio_reaches_the_same_memory(api):
-    async with over_stdio(api.url, api.key, "--user", "zoë", "--space", "team") as editor:
+async def test_stdio_reaches_the_same_memory(api, tmp_path):
+    async with over_stdio(
+        api.url, api.key, "--user", "zoë", "--space", "team", "--repository", str(tmp_path)
+    ) as editor:
         await editor.call("remember", text="I prefer tabs.")
         await editor.call("remember", text="We deploy on Tuesdays.", scope="team")
         assert (await editor.recalled("When do we deploy?"))[0] == ("team", "We deploy on Tuesdays.")
         assert "blank" in await editor.refusal("remember", text=" ")
-    assert [memory["text"] for memory in api.memories(user_id="zoë")] == ["I prefer tabs."]
+    assert [memory["text"] for memory in api.memories(user_id="zoë", scope=str(tmp_path.resolve()))] == [
+        "I prefer tabs."
+    ]
 
 
 async def test_stdio_lists_its_tools_and_says_so_while_the_service_is_down():
     async with over_stdio(f"http://127.0.0.1:{free_port()}", "key", "--user", "u") as editor:
-        assert len((await editor.client.list_tools()).tools) == 4
+        assert len((await editor.client.list_tools()).tools) == 6
         assert "recalld serve" in await editor.refusal("recall", query="anything")
 
 
@@ -150,3 +161,39 @@ async def test_arguments_are_read_as_they_were_meant(api):
         assert len((await editor.call("recall", query="pets", limit="1"))["results"]) == 1
         await editor.call("feedback", id=f" {memory['id']}", right="false", correction="None but a goldfish.")
     assert [(each["text"], each["key"]) for each in api.memories()] == [("None but a goldfish.", "pets")]
+
+
+async def test_a_connection_with_a_scope_sees_that_and_what_is_general(api):
+    async with over_http(api, User="u", Scope="shop") as shop, over_http(api, User="u", Scope="blog") as blog:
+        assert (await shop.call("remember", text="This project uses PostgreSQL."))["only_in"] == "shop"
+        await shop.call("remember", text="I prefer tabs.", everywhere=True)
+        await blog.call("remember", text="This project uses MongoDB.")
+        assert await shop.recalled("Which database does this project use?") == [("me", "This project uses PostgreSQL.")]
+        block = (await blog.call("get_context"))["context"]
+        assert [word in block for word in ("MongoDB", "tabs", "PostgreSQL")] == [True, True, False]
+        first = await shop.call("list_memories", limit=1)
+        second = await shop.call("list_memories", cursor=first["next_cursor"])
+        listed = [each["text"] for each in first["memories"] + second["memories"]]
+        assert listed == ["I prefer tabs.", "This project uses PostgreSQL."]
+        assert "no owner" in await shop.refusal("list_memories", scope="team")
+    async with over_http(api, User="u") as general:
+        assert [each["text"] for each in (await general.call("list_memories"))["memories"]] == ["I prefer tabs."]
+
+
+async def test_recall_gives_no_padding_and_remember_says_what_it_replaced(api):
+    async with over_http(api, User="u") as editor:
+        old = await editor.call("remember", text="I use Vim.", key="editor")
+        assert (await editor.call("remember", text="I use Helix.", key="editor"))["replaced"] == [old["id"]]
+        for text in ("I play the oboe.", "My sister lives in Oman.", "I drive a Volvo."):
+            await editor.call("remember", text=text)
+        assert await editor.recalled("Where does my sister live?") == [("me", "My sister lives in Oman.")]
+        assert await editor.recalled("What is the boiling point of mercury?") == []
+
+
+def test_the_schemas_are_plain_and_an_unknown_tool_is_a_protocol_error(api):
+    listed = api.http.post("/mcp", json=LIST, headers=ACCEPT).text
+    assert [word for word in ("inputSchema", "maxLength", "anyOf", "$ref", "pattern") if word in listed] == [
+        "inputSchema"
+    ]
+    call = LIST | {"method": "tools/call", "params": {"name": "erase"}}
+    assert api.http.post("/mcp", json=call, headers=ACCEPT).json()["error"]["code"] == -32602

@@ -212,6 +212,17 @@ def test_spaces_come_from_the_key_or_a_header_and_a_read_only_key_records_nothin
         reader.send("Hi", headers={"X-Recalld-Spaces": "other"})
 
 
+def test_chats_of_two_scopes_share_nothing_though_they_open_alike(proxy):
+    for scope, locker in (("shop", "4417"), ("blog", "9021")):
+        reply = f"The spare cable is in locker {locker}."
+        proxy.send("Where is the spare cable?", reply=reply, headers={"X-Recalld-Scope": scope})
+    assert [event["scope"] for event in proxy.events()] == ["shop", "shop", "blog", "blog"]
+    proxy.send("Which locker has the spare cable?", headers={"X-Recalld-Scope": "shop"})
+    assert ("4417" in proxy.context, "9021" in proxy.context) == (True, False)
+    proxy.send("Which locker has the spare cable?")
+    assert proxy.context == ""
+
+
 def test_odd_messages_reach_the_upstream_and_their_text_is_kept(proxy):
     image = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
     messages = [{"role": "user", "name": 7, "content": [image, {"type": "text", "text": "a\x00b \ud83d"}, None]}]

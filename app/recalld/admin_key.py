@@ -6,6 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 from tempfile import mkstemp
 
+from recalld.locations import key_path, stored_key
 from recalld.settings import Settings
 
 
@@ -27,8 +28,7 @@ def find_admin_key(settings: Settings) -> str | None:
     """Return the admin key from the settings or the data folder, or None if there is none yet."""
     if settings.api_key:
         return settings.api_key.get_secret_value()
-    path = _path(settings)
-    return path.read_text().strip() or None if path.is_file() else None
+    return stored_key(settings.data_dir)
 
 
 def make_admin_key(settings: Settings) -> str:
@@ -40,9 +40,5 @@ def make_admin_key(settings: Settings) -> str:
         file.write(f"{key}\n")
         file.flush()
         os.fsync(descriptor)
-    Path(temporary).replace(_path(settings))
+    Path(temporary).replace(key_path(settings.data_dir))
     return key
-
-
-def _path(settings: Settings) -> Path:
-    return settings.data_dir / "admin.key"

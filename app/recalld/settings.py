@@ -7,11 +7,11 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from platformdirs import user_data_path
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from recalld.errors import StartupError
+from recalld.locations import DEFAULT_URL, default_data_dir
 
 PREFIX = "RECALLD_"
 # The test suite's own, and those that Kubernetes sets for a service called recalld.
@@ -33,11 +33,11 @@ class Settings(BaseSettings):
         env_prefix=PREFIX, env_ignore_empty=True, frozen=True, use_attribute_docstrings=True
     )
 
-    data_dir: Path = Field(default_factory=lambda: user_data_path("recalld", appauthor=False))
+    data_dir: Path = Field(default_factory=default_data_dir)
     """Holds the database and the admin key. Defaults to the user's data folder."""
     api_key: SecretStr | None = None
     """The admin key. If unset, one is made at first start and kept in the data folder."""
-    url: str = "http://127.0.0.1:8420"
+    url: str = DEFAULT_URL
     """Where the command line and the Python client find the service."""
     database_url: SecretStr | None = None
     """`postgresql://...` to use PostgreSQL in place of SQLite in the data folder."""

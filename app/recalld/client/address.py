@@ -16,23 +16,13 @@ def find_address(url: str | None, key: str | None) -> tuple[httpx.URL, str]:
     """
     if url and key:
         return parse_url(url), _checked(key)
-    from recalld.admin_key import find_admin_key
+    from recalld.locations import key_for
     from recalld.settings import load_settings
 
     settings = load_settings()
     target = parse_url(url or settings.url)
-    if key:
-        return target, _checked(key)
-    if not settings.api_key and _address(target) != _address(parse_url(settings.url)):
-        raise Unauthorized(
-            f"The key in the data folder goes only to {settings.url}. For another service give its key, "
-            "or set RECALLD_API_KEY or RECALLD_URL."
-        )
-    if not (found := find_admin_key(settings)):
-        raise Unauthorized(
-            f"There is no key in {settings.data_dir}. Run `recalld serve`, which makes one, or set RECALLD_API_KEY."
-        )
-    return target, _checked(found)
+    key = key or (settings.api_key.get_secret_value() if settings.api_key else None)
+    return target, _checked(key or key_for(str(target), str(parse_url(settings.url)), settings.data_dir))
 
 
 def http_options(url: httpx.URL, key: str, timeout: float | None) -> dict[str, Any]:
@@ -61,10 +51,6 @@ def parse_url(url: str) -> httpx.URL:
     if parsed.scheme not in ("http", "https") or not parsed.host:
         raise fault
     return parsed
-
-
-def _address(url: httpx.URL) -> tuple[str, bytes, str]:
-    return url.scheme, url.netloc, url.path.rstrip("/")
 
 
 def _checked(key: str) -> str:

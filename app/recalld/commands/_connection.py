@@ -44,6 +44,25 @@ def filtered(command: Command) -> Command:
     return command
 
 
+def agent_options(command: Command) -> Command:
+    """Add the options that say whose memory an editor or agent has."""
+    options = (
+        click.option("--user", "-u", "user_id", metavar="ID", help="The user, unless the key is bound to one."),
+        click.option(
+            "--space",
+            "-s",
+            "space_ids",
+            metavar="ID",
+            multiple=True,
+            help="A space to recall from. The first is the team's.",
+        ),
+        click.option("--scope", metavar="NAME", help="The scope to recall from and store in."),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
 def connected(command: Command) -> Command:
     """Add --url and --key to a command, and pass it `client`."""
 

@@ -37,6 +37,12 @@ def read_spaces(headers: Mapping[str, str], caller: Caller) -> list[str]:
     return spaces
 
 
+def read_scope(headers: Mapping[str, str]) -> str | None:
+    """Return the scope that the header names."""
+    scope = read_header(headers, "X-Recalld-Scope")
+    return scope and checked_name("X-Recalld-Scope", scope)
+
+
 def checked_name(field: str, value: object) -> str:
     """Return the value if it is a valid name; otherwise raise `Invalid` for the field."""
     try:

@@ -30,6 +30,7 @@ class RecalldRetriever(BaseRetriever):
     client: Client = Field(default_factory=Client, exclude=True)
     user_id: str | None = None
     space_ids: list[str] = []
+    scopes: list[str] = []
     k: int = 4
     search: dict[str, Any] = {}
     """Other fields of a query, such as `kinds` or `min_relevance`."""
@@ -38,7 +39,9 @@ class RecalldRetriever(BaseRetriever):
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, k: int | None = None, verbose: bool = False
     ) -> list[Document]:
         # `invoke` has acted on `verbose`, and passes it on all the same.
-        found = retrieve(self.client, query, self.user_id, self.space_ids, k or self.k, self.search)
+        found = retrieve(
+            self.client, query, self.user_id, self.space_ids, k or self.k, {"scopes": self.scopes, **self.search}
+        )
         return [Document(result.text, id=result.id, metadata=metadata) for result, metadata in found]
 
     async def _aget_relevant_documents(
@@ -55,7 +58,8 @@ class RecalldRetriever(BaseRetriever):
 class RecalldMemory(AgentMiddleware[AgentState[Any], Any]):
     """Adds the user's context to each model call, and records each turn. The `thread_id` is the session.
 
-    The user is `user_id`, else the `user_id` of the run's context, else that of its `configurable`.
+    The user is `user_id`, else the `user_id` of the run's context, else that of its `configurable`. The
+    scope is `scope`, else the run's `recalld_scope`.
     """
 
     def __init__(
@@ -64,9 +68,10 @@ class RecalldMemory(AgentMiddleware[AgentState[Any], Any]):
         *,
         user_id: str | None = None,
         space_ids: Sequence[str] = (),
+        scope: str | None = None,
         max_tokens: int = 500,
     ) -> None:
-        self._client, self._user_id = client or Client(), user_id
+        self._client, self._user_id, self._scope = client or Client(), user_id, scope
         self._space_ids, self._max_tokens = list(space_ids), max_tokens
 
     def wrap_model_call(
@@ -91,16 +96,19 @@ class RecalldMemory(AgentMiddleware[AgentState[Any], Any]):
             if text
         ]
         if messages:
-            self._client.store_events(user_id=self._user(runtime), session_id=session_id, messages=messages)
+            user_id, scope = self._user(runtime), self._scope_of(runtime)
+            self._client.store_events(user_id=user_id, scope=scope, session_id=session_id, messages=messages)
 
     async def aafter_agent(self, state: AgentState[Any], runtime: Runtime[Any]) -> None:
         await asyncio.to_thread(self.after_agent, state, runtime)
 
     def _with_context(self, request: ModelRequest[Any]) -> ModelRequest[Any]:
         user_id, asked = self._user(request.runtime), _last_asked(request.messages)
+        scope = self._scope_of(request.runtime)
         context = self._client.context(
             user_id=user_id,
             space_ids=self._space_ids,
+            scopes=[scope] if scope else [],
             text=storable("\n".join(message.text for message in asked)),
             exclude_ids=self._in_prompt(user_id, self._surely_read(request)),
             max_tokens=self._max_tokens,
@@ -130,11 +138,20 @@ class RecalldMemory(AgentMiddleware[AgentState[Any], Any]):
         return [event.id for event in islice(events, most) if event.external_id in shown]
 
     def _user(self, runtime: Runtime[Any]) -> str:
-        context = runtime.context
-        of_run = context.get("user_id") if isinstance(context, dict) else getattr(context, "user_id", None)
-        if not (user_id := self._user_id or of_run or get_config().get("configurable", {}).get("user_id")):
+        if not (user_id := self._user_id or _of_run(runtime, "user_id")):
             raise Invalid("Whose memory is this? Give user_id to RecalldMemory, or in the run's context or config.")
-        return str(user_id)
+        return user_id
+
+    def _scope_of(self, runtime: Runtime[Any]) -> str | None:
+        return self._scope or _of_run(runtime, "recalld_scope")
+
+
+def _of_run(runtime: Runtime[Any], name: str) -> str | None:
+    """Return a value of the run's context, or else of its `configurable`."""
+    context = runtime.context
+    value = context.get(name) if isinstance(context, dict) else getattr(context, name, None)
+    value = value or get_config().get("configurable", {}).get(name)
+    return str(value) if value else None
 
 
 def _thread() -> str | None:

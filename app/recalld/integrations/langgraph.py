@@ -41,10 +41,13 @@ class RecalldStore(BaseStore):
     """A LangGraph store that keeps each item as a memory.
 
     `user_label` says what names the user who owns an item, and whose erasure takes it: the label at that position in
-    the namespace, the first by default, or with "key" the item's key.
+    the namespace, the first by default, or with "key" the item's key. Stores of different `scope` share no items.
     """
 
-    def __init__(self, client: Client | None = None, *, user_label: int | Literal["key"] | None = None) -> None:
+    def __init__(
+        self, client: Client | None = None, *, user_label: int | Literal["key"] | None = None, scope: str | None = None
+    ) -> None:
+        self._scope = scope
         self._client, self._user_label = client or Client(), user_label or 0
         self._is_owner_guessed = user_label is None
 
@@ -63,7 +66,7 @@ class RecalldStore(BaseStore):
         return self._search(op) if isinstance(op, SearchOp) else self._namespaces(op)
 
     def _get(self, op: GetOp | PutOp) -> SearchItem | None:
-        versions = self._client.list_memories(**self._slot(op), status="all")
+        versions = self._memories(**self._slot(op))
         return next((_item(each.metadata, each.created_at) for each in versions if _holds(each)), None)
 
     def _warn_of_guess(self) -> None:
@@ -82,12 +85,15 @@ class RecalldStore(BaseStore):
         # A query filters by equal values, so each prefix of the namespace gets a field of its own.
         prefixes = {_name(op.namespace[:end]): op.index is not False for end in range(len(op.namespace) + 1)}
         text = _text(value, op.index) or _fitting(op.key)
-        self._client.store(**self._slot(op), text=text, metadata={_FIELD: item, **prefixes})
+        self._client.store(**self._slot(op), scope=self._scope, text=text, metadata={_FIELD: item, **prefixes})
 
     def _delete(self, op: PutOp) -> None:
         # Oldest first, as erasing a memory brings back the one that it replaced.
-        for memory in reversed(list(self._client.list_memories(**self._slot(op), status="all"))):
+        for memory in reversed(list(self._memories(**self._slot(op)))):
             self._client.erase_memory(memory.id, keep_sources=True)
+
+    def _memories(self, **filters: Any) -> Iterator[Memory]:
+        return self._client.list_memories(**filters, status="all", scope=self._scope, unscoped=not self._scope)
 
     def _slot(self, op: GetOp | PutOp) -> dict[str, Any]:
         if (user_id := op.key if self._user_label == "key" else self._user_in(op.namespace)) is None:
@@ -111,17 +117,20 @@ class RecalldStore(BaseStore):
         where: dict[str, Any] = {
             "user_id": user_id,
             "kinds": ["memory"],
+            "scopes": [self._scope] if self._scope else [],
             "metadata": {_name(op.namespace_prefix): True},
         }
         while len(seen) <= limits.BATCH:
             results = self._client.query(**where, text=op.query or "", limit=size, exclude_ids=seen).results
-            yield from (_item(each.metadata, each.occurred_at, each.score) for each in results)
+            yield from (
+                _item(each.metadata, each.occurred_at, each.score) for each in results if each.scope == self._scope
+            )
             if len(results) < size:
                 return
             seen += [each.id for each in results]
 
     def _listed(self, user_id: str, prefix: Namespace) -> Iterator[SearchItem]:
-        for memory in self._client.list_memories(user_id=user_id, status="all", limit=limits.PAGE):
+        for memory in self._memories(user_id=user_id, limit=limits.PAGE):
             if _holds(memory) and _name(prefix) in memory.metadata:
                 yield _item(memory.metadata, memory.created_at)
 

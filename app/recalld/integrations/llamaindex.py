@@ -26,7 +26,7 @@ _SHOWN_TO_THE_MODEL = {"source", "page", "occurred_at", "role"}
 class RecalldRetriever(BaseRetriever):
     """A LlamaIndex retriever over a user's and spaces' records.
 
-    `search` takes other fields of a query, such as `kinds` or `min_relevance`.
+    `search` takes other fields of a query, such as `scopes`, `kinds` or `min_relevance`.
     """
 
     def __init__(
@@ -59,6 +59,7 @@ class RecalldMemory(BaseMemory):
     user_id: str
     session_id: str = Field(default_factory=new_id)
     space_ids: list[str] = []
+    scope: str | None = None
     max_tokens: int = 500
     """The budget of the context."""
     token_limit: int = 3000
@@ -104,7 +105,9 @@ class RecalldMemory(BaseMemory):
         role, text = said = _said(message)
         if text and message.role in (MessageRole.USER, MessageRole.ASSISTANT):
             messages = [{"role": role, "content": storable(text)}]
-            stored = self.client.store_events(user_id=self.user_id, session_id=self.session_id, messages=messages)
+            stored = self.client.store_events(
+                user_id=self.user_id, scope=self.scope, session_id=self.session_id, messages=messages
+            )
             self._event_ids.setdefault(said, []).append(stored.events[0].id)
         self.messages.append(message)
 
@@ -137,6 +140,7 @@ class RecalldMemory(BaseMemory):
         return self.client.context(
             user_id=self.user_id,
             space_ids=self.space_ids,
+            scopes=[self.scope] if self.scope else [],
             text=storable(input or asked or ""),
             exclude_ids=in_prompt[-limits.BATCH :],
             max_tokens=self.max_tokens,

@@ -19,6 +19,7 @@ _HEADERS = {
     "X-Recalld-User": "The user, unless the key is bound to one. It goes before the body's `user`.",
     "X-Recalld-Session": "The chat. Without it, a chat is known by its history.",
     "X-Recalld-Message": "The front end's id of the user's message, by which a guided regeneration is known.",
+    "X-Recalld-Scope": "The scope to record in, and to recall from besides what has none.",
     "X-Recalld-Spaces": "Spaces to recall from, between commas. By default, those that the key names.",
     "X-Recalld-Task": "If not empty, nothing is recalled or recorded.",
     "X-Recalld-Max-Tokens": "The budget of the context; 500 by default.",

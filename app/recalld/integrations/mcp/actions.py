@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
@@ -11,19 +11,37 @@ from recalld.errors import Forbidden, Invalid
 from recalld.integrations.headers import checked_name, read_header, read_spaces
 from recalld.integrations.mcp import tools
 from recalld.integrations.mcp.arguments import read_arguments
+from recalld.schemas.context import ContextRequest
 from recalld.schemas.feedback import Feedback
-from recalld.schemas.memories import Memory, NewMemory
+from recalld.schemas.memories import Memory, MemoryListing, NewMemory
 from recalld.schemas.queries import Query, Result
 from recalld.services.core.access import Caller
 from recalld.services.core.runtime import Runtime
 from recalld.services.feedback import service as feedback
 from recalld.services.memories import decisions
 from recalld.services.memories import service as memories
+from recalld.services.search import context
 from recalld.services.search import service as search
+from recalld.services.search.recall import RELEVANCE_FLOOR
 
 Reply = dict[str, Any]
 
 _LONGEST_TEXT = 2000
+
+
+class McpConnection(NamedTuple):
+    """What a tool acts on."""
+
+    runtime: Runtime
+    caller: Caller
+    """Bound to the connection's owners."""
+    scope: str | None
+
+    @property
+    def reach(self) -> dict[str, Any]:
+        """The fields of a search of all that the connection sees."""
+        spaces = [*self.caller.space_ids, *self.caller.read_space_ids]
+        return {"user_id": self.caller.user_id, "space_ids": spaces, "scopes": [self.scope] if self.scope else []}
 
 
 def narrowed(caller: Caller, headers: Mapping[str, str]) -> Caller:
@@ -43,21 +61,22 @@ def narrowed(caller: Caller, headers: Mapping[str, str]) -> Caller:
     return replace(caller, user_id=user_id, space_ids=writable, read_space_ids=readable)
 
 
-def act(runtime: Runtime, caller: Caller, name: str, arguments: Mapping[str, Any]) -> Reply:
+def act(connection: McpConnection, name: str, arguments: Mapping[str, Any]) -> Reply:
     """Validate a tool's arguments, run it and return its reply."""
-    if name not in tools.TOOLS:
-        raise Invalid(f"There is no such tool. There are: {', '.join(tools.TOOLS)}.")
     try:
-        return _ACTIONS[name](runtime, caller, read_arguments(tools.TOOLS[name], arguments))
+        return _ACTIONS[name](connection, read_arguments(tools.TOOLS[name], arguments))
     except ValidationError as error:
         faults = (f"{'.'.join(map(ascii, fault['loc']))}: {fault['msg']}" for fault in error.errors())
         raise Invalid("; ".join(faults)) from None
 
 
-def _remember(runtime: Runtime, caller: Caller, request: tools.Remember) -> Reply:
-    new = NewMemory.model_validate({"text": request.text, "key": request.key, **_owner_fields(caller, request.scope)})
+def _remember(connection: McpConnection, request: tools.Remember) -> Reply:
+    runtime, caller, scope = connection
+    fields = {"text": request.text, "key": request.key, "scope": None if request.everywhere else scope}
+    new = NewMemory.model_validate(fields | _owner_fields(caller, request.scope))
     [(memory, created)] = memories.store(runtime, caller, [new])
-    return _without_blanks({**_memory(memory), "repeat": not created, "redacted": memory.redacted})
+    outcome = {"repeat": not created, "replaced": memory.retired_ids, "redacted": memory.redacted}
+    return _without_blanks(_memory(memory) | outcome)
 
 
 def _owner_fields(caller: Caller, scope: str) -> dict[str, str]:
@@ -70,52 +89,76 @@ def _owner_fields(caller: Caller, scope: str) -> dict[str, str]:
     raise Forbidden(f"This connection has {missing}, so nothing can be remembered with scope `{scope}`.")
 
 
-def _recall(runtime: Runtime, caller: Caller, request: tools.Recall) -> Reply:
-    spaces = [*caller.space_ids, *caller.read_space_ids]
-    query = Query(user_id=caller.user_id, space_ids=spaces, text=request.query, limit=request.limit)
-    answer = search.answer(runtime, caller, query)
+def _recall(connection: McpConnection, request: tools.Recall) -> Reply:
+    query = Query(**connection.reach, text=request.query, limit=request.limit)
+    answer = search.answer(connection.runtime, connection.caller, query)
+    # A model takes all that it is shown for an answer. A result that feedback has taught scores above any relevance.
+    fitting = [each for each in answer.results if each.relevance >= RELEVANCE_FLOOR or each.score > 1]
+    results = list(map(_result, fitting)) if answer.verdict != "none" else []
     doubt = {"ambiguity": answer.ambiguity.message} if answer.ambiguity else {}
-    return {"verdict": answer.verdict, **doubt, "results": list(map(_result, answer.results)), "query_id": answer.id}
+    return {"verdict": answer.verdict, **doubt, "results": results, "query_id": answer.id}
 
 
-def _feedback(runtime: Runtime, caller: Caller, request: tools.GiveFeedback) -> Reply:
+def _get_context(connection: McpConnection, request: tools.GetContext) -> Reply:
+    asked = ContextRequest(**connection.reach, text=request.text or "", max_tokens=request.max_tokens)
+    return {"context": context.assemble(connection.runtime, connection.caller, asked).text}
+
+
+def _list_memories(connection: McpConnection, request: tools.ListMemories) -> Reply:
+    runtime, caller, scope = connection
+    spaces = connection.reach["space_ids"]
+    if not (caller.user_id if request.scope == "me" else spaces):
+        raise Forbidden(f"This connection has no owner for scope `{request.scope}`.")
+    owner = {"user_id": caller.user_id} if request.scope == "me" else {"space_id": spaces[0]}
+    listing = MemoryListing(**owner, **request.model_dump(exclude={"scope"}), scope=scope, unscoped=True)
+    page = memories.page(runtime, caller, listing)
+    listed = [
+        _without_blanks(_memory(memory) | {"date": memory.occurred_at.date().isoformat()}) for memory in page.items
+    ]
+    return {"memories": listed, **_without_blanks({"next_cursor": page.next_cursor})}
+
+
+def _feedback(connection: McpConnection, request: tools.GiveFeedback) -> Reply:
     given = Feedback(**request.model_dump(exclude={"right"}), signal=float(request.right))
-    rated = feedback.give(runtime, caller, given)
+    rated = feedback.give(connection.runtime, connection.caller, given)
     return {"id": rated.id, **({"correction": _memory(rated.correction)} if rated.correction else {})}
 
 
-def _forget(runtime: Runtime, caller: Caller, request: tools.Forget) -> Reply:
-    return _without_blanks(_memory((decisions.undo if request.undo else decisions.forget)(runtime, caller, request.id)))
+def _forget(connection: McpConnection, request: tools.Forget) -> Reply:
+    decide = decisions.undo if request.undo else decisions.forget
+    return _without_blanks(_memory(decide(connection.runtime, connection.caller, request.id)))
 
 
 def _memory(memory: Memory) -> Reply:
-    return {**memory.model_dump(include={"id", "text", "status", "disputed_with"}), "scope": _scope(memory)}
+    return memory.model_dump(include={"id", "status", "pinned", "disputed_with"}) | _shown(memory)
 
 
 def _result(result: Result) -> Reply:
-    start = max(0, min(result.span[0], len(result.text) - _LONGEST_TEXT))
     shown = {
         **result.model_dump(include={"id", "kind", "role", "outdated", "disputed_with"}),
-        "text": result.text[start : start + _LONGEST_TEXT],
-        "shortened": len(result.text) > _LONGEST_TEXT,
-        "scope": _scope(result),
+        **_shown(result, result.span[0]),
         "date": result.occurred_at.date().isoformat(),
         "document": result.document and result.document.name,
     }
     return {**_without_blanks(shown), "relevance": round(result.relevance, 2)}
 
 
-def _scope(record: Memory | Result) -> str:
-    return "team" if record.space_id else "me"
+def _shown(record: Memory | Result, matched_at: int = 0) -> Reply:
+    start = max(0, min(matched_at, len(record.text) - _LONGEST_TEXT))
+    marks = {"shortened": len(record.text) > _LONGEST_TEXT, "only_in": record.scope}
+    text = record.text[start : start + _LONGEST_TEXT]
+    return {"text": text, "scope": "team" if record.space_id else "me", **_without_blanks(marks)}
 
 
 def _without_blanks(reply: Reply) -> Reply:
     return {name: value for name, value in reply.items() if value}
 
 
-_ACTIONS: dict[str, Callable[[Runtime, Caller, Any], Reply]] = {
+_ACTIONS: dict[str, Callable[[McpConnection, Any], Reply]] = {
     "remember": _remember,
     "recall": _recall,
     "feedback": _feedback,
     "forget": _forget,
+    "list_memories": _list_memories,
+    "get_context": _get_context,
 }

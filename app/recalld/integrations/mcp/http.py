@@ -13,8 +13,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
+from recalld.integrations.headers import read_scope
 from recalld.integrations.mcp import actions
-from recalld.integrations.mcp.tools import build_server
+from recalld.integrations.mcp.tools import READING, build_server
 from recalld.services.core.runtime import Runtime
 from recalld.services.core.runtime.pools import search_pool
 
@@ -54,7 +55,8 @@ async def _call(context: ServerRequestContext[Any], params: CallToolRequestParam
     assert isinstance(request, Request)
     runtime: Runtime = request.app.state.runtime
     caller = actions.narrowed(request.scope["caller"], request.headers)
-    work = partial(actions.act, runtime, caller, params.name, params.arguments or {})
-    pool = search_pool(str(params.arguments)) if params.name == "recall" else "write"
+    connection = actions.McpConnection(runtime, caller, read_scope(request.headers))
+    work = partial(actions.act, connection, params.name, params.arguments or {})
+    pool = search_pool(str(params.arguments)) if params.name in READING else "write"
     reply = await runtime.pools.run(pool, caller.tenant, work)
     return CallToolResult(content=[TextContent(text=json.dumps(reply, ensure_ascii=False))], structured_content=reply)

@@ -11,15 +11,18 @@ from mcp.types import CallToolRequestParams, CallToolResult
 
 from recalld.client import AsyncClient
 from recalld.errors import RecalldError
-from recalld.integrations.mcp.tools import build_server
+from recalld.integrations.mcp.tools import READING, build_server
 
 
-async def serve(connect: Callable[[], AsyncClient], user_id: str | None, space_ids: Sequence[str]) -> None:
+async def serve(
+    connect: Callable[[], AsyncClient], user_id: str | None, space_ids: Sequence[str], scope: str | None
+) -> None:
     """Serve MCP over stdio, forwarding each call to the service."""
     headers = {
         "Accept": "application/json, text/event-stream",
         "X-Recalld-User": user_id or "",
         "X-Recalld-Spaces": ",".join(space_ids),
+        "X-Recalld-Scope": scope or "",
     }
     async with AsyncExitStack() as stack:
 
@@ -41,7 +44,7 @@ async def serve(connect: Callable[[], AsyncClient], user_id: str | None, space_i
 async def _forward(client: AsyncClient, headers: dict[str, str], params: CallToolRequestParams) -> CallToolResult:
     call = {"name": params.name, "arguments": params.arguments}
     message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
-    response = await client.request("POST", "/mcp", json=message, headers=headers, repeatable=params.name == "recall")
+    response = await client.request("POST", "/mcp", json=message, headers=headers, repeatable=params.name in READING)
     reply = response.json()
     if "error" in reply:
         raise RecalldError(reply["error"]["message"])

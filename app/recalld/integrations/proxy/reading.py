@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from recalld import limits
 from recalld.errors import Invalid
-from recalld.integrations.headers import checked_name, read_header, read_spaces
+from recalld.integrations.headers import checked_name, read_header, read_scope, read_spaces
 from recalld.integrations.placing import prepended, surely_read
 from recalld.integrations.proxy import front_ends
 from recalld.integrations.proxy.messages import SYSTEM_ROLES, Body, json_object, object_at, text_at, text_of
@@ -44,6 +44,7 @@ def read_chat(body: Body, messages: list[Body], headers: Mapping[str, str], call
     return Chat(
         user_id=caller.user_id or _user(body, headers),
         space_ids=read_spaces(headers, caller),
+        scope=read_scope(headers),
         session_id=session_id,
         message_id=read_header(headers, "X-Recalld-Message"),
         previous_response_id=text_at(body, "previous_response_id") or None,

@@ -25,11 +25,11 @@ from recalld.services.search import context
 from recalld.store import exchanges, records
 from recalld.store.database import Connection
 from recalld.store.exchanges import Exchange
+from recalld.text.ends import ends
 from recalld.text.secrets import redact
 from recalld.understanding import restatements
 
 _MOST_UNANSWERED = 100
-_END_CHARACTERS = 1000
 # In the place of an event's id, it makes the turn count as erased when the client sends it again.
 _NOT_STORED = "not stored"
 
@@ -56,6 +56,7 @@ class Chat:
 
     user_id: str
     space_ids: Sequence[str]
+    scope: str | None
     session_id: str | None
     message_id: str | None
     """The front end's id of the user's message."""
@@ -85,7 +86,8 @@ def recall(runtime: Runtime, caller: Caller, chat: Chat) -> tuple[Chat, Context]
     request = ContextRequest(
         user_id=chat.user_id,
         space_ids=list(chat.space_ids),
-        text=_ends(redacted.turns[-1].asked or ""),
+        scopes=[chat.scope] if chat.scope else [],
+        text=ends(redacted.turns[-1].asked or ""),
         exclude_ids=in_prompt[-limits.BATCH :],
         max_tokens=chat.max_tokens,
         split=True,
@@ -130,14 +132,10 @@ def _without_answers(chat: Chat) -> Chat:
     return replace(chat, turns=[ChatTurn(next(texts) or turn.asked, next(texts), turn.name) for turn in chat.turns])
 
 
-def _ends(text: str) -> str:
-    # People ask before or after what they paste, and embedding all of it would delay the first token.
-    ends = _END_CHARACTERS
-    return text if len(text) <= 2 * ends else f"{text[:ends]}\n{text[-ends:]}"
-
-
 def _key(runtime: Runtime, chat: Chat) -> bytes:
-    return sha256(runtime.admin_key.encode() + runtime.secret + chat.user_id.encode()).digest()
+    """Return the key of a user's digests. Each scope has its own, so that its chats are never taken for another's."""
+    whose = f"{chat.user_id}\x00{chat.scope}" if chat.scope else chat.user_id
+    return sha256(runtime.admin_key.encode() + runtime.secret + whose.encode()).digest()
 
 
 def _exchange_id(key: bytes, chat: Chat, reply: ModelReply) -> str | None:
@@ -194,7 +192,7 @@ def _unanswered(key: bytes, chat: Chat) -> list[Exchange]:
 
 def _digests(key: bytes, turn: ChatTurn) -> list[str]:
     # Taken after redaction, so that a password cannot be guessed from it, and of the ends alone, as that takes time.
-    asked = "" if turn.asked is None else _digest(key, f"{len(turn.asked)} {redact(_ends(turn.asked))[0]}")
+    asked = "" if turn.asked is None else _digest(key, f"{len(turn.asked)} {redact(ends(turn.asked))[0]}")
     return [asked, turn.replied and _digest(key, turn.replied)]
 
 
@@ -307,7 +305,12 @@ class _Recorder:
             self._set_aside_other_version(exchange, turn)
             session_id = self._chat.session_id or exchange.session_id
             request = NewEvents.model_validate(
-                {"user_id": self._chat.user_id, "session_id": session_id, "messages": messages}
+                {
+                    "user_id": self._chat.user_id,
+                    "scope": self._chat.scope,
+                    "session_id": session_id,
+                    "messages": messages,
+                }
             )
             ids = {event.role: event.id for event in events.EventWrite(self._caller, request)(self._ledger).events}
             exchange.asked_id = ids.get("user", exchange.asked_id)
