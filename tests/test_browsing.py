@@ -34,6 +34,15 @@ def test_chats_are_listed_by_their_latest_event_with_their_times_and_sizes(api):
     assert api.get("/v1/sessions", user_id="nobody")["items"] == []
 
 
+def test_one_session_id_in_two_scopes_is_two_chats(api):
+    for scope in (None, "code", "health"):
+        api.say(at(1, f"In {scope}"), session_id="s", scope=scope, capture=False)
+    chats = api.every("/v1/sessions", user_id="u", limit=1)
+    assert [(each["scope"], each["opening"], each["events"]) for each in chats] == [
+        (scope, f"In {scope}", 1) for scope in ("health", "code", None)
+    ]
+
+
 def test_a_listing_shows_where_an_event_states_its_facts(api):
     text = "🙂 Hello there. I am allergic to peanuts."
     api.say(text, {"role": "assistant", "content": "So you are allergic to peanuts."}, session_id="s")

@@ -3,8 +3,16 @@ from typing import Annotated
 from fastapi import Query
 
 from recalld.routers.guard import TheCaller, TheRuntime, api_router, options
-from recalld.schemas.common import Page, Paged
-from recalld.schemas.entities import EntityDetail, EntityListing, EntityPage, EntityReading, Split, TimelineEntry
+from recalld.schemas.common import Page
+from recalld.schemas.entities import (
+    EntityDetail,
+    EntityListing,
+    EntityPage,
+    EntityReading,
+    MentionListing,
+    Split,
+    TimelineEntry,
+)
 from recalld.services.graph import service as graph
 
 router = api_router("entities")
@@ -29,7 +37,7 @@ def get_entity(
 @router.get("/v1/entities/{id}/mentions")
 @options(pool="bulk")
 def list_mentions(
-    id: str, listing: Annotated[Paged, Query()], runtime: TheRuntime, caller: TheCaller
+    id: str, listing: Annotated[MentionListing, Query()], runtime: TheRuntime, caller: TheCaller
 ) -> Page[TimelineEntry]:
     """Every record that mentions an entity, the latest first."""
     return graph.mentions(runtime, caller, id, listing)

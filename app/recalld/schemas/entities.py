@@ -26,6 +26,10 @@ class EntityReading(ScopeFilter):
     """The time at which `current` is judged."""
 
 
+class MentionListing(Paged, ScopeFilter):
+    pass
+
+
 class Split(Request):
     model_config = examples({"source_ids": ["5f0c1b7e9a2d4c6e8f1a3b5d"]})
 
@@ -76,6 +80,8 @@ class TimelineEntry(Reply):
     name: str | None
     """The speaker, where the chat names its speakers."""
     session_id: str | None
+    document: str | None
+    """The name of a passage's document."""
     occurred_at: datetime
     valid_until: datetime | None
 

@@ -41,7 +41,7 @@ class Erased(Reply):
     retired_ids: list[str] = []
     """Memories that no longer hold, because what had kept them from being superseded went."""
     still_matching: list[Match] = []
-    """After erasing a memory: the latest 100 records that still name its value. Erase those that should go too."""
+    """After erasing a memory, or an event with facts: the latest 100 records that still name such a fact's value."""
     scrub_error: str | None = None
     """Why the scrub that was asked for could not be done now. The erasure stands, and the scrub is tried again."""
     scrubbed: bool = False

@@ -93,7 +93,7 @@ class SessionListing(Paged, ScopeFilter, Owned):
 
 
 class Session(Reply):
-    """A chat: the events with one `session_id`, apart from those that an edit has replaced."""
+    """A chat: the events with one `session_id` in one scope, apart from those that an edit has replaced."""
 
     session_id: str
     started_at: datetime
@@ -104,7 +104,6 @@ class Session(Reply):
     opening: str
     """The first 200 characters of its first message from a user, or else of its first message."""
     scope: str | None = None
-    """That of the same message."""
 
 
 class CapturedFact(Reply):

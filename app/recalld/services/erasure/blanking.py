@@ -17,6 +17,7 @@ from recalld.understanding import restatements, search_terms, where_named
 MOST_MATCHES = 100
 _EXCERPT_CHARACTERS = 500
 _NEAREST = 50
+_MOST_FACTS = 20
 # Messages without a session count as one chat until there is a pause of this length.
 _PAUSE_SECONDS = 1800
 
@@ -33,6 +34,12 @@ def _wordings(ledger: Ledger, memories: Sequence[Record]) -> tuple[str, ...]:
         for text in provenance.wordings(memory, log[memory.number], asserted.get(memory.number, ()))
     )
     return tuple(dict.fromkeys(texts))
+
+
+def wordings_from(ledger: Ledger, event: Record) -> tuple[str, ...]:
+    """Return the wordings of the facts that were captured from an event."""
+    numbers = sorted(assertions.memories_from(ledger.conn, event.owner, [event.number]))[:_MOST_FACTS]
+    return _wordings(ledger, [*records.numbered(ledger.conn, event.owner, numbers).values()]) if numbers else ()
 
 
 def fact_of(ledger: Ledger, memory: Record) -> tuple[list[Record], tuple[str, ...]]:

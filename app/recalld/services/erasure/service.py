@@ -122,7 +122,10 @@ def erase_event(runtime: Runtime, caller: Caller, event_id: str, request: Erasin
 
     def work(ledger: Ledger) -> Erased:
         event = ledger.record(caller, event_id, "event")
-        return Erasure(ledger, ledger.owners[event.owner]).erase([event.number])
+        wordings = blanking.wordings_from(ledger, event)
+        erased = Erasure(ledger, ledger.owners[event.owner]).erase([event.number])
+        erased.still_matching = blanking.still_matching(ledger, event.owner, wordings, ()) if wordings else []
+        return erased
 
     return carry_out(runtime, request, work)
 

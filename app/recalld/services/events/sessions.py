@@ -12,12 +12,14 @@ from recalld.store.sessions import Chat
 
 def page(runtime: Runtime, caller: Caller, listing: SessionListing) -> Page[Session]:
     """List one page of an owner's chats, the latest first."""
-    after = read_cursor(listing.cursor, float, str)
+    after = read_cursor(listing.cursor, float, str, str)
     with runtime.database.read() as conn:
         if not (owner := find_owner(conn, caller, listing.owner)):
             return Page[Session](items=[])
         found = sessions.page(conn, owner.number, limit=listing.limit + 1, after=after, scopes=listing.only_scopes)
-    chats, cursor = cut_page(found, listing.limit, lambda chat: (float(chat.ended_at), chat.session_id))
+    chats, cursor = cut_page(
+        found, listing.limit, lambda chat: (float(chat.ended_at), chat.session_id, chat.scope or "")
+    )
     return Page[Session](items=list(map(_show, chats)), next_cursor=cursor)
 
 

@@ -11,13 +11,14 @@ from recalld.domain.aliases import Alias, first_word
 from recalld.domain.graph import Mention
 from recalld.domain.records import Owner, Record, has_ended, holds, optional_datetime, to_datetime
 from recalld.errors import Invalid, NotFound
-from recalld.schemas.common import Page, Paged
+from recalld.schemas.common import Page
 from recalld.schemas.entities import (
     Entity,
     EntityDetail,
     EntityListing,
     EntityPage,
     EntityReading,
+    MentionListing,
     Neighbour,
     Relation,
     Split,
@@ -29,7 +30,7 @@ from recalld.services.core.runtime import Runtime
 from recalld.services.graph import linking
 from recalld.services.graph.naming import Naming
 from recalld.services.graph.walking import Edge, walk
-from recalld.store import connections, graph, names
+from recalld.store import connections, documents, graph, names
 
 _ID = re.compile(r"([0-9]{1,18})-[0-9a-f]+")
 _CATCH_UP_SECONDS = 0.5
@@ -63,15 +64,15 @@ def get(runtime: Runtime, caller: Caller, entity_id: str, reading: EntityReading
         return _detail(naming, owner, _found(naming, entity_id), reading)
 
 
-def mentions(runtime: Runtime, caller: Caller, entity_id: str, listing: Paged) -> Page[TimelineEntry]:
+def mentions(runtime: Runtime, caller: Caller, entity_id: str, listing: MentionListing) -> Page[TimelineEntry]:
     """Return one page of the records that mention an entity, the latest first."""
     before, owner = read_cursor(listing.cursor, float, int), _owner_of(runtime, caller, entity_id)
     with runtime.database.read() as conn:
-        naming = Naming(conn, owner.number, runtime.secret)
+        naming = Naming(conn, owner.number, runtime.secret, scopes=listing.only_scopes)
         spelled = naming.records_of(_found(naming, entity_id))
         found = names.latest(conn, owner.number, spelled, listing.limit + 1, before)[::-1]
-    shown, cursor = cut_page(found, listing.limit, in_time)
-    return Page[TimelineEntry](items=[_entry(each, spelled[each.number]) for each in shown], next_cursor=cursor)
+        shown, cursor = cut_page(found, listing.limit, in_time)
+        return Page[TimelineEntry](items=_entries(naming, shown, spelled), next_cursor=cursor)
 
 
 def split(runtime: Runtime, caller: Caller, entity_id: str, request: Split) -> EntityDetail:
@@ -155,7 +156,7 @@ def _detail(naming: Naming, owner: Owner, entity: Alias, reading: EntityReading)
         **dict(naming.show(entity)),
         relations=_relations(naming, owner, edges),
         neighbours=[Neighbour(**dict(naming.show(end)), distance=distances[end]) for end in ends],
-        timeline=[_entry(record, spelled[record.number]) for record in latest],
+        timeline=_entries(naming, latest, spelled),
         truncated=max(len(reached), len(spelled)) > reading.limit,
     )
 
@@ -182,7 +183,12 @@ def _relation(naming: Naming, edge: Edge, sources: list[Record], disputed: set[i
     )
 
 
-def _entry(record: Record, name: str) -> TimelineEntry:
+def _entries(naming: Naming, found: list[Record], spelled: dict[int, str]) -> list[TimelineEntry]:
+    cited = documents.numbered(naming.conn, naming.owner, {each.document for each in found if each.document})
+    return [_entry(each, spelled[each.number], cited[each.document].name if each.document else None) for each in found]
+
+
+def _entry(record: Record, name: str, document: str | None) -> TimelineEntry:
     start = max(min(record.text.find(name) - _EXCERPT // 3, len(record.text) - _EXCERPT), 0)
     until = optional_datetime(record.valid_until)
     text = record.text[start : start + _EXCERPT]
@@ -194,6 +200,7 @@ def _entry(record: Record, name: str) -> TimelineEntry:
         role=record.role,
         name=record.name,
         session_id=record.session_id,
+        document=document,
         occurred_at=to_datetime(record.occurred_at),
         valid_until=until,
     )

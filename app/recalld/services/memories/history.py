@@ -1,6 +1,7 @@
 """A fact's history: every memory in its line of replacements, with each version and change."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from recalld.domain.provenance import CORRECTED_REASON, EDITED_REASON, INHERITED_REASON, Change
@@ -25,7 +26,7 @@ def history(runtime: Runtime, caller: Caller, memory_id: str) -> History:
         asserted = assertions.of(conn, owner.number, line)
         logged = [each for each in changes.of(conn, owner.number, asserted.keys()) if caller.may_see(owner, each)]
         corrections = [each for each in rulings.involving(conn, owner.number, line) if each.reason == CORRECTED_REASON]
-        log = [*_statements(asserted.values(), logged, corrections), *logged]
+        log = [*_statements(asserted.values(), logged, corrections), *_with_corrections_named(logged, corrections)]
         known = records.numbered(conn, owner.number, {*line, *(change.other for change in log if change.other)})
     held = [period for number in sorted(asserted) for period in _periods(known[number])]
     return History(
@@ -65,6 +66,17 @@ def _given_as(correction: Ruling, own: list[Assertion]) -> Assertion | None:
     """Return the assertion that a correction made. The memory may have been stated before it, or since."""
     since = (each for each in own if not each.event and each.recorded_at >= correction.at)
     return min(since, key=lambda each: each.recorded_at, default=None)
+
+
+def _with_corrections_named(logged: list[Change], corrections: list[Ruling]) -> list[Change]:
+    """Give each correction one entry on the wrong memory. Inference may have superseded that a moment before."""
+    for correction in corrections:
+        pair = "superseded", correction.record, correction.other
+        if own := [
+            each for each in logged if (each.action, each.record, each.other) == pair and each.at >= correction.at
+        ]:
+            logged = [*(each for each in logged if each not in own), replace(own[-1], reason=CORRECTED_REASON)]
+    return logged
 
 
 def _reason(change: Change) -> str:
