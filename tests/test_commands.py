@@ -119,12 +119,28 @@ def test_mistakes_are_named(recalld):
     assert "recalld serve" in recalld("stats", "--url", f"http://127.0.0.1:{free_port()}", status=1)
 
 
-def test_the_demo_shows_a_change_a_doubt_and_a_correction_and_touches_no_store(recalld, tmp_path):
-    output = recalld("demo", RECALLD_DATA_DIR=str(tmp_path), RECALLD_DATABASE_URL=f"sqlite:///{tmp_path}/real.db")
-    recalled = [line for line in output.splitlines() if "recalled" in line]
-    assert ("Lyon" in recalled[0], "Oslo" in recalled[1], "Lighthouse" in recalled[-1]) == (True, True, True)
-    assert "unsure" in output
-    assert list(tmp_path.iterdir()) == []
+def test_the_demo_leaves_a_user_in_the_service_once_and_erases_only_that(recalld, api):
+    def counts():
+        return {
+            each["user_id"]: (each["events"], each["memories"], each["passages"]) for each in api.every("/v1/owners")
+        }
+
+    api.remember("I keep bees.", user_id="demo")
+    demo = {"user_id": "recalld-demo"}
+    assert f"{api.url}/#/memories?user=recalld-demo" in recalld("demo")
+    filled = counts()
+    assert all(filled["recalld-demo"]) and len(list(api.every("/v1/sessions", **demo))) > 10
+    assert len(api.memories(key="delivery", status="superseded", **demo)) == 2
+    assert sum("spare key" in each["text"] for each in api.memories(disputed=True, **demo)) == 2
+    assert api.found("Where do I live?", **demo)[0].count("Lyon") == 1
+
+    assert "there already" in recalld("demo")
+    assert counts() == filled
+    recalld("demo", "--erase")
+    assert counts() == {"demo": (0, 1, 0)}
+    recalld("demo")
+    assert counts()["recalld-demo"][0] == filled["recalld-demo"][0]
+    assert "recalld serve" in recalld("demo", "--url", f"http://127.0.0.1:{free_port()}", status=1)
 
 
 def test_mcp_without_its_extra_names_the_extra(recalld, start_service, monkeypatch):

@@ -25,6 +25,11 @@ class Connection:
         self._http = httpx.Client(**http_options(*find_address(url, key), timeout))
         self._retries = retries
 
+    @property
+    def url(self) -> str:
+        """The service's address, without any credentials or closing slash."""
+        return str(self._http.base_url.copy_with(userinfo=b"")).rstrip("/")
+
     def request(self, method: str, path: str, **parts: Unpack[Parts]) -> httpx.Response:
         """Send a request to any route. A refusal is raised as one of `recalld.errors`."""
         return self._send(Call(self._http, self._retries, method, path, **parts), stream=False)
