@@ -21,7 +21,7 @@ from bench.report import data_parser, print_table
 from bench.scale import Stores
 from bench.service import KEY, Service, serve
 
-VIEWS = ("disputes", "profile", "events", "graph", "memories")
+VIEWS = ("disputes", "profile", "chats", "graph", "memories")
 # Playwright's own waits poll ever more slowly, which would show in the times.
 TIMED = """async ({hash, click, type, ready}) => {
   const frame = () => new Promise(requestAnimationFrame);

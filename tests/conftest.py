@@ -93,3 +93,23 @@ def environment(new_settings, service):
     url = settings.database_url.get_secret_value() if settings.database_url else ""
     values = {"DATA_DIR": str(settings.data_dir), "DATABASE_URL": url, "API_KEY": "test-key"}
     return os.environ | {f"RECALLD_{name}": value for name, value in values.items()}
+
+
+@pytest.fixture(scope="module")
+def browser_context():
+    """Not for the whole session: while Playwright runs, its event loop occupies the main thread."""
+    from bench.browser import chromium
+
+    with chromium() as browser, browser.new_context(viewport={"width": 1360, "height": 860}) as shared:
+        yield shared
+
+
+@pytest.fixture
+def page(browser_context):
+    """A tab, in which no script may fail."""
+    faults = []
+    with browser_context.new_page() as tab:
+        tab.on("pageerror", lambda error: faults.append(error))
+        tab.on("console", lambda line: "Failed to load resource" in line.text or faults.append(line.text))
+        yield tab
+    assert not faults

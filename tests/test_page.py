@@ -1,62 +1,14 @@
 """The memory page, used in Chromium as a person would."""
 
 import re
-import shutil
-from datetime import UTC, datetime, timedelta
 from itertools import combinations
 from urllib.parse import quote
 
 import pytest
 
-expect = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed.").expect
-
-from bench.browser import chromium, sign_in  # noqa: E402
-
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not on PATH.")
-expect.set_options(timeout=30_000)
+from tests.page import button, days_ago, dialog, dispute, enter, expect, link, notice, panel, press, titles
 
 MARKUP = '<img src=x onerror="alert(1)"><b>bold</b> &amp; <script>alert(2)</script>'
-
-
-@pytest.fixture(scope="module")
-def context():
-    """Not for the whole session: while Playwright runs, its event loop occupies the main thread."""
-    with chromium() as browser, browser.new_context(viewport={"width": 1360, "height": 860}) as shared:
-        yield shared
-
-
-@pytest.fixture
-def page(context):
-    faults = []
-    with context.new_page() as tab:
-        tab.on("pageerror", lambda error: faults.append(error))
-        tab.on("console", lambda line: "Failed to load resource" in line.text or faults.append(line.text))
-        yield tab
-    assert not faults
-
-
-def enter(page, api, place="memories?user=u"):
-    sign_in(page, api.url, api.key, place)
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
-
-
-def link(within, name):
-    return within.get_by_role("link", name=name)
-
-
-def panel(page):
-    return page.get_by_role("complementary", name="Memory")
-
-
-def titles(page):
-    return page.locator("main .title")
-
-
-def days_ago(days):
-    return (datetime.now(UTC) - timedelta(days=days)).isoformat()
 
 
 def test_a_key_is_checked_kept_in_the_tab_and_never_put_in_an_address(page, api):
@@ -66,7 +18,7 @@ def test_a_key_is_checked_kept_in_the_tab_and_never_put_in_an_address(page, api)
     page.goto(api.url)
     for key in ("wrong", "wröng ключ"):
         page.get_by_label("API key").fill(key)
-        button(page, "Open").click()
+        press(button(page, "Open"))
         expect(page.get_by_role("alert")).to_contain_text("unknown or revoked")
     enter(page, api, "")
     link(page, "a/b?c=#d é").click()
@@ -86,7 +38,7 @@ def test_a_memory_is_added_edited_pinned_confirmed_and_corrected(page, api):
     button(page, "Add").click()
     expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("must not be blank")
     page.get_by_label("Fact", exact=True).fill("I live in Olso.")
-    button(page, "Add").click()
+    press(button(page, "Add"))
     button(page, "Edit").click()
     page.get_by_label("Fact", exact=True).fill("I live in Oslo.")
     button(page, "Save").click()
@@ -99,9 +51,12 @@ def test_a_memory_is_added_edited_pinned_confirmed_and_corrected(page, api):
     assert memory["pinned"] and memory["weight"] > 0.5
     button(page, "Correct").click()
     page.get_by_label("The right fact").fill("I live in Bergen.")
-    button(page.get_by_role("dialog"), "Correct").click()
+    press(button(dialog(page), "Correct"))
     expect(panel(page).locator(".statement")).to_have_text("I live in Bergen.")
+    expect(notice(page)).to_have_text("Corrected. No longer holds: “I live in Oslo.”")
     assert api.memory(memory)["status"] == "superseded"
+    told = ["Corrected", "Correction", "Feedback", "Pinned", "Edited", "Created"]
+    expect(panel(page).locator(".changes strong")).to_contain_text(told)
 
 
 def test_a_memory_shows_its_source_its_past_and_its_decay(page, api):
@@ -117,6 +72,7 @@ def test_a_memory_shows_its_source_its_past_and_its_decay(page, api):
     link(panel(page), "I live in Porto.").click()
     button(page, "Bring back").click()
     expect(titles(page)).to_have_count(2)
+    expect(panel(page).locator(".changes li").first).to_contain_text("A person brought it back.")
 
 
 def test_searching_and_trying_a_query_are_no_access(page, api):
@@ -130,23 +86,22 @@ def test_searching_and_trying_a_query_are_no_access(page, api):
     link(page, "Try a query").click()
     page.get_by_label("Question").fill("What is my dog called?")
     button(page, "Ask").click()
-    expect(page.locator(".signals").first).to_contain_text("Meaning")
+    expect(page.locator(".signals").first).to_contain_text("Is close in meaning")
     expect(page.locator("pre")).to_contain_text("Biscuit")
     assert [body["touch"] for body in sent] == [False] * 3
     button(page, "Right answer").first.click()
-    expect(page.locator(".signals").first).to_contain_text("Lesson")
+    expect(notice(page)).to_have_text("Learned for this question: it stays first.")
+    expect(page.locator(".lines .reason")).to_have_text("Feedback called it the right answer to this question.")
 
 
 @pytest.mark.parametrize(("choice", "left"), [("This one is right", ["green"]), ("Both hold", ["green", "brown"])])
 def test_a_dispute_is_settled(page, api, choice, left):
-    api.patch("/v1/owners", user_id="u", narrative=True)
-    api.remember("Mara's eyes are brown.")
-    api.remember("Mara's eyes are green.")
+    dispute(api, ("brown", "green"))
     enter(page, api, "disputes?user=u")
     expect(titles(page)).to_have_count(2)
     button(page, choice).first.click()
     expect(page.get_by_text("Nothing is in dispute")).to_be_visible()
-    assert [memory["text"] for memory in api.memories()] == [f"Mara's eyes are {colour}." for colour in left]
+    assert [memory["text"] for memory in api.memories()] == left
 
 
 def test_the_keyboard_is_enough_and_a_stray_enter_erases_nothing(page, api):
@@ -178,7 +133,15 @@ def test_stored_markup_stays_text_and_fits_a_phone(page, api):
     api.post("/v1/documents", name=MARKUP, text=text, **owner)
     page.set_viewport_size({"width": 360, "height": 740})
     enter(page, api, "")
-    for view in ("owners?", "memories?", "profile?", "events?", "documents?", f"memories?memory={memory['id']}&"):
+    for view in (
+        "owners?",
+        "memories?",
+        "profile?",
+        "chats?",
+        f"chats?chat={quote(MARKUP)}&",
+        "documents?",
+        f"memories?memory={memory['id']}&",
+    ):
         page.goto(f"{api.url}/#/{view}user={quote(MARKUP)}")
         expect(page).to_have_title(re.compile(view.partition("?")[0], re.IGNORECASE))
         expect(page.locator(".live .stored:visible", has_text=MARKUP).first).to_be_visible()
@@ -196,10 +159,11 @@ def test_a_bound_read_only_key_opens_that_persons_page_without_the_means_to_chan
     link(page, "I live in Oslo.").click()
     expect(panel(page).locator(".statement")).to_be_visible()
     expect(page.locator("main button, .panel .live button, a.owner")).to_have_count(0)
-    link(page, "Export and erase").click()
+    link(page, "Import, export, erase").click()
     expect(page.locator("main button")).to_have_text(["Download export"])
     page.goto(f"{api.url}/#/memories?user=other")
-    expect(page.get_by_role("alert")).to_contain_text("may not read that user")
+    expect(page.get_by_role("alert")).to_contain_text("User other is out of this key’s reach")
+    expect(page.locator("main button, nav, .owner")).to_have_count(0)
 
 
 def test_the_graph_is_browsed_as_a_picture(page, api):
@@ -213,7 +177,8 @@ def test_the_graph_is_browsed_as_a_picture(page, api):
     page.get_by_role("searchbox").fill("troms")
     expect(titles(page)).to_have_text(["Tromsø"])
     titles(page).click()
-    link(page, "→ Tromsø").click()
+    expect(page.locator(".relations")).to_contain_text("Maya → home → Tromsø")
+    link(page.locator(".relations"), "Maya lives in Tromsø.").click()
     expect(panel(page).locator(".statement")).to_have_text("Maya lives in Tromsø.")
 
 
@@ -264,19 +229,6 @@ def test_everything_is_exported_and_erased_only_after_confirmation(page, api):
     assert api.get("/v1/owners")["items"] == []
 
 
-def test_a_long_list_comes_in_pages_and_a_chat_is_erased(page, api):
-    api.say(*(f"Message {number}" for number in range(35)), session_id="s", capture=False)
-    enter(page, api, "events?user=u")
-    expect(page.locator(".row")).to_have_count(30)
-    button(page, "Show more").click()
-    expect(page.locator(".row")).to_have_count(35)
-    expect(button(page, "Show more")).to_be_hidden()
-    button(page, "Erase event").first.click()
-    page.get_by_label("Erase the whole chat").check()
-    button(page, "Erase").click()
-    expect(page.get_by_role("status")).to_have_text("Erased 35 events.")
-
-
 def test_a_failure_can_be_retried_and_a_revoked_key_signs_out(page, api):
     api.remember("I live in Oslo.")
     page.route("**/v1/memories?*", lambda route: route.abort())
@@ -286,6 +238,6 @@ def test_a_failure_can_be_retried_and_a_revoked_key_signs_out(page, api):
     button(page, "Try again").click()
     expect(titles(page)).to_have_count(1)
     api.service.admin.delete(f"/v1/keys/{api.get('/v1/keys/current')['id']}")
-    link(page, "Events").click()
+    link(page, "Chats").click()
     expect(page.get_by_role("alert")).to_contain_text("no longer accepted")
     expect(titles(page)).to_have_count(0)

@@ -29,7 +29,7 @@ export function excerpt(text, length = 400) {
 export function countOfRecords({ memories, events, passages }) {
   const counts = [
     [memories, "memory", "memories"],
-    [events, "event"],
+    [events, "message"],
     [passages, "passage"],
   ];
   const parts = counts.filter(([amount]) => amount).map((each) => count(...each));

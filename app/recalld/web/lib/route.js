@@ -1,5 +1,8 @@
 // Where the page is, kept in the address's fragment, which browsers never send: `#/memories?user=ada&memory=ID`.
 
+const VALUES = ["show", "search", "scope", "unscoped", "chat", "in", "loose", "event", "entity", "question", "day"];
+const LISTS = ["spaces", "scopes"];
+
 export function currentRoute() {
   const [view, ...query] = location.hash.replace(/^#\/?/, "").split("?");
   const parameters = new URLSearchParams(query.join("?"));
@@ -7,15 +10,16 @@ export function currentRoute() {
   return {
     view,
     owner: kind ? { kind, name: parameters.get(kind) } : null,
-    entity: parameters.get("entity"),
-    memory: parameters.get("memory"),
+    ...Object.fromEntries([...VALUES, "memory"].map((name) => [name, parameters.get(name)])),
+    ...Object.fromEntries(LISTS.map((name) => [name, parameters.getAll(name)])),
   };
 }
 
-export function addressOf({ view, owner, entity, memory }) {
-  const given = Object.entries({ ...(owner && { [owner.kind]: owner.name }), entity, memory });
-  const query = String(new URLSearchParams(given.filter(([, value]) => value)));
-  return `#/${view}${query && "?"}${query}`;
+export function addressOf(route) {
+  const named = [...VALUES, ...LISTS, "memory"].flatMap((name) => [route[name]].flat().map((value) => [name, value]));
+  const given = [[route.owner?.kind, route.owner?.name], ...named].filter(([, value]) => value);
+  const query = String(new URLSearchParams(given));
+  return `#/${route.view}${query && "?"}${query}`;
 }
 
 /** The present address with some parts changed. */
@@ -23,4 +27,14 @@ export const addressWith = (changes) => addressOf({ ...currentRoute(), ...change
 
 export function go(changes) {
   location.hash = addressWith(changes);
+}
+
+/** Puts a filter or a question in the address. The view stays, and the browser's history gets no entry. */
+export function refine(changes) {
+  history.replaceState(null, "", addressWith(changes));
+  dispatchEvent(new Event("refined"));
+}
+
+export function onRefine(signal, listener) {
+  addEventListener("refined", () => listener(currentRoute()), { signal });
 }

@@ -1,5 +1,7 @@
 // The key of this tab, and what it may do. The service enforces all of it; the page only hides what would be refused.
 
+import { isSame } from "./owners.js";
+
 const STORED_KEY = "recalld-key";
 
 export const session = { key: sessionStorage.getItem(STORED_KEY), grant: null };
@@ -23,6 +25,8 @@ export function boundOwners() {
 }
 
 export const isOwn = (owner) => owner.kind === "user" && owner.name === session.grant.user_id;
+
+export const mayRead = (owner) => !boundOwners().length || boundOwners().some((each) => isSame(each, owner));
 
 export function mayWrite(owner) {
   const { read_only, space_ids } = session.grant;

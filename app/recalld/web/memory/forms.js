@@ -1,26 +1,29 @@
 // The dialogs that add, edit, correct and erase a memory.
 
-import { patch, path, post, remove } from "../lib/api.js";
+import { patch, path, post, remove, write } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { count, excerpt } from "../lib/format.js";
-import { ownerFields } from "../lib/owners.js";
-import { go } from "../lib/route.js";
-import { checkbox, field } from "../parts/controls.js";
+import { excerpt } from "../lib/format.js";
+import { ownerFields, ownerOf } from "../lib/owners.js";
+import { currentRoute, go } from "../lib/route.js";
+import { checkbox, field, typedName } from "../parts/controls.js";
 import { confirmErasure, formDialog } from "../parts/dialogs.js";
-import { aboutSecrets, notify } from "../parts/notices.js";
+import { notify } from "../parts/notices.js";
+import { report, reportErasure } from "../parts/outcomes.js";
 import { quote } from "../parts/text.js";
+import { holds } from "./row.js";
+import { requireUnchanged } from "./unchanged.js";
 
 export function addMemory(owner) {
   const fields = [
     textField("Fact", "", "One fact that stands alone, such as “I am allergic to peanuts.”"),
-    slotFields({ namespace: "profile" }),
+    slotFields({ namespace: "profile", scope: currentRoute().scope }),
     checkbox("Pin it", { name: "pinned" }, "A pinned memory never fades and is part of every context."),
   ];
-  const submit = async ({ text, namespace, key, pinned }) => {
-    const given = { text, namespace, key: key || undefined, pinned: pinned ? true : undefined };
-    const memory = await post("memories", { ...ownerFields(owner), ...given });
-    notify((memory.disputed_with.length ? "Stored, but it is disputed." : "Stored.") + aboutSecrets(memory));
-    go({ memory: memory.id });
+  const submit = async ({ pinned, ...typed }) => {
+    const body = { ...ownerFields(owner), ...changed(typed, {}), pinned: pinned ? true : undefined };
+    const { status, reply } = await write("POST", "memories", { body });
+    await report(owner, outcome(status === 200 ? "This was remembered already" : "Stored", reply), reply);
+    return () => go({ memory: reply.id });
   };
   formDialog({ title: "Add a memory", fields, text: "Add", submit });
 }
@@ -30,44 +33,40 @@ export function editMemory(memory) {
     textField("Fact", memory.text, "For better wording. If the fact is wrong or has changed, correct it instead."),
     slotFields(memory),
   ];
-  const submit = async (values) => {
+  const submit = async (typed) => {
     // Only what was changed is sent, so that it cannot undo a change made elsewhere meanwhile.
-    const changes = Object.entries({ ...values, key: values.key || null }).filter(
-      ([name, value]) => value !== memory[name],
-    );
-    const edited = await patch(path`memories/${memory.id}`, Object.fromEntries(changes));
-    notify(`Saved.${aboutSecrets(edited)}`);
+    const changes = changed(typed, memory);
+    if (!Object.keys(changes).length) return notify(ownerOf(memory), "Nothing was changed.");
+    await requireUnchanged(memory);
+    const edited = await patch(path`memories/${memory.id}`, changes);
+    await report(ownerOf(memory), outcome("Saved", edited), edited);
   };
   formDialog({ title: "Edit this memory", fields, text: "Save", submit });
 }
 
 /** `queryId` also teaches the question that brought the record up. */
 export function correctRecord(record, queryId) {
-  const fields = [
-    quote(excerpt(record.text)),
-    textField(
-      "The right fact",
-      "",
-      "It becomes a memory and takes the place of the wrong one, which stays in the history.",
-    ),
-  ];
+  const hint = "It becomes a memory and takes the place of the wrong one, which stays in the history.";
   const submit = async ({ text }) => {
-    const corrected = await post("feedback", { id: record.id, correction: text, query_id: queryId });
-    notify(`Corrected.${aboutSecrets(corrected.correction)}`);
-    if (!queryId) go({ memory: corrected.correction.id });
+    if (record.kind === "memory") await requireUnchanged(record);
+    const { correction } = await post("feedback", { id: record.id, correction: text, query_id: queryId });
+    await report(ownerOf(record), "Corrected.", correction);
+    return () => queryId || go({ memory: correction.id });
   };
+  const fields = [quote(excerpt(record.text)), textField("The right fact", "", hint)];
   formDialog({ title: "What is right?", fields, text: "Correct", submit });
 }
 
 export function eraseMemory(memory) {
   const hint = "Otherwise those words are blanked, so that no query finds the fact again.";
   const erase = async ({ keep_sources }) => {
+    await requireUnchanged(memory);
     const erased = await remove(path`memories/${memory.id}`, { keep_sources: Boolean(keep_sources) });
-    const restored = erased.restored_ids.length;
-    notify(
-      restored ? `Erased. That brought back ${count(restored, "earlier memory", "earlier memories")}.` : "Erased.",
-    );
-    go({ memory: null });
+    const offerMatches = await reportErasure(ownerOf(memory), erased);
+    return () => {
+      go({ memory: null });
+      offerMatches();
+    };
   };
   confirmErasure({
     title: "Erase this memory?",
@@ -78,6 +77,25 @@ export function eraseMemory(memory) {
   });
 }
 
+function outcome(done, memory) {
+  if (!holds(memory))
+    return `${done}, but ${memory.superseded_by ? "a later memory supersedes it" : "it no longer holds"}.`;
+  return memory.disputed_with.length ? `${done}, but it is disputed.` : `${done}.`;
+}
+
+/** The typed values that differ from the memory's. A text area gives every line end as "\n". */
+function changed(typed, memory) {
+  const differs = ([name, value]) =>
+    value !== memory[name]?.replace(/\r\n?/g, "\n") && (value || memory[name] || name === "namespace");
+  const read = (name, value) =>
+    name === "text" ? value : typedName(value, `The ${name}`, { optional: name !== "namespace" });
+  return Object.fromEntries(
+    Object.entries(typed)
+      .filter(differs)
+      .map(([name, value]) => [name, read(name, value)]),
+  );
+}
+
 function textField(name, text, hint) {
   return field(
     name,
@@ -86,7 +104,7 @@ function textField(name, text, hint) {
   );
 }
 
-function slotFields({ namespace, key }) {
+function slotFields({ namespace, key, scope }) {
   return h(
     "div.columns",
     field(
@@ -95,5 +113,6 @@ function slotFields({ namespace, key }) {
       "Such as profile, project or policy.",
     ),
     field("Key (optional)", h("input", { name: "key", value: key }), "A later memory with this key replaces it."),
+    field("Scope (optional)", h("input", { name: "scope", value: scope }), "Only queries that name it see the memory."),
   );
 }

@@ -1,17 +1,18 @@
 // A memory in a list.
 
-import { find, path } from "../lib/api.js";
+import { findAll } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { excerpt, label } from "../lib/format.js";
 import { addressWith, currentRoute } from "../lib/route.js";
 import { icon } from "../parts/icons.js";
-import { badge, facts, meter, speaker, stored, time } from "../parts/text.js";
+import { badge, facts, meter, scopeBadge, speaker, stored, time } from "../parts/text.js";
 
 const STATUSES = {
   candidate: ["info", "Said once. It becomes active when it is repeated or confirmed."],
   active: ["good", "It holds."],
   dormant: ["quiet", "It has faded. A matching query still finds it."],
-  superseded: ["quiet", "It was replaced or forgotten, and stays out of results."],
+  superseded: ["quiet", "It was replaced, and stays out of results."],
+  forgotten: ["quiet", "It was retired with nothing in its place, and stays out of results."],
   expired: ["quiet", "Its time has passed, and it stays out of results."],
 };
 
@@ -35,22 +36,20 @@ export function memoryLink(id, text) {
 }
 
 export function memoryBadges(memory) {
+  const status = memory.status === "superseded" && !memory.superseded_by ? "forgotten" : memory.status;
+  const isPinned = memory.pinned && holds(memory);
   return [
-    badge(label(memory.status), ...STATUSES[memory.status]),
+    badge(label(status), ...STATUSES[status]),
     memory.disputed_with.length > 0 && badge("Disputed", "warn", "Another memory may contradict it."),
-    memory.pinned && badge([icon("pin"), "Pinned"], "plain", "It never fades and is part of every context."),
+    isPinned && badge([icon("pin"), "Pinned"], "plain", "It never fades and is part of every context."),
+    scopeBadge(memory),
   ];
-}
-
-export async function findAll(collection, ids) {
-  const found = await Promise.all(ids.map((id) => find(collection + path`/${id}`)));
-  return found.filter(Boolean);
 }
 
 /** Filled in once the row is up, so that a list never waits for its sources. */
 function sourceLine(memory) {
   if (!memory.source_ids.length) return null;
-  const line = h("p.source", icon("events"));
+  const line = h("p.source", icon("chats"));
   findAll("events", memory.source_ids.slice(0, 1)).then(
     ([event]) =>
       line.append(event ? stored(`${speaker(event)}: “${excerpt(event.text, 200)}”`) : "Its message was erased."),

@@ -4,8 +4,6 @@ import { h, newId } from "../lib/dom.js";
 import { icon } from "./icons.js";
 import { notifyOfFailure } from "./notices.js";
 
-const TYPING_PAUSE_MILLISECONDS = 250;
-
 /** `look` is "primary", "danger" or "plain". `name` stands for the label where only the icon shows. */
 export function button(text, action, { icon: iconName, look, name, focus = name ?? text } = {}) {
   const onclick = () => whileBusy(element, action).catch(notifyOfFailure);
@@ -22,7 +20,7 @@ export function button(text, action, { icon: iconName, look, name, focus = name 
 }
 
 /** Ignores further presses until the action ends. Unlike `disabled`, this keeps the focus. */
-export async function whileBusy(control, action) {
+async function whileBusy(control, action) {
   if (control.ariaDisabled) return;
   control.ariaDisabled = "true";
   try {
@@ -64,37 +62,22 @@ function describe(control, hint) {
 
 export const options = (pairs) => pairs.map(([value, text]) => h("option", { value }, text));
 
-/** Calls `search` when typing pauses, or at once on Enter. */
-export function searchBox(name, search) {
-  let timer;
-  const after = (pause) => {
-    clearTimeout(timer);
-    timer = setTimeout(() => search(input.value.trim()), pause);
-  };
-  const input = h("input", {
-    type: "search",
-    "aria-label": name,
-    placeholder: name,
-    autocomplete: "off",
-    oninput: () => after(TYPING_PAUSE_MILLISECONDS),
-    onkeydown: (event) => event.key === "Enter" && after(0),
-  });
-  return h("div.search", { role: "search" }, icon("search"), input);
+/** A name that was typed into a form, without the blanks round it. An optional one that is blank is null. */
+export function typedName(value, what, { optional = false } = {}) {
+  const name = value.trim();
+  if (!name && !optional) throw new Error(`${what} must not be blank.`);
+  if (/^\p{C}|\p{C}$/u.test(name)) throw new Error(`${what} has a character that does not show. Retype it.`);
+  return name || null;
 }
 
-/** A button that opens the file chooser. */
-export function fileButton(text, attributes, take, look) {
+/** A button that opens the file chooser. `take` gets the files. */
+export function fileButton(text, take, { multiple, ...looks }) {
   const onchange = () => {
     const files = [...input.files];
     input.value = "";
     whileBusy(shown, () => take(files)).catch(notifyOfFailure);
   };
-  const input = h("input", { type: "file", hidden: true, onchange, ...attributes });
-  const shown = h("button.button", {
-    type: "button",
-    "data-look": look,
-    onclick: () => shown.ariaDisabled || input.click(),
-  });
-  shown.append(icon("upload"), text);
+  const input = h("input", { type: "file", hidden: true, multiple, onchange });
+  const shown = button(text, () => input.click(), { icon: "upload", ...looks });
   return [shown, input];
 }

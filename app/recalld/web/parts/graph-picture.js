@@ -7,7 +7,15 @@ import { stored } from "./text.js";
 
 const NARROW = matchMedia("(width < 46rem)");
 
-export const relationWords = (relation) => relation.type.replaceAll("_", " ");
+const MOODS = { "wish:": "a wish", "no longer": "past", not: "denied", future: "planned" };
+const TYPE = new RegExp(`^((?:(?:${Object.keys(MOODS).join("|")}) )*)(.*)`, "s");
+
+/** "no longer employer" becomes "employer (past)", which reads the same for a noun as for a verb. */
+export function relationWords({ type }) {
+  const [, start, name] = type.match(TYPE);
+  const moods = Object.keys(MOODS).filter((mood) => start.includes(`${mood} `));
+  return name.replaceAll("_", " ") + (moods.length ? ` (${moods.map((mood) => MOODS[mood]).join(", ")})` : "");
+}
 
 export function graphPicture(centre) {
   const branches = NARROW.matches ? branchesOf(centre, 6, 0) : branchesOf(centre, 10, 2);
@@ -27,6 +35,7 @@ export function graphPicture(centre) {
     h(
       "p.hint",
       "Choose a name to put it in the middle. Dashed lines have ended.",
+      edges.some((edge) => edge.disputed) && " A question mark means that a relation is disputed.",
       leftOut > 0 && ` Left out: ${count(leftOut, "neighbour")}.`,
     ),
   ];
@@ -78,17 +87,19 @@ function edgeOf(relations, places) {
   // A line has room for one. The list below the picture has them all.
   const [shortest, ...others] = kinds.sort((first, second) => first.length - second.length);
   const [from, to] = [relations[0].subject_id, relations[0].object_id].map((id) => places.get(id));
-  return { from, to, ended: !current.length, words: others.length ? `${shortest} +${others.length}` : shortest };
+  const disputed = current.some((each) => each.disputed);
+  const words = `${shortest}${others.length ? ` +${others.length}` : ""}${disputed ? "?" : ""}`;
+  return { from, to, ended: !current.length, disputed, words };
 }
 
 const line = ({ from, to, ended }) =>
   svg("line", { x1: `${from.x}%`, y1: `${from.y}%`, x2: `${to.x}%`, y2: `${to.y}%`, "data-ended": ended });
 
 /** The list of relations says the same to a screen reader. */
-const caption = ({ from, to, words }) =>
+const caption = ({ from, to, words, disputed }) =>
   h(
     "span.relation",
-    { "aria-hidden": "true", vars: { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 } },
+    { "aria-hidden": "true", "data-disputed": disputed, vars: { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 } },
     stored(words),
   );
 

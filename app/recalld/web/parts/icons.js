@@ -6,6 +6,7 @@ const circle = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r}
 const PATHS = {
   add: "M10 4v12M4 10h12",
   alert: `${circle(10, 10, 7.5)}M10 6v4.5M10 13.6v.1`,
+  chats: "M3 4h14v9.5H9L5.5 17v-3.5H3z",
   check: "M4 10.5l4 4 8-9",
   close: "M5 5l10 10M15 5L5 15",
   correct: "M4 7h11l-3-3M16 13H5l3 3",
@@ -15,7 +16,6 @@ const PATHS = {
   download: "M10 3v10M6 9l4 4 4-4M4 17h12",
   edit: "M3.5 16.5l1-4L13.5 3.5l3 3-9 9zM11.5 5.5l3 3",
   erase: "M3.5 6h13M8 6V3.5h4V6M5.5 6l.7 10.5h7.6l.7-10.5",
-  events: "M3 4h14v9.5H9L5.5 17v-3.5H3z",
   forget: `${circle(10, 10, 7)}M5 5l10 10`,
   graph: `${circle(5, 6, 2.2)}${circle(15, 5, 2.2)}${circle(11, 15, 2.2)}M7.2 5.8l5.6-.6M6.2 7.9l3.6 5.2M14.2 7.1l-2.4 5.8`,
   memories: "M5 3h10v14l-5-3.5L5 17z",

@@ -2,11 +2,12 @@
 
 import { get, onChange } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
+import { currentRoute, onRefine } from "../lib/route.js";
 import { button } from "./controls.js";
 import { icon } from "./icons.js";
 
 const PAGE = 30;
-const LONGEST_PAGE = 500;
+export const LONGEST_PAGE = 500;
 
 /** Shows what `load` gives, and loads again after each write or on `reload()`. Only the latest load counts. */
 export function live(signal, load) {
@@ -18,40 +19,77 @@ export function live(signal, load) {
     const content = await load().catch((error) => failed(error, region.reload));
     if (turn !== latest) return;
     region.ariaBusy = null;
-    fill(region, content);
+    refill(region, content);
   };
   onChange(signal, region.reload);
   region.reload();
   return region;
 }
 
-/** A listing's loader for `live`. Loaded again, it is as long as the reader had made it. */
-export function paged(route, parameters, { row, whenEmpty }) {
+/** A `live` region that follows the filters in the address. `loaderFor` makes its loader from the route. */
+export function filtered(signal, loaderFor) {
+  let load = loaderFor(currentRoute());
+  const region = live(signal, () => load());
+  onRefine(signal, (route) => {
+    load = loaderFor(route);
+    region.reload();
+  });
+  return region;
+}
+
+/** If the row with the focus has gone, the one that took its place gets the focus. */
+function refill(region, content) {
+  const listed = () => [...region.querySelectorAll(".rows > li")];
+  const place = listed().findIndex((row) => row.contains(document.activeElement));
+  fill(region, content);
+  if (place >= 0 && document.activeElement === region) focusRow(listed()[place] ?? listed().at(-1));
+}
+
+export const paged = (route, parameters, parts) => pagedFrom((page) => get(route, { ...parameters, ...page }), parts);
+
+/**
+ * A listing's loader for `live`. Loaded again, it is as long as the reader had made it. At first it goes on until an
+ * item meets `reaching`, if that is given.
+ */
+export function pagedFrom(readPage, { row, whenEmpty, reaching }) {
   let shown = 0;
   return async () => {
-    let page = await get(route, { ...parameters, limit: Math.min(Math.max(shown, PAGE), LONGEST_PAGE) });
-    if (!page.items.length) return whenEmpty();
-    const list = rows(await Promise.all(page.items.map(row)));
+    let { items, cursor } = await (reaching && !shown ? readUpTo(readPage, reaching) : readMany(readPage, shown));
+    if (!items.length) return whenEmpty();
+    shown = Math.max(shown, items.length);
+    const list = rows(await Promise.all(items.map(row)));
     const more = button("Show more", async () => {
-      page = await get(route, { ...parameters, limit: PAGE, cursor: page.next_cursor });
-      const added = rows(await Promise.all(page.items.map(row)));
-      const first = added.firstElementChild;
-      list.append(...added.children);
-      shown = list.childElementCount;
-      more.hidden = !page.next_cursor;
-      focusRow(first);
+      const page = await readPage({ limit: PAGE, cursor });
+      const added = [...rows(await Promise.all(page.items.map(row))).children];
+      list.append(...added);
+      [shown, cursor, more.hidden] = [list.childElementCount, page.next_cursor, !page.next_cursor];
+      focusRow(added[0]);
     });
-    return [list, page.next_cursor && h("div.more", more)];
+    return [list, cursor && h("div.more", more)];
   };
+}
+
+const readMany = (readPage, shown) => readWhile(readPage, (items) => Math.max(shown, PAGE) - items.length);
+
+const readUpTo = (readPage, reaching) => readWhile(readPage, (items) => (items.some(reaching) ? 0 : LONGEST_PAGE));
+
+/** Reads pages for as long as `missing` says that so many more items are wanted. */
+async function readWhile(readPage, missing) {
+  let [items, cursor] = [[], undefined];
+  while (cursor !== null && missing(items) > 0) {
+    const page = await readPage({ limit: Math.min(missing(items), LONGEST_PAGE), cursor });
+    [items, cursor] = [[...items, ...page.items], page.next_cursor];
+  }
+  return { items, cursor };
 }
 
 export const rows = (contents) =>
   h(
     "ul.rows",
-    contents.filter(Boolean).map((content) => h("li", content)),
+    contents.map((content) => h("li", content)),
   );
 
-function focusRow(row) {
+export function focusRow(row) {
   if (!row) return;
   row.tabIndex = -1;
   row.focus({ preventScroll: true });
@@ -66,7 +104,7 @@ export function empty(iconName, title, ...help) {
   );
 }
 
-function failed(error, retry) {
+export function failed(error, retry) {
   const state = empty("alert", "This could not be loaded", error.message, button("Try again", retry));
   state.role = "alert";
   return state;

@@ -1,75 +1,76 @@
-// One result of a query, with what each signal gave.
+// A record that a query found: what it is, why it ranked, and the feedback on it.
 
-import { post } from "../lib/api.js";
+import { ask, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { decimal, excerpt, label } from "../lib/format.js";
+import { excerpt, label } from "../lib/format.js";
 import { ownerOf } from "../lib/owners.js";
 import { mayWrite } from "../lib/session.js";
+import { chatLink } from "../chat/links.js";
 import { correctRecord } from "../memory/forms.js";
 import { memoryLink } from "../memory/row.js";
 import { button } from "./controls.js";
 import { notify } from "./notices.js";
-import { badge, facts, meter, speaker, stored, time } from "./text.js";
+import { lineReason, signals } from "./reasons.js";
+import { aroundMatch, badge, facts, meter, ownerBadge, scopeBadge, speaker, stored, time } from "./text.js";
 
-const AROUND_MATCH = 160;
-const NEGLIGIBLE = 0.005;
+/** A line of the context. */
+export function lineRow(item) {
+  const text = item.kind === "memory" ? memoryLink(item.id, item.text) : h("p", stored(excerpt(item.text)));
+  return h("div.row", h("div.body", text, h("p.reason", lineReason(item)), about(item)));
+}
 
-export function resultRow(result, queryId, explained) {
-  const about = facts(
-    badge(label(result.kind), "plain"),
-    result.outdated && badge("Outdated", "warn"),
-    result.kind === "event" && speaker(result),
-    result.document && [result.document.name, result.document.heading],
-    time(result.occurred_at),
-  );
-  const text = result.kind === "memory" ? memoryLink(result.id, result.text) : h("p", marked(result));
+/** `query` is the request, and `answer` the reply that holds the result. */
+export function resultRow(result, query, answer) {
+  const text =
+    result.kind === "memory" ? memoryLink(result.id, result.text) : h("p", aroundMatch(result.text, result.span));
   const reasons = h(
     "details",
-    { open: explained },
-    h("summary", "Why it ranked here"),
+    { open: result === answer.results[0] },
+    h("summary", { "data-focus": `why-${result.id}` }, "Why it ranked here"),
     signals(result),
-    teaching(result, queryId),
+    mayWrite(ownerOf(result)) && teaching(result, query, answer),
   );
-  return h("div.row", h("div.body", h("div.caption", text, meter("Score", result.score)), about, reasons));
+  return h("div.row", h("div.body", h("div.caption", text, meter("Score", result.score)), about(result), reasons));
 }
 
-function marked({ text, span: [start, end] }) {
-  // The service counts code points, where a string counts UTF-16 units.
-  const points = Array.from(text);
-  const part = (from, to) => points.slice(from, to).join("");
-  if (end - start >= points.length) return stored(excerpt(text));
-  const before = start > AROUND_MATCH ? `…${part(start - AROUND_MATCH, start)}` : part(0, start);
-  return stored(before, h("mark", excerpt(part(start, end))), excerpt(part(end), AROUND_MATCH));
+function about(result) {
+  const { kind, status, document } = result;
+  return facts(
+    badge(label(kind), "plain"),
+    status && status !== "active" && badge(status === "superseded" ? "No longer holds" : label(status), "quiet"),
+    result.outdated && badge("Outdated", "warn", "It states a fact that was replaced, corrected or forgotten."),
+    result.disputed_with.length > 0 && badge("Disputed", "warn"),
+    ownerBadge(ownerOf(result)),
+    scopeBadge(result),
+    kind === "event" && [speaker(result), chatLink(ownerOf(result), result)],
+    document && [document.name, document.heading, document.page && `Page ${document.page}`],
+    time(result.occurred_at),
+  );
 }
 
-function signals({ explain, relevance, score }) {
-  const given = Object.entries(explain ?? {}).filter(([, value]) => Math.abs(value) >= NEGLIGIBLE);
-  const largest = Math.max(...given.map(([, value]) => Math.abs(value)));
-  const row = ([name, value]) =>
-    h(
-      "li",
-      { "data-against": value < 0, vars: { share: Math.abs(value) / largest } },
-      h("span", label(name)),
-      h("span.swing"),
-      h("span", `${value < 0 ? "−" : "+"}${decimal(Math.abs(value))}`),
-    );
-  return [
-    h("ul.signals", given.sort(([, first], [, second]) => second - first).map(row)),
-    h(
-      "p.hint",
-      `Relevance ${decimal(relevance)}; score ${decimal(score)}, with what was learned and what is outdated.`,
-    ),
-  ];
-}
-
-function teaching(result, queryId) {
-  if (!mayWrite(ownerOf(result))) return null;
-  const teach = (signal) => () =>
-    post("feedback", { id: result.id, signal, query_id: queryId }).then(() => notify("Learned for this question."));
+function teaching(result, query, answer) {
+  const teach = (signal) => async () => {
+    await post("feedback", { id: result.id, signal, query_id: answer.id });
+    const again = await ask("queries", query).catch(() => null);
+    notify(ownerOf(result), again ? lesson(result, signal, answer, again) : "Noted.");
+  };
+  const correct = () => correctRecord(result, answer.id);
   return h(
     "div.actions",
     button("Right answer", teach(1), { icon: "check", focus: `right-${result.id}` }),
-    button("Wrong", teach(0), { icon: "close", focus: `wrong-${result.id}` }),
-    button("Correct", () => correctRecord(result, queryId), { icon: "correct", focus: `correct-${result.id}` }),
+    button("Wrong answer", teach(0), { icon: "close", focus: `wrong-${result.id}` }),
+    button("Give the right fact", correct, { icon: "correct", focus: `correct-${result.id}` }),
   );
+}
+
+/** Says what the feedback did, which only asking again can show. */
+function lesson(result, signal, before, after) {
+  const [from, to] = [before, after].map(({ results }) => results.findIndex((each) => each.id === result.id) + 1);
+  const taught = after.results[to - 1]?.explain.lesson ?? 0;
+  const learned = (consequence) => `Learned for this question: ${consequence}.`;
+  if (!to) return signal ? "Noted, but it is no longer among the results." : learned("it has left the results");
+  if (signal ? to < from : to > from) return learned(`it moved from place ${from} to place ${to}`);
+  if (signal && taught > 0 && to === 1) return learned("it stays first");
+  if (!signal && taught < 0 && !result.outdated) return learned("it no longer counts as an answer");
+  return `Noted, but it stays in place ${to}.${signal && result.outdated ? " What holds now comes first." : ""}`;
 }

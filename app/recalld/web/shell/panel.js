@@ -10,7 +10,7 @@ export const closePanel = () => go({ memory: null });
 
 export function memoryPanel(main, signal) {
   const panel = h("aside.panel", { "aria-label": "Memory", tabindex: -1, hidden: true });
-  let [shown, opening] = [null, new AbortController()];
+  let [shown, opener, opening] = [null, null, new AbortController()];
   panel.show = (id) => {
     if (id === shown) return;
     opening.abort();
@@ -20,10 +20,20 @@ export function memoryPanel(main, signal) {
     for (const link of main.querySelectorAll("[data-memory]"))
       link.ariaCurrent = link.dataset.memory === id ? "true" : null;
     if (id) open(panel, id, AbortSignal.any([signal, opening.signal]));
-    else (withFocusName(main, shown) ?? main.querySelector("h1"))?.focus({ preventScroll: true });
-    shown = id;
+    else returnFocus(main, [shown, opener]);
+    [shown, opener] = [id, shown ? opener : id];
   };
   return panel;
+}
+
+/** To the link that opened the panel if that is on screen, or else to what is. */
+function returnFocus(main, ids) {
+  const isOnScreen = (element) => {
+    const { top, bottom } = element.getBoundingClientRect();
+    return top >= 0 && bottom <= innerHeight && element.checkVisibility();
+  };
+  const links = [...ids.map((id) => withFocusName(main, id)), ...main.querySelectorAll("h1, a")];
+  (links.filter(Boolean).find(isOnScreen) ?? main.querySelector("h1"))?.focus();
 }
 
 function open(panel, id, signal) {

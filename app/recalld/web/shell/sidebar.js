@@ -1,20 +1,21 @@
 // The owner at hand, and the ways to its views.
 
-import { get, onChange } from "../lib/api.js";
+import { onChange } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { label } from "../lib/format.js";
-import { ownerFields } from "../lib/owners.js";
+import { isSame, ownerFields, visibly } from "../lib/owners.js";
 import { addressOf } from "../lib/route.js";
 import { boundOwners, mayWrite, session, signOut } from "../lib/session.js";
+import { readDisputes } from "../memory/disputes.js";
 import { button } from "../parts/controls.js";
 import { icon } from "../parts/icons.js";
 import { stored } from "../parts/text.js";
 import { VIEWS } from "../views/index.js";
 import { avatar } from "../views/owners.js";
 
-const MOST_COUNTED = 20;
+const MOST_COUNTED = 99;
 
-export const brand = () => h("div.brand", h("img", { src: "web/styles/logo.svg", alt: "" }), "recalld");
+export const brand = () => h("div.brand", h("img", { src: "web/styles/logo.svg", alt: "" }), h("span", "recalld"));
 
 export function sidebar({ view, owner }, signal) {
   const links = owner && Object.keys(VIEWS).map((name) => viewLink(name, name === view, owner, signal));
@@ -34,9 +35,9 @@ function leave() {
 
 function ownerSwitch(owner) {
   const about = `${label(owner.kind)}${mayWrite(owner) ? "" : " · read-only"}`;
-  const content = [avatar(owner), h("span.who", h("strong", stored(owner.name)), h("small", about))];
+  const content = [avatar(owner), h("span.who", h("strong", stored(visibly(owner.name))), h("small", about))];
   const [only, ...others] = boundOwners();
-  if (!others.length && only?.kind === owner.kind && only.name === owner.name) return h("div.owner", content);
+  if (!others.length && isSame(only, owner)) return h("div.owner", content);
   const href = addressOf({ view: "owners" });
   return h("a.owner", { href }, content, icon("switch"), h("span.unseen", "Choose another owner"));
 }
@@ -47,13 +48,15 @@ function viewLink(view, current, owner, signal) {
 }
 
 function disputeCount(owner, signal) {
-  const counter = h("span.counter", { title: "Memories in dispute" });
+  const counter = h("span.counter", { title: "Open disputes" });
   const show = ({ items, next_cursor }) => (counter.textContent = `${items.length || ""}${next_cursor ? "+" : ""}`);
-  // The view beside it reports a failure; here the count only goes.
-  const update = () =>
-    get("memories", { ...ownerFields(owner), disputed: true, limit: MOST_COUNTED }).then(show, () =>
-      show({ items: [] }),
-    );
+  let latest = 0;
+  const update = async () => {
+    const turn = ++latest;
+    // The view beside it reports a failure; here the count only goes.
+    const page = await readDisputes(ownerFields(owner), { limit: MOST_COUNTED }).catch(() => ({ items: [] }));
+    if (turn === latest) show(page);
+  };
   onChange(signal, update);
   update();
   return counter;

@@ -21,7 +21,9 @@ export function signInScreen(reason, enter) {
 }
 
 async function grantOf(key) {
-  const unknown = new Problem("This key is unknown or revoked. Check that you copied all of it and nothing else.");
+  const unknown = new Problem(
+    "This key is unknown or revoked, or has expired. Check that you copied all of it and nothing else.",
+  );
   if (!FITS_A_HEADER.test(key)) throw unknown;
   const response = await send("GET", "keys/current", { key }).catch((error) => {
     throw error.status === 401 ? unknown : error;

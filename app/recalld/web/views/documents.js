@@ -1,51 +1,74 @@
 // Uploading, reading and erasing documents.
 
-import { path, post, remove } from "../lib/api.js";
+import { path, remove, write } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { count, excerpt, number } from "../lib/format.js";
 import { ownerFields } from "../lib/owners.js";
+import { currentRoute } from "../lib/route.js";
 import { mayWrite } from "../lib/session.js";
 import { button, fileButton } from "../parts/controls.js";
 import { confirmErasure } from "../parts/dialogs.js";
-import { empty, live, paged } from "../parts/loading.js";
-import { aboutSecrets, notify } from "../parts/notices.js";
-import { badge, facts, heading, quote, stored, time } from "../parts/text.js";
+import { filterFields, scopeFilter, searchBox, toolbar } from "../parts/filters.js";
+import { empty, filtered, live, paged } from "../parts/loading.js";
+import { aboutSecrets, notify, notifyOfFailure } from "../parts/notices.js";
+import { reportErasure } from "../parts/outcomes.js";
+import { badge, facts, heading, progress, quote, scopeBadge, stored, time } from "../parts/text.js";
 
 const POLL_MILLISECONDS = 1000;
 
 export function documentsView({ owner, signal }) {
-  const whenEmpty = () => empty("documents", "No documents yet", "Queries find their passages beside the memories.");
-  const row = (each) => documentRow(each, owner, signal);
-  const list = live(signal, paged("documents", ownerFields(owner), { row, whenEmpty }));
+  const refusals = h("div", { role: "alert" });
+  const upload = (files, fields) => uploadAll(files, owner, fields, refusals);
+  const row = (each) => documentRow(each, owner, upload, signal);
+  const list = filtered(signal, (route) => {
+    const title = route.search || route.scope || route.unscoped ? "No document fits this filter" : "No documents yet";
+    const whenEmpty = () => empty("documents", title, "Queries find their passages beside the memories.");
+    return paged("documents", { ...filterFields(route), prefix: route.search }, { row, whenEmpty });
+  });
   const poll = setInterval(() => !list.ariaBusy && list.querySelector("progress") && list.reload(), POLL_MILLISECONDS);
   signal.addEventListener("abort", () => clearInterval(poll));
-  const refusals = h("div", { role: "alert" });
-  const upload =
-    mayWrite(owner) &&
-    fileButton("Upload", { multiple: true }, (files) => uploadAll(files, owner, refusals), "primary");
+  const add = (files) => upload(files, { scope: currentRoute().scope });
   return [
-    heading("Documents", "Text, Markdown, HTML, PDF or DOCX. The same name replaces a document.", upload),
+    heading(
+      "Documents",
+      "Files whose passages a query can find. The same name replaces a document.",
+      mayWrite(owner) && fileButton("Upload", add, { multiple: true, look: "primary" }),
+    ),
+    toolbar(searchBox("Find by the start of a name"), scopeFilter(owner, signal)),
     refusals,
     list,
   ];
 }
 
 /** A file that is refused does not hold up the others. */
-async function uploadAll(files, owner, refusals) {
+async function uploadAll(files, owner, fields, refusals) {
   refusals.replaceChildren();
   for (const file of files) {
     const body = new FormData();
-    for (const [name, value] of Object.entries({ ...ownerFields(owner), file })) body.append(name, value);
-    await post("documents", body).then(
-      (reply) => notify(`Uploaded ${file.name}.${aboutSecrets(reply)}`),
-      (error) => refusals.append(h("p.failure", h("strong", stored(file.name)), ` was not stored. ${error.message}`)),
+    // The name has a field of its own, as browsers escape the quotes in a file's name.
+    const given = Object.entries({ ...ownerFields(owner), name: file.name, ...fields, file });
+    for (const [name, value] of given) if (value) body.append(name, value);
+    await write("POST", "documents", { body }).then(
+      ({ status, reply }) => notify(owner, stored(reply.name), uploaded(status, reply), aboutSecrets(reply)),
+      (error) => {
+        const cause = error.status ? ` was not stored. ${error.message}` : `: ${error.message}`;
+        if (refusals.isConnected) refusals.append(h("p.failure", h("strong", stored(file.name)), cause));
+        else notifyOfFailure(new Error(file.name + cause), { owner, lasting: true });
+      },
     );
   }
 }
 
-function documentRow(file, owner, signal) {
+function uploaded(status, { version }) {
+  if (status === 200) return " is unchanged.";
+  if (status === 202) return " is being read.";
+  return version > 1 ? ` was replaced by version ${version}.` : " was stored.";
+}
+
+function documentRow(file, owner, upload, signal) {
   const about = facts(
     file.status === "failed" && badge("Failed", "bad"),
+    scopeBadge(file),
     file.version > 0 && [`Version ${file.version}`, count(file.passages, "passage")],
     time(file.updated_at),
   );
@@ -53,19 +76,22 @@ function documentRow(file, owner, signal) {
     "div.body",
     h("p.title", stored(file.name)),
     about,
-    file.status === "processing" && progress(file.progress),
+    file.status === "processing" && reading(file.progress),
     file.error && h("p.failure", file.error),
     file.warnings.map((warning) => h("p.hint", warning)),
     file.version > 0 && passages(file, signal),
   );
-  const erase = button(null, () => eraseDocument(file), { icon: "erase", name: `Erase ${file.name}`, look: "plain" });
-  return h("div.row", body, mayWrite(owner) && erase);
+  const { name, scope } = file;
+  const replace = fileButton(null, (files) => upload(files, { name, scope }), {
+    name: `Replace ${name}`,
+    look: "plain",
+  });
+  const erase = button(null, () => eraseDocument(file, owner), { icon: "erase", name: `Erase ${name}`, look: "plain" });
+  return h("div.row", body, mayWrite(owner) && h("div.actions", replace, erase));
 }
 
-function progress(amounts) {
-  const text = amounts ? `Reading: ${number(amounts.done)} of ${count(amounts.total, "passage")}` : "Reading";
-  return h("label.hint", h("progress", { value: amounts?.done, max: amounts?.total }), " ", text);
-}
+const reading = (amounts) =>
+  progress(amounts ? `Reading: ${number(amounts.done)} of ${count(amounts.total, "passage")}` : "Reading", amounts);
 
 function passages(file, signal) {
   const row = (each) =>
@@ -79,11 +105,11 @@ function passages(file, signal) {
   return details;
 }
 
-function eraseDocument(file) {
+function eraseDocument(file, owner) {
   confirmErasure({
     title: "Erase this document?",
     quoted: quote(excerpt(file.name)),
     consequence: "Every version of it goes, with all its passages.",
-    erase: () => remove(path`documents/${file.id}`).then(() => notify("Erased.")),
+    erase: async () => reportErasure(owner, await remove(path`documents/${file.id}`)),
   });
 }

@@ -1,9 +1,9 @@
 // An owner's views, in the order of the sidebar.
 
+import { chatsView } from "./chats.js";
 import { dataView } from "./data.js";
 import { disputesView } from "./disputes.js";
 import { documentsView } from "./documents.js";
-import { eventsView } from "./events.js";
 import { graphView } from "./graph.js";
 import { memoriesView } from "./memories.js";
 import { profileView } from "./profile.js";
@@ -13,9 +13,9 @@ export const VIEWS = {
   memories: { title: "Memories", build: memoriesView },
   disputes: { title: "Disputes", build: disputesView },
   profile: { title: "Profile", build: profileView },
-  events: { title: "Events", build: eventsView },
+  chats: { title: "Chats", build: chatsView },
   documents: { title: "Documents", build: documentsView },
   graph: { title: "Graph", build: graphView },
   query: { title: "Try a query", build: queryView },
-  data: { title: "Export and erase", build: dataView },
+  data: { title: "Import, export, erase", build: dataView },
 };

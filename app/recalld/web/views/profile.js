@@ -5,22 +5,24 @@ import { h } from "../lib/dom.js";
 import { count, label, number } from "../lib/format.js";
 import { ownerFields } from "../lib/owners.js";
 import { memoryLink } from "../memory/row.js";
-import { empty, live } from "../parts/loading.js";
-import { card, definitions, heading, stored } from "../parts/text.js";
+import { scopeFilter, toolbar } from "../parts/filters.js";
+import { empty, filtered, live } from "../parts/loading.js";
+import { card, definitions, heading, scopeBadge, stored } from "../parts/text.js";
 
 export function profileView({ owner, signal }) {
   return [
     heading("Profile", "What holds now, at a glance."),
     live(signal, () => counts(owner)),
-    live(signal, () => currentFacts(owner)),
+    toolbar(scopeFilter(owner, signal, { "Without a scope": null })),
+    filtered(signal, (route) => () => currentFacts(route)),
   ];
 }
 
 async function counts(owner) {
-  const { kinds, queries, jobs } = await get("stats", ownerFields(owner));
+  const { kinds, statuses, queries, jobs } = await get("stats", ownerFields(owner));
   const amounts = {
-    Memories: kinds.memory?.count,
-    Events: kinds.event?.count,
+    Memories: statuses.candidate.count + statuses.active.count + statuses.dormant.count,
+    Messages: kinds.event?.count,
     Passages: kinds.passage?.count,
     Queries: queries,
   };
@@ -32,14 +34,14 @@ async function counts(owner) {
   ];
 }
 
-async function currentFacts(owner) {
-  const fields = ownerFields(owner);
+async function currentFacts({ owner, scope }) {
+  const fields = { ...ownerFields(owner), scopes: scope };
   const [profile, summary] = await Promise.all([get("profile", fields), get("summaries", { ...fields, level: "l0" })]);
   if (!profile.items.length) return empty("profile", "No profile yet", "It is built from the memories that hold now.");
   const values = (items) =>
     h(
       "ul.links",
-      items.map((item) => h("li", memoryLink(item.id, item.value))),
+      items.map((item) => h("li", memoryLink(item.id, item.value), " ", scopeBadge(item))),
     );
   const pairs = [...Map.groupBy(profile.items, (item) => item.key)].map(([key, items]) => [label(key), values(items)]);
   return [
