@@ -156,7 +156,7 @@ def test_what_no_person_wrote_is_not_recorded_nor_anything_under_a_read_only_key
 
 def test_a_failure_is_told_once_and_never_blocks(hook, monkeypatch):
     assert "unknown or revoked" in hook("SessionStart", "--key", "wrong")
-    assert "No such option" in hook("UserPromptSubmit", "--wrong")
+    assert "unrecognized" in hook("UserPromptSubmit", "--wrong")
     assert CliRunner().invoke(main, ["hook"], input="[").exit_code == 0
     monkeypatch.setenv("RECALLD_URL", f"http://127.0.0.1:{free_port()}")
     told = [hook("SessionStart"), hook("UserPromptSubmit", prompt="Hi"), hook("Stop"), hook("Stop", session_id="s2")]
@@ -181,13 +181,13 @@ def test_the_hook_that_setup_writes_runs_without_loading_the_server_or_the_repos
     assert "--repository" in json.loads((home / ".claude.json").read_bytes())["mcpServers"]["recalld"]["args"]
 
     api.remember("We use pytest.", user_id="it's $me", scope=SHOP)
-    (shop / "click.py").write_text("raise SystemExit(2)")
+    (shop / "json.py").write_text("raise SystemExit(2)")
     event = json.dumps({"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(shop)})
     command = f"PYTHONPROFILEIMPORTTIME=1 {ours['hooks'][0]['command']}"
     done = subprocess.run(command, shell=True, cwd=shop, input=event, capture_output=True, text=True, check=True)
     assert "We use pytest." in done.stdout
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert ("click" in loaded, loaded & {"pydantic", "httpx", "numpy", "recalld.services"}) == (True, set())
+    assert ("json" in loaded, loaded & {"click", "pydantic", "httpx", "numpy", "recalld.services"}) == (True, set())
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,19 @@
-from recalld.cli import main
+"""The start of the `recalld` command."""
+
+import sys
+
+
+def main() -> None:
+    if sys.argv[1:2] == ["hook"]:
+        # It runs before each of an agent's prompts, and importing click would take a third of its time.
+        from recalld.integrations.agents.command import run
+
+        run(sys.argv[2:])
+    else:
+        from recalld import cli
+
+        cli.main(prog_name="recalld")
+
 
 if __name__ == "__main__":
-    main(prog_name="recalld")
+    main()
