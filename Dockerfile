@@ -10,7 +10,7 @@ RUN python -m venv /opt/recalld
 RUN if [ -n "$TORCH_INDEX" ]; then pip install torch --index-url "$TORCH_INDEX"; fi
 COPY . /source
 RUN if [ "$SENTENCE_TRANSFORMERS" = true ]; then extra=,sentence-transformers; fi; \
-  pip install --constraint /source/constraints.txt "/source[mcp,postgresql$extra]"
+  pip install --constraint /source/constraints.txt "/source[mcp,pdf,postgresql$extra]"
 RUN python -c "import sys; from recalld.inference.embedding import load_embedder; load_embedder(sys.argv[1])" "$EMBEDDING_MODEL"
 
 

@@ -18,7 +18,8 @@ from bench.report import print_table
 from bench.service import serve
 from recalld.domain.facts import Turn
 from recalld.errors import RecalldError
-from recalld.formats import chatgpt, mem0
+from recalld.formats import mem0
+from recalld.formats.chats import chatgpt
 from recalld.formats.questions import read_cases
 from recalld.text.dates import find_periods, with_absolute_dates
 from recalld.text.secrets import redact
@@ -150,7 +151,7 @@ TEXT_PARSERS = {"dates": read_dates, "secrets": redact}
 TARGETS = {name: (parse, TEXTS) for name, parse in TEXT_PARSERS.items()} | {
     "dates from any day": (lambda case: read_dates(*case), st.tuples(TEXTS, TIMES)),
     "messages": (read_facts, TEXTS),
-    "ChatGPT": (partial(read_or_refuse, partial(chatgpt.event_lines, owner={"user_id": "u"})), damaged(CHATGPT)),
+    "ChatGPT": (partial(read_or_refuse, lambda chat: chatgpt.read_chat(chat, "chat").messages), damaged(CHATGPT[0])),
     "mem0": (partial(read_or_refuse, partial(mem0.memory_lines, owner={})), damaged(MEM0)),
     "questions": (partial(read_or_refuse, read_cases), spliced(QUESTIONS)),
 }

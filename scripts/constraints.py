@@ -8,7 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 HEAD = """\
-# The versions that the image and scripts/serve install: recalld[mcp,postgresql], resolved for Python 3.11 on Linux.
+# The versions that the image and scripts/serve install: recalld[mcp,pdf,postgresql], resolved for Python 3.11 on Linux.
 # Renew them with: python3.11 scripts/constraints.py
 """
 
@@ -22,5 +22,5 @@ def constraints(report: dict) -> str:
 
 if __name__ == "__main__":
     dry_run = [sys.executable, "-m", "pip", "install", "--quiet", "--dry-run", "--ignore-installed", "--report", "-"]
-    report = json.loads(subprocess.check_output([*dry_run, ".[mcp,postgresql]"], cwd=ROOT))
+    report = json.loads(subprocess.check_output([*dry_run, ".[mcp,pdf,postgresql]"], cwd=ROOT))
     (ROOT / "constraints.txt").write_text(constraints(report), encoding="utf-8")

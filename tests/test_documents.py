@@ -52,6 +52,7 @@ def test_one_query_ranks_memories_and_passages_and_cites_the_source(api):
         "heading": "Returns",
         "page": None,
         "offset": 11,
+        "location": None,
     }
 
 
@@ -108,7 +109,7 @@ def test_pdf_and_docx_files_are_read_and_a_broken_one_leaves_the_earlier_version
         (lambda api: post(api, "Hello", name="a.pdf"), "multipart"),
         (lambda api: api.http.post("/v1/documents", content=b"{"), "JSON"),
         (lambda api: api.http.post("/v1/documents", json=[]), "body"),
-        (lambda api: upload(api, "a.xlsx", b"PK"), "format"),
+        (lambda api: upload(api, "a.key", b"PK"), "format"),
         (lambda api: upload(api, "a.md", b"Hello", metadata="{"), "metadata"),
         (lambda api: api.http.post("/v1/documents", files={"other": ("a.md", b"Hello")}), "file"),
     ],

@@ -2,24 +2,17 @@
 
 import json
 import zipfile
+from functools import partial
 
 import pytest
-from click.testing import CliRunner
 
-from recalld.cli import main
 from recalld.services.documents import publishing
+from tests.commands import run_against
 
 
 @pytest.fixture
 def run(api):
-    def invoke(*arguments, key=api.key, status=0):
-        result = CliRunner().invoke(
-            main, [*map(str, arguments), "--url", api.url, "--key", key], catch_exceptions=False
-        )
-        assert result.exit_code == status, result.output
-        return result.output
-
-    return invoke
+    return partial(run_against, api)
 
 
 @pytest.fixture

@@ -106,7 +106,7 @@ def return_to_format_0001(settings):
         op.execute("ALTER TABLE index_parts ADD COLUMN tags TEXT NOT NULL DEFAULT ''")
         op.drop_index("ix_assertions_owner_memory_at")
         op.drop_index("ix_records_owner_number_topics")
-        for column in ("claims", "topics"):
+        for column in ("claims", "topics", "location"):
             op.execute(f"ALTER TABLE records DROP COLUMN {column}")
         for table, column in (("assertions", "words"), ("assertions", "retracted_at"), ("lessons", "as_of")):
             op.drop_column(table, column)

@@ -39,7 +39,7 @@ def command(
     metadata: dict[str, Any] | None,
     scope: str | None,
 ) -> None:
-    """Store files and folders as documents: text, Markdown, HTML, PDF and DOCX.
+    """Store files and folders as documents: text, Markdown, HTML, PDF, DOCX, CSV, TSV, XLSX, ODS, PPTX and EPUB.
 
     A document is named by its folder and its path in that, such as handbook/hr/leave.md. Unchanged files are skipped.
     """

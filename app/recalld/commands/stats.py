@@ -27,6 +27,7 @@ def _print_stats(stats: "Stats") -> None:
             click.echo()
     activity = {"queries": stats.queries, "feedback": stats.feedback}
     jobs = {"pending jobs": stats.jobs.pending, "failed jobs": stats.jobs.failed}
+    jobs["messages to capture"] = stats.jobs.messages
     llm = {"LLM requests": stats.llm.requests, "LLM failures": stats.llm.failures} if stats.llm.configured else {}
     rates = {f"{name.replace('_', ' ')} rate": f"{rate:.0%}" for name, rate in stats.rates if rate is not None}
     print_table(["Activity", ""], {**activity, **jobs, **llm, **rates}.items())

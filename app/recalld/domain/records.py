@@ -16,7 +16,7 @@ from recalld.domain.conditions import Condition
 Kind = Literal["event", "memory", "passage"]
 OwnerKind = Literal["user", "space"]
 Status = Literal["candidate", "active", "dormant", "superseded", "expired"]
-Format = Literal["text", "markdown", "html", "pdf", "docx"]
+Format = Literal["text", "markdown", "html", "pdf", "docx", "csv", "tsv", "xlsx", "ods", "pptx", "epub"]
 Span = tuple[int, int]
 """Start and end offsets in a text, in characters."""
 Scopes = tuple[str | None, ...]
@@ -134,6 +134,7 @@ class Record:
     heading: str | None = None
     page: int | None = None
     offset: int | None = None
+    location: str | None = None
 
     @property
     def local_time(self) -> datetime:
@@ -273,3 +274,5 @@ class ParsedPassage:
     page: int | None
     offset: int
     """Where it starts in the text that was read from the file, in characters."""
+    location: str | None = None
+    """Where a file without pages has it: "row 12", "rows 2-9" or "slide 3"."""

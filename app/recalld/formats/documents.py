@@ -5,10 +5,13 @@ read in a child process, where they neither hold the service's interpreter lock 
 """
 
 import json
+import os
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
+from pkgutil import resolve_name
 
 from recalld.domain.records import Format, ParsedPassage
 from recalld.errors import Invalid, TooLarge
@@ -19,14 +22,30 @@ READING_MEMORY = 2 * 2**30
 # Set by hand: a text this small does not repay starting a process.
 _MAX_IN_PROCESS_SIZE = 100_000
 _REFUSALS = {error.status: error for error in (Invalid, TooLarge)}
+# By name, so that a process imports only the parser that it needs.
+_TEXT_READERS: dict[Format, str] = {
+    "text": "markup:read_text",
+    "markdown": "markup:read_markdown",
+    "html": "markup:read_html",
+    "csv": "sheets.delimited:read_delimited",
+    "tsv": "sheets.delimited:read_delimited",
+}
+_READERS: dict[Format, str] = _TEXT_READERS | {
+    "pdf": "pdf.pages:read_pdf",
+    "docx": "word:read_docx",
+    "xlsx": "sheets.xlsx:read_xlsx",
+    "ods": "sheets.ods:read_ods",
+    "pptx": "slides:read_pptx",
+    "epub": "epub:read_epub",
+}
 
 
 def read_document(content: str | bytes, format: Format) -> ParsedDocument:
     """Parse a document into redacted passages, or raise `Invalid` or `TooLarge`."""
     check_size(len(content))
-    if isinstance(content, str) and format in {"pdf", "docx"}:
-        raise Invalid(f"A {format} document must be sent as a multipart file, not as `text`.")
-    if format in {"pdf", "docx"} or len(content) > _MAX_IN_PROCESS_SIZE:
+    if isinstance(content, str) and format not in _TEXT_READERS:
+        raise Invalid(f"A document in the format {format} must be sent as a multipart file, not as `text`.")
+    if format not in _TEXT_READERS or len(content) > _MAX_IN_PROCESS_SIZE:
         return _read_in_child(content, format)
     return _read(content, format)
 
@@ -41,23 +60,18 @@ def _read(content: str | bytes, format: Format) -> ParsedDocument:
 
 
 def _parse(content: str | bytes, format: Format) -> ParsedDocument:
-    if format == "pdf" and isinstance(content, bytes):
-        from recalld.formats.pdf import read_pdf
-
-        return read_pdf(content)
-    from recalld.formats import markup
-
-    if format == "docx" and isinstance(content, bytes):
-        return markup.read_docx(content)
-    return {"text": markup.read_text, "markdown": markup.read_markdown, "html": markup.read_html}[format](content)
+    read: Callable[[str | bytes], ParsedDocument] = resolve_name(f"recalld.formats.{_READERS[format]}")
+    return read(content)
 
 
 def _read_in_child(content: str | bytes, format: Format) -> ParsedDocument:
     # -P keeps the working folder off the child's import path.
     command = [sys.executable, "-P", "-m", __name__, format, type(content).__name__]
     data = content.encode() if isinstance(content, str) else content
+    # openpyxl imports numpy, whose threads would each reserve a part of the child's memory.
+    env = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     try:
-        child = subprocess.run(command, input=data, capture_output=True, timeout=READING_SECONDS, check=False)
+        child = subprocess.run(command, input=data, env=env, capture_output=True, timeout=READING_SECONDS, check=False)
     except subprocess.TimeoutExpired:
         raise TooLarge(f"Reading the file took over {READING_SECONDS} seconds. Split it into several.") from None
     if child.returncode:

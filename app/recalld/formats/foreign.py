@@ -9,11 +9,17 @@ from pydantic import BaseModel, ValidationError
 from recalld.errors import Invalid
 from recalld.formats.reading import UNSTORABLE
 
+WHAT_IS_READ = (
+    "These are read: recalld's own export, which has one object on each line; the exports of ChatGPT, Claude, "
+    "Open WebUI, LibreChat, WhatsApp, Telegram (as JSON) and Slack; Claude Code's transcripts; and the result of "
+    "mem0's get_all."
+)
+
 Line = dict[str, Any]
 Shape = TypeVar("Shape", bound=BaseModel)
 
 
-def parse_json(content: bytes, name: str) -> Any:
+def parse_json(content: bytes | str, name: str) -> Any:
     """Parse JSON without the characters that cannot be stored, or raise `Invalid`."""
     try:
         return json.loads(content, object_hook=_storable)

@@ -1,81 +1,80 @@
-"""Plain text, Markdown, HTML and DOCX. The last two are read by way of Markdown."""
+"""Plain text, Markdown and HTML."""
 
-import io
 import re
-import zipfile
-from collections.abc import Callable
+from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
 from markdown_it import MarkdownIt
-from turbohtml.detect import detect
+from markdown_it.token import Token
 
-from recalld.errors import Invalid, TooLarge
+from recalld.formats.decoding import decoded
+from recalld.formats.headers import table_of
+from recalld.formats.html.prose import add_html
 from recalld.formats.passages import LONGEST_HEADING, Heading, Splitter
-from recalld.formats.prose import HEADING_MARK, as_prose
-from recalld.formats.reading import LARGEST_UNPACKED, ParsedDocument
+from recalld.formats.reading import ParsedDocument, check_length, cleaned
+from recalld.formats.tables import Cell, Grid, one_line
 
-_BLOCKS = MarkdownIt("commonmark").disable("inline")
+_BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
 _FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n\w[\w -]*:.*?\n---[ \t]*\n", re.DOTALL)
-_MARKED_HEADING = re.compile(rf"^(#{{1,6}}){HEADING_MARK}(.*)", re.MULTILINE)
-_OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
-
-
-def decoded(content: str | bytes) -> str:
-    """Return the content as text in its detected encoding, or raise `Invalid` if it is binary."""
-    text = content if isinstance(content, str) else content.decode(detect(content).codec or "utf-8", "replace")
-    if "\x00" in text or text.startswith("%PDF-"):
-        raise Invalid("The file is not text. Give it the ending of its real format, or save it as UTF-8.")
-    return text
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_HTML_TABLE = re.compile(r"<table\b.*</table>", re.DOTALL | re.IGNORECASE)
 
 
 def read_text(content: str | bytes) -> ParsedDocument:
-    return _split(decoded(content), lambda _: [])
-
-
-def read_markdown(content: str | bytes) -> ParsedDocument:
-    return _split(decoded(content), _markdown_headings)
+    splitter = Splitter()
+    splitter.add(splitter.document.admit(decoded(content, splitter.document.warn)))
+    return splitter.finish()
 
 
 def read_html(content: str | bytes) -> ParsedDocument:
-    return _split(as_prose(decoded(content)), _marked_headings)
+    splitter = Splitter()
+    add_html(splitter, decoded(content, splitter.document.warn))
+    return splitter.finish()
 
 
-def read_docx(content: bytes) -> ParsedDocument:
-    import mammoth
-
-    _check_package(content)
-    converted = mammoth.convert_to_html(
-        io.BytesIO(content),
-        style_map="p[style-name='Title'] => h1:fresh",
-        include_embedded_style_map=False,
-        convert_image=mammoth.images.img_element(lambda _image: {}),
-    )
-    return read_html(converted.value)
-
-
-def _check_package(content: bytes) -> None:
-    if content.startswith(_OLE_SIGNATURE):
-        raise Invalid("The Word file is encrypted or in the old .doc format. Save it as .docx without a password.")
-    with zipfile.ZipFile(io.BytesIO(content)) as package:
-        # zipfile never unpacks more than a member declares.
-        if sum(member.file_size for member in package.infolist()) > LARGEST_UNPACKED:
-            raise TooLarge(f"The Word file unpacks to over {LARGEST_UNPACKED // 2**20} MB. Split it into several.")
+def read_markdown(content: str | bytes) -> ParsedDocument:
+    splitter = Splitter()
+    text = cleaned(decoded(content, splitter.document.warn))
+    check_length(len(text))
+    lines, done = text.split("\n"), 0
+    for token, start, end in list(_tables(text)):
+        _add_prose(splitter, "".join(f"{line}\n" for line in lines[done:start]))
+        if token.type == "table_open":
+            _add_table(splitter, lines[start:end])
+        else:
+            add_html(splitter, token.content)
+        done = end
+    _add_prose(splitter, "\n".join(lines[done:]))
+    return splitter.finish()
 
 
-def _split(text: str, find_headings: Callable[[str], list[Heading]]) -> ParsedDocument:
-    document, splitter = ParsedDocument(), Splitter()
-    text = document.admit(text)
-    headings = [heading for heading in find_headings(text) if len(heading.title) <= LONGEST_HEADING]
-    splitter.add(text.replace(HEADING_MARK, " "), headings)
-    document.passages = splitter.passages
-    return document
+def _tables(text: str) -> Iterator[tuple[Token, int, int]]:
+    """Yield each table, be it written with pipes or in HTML, with its first line and the line after it."""
+    if "|" in text or "</table>" in text.lower():
+        for token in _BLOCKS.parse(text):
+            is_html = token.type == "html_block" and _HTML_TABLE.match(token.content.lstrip())
+            if token.map and (token.type == "table_open" or is_html):
+                yield token, token.map[0], token.map[1]
 
 
-def _marked_headings(text: str) -> list[Heading]:
-    return [Heading(len(found[1]), found[2], found.span()) for found in _MARKED_HEADING.finditer(text)]
+def _add_table(splitter: Splitter, lines: list[str]) -> None:
+    """Add a table from its lines. The parser's own cells will not do, as it drops those beyond the header's."""
+    grid = Grid()
+    for number, line in enumerate(lines):
+        if number != 1:  # The dashes.
+            for column, text in enumerate(_CELL_BORDER.split(line.lstrip(" \t>").removeprefix("|"))):
+                grid.put(number, column, Cell(one_line(text.replace("\\|", "|"))))
+    if rows := grid.rows():
+        starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
+        splitter.add_table(table_of(rows, has_header=rows[0].number == 0), source_lines=starts)
 
 
-def _markdown_headings(text: str) -> list[Heading]:
+def _add_prose(splitter: Splitter, text: str) -> None:
+    text = splitter.document.admit(text)
+    splitter.add(text, [heading for heading in _headings(text) if len(heading.title) <= LONGEST_HEADING])
+
+
+def _headings(text: str) -> list[Heading]:
     body = front_matter.end() if (front_matter := _FRONT_MATTER.match(text)) else 0
     line_starts = list(accumulate((len(line) + 1 for line in text[body:].split("\n")), initial=body))
     return [

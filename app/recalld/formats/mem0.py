@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from recalld.errors import Invalid
-from recalld.formats.foreign import Line, shaped, stable_id
+from recalld.formats.foreign import WHAT_IS_READ, Line, shaped, stable_id
 
 
 class _Mem0Memory(BaseModel):
@@ -45,10 +45,7 @@ def _entries(content: Any) -> list[Any]:
     entries = content.get("results") if isinstance(content, dict) else content
     if isinstance(entries, list) and (not entries or any(isinstance(e, dict) and "memory" in e for e in entries)):
         return entries
-    raise Invalid(
-        "The file is neither recalld's export, which has one object on each line, nor ChatGPT's list of conversations, "
-        "nor the result of mem0's get_all."
-    )
+    raise Invalid(f"The file is of no known kind. {WHAT_IS_READ}")
 
 
 def _line(memory: _Mem0Memory, owner: dict[str, str]) -> Line:

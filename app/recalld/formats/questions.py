@@ -11,8 +11,8 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, ConfigDict
 
 from recalld.errors import Invalid
+from recalld.formats.decoding import decoded
 from recalld.formats.foreign import parse_json, shaped
-from recalld.formats.markup import decoded
 from recalld.schemas.common import Name, Request, Text, Time
 
 Row = tuple[int, list[tuple[str, Any]]]

@@ -52,7 +52,7 @@ _BODIES = {"application/json": {"schema": _JSON_BODY}, "multipart/form-data": {"
 )
 @options(body_bytes=LARGEST_FILE + _ROOM_FOR_FIELDS, retried=True)
 async def store_document(request: Request, response: Response, runtime: TheRuntime, caller: TheCaller) -> Document:
-    """Store text, Markdown, HTML, PDF or DOCX as passages. The same name replaces the document in one step."""
+    """Store a text, a spreadsheet or slides as passages. The same name replaces the document in one step."""
     is_form = request.headers.get("content-type", "").lower().startswith("multipart/form-data")
     posted = await (_from_form(request) if is_form else _from_json(request))
     work = partial(documents.post, runtime, caller, *posted)

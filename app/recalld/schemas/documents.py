@@ -95,4 +95,6 @@ class Passage(Reply):
     heading: str | None
     page: int | None
     offset: int | None
+    location: str | None = None
+    """In a spreadsheet or a presentation: "row 12", "rows 2-9" or "slide 3". `heading` starts with the sheet's name."""
     weight: float

@@ -104,6 +104,7 @@ class PassageLine(RecordLine):
     heading: StoredText | None = None
     page: Count | None = None
     offset: Count | None = None
+    location: Name | None = None
 
 
 class Words(Request):

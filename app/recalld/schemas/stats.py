@@ -48,6 +48,8 @@ class Jobs(Reply):
     pending: int
     failed: int
     """Given up after repeated errors, which the log shows."""
+    messages: int = 0
+    """Messages that queries find already, but whose facts are still to be captured."""
 
 
 class LLMUse(Reply):

@@ -113,11 +113,11 @@ def backlog(conn: Connection, *conditions: ColumnElement[bool]) -> Backlog:
     return Backlog(*conn.execute(query.where(*conditions)).one())
 
 
-def waiting_records(conn: Connection, kind: str) -> tuple[int, float | None]:
+def waiting_records(conn: Connection, kind: str, *conditions: ColumnElement[bool]) -> tuple[int, float | None]:
     """Count the records that live jobs of this kind have yet to read, and return when the oldest was queued."""
     size = func.json_array_length(jobs.c.payload["numbers"])
-    query = select(func.sum(size), func.min(jobs.c.number)).where(jobs.c.kind == kind, _ALIVE, size > 0)
-    total, nanoseconds = conn.execute(query).one()
+    query = select(func.sum(size), func.min(jobs.c.number)).select_from(jobs.join(owners))
+    total, nanoseconds = conn.execute(query.where(jobs.c.kind == kind, _ALIVE, size > 0, *conditions)).one()
     return total or 0, nanoseconds and nanoseconds / 1e9
 
 

@@ -96,6 +96,10 @@ def counts(conn: Connection, reach: Reach) -> dict[str, int]:
     return {name: int(total) for name, total in conn.execute(query.group_by(counters.c.name))}
 
 
+def waiting_records(conn: Connection, reach: Reach, kind: str) -> int:
+    return jobs.waiting_records(conn, kind, *_within(reach))[0]
+
+
 def backlog(conn: Connection, reach: Reach) -> jobs.Backlog:
     return jobs.backlog(conn, *_within(reach))
 

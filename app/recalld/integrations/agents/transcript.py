@@ -7,19 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from recalld.formats.chats.claude_code_notices import NOTICE
+
 Entry = dict[str, Any]
 
 _TAIL_BYTES = 4 * 2**20
-# What Claude Code writes in the user's name.
-_NOT_TYPED = (
-    "<task-notification>",
-    "<teammate-message",
-    "<system-reminder>",
-    "<command-",
-    "<local-command-",
-    "<bash-",
-    "[Request interrupted",
-)
 
 
 class TranscriptTurn(NamedTuple):
@@ -49,7 +41,7 @@ def last_turn(path: str) -> TranscriptTurn:
 
 def is_typed(prompt: str) -> bool:
     """Whether a prompt looks like a person's, and not like a notice or a command's output."""
-    return not prompt.lstrip().startswith(_NOT_TYPED)
+    return not NOTICE.match(prompt.lstrip())
 
 
 def _newest_first(path: str) -> Iterator[Entry]:

@@ -30,7 +30,7 @@ T = TypeVar("T")
 _MOST_ATTEMPTS = 100
 _LINKED = frozenset({"text", "name", "author"})
 _FILTERED = frozenset({"scope", "namespace", "session_id", "superseded_at", "lapses_at", "expires_at"})
-_PLACEMENT = ("occurred_at", "last_accessed_at", "superseded_at", "page", "offset", "metadata")
+_PLACEMENT = ("occurred_at", "last_accessed_at", "superseded_at", "page", "offset", "location", "metadata")
 # No judgement depends on these, so they do not raise the owner's version.
 _ACCESS_FIELDS = frozenset({"last_accessed_at", "dormant"})
 _log = logging.getLogger(__name__)

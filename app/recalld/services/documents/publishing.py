@@ -163,6 +163,7 @@ def _record(document: StoredDocument, version: Version, passage: ParsedPassage) 
         heading=passage.heading,
         page=passage.page,
         offset=passage.offset,
+        location=passage.location,
         metadata=version.metadata,
         occurred_at=version.created_at,
         created_at=version.created_at,
@@ -209,4 +210,6 @@ def _after(earlier: Sequence[Version], now: float) -> float:
 def _as_published(record: Record, passage: ParsedPassage, version: Version, now: float) -> Record:
     if record.superseded_at == UNPUBLISHED:
         record = replace(record, superseded_at=None, occurred_at=now, last_accessed_at=now)
-    return replace(record, page=passage.page, offset=passage.offset, metadata=version.metadata)
+    return replace(
+        record, page=passage.page, offset=passage.offset, location=passage.location, metadata=version.metadata
+    )

@@ -10,6 +10,7 @@ from recalld.services.core import llm
 from recalld.services.core.access import Caller, find_owners
 from recalld.services.core.accesses import write_accesses
 from recalld.services.core.runtime import Runtime
+from recalld.services.events import service as events
 from recalld.store import stats
 from recalld.store.database import Connection
 from recalld.store.stats import Group, Reach
@@ -27,6 +28,7 @@ def get(runtime: Runtime, caller: Caller, request: StatsRequest) -> Stats:
             stats.counts(conn, reach),
             stats.backlog(conn, reach),
         )
+        waiting = stats.waiting_records(conn, reach, events.JOB)
     memories = [group for group in groups if group.kind == "memory"]
     return Stats(
         kinds=_amounts(groups, lambda group: group.kind, get_args(Kind)),
@@ -35,7 +37,7 @@ def get(runtime: Runtime, caller: Caller, request: StatsRequest) -> Stats:
         queries=counts.get("queries", 0),
         feedback=counts.get("feedback", 0),
         rates=_rates(memories, counts),
-        jobs=Jobs(**backlog._asdict()),
+        jobs=Jobs(**backlog._asdict(), messages=waiting),
         llm=_llm_use(runtime, counts),
     )
 

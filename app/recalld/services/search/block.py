@@ -203,7 +203,12 @@ def _is_cut(line: BlockLine) -> bool:
 def _source_label(result: SearchResult) -> str:
     record = result.record
     if result.document:
-        parts = (f"document {result.document[1]}", record.heading, record.page and f"page {record.page}")
+        parts = (
+            f"document {result.document[1]}",
+            record.heading,
+            record.page and f"page {record.page}",
+            record.location,
+        )
         return ", ".join(part[-_MOST_LABEL_CHARACTERS:] for part in parts if part)
     if record.kind == "event":
         speaker = record.name or record.author

@@ -126,6 +126,6 @@ def result_fields(result: SearchResult, now: float) -> dict[str, Any]:
         "explain": result.signals,
     }
     if result.document:
-        where = {"heading": record.heading, "page": record.page, "offset": record.offset}
+        where = {"heading": record.heading, "page": record.page, "offset": record.offset, "location": record.location}
         fields["document"] = {"id": result.document[0], "name": result.document[1], **where}
     return fields

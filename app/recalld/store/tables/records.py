@@ -88,6 +88,7 @@ records = Table(
     Column("offset", BigInteger),
     # The wide columns come last, so that SQLite reads the others without following overflow pages.
     Column("heading", Text),
+    Column("location", Text),
     Column("gaps", JSON, nullable=False),
     Column("keywords", JSON, nullable=False),
     Column("metadata", JSON, nullable=False),

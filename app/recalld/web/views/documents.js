@@ -95,7 +95,7 @@ const reading = (amounts) =>
 
 function passages(file, signal) {
   const row = (each) =>
-    h("div.row", h("div.body", h("p", stored(each.text)), facts(each.heading, each.page && `Page ${each.page}`)));
+    h("div.row", h("div.body", h("p", stored(each.text)), facts(each.heading, each.page && `Page ${each.page}`, each.location)));
   const whenEmpty = () => h("p.hint", "It has no passages.");
   const ontoggle = () => {
     if (details.childElementCount === 1)

@@ -1,0 +1,1 @@
+"""HTML, and by way of it Word files, slides and books."""

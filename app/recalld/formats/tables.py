@@ -1,0 +1,107 @@
+"""The one form of a table, whatever file it came from: column names, and rows that have a value for each column.
+
+| Drug | Dose Adults | Dose Children |
+| Beta | 20 mg | 2 mg |
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from recalld import limits
+from recalld.errors import TooLarge
+from recalld.formats.reading import ParsedDocument, check_cells, check_length
+from recalld.text.secrets import Expected, expected_under, redact, redact_expected
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Cell:
+    """A cell as the file has it. A merged one is the same object at each position that it spans."""
+
+    text: str
+    is_header: bool = False
+
+
+class GridRow(NamedTuple):
+    """A row as the file has it: its cells by column, without the empty ones."""
+
+    number: int
+    cells: dict[int, Cell]
+
+
+class Row(NamedTuple):
+    number: int
+    values: list[str]
+    """One for each column, or one in all if it spans the table."""
+    section: str = ""
+    """The last row above it that spans the table."""
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    title: str
+    columns: list[str]
+    rows: list[Row]
+
+
+class Grid:
+    """Collects the cells of a table or a sheet, and spreads merged ones over what they span."""
+
+    def __init__(self) -> None:
+        self._rows: dict[int, dict[int, Cell]] = {}
+        self._size = self._characters = 0
+
+    def put(self, row: int, column: int, cell: Cell, height: int = 1, width: int = 1) -> None:
+        self._size += height * width
+        self._characters += height * width * len(cell.text)
+        check_cells(self._size)
+        check_length(self._characters)
+        for number in range(row, row + height):
+            cells = self._rows.setdefault(number, {})
+            for at in range(column, column + width):
+                cells[at] = cell
+
+    def get(self, row: int, column: int) -> Cell | None:
+        return self._rows.get(row, {}).get(column)
+
+    def rows(self) -> list[GridRow]:
+        """Return the rows that hold anything."""
+        rows = (
+            GridRow(number, {at: cell for at, cell in sorted(cells.items()) if cell.text})
+            for number, cells in sorted(self._rows.items())
+        )
+        return [row for row in rows if row.cells]
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def written(table: Table, document: ParsedDocument) -> list[str]:
+    """Return the line of column names and a line for each row, without secrets."""
+    secrets = [expected_under([name]) for name in table.columns]
+    rows = (_without_secrets(row.values, secrets, document) for row in table.rows)
+    return [_line(table.columns, document), *(_line(values, document) for values in rows)]
+
+
+def _line(values: Iterable[str], document: ParsedDocument) -> str:
+    line = "|" + "".join(f" {value} |" if value else " |" for value in (each.replace("|", "\\|") for each in values))
+    if len(line) > limits.TEXT_CHARACTERS:
+        raise TooLarge(f"A row of a table has over {limits.TEXT_CHARACTERS:,} characters. Is a quote left open?")
+    return document.admit(line)
+
+
+def _without_secrets(values: list[str], secrets: Sequence[Expected | None], document: ParsedDocument) -> list[str]:
+    """Redact the values that their column's name labels as secret or, in a table of two columns, their row's."""
+    if len(values) == 2 and not any(secrets):
+        secrets = [None, expected_under([values[0].rstrip(": ")])]
+    if not any(secrets) or len(values) != len(secrets):
+        return values
+    kept = []
+    for value, expected in zip(values, secrets, strict=True):
+        if expected:
+            value, kinds = redact(value)
+            value, found = redact_expected(value, expected)
+            document.note_redacted(kinds + [expected.kind] * len(found))
+        kept.append(value)
+    return kept
