@@ -243,13 +243,91 @@ def test_when_the_llm_times_out_nothing_is_lost(start_service):
     assert failures(api) == {"timeout": 4}  # Capture and the graph, for each of two memories.
 
 
-def test_the_llm_can_neither_drop_a_safety_fact_nor_pin_another(with_llm):
-    _, api = with_llm(extracts("I play the oboe.", kind="safety"))
+def test_the_llm_can_neither_drop_a_safety_fact_nor_pin_an_instruction(with_llm):
+    _, api = with_llm(extracts("I play the oboe.", kind="instruction"))
     memories = captured(api, "I play the oboe. I'm allergic to latex.")
     assert {each["text"]: each["pinned"] for each in memories} == {
         "I play the oboe.": False,
         "I'm allergic to latex.": True,
     }
+
+
+@pytest.mark.parametrize(
+    ("message", "fact"),
+    [
+        ("doc put me on sertraline 50mg", "doc put me on sertraline 50mg"),
+        ("ugh. doc put me on sertraline 50mg lol", "I take sertraline 50 mg."),
+        ("Hola, soy alérgica a los cacahuetes", "Soy alérgica a los cacahuetes."),
+        ("你好，我对花生过敏。", "我对花生过敏。"),
+    ],
+)
+def test_a_safety_fact_of_the_llms_is_pinned_in_any_language(with_llm, message, fact):
+    _, api = with_llm(extracts(fact, kind="safety"))
+    memories = captured(api, message)
+    assert (bool(memories), all(each["pinned"] for each in memories), failures(api)) == (True, True, {})
+
+
+@pytest.mark.parametrize(
+    ("message", "fact", "is_faithful"),
+    [
+        ("I'm vegan and I don't drink", "I'm vegan and I don't drink.", True),
+        ("I don't eat meat, eggs or milk", "I don't eat eggs.", True),
+        ("I don't eat meat, eggs or milk", "I eat eggs.", False),
+        ("I don't eat meat but I eat fish", "I don't eat fish.", False),
+        ("My dose of sertraline is 0.5mg", "My dose of sertraline is 5 mg.", False),
+        ("he moved to Rome", "My brother Tom moved to Rome.", True),
+        ("he moved to Rome", "My brother Tim moved to Rome.", False),
+        ("I loved that one", "I loved Middlemarch.", True),
+        ("I left Oslo", "I live in Oslo.", False),
+        ("My sister lives in Bergen", "My sister lives in Oslo.", False),
+        ("I need a job", "I have a job in finance.", False),
+    ],
+)
+def test_a_fact_may_take_from_earlier_turns_only_what_its_message_points_to(with_llm, message, fact, is_faithful):
+    _, api = with_llm(extracts(fact))
+    guess = said("You may work in finance. Try Middlemarch.", "assistant")
+    api.say("My brother Tom called. I live in Oslo.", guess, "Hm", session_id="s", capture=False)
+    api.say(message, session_id="s")
+    api.finish_jobs()
+    assert (fact in texts(api.memories()), failures(api)) == (is_faithful, {} if is_faithful else {"ungrounded": 1})
+
+
+def test_a_name_from_a_memory_is_exported_as_a_quote_and_erased_with_that_memory(with_llm):
+    llm, api = with_llm(extracts("Tom moved to Rome."))
+    brother = api.remember("My brother is called Tom.")
+    api.remember("My brother is called Nils.", scope="other")
+    assert "Tom moved to Rome." in texts(captured(api, "he moved to Rome"))
+    assert "Nils" not in str([each for each in llm.requests if '"known"' in each["messages"][1]["content"]])
+    exported = api.http.get("/v1/export", params={"user_id": "u"}).content
+    api.delete("/v1/owners", user_id="u")
+    assert api.http.post("/v1/import", content=exported).is_success
+    api.delete(f"/v1/memories/{brother['id']}")
+    assert "Tom" not in str(api.memories(status="all"))
+
+
+@pytest.mark.parametrize(
+    ("verdict", "pinned", "outcome"),
+    [
+        ("replace", False, (True, False)),
+        ("replace", True, (False, True)),
+        ("unsure", False, (False, True)),
+        ("add", False, (False, False)),
+    ],
+)
+def test_the_llm_says_what_a_message_replaces_and_is_asked_once_more(with_llm, verdict, pinned, outcome):
+    def answer(request):
+        shown = json.loads(request["messages"][1]["content"])
+        if "known" not in shown:
+            return says({"relation": verdict, "relations": []})
+        replaces = [99, *(int(number) for number, text in shown["known"].items() if "Kraków" in text)]
+        return says({"facts": [{"type": "fact", "content": "我搬到了上海。", "replaces": replaces}]})
+
+    llm, api = with_llm(None)
+    llm.script = [answer]
+    old = api.remember("Mój dom to Kraków.", pinned=pinned)
+    api.say("我搬到了上海。")
+    api.finish_jobs()
+    assert (bool(api.memory(old)["superseded_by"]), bool(api.memory(old)["disputed_with"])) == outcome
 
 
 @pytest.mark.parametrize(

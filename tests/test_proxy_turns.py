@@ -76,6 +76,13 @@ def test_an_edited_message_is_set_aside_and_its_facts_are_retired(proxy):
     assert [memory["text"] for memory in proxy.api.memories()] == ["I moved to Lyon."]
 
 
+def test_an_edit_is_not_answered_from_the_facts_of_the_message_that_it_replaces(proxy):
+    chat = talk(proxy, "I am allergic to peanuts.", "Noted.", "I live in Oslo. Where should I eat?", "At home.")
+    proxy.api.finish_jobs()
+    proxy.send(*chat[:2], "I live in Ghent. Where should I eat?")
+    assert ("peanuts" in proxy.context, "Oslo" in proxy.context) == (True, False)
+
+
 @pytest.mark.parametrize("erasure", ["owner", "chat", "memory"])
 def test_a_turn_in_flight_brings_nothing_back(proxy, erasure):
     chat = talk(proxy, "Hi", "Hello!")

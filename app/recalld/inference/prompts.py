@@ -1,11 +1,13 @@
 """What we ask an LLM for, and the shape of each reply."""
 
+from collections.abc import Sequence
 from datetime import date
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
 from recalld.domain.claims import EntityType, FactType
+from recalld.domain.facts import EarlierTurn
 
 if TYPE_CHECKING:
     from recalld.inference.llm import LLM
@@ -21,13 +23,15 @@ You keep the long-term memory of a chatbot. List the facts in "message" that its
 from now: who they are, preferences, relationships, goals, plans, decisions, conventions and standing instructions.
 - One fact an item, as one sentence that is clear without the chat, in the first person and in the message's own \
 language and words. Add nothing that was not said.
-- "previous" is what somebody else said before. Use it only to complete a short answer.
+- "chat" is what was said before, and "known" is stored already. Take no fact from either. Use them to complete a \
+short answer, and to put who or what is meant in place of "he", "it" or "there".
+- "replaces" has the numbers of the known memories that the fact makes untrue. Mostly there is none.
 - Skip small talk, questions, one-off requests, suppositions and quoted text. With nothing to keep, give an empty list.
 - "type" is "safety" only for the speaker's allergies and medication, and "instruction" only for how the chatbot \
 should always behave.
 - "expires_at" is the last day (YYYY-MM-DD) on which a passing fact, such as a coming trip, holds. Otherwise it is null.
 Example: "Hi! I'm vegan, so what can I cook?" gives \
-{"facts": [{"type": "preference", "content": "I'm vegan.", "expires_at": null}]}"""
+{"facts": [{"type": "preference", "content": "I'm vegan.", "expires_at": null, "replaces": []}]}"""
 
 _SETTLE = """\
 Two statements are stored in one memory, "earlier" and "later". Answer "replace" if the later one makes the earlier \
@@ -45,10 +49,21 @@ Name each relation in a word or two, such as "employer", "sister" or "depends on
 State nothing that the memory does not."""
 
 
+class Material(NamedTuple):
+    """What an LLM is shown to extract facts from."""
+
+    today: date
+    chat: Sequence[EarlierTurn]
+    known: Sequence[str]
+    """Stored memories, which it sees numbered from 1."""
+    message: str
+
+
 class ExtractedFact(BaseModel):
     type: FactType
     content: str
     expires_at: str | None = None
+    replaces: list[int] = []
 
 
 class Related(BaseModel):
@@ -75,9 +90,14 @@ class _WrittenSummary(BaseModel):
     summary: str
 
 
-def extract(llm: "LLM", message: str, previous: str, today: date) -> list[ExtractedFact]:
-    material = {"today": today.isoformat(), "previous": previous, "message": message}
-    return llm.ask(_EXTRACT, material, _Extraction).facts
+def extract(llm: "LLM", material: Material) -> list[ExtractedFact]:
+    shown = {
+        "today": material.today.isoformat(),
+        "known": dict(enumerate(material.known, 1)),
+        "chat": [{"speaker" if turn.is_own else "other": turn.text} for turn in material.chat if turn.text],
+        "message": material.message,
+    }
+    return llm.ask(_EXTRACT, shown, _Extraction).facts
 
 
 def settle(llm: "LLM", earlier: str, later: str) -> Verdict:

@@ -157,7 +157,7 @@ class AssertionLine(RowLine):
 
 
 class QuoteLine(RowLine):
-    references: ClassVar = {"memory": ("memory",), "event": ("event",), "quoted": ("event",)}
+    references: ClassVar = {"memory": ("memory",), "event": ("event",), "quoted": ("event", "memory")}
     memory: Name
     event: Name
     quoted: Name

@@ -16,7 +16,7 @@ class Quote(NamedTuple):
     event: int
     """The message that stated the memory."""
     quoted: int
-    """The turn from which it took words, such as the question that it answers."""
+    """The turn from which it took words, such as the question that it answers, or a memory that an LLM saw."""
 
 
 _OWNED = quotes.c.owner == bindparam("owner")

@@ -7,7 +7,7 @@ from recalld.understanding.flags import asks, read_flags, says_something, unspok
 from recalld.understanding.graph.hops import descriptions, hop
 from recalld.understanding.graph.names import mentions_in
 from recalld.understanding.graph.relations import names_in, relations_in
-from recalld.understanding.grounding import grounded_facts, is_grounded, words_for_llm
+from recalld.understanding.grounding import grounded_fact, is_grounded, shown_to_llm
 from recalld.understanding.memories import (
     ESSENTIAL_TOPICS,
     are_rival_tastes,
@@ -39,7 +39,7 @@ __all__ = [
     "compare",
     "descriptions",
     "give_different_answers",
-    "grounded_facts",
+    "grounded_fact",
     "hop",
     "is_about_somebody_else",
     "is_command",
@@ -68,12 +68,12 @@ __all__ = [
     "says_something",
     "search_terms",
     "shortlist",
+    "shown_to_llm",
     "stated_spans",
     "topic_keywords",
     "unspoken_subject",
     "wants_the_other_answer",
     "where_named",
-    "words_for_llm",
 ]
 
 

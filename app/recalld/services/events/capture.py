@@ -4,13 +4,21 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from recalld.domain.facts import PINNED_TYPES, EarlierTurn, Fact, ForgetRequest, Turn
 from recalld.domain.records import Owner, Record, is_same_text
 from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
-from recalld.services.events.capture_llm import extract_with_llm
+from recalld.services.events.capture_llm import (
+    Extracted,
+    Replacement,
+    extract_with_llm,
+    related_memories,
+    rule_on_replacements,
+    with_memories,
+)
 from recalld.services.events.forgetting import forget_as_asked
 from recalld.services.memories.remembering import Draft, FactSource, remember
 from recalld.store import listings, records
@@ -30,6 +38,8 @@ class _Captured(NamedTuple):
     """What the speaker said before, which "forget that" means."""
     drafts: list[Draft]
     quoted: list[Record]
+    replacements: dict[str, Sequence[Replacement]]
+    """By the id of a draft's record."""
 
 
 def capture(runtime: Runtime, owner: Owner, numbers: Collection[int], *, use_llm: bool = True) -> Iterator[None]:
@@ -40,12 +50,17 @@ def capture(runtime: Runtime, owner: Owner, numbers: Collection[int], *, use_llm
     readings: list[_Captured] = []
     for event, turn, earlier in turns:
         facts, requests = read_message(turn)
-        facts = [] if event.captured else extract_with_llm(runtime, owner.number, turn, facts) if use_llm else facts
-        if requests or facts:
+        found, related = [] if event.captured else list(map(Extracted, facts)), list[Record]()
+        if use_llm and not event.captured:
+            related = related_memories(runtime, event, earlier)
+            found = extract_with_llm(runtime, owner.number, turn, related, facts)
+        if requests or found:
             last = next((each for each in reversed(earlier) if _voice(owner, each) == _voice(owner, event)), None)
-            quoted = [[earlier[at] for at in each] for each in quoted_turns(turn, [fact.text for fact in facts])]
-            drafts = [_draft(owner, event, fact, own) for fact, own in zip(facts, quoted, strict=True)]
-            readings.append(_Captured(event, requests, last, drafts, [each for own in quoted for each in own]))
+            places = quoted_turns(with_memories(turn, related), [each.fact.text for each in found])
+            quoted = [[(*related, *earlier)[at] for at in each] for each in places]
+            drafts = [_draft(owner, event, each.fact, own) for each, own in zip(found, quoted, strict=True)]
+            replacements = {draft.record.id: each.replacements for draft, each in zip(drafts, found, strict=True)}
+            readings.append(_Captured(event, requests, last, drafts, [*chain(*quoted)], replacements))
         if use_llm or sum(len(reading.drafts) for reading in readings) >= _FACTS_PER_COMMIT:
             _commit(runtime, readings)
             yield
@@ -70,18 +85,25 @@ def _apply(ledger: Ledger, readings: Sequence[_Captured]) -> None:
     owner = ledger.lock(readings[0].event.owner)
     numbers = {event.number for reading in readings for event in (reading.event, *reading.quoted)}
     stored = records.numbered(ledger.conn, owner.number, numbers)
+    replacements = {id: own for reading in readings for id, own in reading.replacements.items() if own}
+
+    def store(drafts: list[Draft]) -> None:
+        for draft, written in zip(drafts, remember(ledger, drafts), strict=True):
+            if own := replacements.get(draft.record.id):
+                rule_on_replacements(ledger, owner, written.number, own)
+
     drafts: list[Draft] = []
     for reading in readings:
         if (event := stored.get(reading.event.number)) and is_same_text(reading.event.text, event.text):
             own = [] if event.captured else [each for each in reading.drafts if _still_stated(each, reading, stored)]
             if reading.to_forget:
                 before = [each for each in own if each.source and each.source.span[0] < reading.to_forget[-1].start]
-                remember(ledger, drafts + before)
+                store(drafts + before)
                 forget_as_asked(ledger, event, reading.to_forget, reading.last_turn)
                 drafts, own = [], [each for each in own if each not in before]
             ledger.change(event, captured=True)
             drafts += own
-    remember(ledger, drafts)
+    store(drafts)
 
 
 def _still_stated(draft: Draft, reading: _Captured, stored: dict[int, Record]) -> bool:

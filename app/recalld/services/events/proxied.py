@@ -22,7 +22,7 @@ from recalld.services.events import branches
 from recalld.services.events import service as events
 from recalld.services.events.branches import Branch
 from recalld.services.search import context
-from recalld.store import exchanges, records
+from recalld.store import assertions, exchanges, records
 from recalld.store.database import Connection
 from recalld.store.exchanges import Exchange
 from recalld.text.ends import ends
@@ -82,7 +82,7 @@ def recall(runtime: Runtime, caller: Caller, chat: Chat) -> tuple[Chat, Context]
             chat = _without_guidance(conn, owner.number, _key(runtime, chat), chat)
         redacted = _without_answers(chat)
         if owner:
-            in_prompt = _ids_in_prompt(conn, owner.number, _key(runtime, chat), redacted)
+            in_prompt = _ids_in_prompt(conn, owner, _key(runtime, chat), redacted)
     request = ContextRequest(
         user_id=chat.user_id,
         space_ids=list(chat.space_ids),
@@ -211,14 +211,23 @@ def _first_new(conn: Connection, owner: int, sent: list[Exchange], previous: Exc
     return index, found
 
 
-def _ids_in_prompt(conn: Connection, owner: int, key: bytes, chat: Chat) -> list[str]:
-    previous, is_stored = _previous(conn, owner, key, chat)
-    own = _first_new(conn, owner, _unanswered(key, chat), previous)[1].exchange
+def _ids_in_prompt(conn: Connection, owner: Owner, key: bytes, chat: Chat) -> list[str]:
+    previous, is_stored = _previous(conn, owner.number, key, chat)
+    own = _first_new(conn, owner.number, _unanswered(key, chat), previous)[1].exchange
     steps = (limits.BATCH // 2 if is_stored else 0) if previous else own.depth - chat.turns_at_risk
-    line = exchanges.events_up_to(conn, owner, own.parent, steps) if own.parent and steps > 0 else []
+    line = exchanges.events_up_to(conn, owner.number, own.parent, steps) if own.parent and steps > 0 else []
     ids = [id for pair in (*line, (own.asked_id, own.reply_id)) for id in pair]
     starts_with_reply = chat.turns[0].asked is None and line and len(line) == own.depth
-    return [id for id in (ids[1:] if starts_with_reply else ids) if id]
+    shown = [id for id in (ids[1:] if starts_with_reply else ids) if id]
+    return shown + (_stated_only_in(conn, owner, own.asked_id) if own.asked_id else [])
+
+
+def _stated_only_in(conn: Connection, owner: Owner, event_id: str) -> list[str]:
+    """Return the ids of the memories that rest on one message, as an edit must not be answered from its old words."""
+    sources = {event.number for event in find_records(conn, [owner], [event_id])}
+    stated = assertions.of(conn, owner.number, assertions.memories_from(conn, owner.number, sources))
+    numbers = [number for number, own in stated.items() if all(each.event in sources for each in own)]
+    return [memory.id for memory in records.numbered(conn, owner.number, numbers).values()]
 
 
 class _Recorder:
