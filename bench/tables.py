@@ -1,6 +1,6 @@
 """Whether the default context has the cell that a question asks for, in its row and with its column's name.
 
-The 200 model-labelled questions were written before any was run. Each format gets an owner with all five tables, and
+Each half has 200 model-labelled questions on five tables. Each format gets an owner with all five, and
 every fifth question. In a question, {0} stands for the first value of its row. `--rows` asks about one long CSV.
 """
 
@@ -43,7 +43,8 @@ def has_cell(client: Client, owner: str, sample: Sample, case: dict[str, str], r
 
 
 def run_formats(client: Client, questions: list[dict[str, str]]) -> None:
-    samples, hits = {name: make() for name, make in SAMPLES.items()}, defaultdict(list)
+    samples = {name: SAMPLES[name]() for name in dict.fromkeys(case["table"] for case in questions)}
+    hits = defaultdict(list)
     for format in FORMATS:
         for name, sample in samples.items():
             post(client, format, name, sample, format)
@@ -69,7 +70,9 @@ def run_long(client: Client, questions: list[dict[str, str]], rows: int) -> None
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, help="the length of the one table")
-    rows, questions = parser.parse_args().rows, cases.load("tables", "report")
+    parser.add_argument("--half", choices=["fit", "report"], default="report", help="tune on `fit` alone")
+    arguments = parser.parse_args()
+    rows, questions = arguments.rows, cases.load("tables", arguments.half)
     with serve() as service, closing(Client(service.url, KEY, timeout=None)) as client:
         run_long(client, questions, rows) if rows else run_formats(client, questions)
 

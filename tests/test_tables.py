@@ -1,6 +1,7 @@
 """Tables from every format, and spreadsheets as people save them."""
 
 from datetime import date, datetime
+from itertools import product
 
 import openpyxl
 import pytest
@@ -82,6 +83,10 @@ def test_a_sheet_as_people_save_it_reads_like_a_clean_one(saved_as):
         (
             "Team,2025,,2026,\n,H1,H2,H1,H2\nOps,1,2,3,4",
             ["| Team | 2025 H1 | 2025 H2 | 2026 H1 | 2026 H2 |\n| Ops | 1 | 2 | 3 | 4 |"],
+        ),
+        (
+            "Drug,Dose,,Use\n,Adult,Child,\nAlfa,two,one,pain",
+            ["| Drug | Dose Adult | Dose Child | Use |\n| Alfa | two | one | pain |"],
         ),
         ("Size,36,38\nWaist,70,74", ["| Size | 36 | 38 |\n| Waist | 70 | 74 |"]),
         ("A-1,Bolt,5\nA-2,Nut,6", ["| Column 1 | Column 2 | Column 3 |\n| A-1 | Bolt | 5 |\n| A-2 | Nut | 6 |"]),
@@ -229,3 +234,15 @@ def test_a_row_is_found_cited_and_keeps_its_id_when_it_moves(api):
     export = api.http.get("/v1/export", params={"user_id": "u"}).content
     succeeded(other.http.post("/v1/import", params={"from_tenant": api.tenant}, content=export))
     assert other.ask("price of P-163")["results"][0]["document"]["location"] == "row 66"
+
+
+def test_a_row_fits_a_question_that_names_its_cells_and_no_other(api):
+    first, last = ["Kaito", "Omar", "Ines", "Farid", "Lena", "Hugo"], ["Lund", "Ito", "Berg", "Costa", "Dahl"]
+    rows = [[*name, str(4000 + 7 * at), "Leeds"] for at, name in enumerate(product(first, last))]
+    text = csv_table([["First name", "Last name", "Extension", "Office"], *rows]).decode()
+    api.post("/v1/documents", user_id="u", name="staff.csv", text=text)
+    for question, row in (("Is Omar Berg new here?", rows[7]), ("Who answers at 4021?", rows[3])):
+        answer = api.ask(question, explain=True)
+        assert (answer["verdict"], answer["results"][0]["text"].split("\n")[1]) == ("clear", lines([row]))
+    for question in ("Is Omar Sharif still alive?", "Will it rain in Leeds?"):
+        assert not any("row" in each["explain"] for each in api.ask(question, explain=True)["results"])

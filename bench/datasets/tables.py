@@ -1,7 +1,7 @@
 """Made-up tables of the kinds that people keep. A seed fixes their values."""
 
 from datetime import date, timedelta
-from itertools import product
+from itertools import permutations, product
 from random import Random
 from typing import NamedTuple
 
@@ -102,8 +102,59 @@ def invoices() -> Sample:
     return Sample([columns], columns, rows)
 
 
+def trains() -> Sample:
+    random, columns = Random(6), ["Train", "From", "To", "Departs", "Platform", "Fare EUR"]
+    rows = [
+        [
+            f"IC {200 + 3 * at}",
+            *route,
+            f"{random.randint(5, 22):02}:{random.randrange(60):02}",
+            str(random.randint(1, 14)),
+            str(random.randint(9, 180)),
+        ]
+        for at, route in enumerate(permutations(_CITIES, 2))
+    ]
+    return Sample([columns], columns, rows)
+
+
+def foods() -> Sample:
+    random = Random(7)
+    header = [["Aisle", "Food", "Per 100 g", LEFT, LEFT, "Shelf life"], [UP, UP, "Calories", "Protein", "Salt", UP]]
+    columns = ["Aisle", "Food", "Per 100 g Calories", "Per 100 g Protein", "Per 100 g Salt", "Shelf life"]
+    aisles = {"Bakery": ("bread", "cake"), "Dairy": ("yoghurt", "cheese"), "Tins": ("soup", "stew")}
+    rows = [
+        [
+            aisle,
+            f"{flavour} {food}",
+            str(random.randint(40, 480)),
+            f"{random.randint(1, 25)} g",
+            f"{random.uniform(0.1, 2):.1f} g",
+            f"{random.randint(2, 90)} days",
+        ]
+        for aisle, kinds in aisles.items()
+        for food, flavour in product(kinds, ("walnut", "carrot", "garlic", "ginger", "pumpkin", "lemon"))
+    ]
+    return Sample(header, columns, rows, merges_first_column=True)
+
+
+def laptops() -> Sample:
+    random, columns = Random(8), ["Asset tag", "Assigned to", "Model", "Memory GB", "Warranty ends", "Note"]
+    rows = [
+        [
+            f"LT{random.randrange(16**4):04X}{at % 10}",
+            " ".join(name),
+            random.choice(["Air 13", "Pro 14", "Pro 16", "Rugged 12"]),
+            str(random.choice([8, 16, 32, 64])),
+            _day(random),
+            random.choice(["", "", "cracked lid", "on loan", "new battery"]),
+        ]
+        for at, name in enumerate(random.sample(list(product(_FIRST, _LAST)), 140))
+    ]
+    return Sample([columns], columns, rows)
+
+
 def _day(random: Random) -> str:
     return (date(2021, 1, 1) + timedelta(random.randrange(2000))).isoformat()
 
 
-SAMPLES = {each.__name__: each for each in (parts, staff, sales, doses, invoices)}
+SAMPLES = {each.__name__: each for each in (parts, staff, sales, doses, invoices, trains, foods, laptops)}

@@ -10,7 +10,7 @@ from recalld.formats.tables import Cell, GridRow, Row, Table
 _MOST_TITLE_ROWS = 20
 _MOST_HEADER_ROWS = 4
 _ROWS_TO_COMPARE = 20
-_NUMBER = re.compile(r"[\W_]{0,3}\d[\d\s.,'’:/-]*[\W_]{0,3}")
+_NUMBER = re.compile(r"[\W_]{0,3}\d[\d\s.,'’:/-]*(?:[\W_]{0,3}|(?<= )[^\W\d]{1,5})")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _DIGITS = re.compile(r"\d+")
 
@@ -103,8 +103,16 @@ def _header_rows(rows: Sequence[GridRow]) -> int:
         return 0
     count = marked if 0 < marked < min(len(rows), _MOST_HEADER_ROWS + 1) else 1
     while count < min(len(rows) - 1, _MOST_HEADER_ROWS) and _continues_header(rows[count - 1], rows[count]):
+        if count > 1 and _is_complete(rows[:count], rows[count]):
+            break
         count += 1
     return count
+
+
+def _is_complete(header: Sequence[GridRow], below: GridRow) -> bool:
+    """Whether a higher row has named the first column already, so that a new cell under it is data."""
+    first = min(header[0].cells)
+    return first not in header[-1].cells and first in below.cells and first == min(below.cells)
 
 
 def _is_marked(row: GridRow) -> bool:

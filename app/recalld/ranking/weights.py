@@ -37,6 +37,14 @@ def weighed(result: SearchResult, relevance: float, floor: float) -> SearchResul
     return result.rescored(min(relevance + (moved - share) * (high - low), high), "weight")
 
 
+def raised(result: SearchResult, relevance: float, floor: float, cause: str) -> SearchResult:
+    """Return the result with at least this relevance, and the difference noted under `cause`."""
+    if relevance <= result.relevance:
+        return result
+    signals = None if result.signals is None else result.signals | {cause: relevance - result.relevance}
+    return weighed(result._replace(signals=signals), relevance, floor)
+
+
 def age_penalty(half_lives: float) -> float:
     """Return the lead in log-odds that a memory loses to one that was used this much later."""
     return min(_FOR_EACH_HALF_LIFE * half_lives, _MOST_FOR_AGE)

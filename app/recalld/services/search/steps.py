@@ -7,7 +7,7 @@ from recalld.domain.question import Question
 from recalld.domain.results import Key, Results, SearchResult, best_first
 from recalld.inference.reranker import load_reranker
 from recalld.ranking import weights
-from recalld.services.search import age, doubt, folding, lessons, outdated, scoped, second_hop
+from recalld.services.search import age, doubt, folding, lessons, outdated, scoped, second_hop, table_rows
 from recalld.services.search.recall import RELEVANCE_FLOOR, Hit
 from recalld.services.search.searcher import Searcher
 
@@ -17,6 +17,7 @@ STEPS: tuple[Step, ...] = (
     # First, what answers: these steps may add results, and later ones must see them.
     doubt.rule_out_other_people,
     second_hop.follow,
+    table_rows.raise_named,
     lessons.apply,
     outdated.add_current_facts,
     doubt.add_rivals,

@@ -27,6 +27,7 @@ const SIGNALS = {
 /** What changes a score afterwards: the words for a rise, and for a fall. */
 const STEPS = {
   lesson: ["Feedback called it the right answer to this question.", "Feedback called it wrong for this question."],
+  row: ["The question names this row of a table."],
   graph: ["It is about someone whom the question only describes."],
   current: ["It replaced a fact that matches the question.", "It did not hold yet at that time."],
   outdated: ["It held at that time.", "It is outdated, so it stands below what holds."],

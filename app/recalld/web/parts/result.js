@@ -43,7 +43,7 @@ function about(result) {
     ownerBadge(ownerOf(result)),
     scopeBadge(result),
     kind === "event" && [speaker(result), chatLink(ownerOf(result), result)],
-    document && [document.name, document.heading, document.page && `Page ${document.page}`],
+    document && [document.name, document.heading, document.page && `Page ${document.page}`, document.location],
     time(result.occurred_at),
   );
 }
