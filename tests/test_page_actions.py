@@ -82,6 +82,14 @@ def test_an_erasure_under_way_offers_no_cancel_and_reports_under_its_owners_name
     assert page.url.endswith("#/profile?user=other")
 
 
+def test_someone_who_erases_their_own_page_is_told_so_as_their_key_goes(page, api):
+    api.remember("I keep bees.")
+    enter(page, api.with_key(user_id="u"), "data")
+    press(button(page, "Erase everything"))
+    page.keyboard.type("erase\n")
+    expect(page.get_by_role("alert")).to_have_text("Erased 1 memory. This key was revoked with them.")
+
+
 def test_erasing_a_message_names_what_came_back_and_offers_what_still_matches(page, api):
     api.remember("I live in Oslo.", occurred_at=days_ago(200))
     api.say("I moved to Lyon.", {"role": "assistant", "content": "Enjoy Lyon!"}, "Bye", session_id="s")

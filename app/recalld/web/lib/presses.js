@@ -9,7 +9,7 @@ export function ignoreRepeatedPresses() {
     // The keyboard and scripts give a `detail` of 0.
     if (!event.detail) return;
     if (last && isRepeat(event, last)) return swallow(event);
-    last = event.target.closest("button") && event;
+    last = event.target.closest("button, a") && event;
   };
   const onKey = (event) => event.repeat && event.key === "Enter" && !event.target.matches("textarea") && swallow(event);
   addEventListener("click", onClick, { capture: true });
@@ -19,7 +19,8 @@ export function ignoreRepeatedPresses() {
 /** Touch screens do not all count their taps in `detail`. */
 function isRepeat(event, last) {
   const isNear = Math.hypot(event.clientX - last.clientX, event.clientY - last.clientY) < SAME_SPOT_PIXELS;
-  return event.detail > 1 || (isNear && event.timeStamp - last.timeStamp < DOUBLE_CLICK_MILLISECONDS);
+  const isSoon = event.timeStamp - last.timeStamp < DOUBLE_CLICK_MILLISECONDS;
+  return event.detail > 1 || (isNear && isSoon && event.target.closest("button") !== null);
 }
 
 function swallow(event) {

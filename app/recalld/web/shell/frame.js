@@ -62,8 +62,7 @@ function completeRoute() {
   const bound = boundOwners();
   const home = session.grant.user_id || bound.length === 1 ? bound[0] : null;
   const owner = route.view === "owners" ? null : (route.owner ?? home);
-  // Chats was once called Events, and links to that may have been kept.
-  const view = Object.hasOwn(VIEWS, route.view) ? route.view : route.view === "events" ? "chats" : "memories";
+  const view = Object.hasOwn(VIEWS, route.view) ? route.view : "memories";
   const search = route.view === "owners" ? route.search : null;
   const complete = owner ? { ...route, view, owner } : { view: "owners", search, memory: null };
   history.replaceState(null, "", addressOf(complete));

@@ -5,7 +5,7 @@ import { h } from "../lib/dom.js";
 import { countOfRecords } from "../lib/format.js";
 import { ownerFields, visibly } from "../lib/owners.js";
 import { go } from "../lib/route.js";
-import { mayControl, mayWrite } from "../lib/session.js";
+import { isOwn, mayControl, mayWrite, session, signOut } from "../lib/session.js";
 import { button, field } from "../parts/controls.js";
 import { confirmErasure } from "../parts/dialogs.js";
 import { importFile } from "../parts/importing.js";
@@ -46,8 +46,8 @@ export function dataView({ owner }) {
 }
 
 function whatGoes(owner) {
-  const inSpaces = owner.kind === "user" ? ", and so does what this user wrote in spaces" : "";
-  return `Every memory, event and document goes with all that was derived from it${inSpaces}.`;
+  const ofUser = owner.kind === "user" ? ", and so do this user’s keys and what they wrote in spaces" : "";
+  return `Every memory, event and document goes with all that was derived from it${ofUser}.`;
 }
 
 /** A plain link cannot carry the key in a header, so the file is fetched first. */
@@ -65,7 +65,9 @@ async function exportOwner(owner) {
 function eraseOwner(owner) {
   const erase = async ({ word }) => {
     if (word.trim().toLowerCase() !== "erase") throw new Error("Type the word “erase” to confirm.");
-    notify(owner, `Erased ${countOfRecords(await remove("owners", ownerFields(owner)))}.`);
+    const message = `Erased ${countOfRecords(await remove("owners", ownerFields(owner)))}.`;
+    if (session.key && isOwn(owner)) return signOut(`${message} This key was revoked with them.`);
+    notify(owner, message);
     return () => go({ view: "memories", memory: null });
   };
   confirmErasure({
