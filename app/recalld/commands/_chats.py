@@ -48,7 +48,9 @@ def time_zone(name: str) -> tzinfo:
 
 
 def _user(exports: Sequence["ChatExport"], me: str | None) -> str | None:
-    speakers = sum((export.speakers for export in exports), Counter[str]())
+    from recalld.formats.chats.common import speakers_in
+
+    speakers = speakers_in(exports)
     if not speakers or me == "":
         return None
     if me:
@@ -77,10 +79,11 @@ def _ask_speaker(speakers: Counter[str]) -> str | None:
 
 
 def _speaker_named(name: str, speakers: Counter[str]) -> str:
-    matching = [name] if name in speakers else [each for each in speakers if each.casefold() == name.strip().casefold()]
-    if len(matching) != 1:
+    from recalld.formats.chats.common import find_speaker
+
+    if not (speaker := find_speaker(name, speakers)):
         raise click.UsageError(f"No speaker is named {plain(name)}. They are: {_listed(speakers)}.")
-    return matching[0]
+    return speaker
 
 
 def _listed(speakers: Counter[str]) -> str:

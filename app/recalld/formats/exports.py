@@ -10,7 +10,7 @@ from typing import Any
 
 from recalld.errors import Invalid, TooLarge
 from recalld.formats import mem0
-from recalld.formats.bundles import Bundle
+from recalld.formats.bundles import Bundle, Upload, opened
 from recalld.formats.chats import chatgpt, claude, claude_code, librechat, open_webui, slack, telegram, whatsapp
 from recalld.formats.chats.common import ChatExport, ExportedChat
 from recalld.formats.decoding import decoded
@@ -38,23 +38,26 @@ class ImportChoices:
     zone: tzinfo | None = None
 
 
-def is_our_own(path: Path) -> bool:
+def is_our_own(path: Path, upload: Upload | None = None) -> bool:
     """Whether the path is recalld's own export."""
-    if path.is_dir():
+    if not upload and path.is_dir():
         return False
     # A pipe cannot be read twice.
-    if not path.is_file():
+    if not (upload or path.is_file()):
         return True
-    with suppress(Invalid, TooLarge), path.open("rb") as content, closing(numbered_objects(content)) as objects:
+    with suppress(Invalid, TooLarge), opened(path, upload) as content, closing(numbered_objects(content)) as objects:
         if "kind" in next(objects, (0, {}))[1]:
             return True
-    with path.open("rb") as content:
-        return path.suffix.lower() in {".jsonl", ".ndjson"} and not claude_code.is_transcript(content)
+    with opened(path, upload) as content:
+        opening = content.read(_OPENING_BYTES).split(b"\n")
+    return path.suffix.lower() in {".jsonl", ".ndjson"} and not claude_code.is_transcript(opening)
 
 
-def read_export(path: Path, owner: dict[str, str], choices: ImportChoices) -> list[ChatExport] | Iterator[Line]:
+def read_export(
+    path: Path, owner: dict[str, str], choices: ImportChoices, upload: Upload | None = None
+) -> list[ChatExport] | Iterator[Line]:
     """Return the chats of an export or, if it is mem0's, its memories as lines of recalld's export."""
-    with Bundle(path) as bundle:
+    with Bundle(path, upload) as bundle:
         if bundle.is_one_file:
             return _of_file(bundle, owner, choices)
         if exports := _of_bundle(bundle, choices):

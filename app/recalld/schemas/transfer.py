@@ -1,8 +1,8 @@
 """Asking for an export or an import, and what an import did."""
 
-from typing import Self
+from typing import Annotated, Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from recalld.domain.records import OwnerName
 from recalld.schemas.common import Name, Reply, Request
@@ -41,6 +41,16 @@ class Importing(_OfOwners):
     """The scope for the records and documents of the file that have none."""
     from_tenant: Name | None = None
     """The tenant that the file was exported from. It is needed if that is not the key's own."""
+    filename: Annotated[str, Field(min_length=1, max_length=1024)] | None = None
+    """The file's name. With it, the body may also be an export of mem0 or of a chat app, as `recalld import` reads."""
+    speaker: Name | None = None
+    """For a chat among people: the speaker who is the user. It is needed unless the file says so."""
+    keep_speakers: bool = False
+    """For a chat among people: none of them is the user."""
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    """Of WhatsApp's dates. It is needed if they leave it open."""
+    timezone: Name = "UTC"
+    """Of the times that a chat app's export gives without one, such as `Europe/Oslo`."""
     dry_run: bool = False
     """Check the file and count what is new, but store nothing."""
     progress: bool = False
@@ -70,4 +80,6 @@ class Imported(Reply):
     unwritable_space_ids: list[str] = []
     """Spaces in a user's own export that this key may not write to. Their lines were left out."""
     redacted: list[str] = []
+    warnings: list[str] = []
+    """What was passed over or assumed in reading another program's export."""
     dry_run: bool = False

@@ -48,6 +48,16 @@ class ChatExport:
         return Counter(each.speaker for each in messages if each.speaker)
 
 
+def speakers_in(exports: Iterable[ChatExport]) -> Counter[str]:
+    return sum((export.speakers for export in exports), Counter[str]())
+
+
+def find_speaker(name: str, speakers: Counter[str]) -> str | None:
+    """Return the one speaker of this name, in whichever case it was typed."""
+    matching = [name] if name in speakers else [each for each in speakers if each.casefold() == name.strip().casefold()]
+    return matching[0] if len(matching) == 1 else None
+
+
 def event_lines(exports: Iterable[ChatExport], owner: dict[str, str], user: str | None = None) -> Iterator[Line]:
     """Yield an event line for each message. The `user`'s have no name, as their facts are the owner's own.
 

@@ -18,6 +18,7 @@ from recalld.services.core.runtime import Runtime
 from recalld.services.core.tombstones import Tombstones
 from recalld.services.events.tracing import TRACING
 from recalld.services.memories.jobs import SETTLING
+from recalld.services.transfer.converting import as_our_own
 from recalld.services.transfer.importer import Importer
 from recalld.services.transfer.parsing import parse_file
 from recalld.services.transfer.spool import Spool
@@ -35,7 +36,8 @@ def import_file(
     """Yields progress once the file has passed its checks, and the result last. Closing it early stores nothing."""
     started = time.time()
     with closing(Spool(runtime.settings.data_dir)) as spool:
-        batches, redacted, unwritable = parse_file(caller, request, file, spool)
+        with as_our_own(runtime.settings.data_dir, request, file) as (asked, lines, warnings):
+            batches, redacted, unwritable = parse_file(caller, asked, lines, spool)
         importers = [Importer(runtime, caller, batch, spool) for batch in batches]
         progress = Progress(done=0, total=sum(len(batch.kinds) for batch in batches))
         yield progress
@@ -48,6 +50,7 @@ def import_file(
     notes = {
         "tenant": caller.tenant,
         "redacted": redacted,
+        "warnings": warnings,
         "unwritable_space_ids": unwritable,
         "dry_run": request.dry_run,
     }

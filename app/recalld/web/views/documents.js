@@ -31,7 +31,7 @@ export function documentsView({ owner, signal }) {
   return [
     heading(
       "Documents",
-      "Files whose passages a query can find. The same name replaces a document.",
+      "Text, PDF, Word, spreadsheets, slides and more. The same name replaces a document.",
       mayWrite(owner) && fileButton("Upload", add, { multiple: true, look: "primary" }),
     ),
     toolbar(searchBox("Find by the start of a name"), scopeFilter(owner, signal)),
@@ -95,7 +95,14 @@ const reading = (amounts) =>
 
 function passages(file, signal) {
   const row = (each) =>
-    h("div.row", h("div.body", h("p", stored(each.text)), facts(each.heading, each.page && `Page ${each.page}`, each.location)));
+    h(
+      "div.row",
+      h(
+        "div.body",
+        h("p", stored(each.text)),
+        facts(each.heading, each.location, each.page && `Page ${each.page}`, each.location),
+      ),
+    );
   const whenEmpty = () => h("p.hint", "It has no passages.");
   const ontoggle = () => {
     if (details.childElementCount === 1)

@@ -9,6 +9,7 @@ import { button, field, options, typedName } from "../parts/controls.js";
 import { formDialog } from "../parts/dialogs.js";
 import { searchBox, toolbar } from "../parts/filters.js";
 import { firstSteps } from "../parts/first-steps.js";
+import { importFile } from "../parts/importing.js";
 import { empty, filtered, paged, rows } from "../parts/loading.js";
 import { badge, facts, heading, stored, time } from "../parts/text.js";
 
@@ -19,9 +20,10 @@ const reachable = () => rows(boundOwners().map((owner) => ownerRow(owner)));
 
 export function ownersView({ signal }) {
   if (boundOwners().length) return [heading(TITLE, LEAD), reachable()];
-  const create = !session.grant.read_only && button("New owner", nameOwner, { icon: "add", look: "primary" });
+  const upload = button("Import", () => importFile(), { icon: "upload" });
+  const create = button("New owner", nameOwner, { icon: "add", look: "primary" });
   return [
-    heading(TITLE, LEAD, create),
+    heading(TITLE, LEAD, !session.grant.read_only && h("div.actions", upload, create)),
     toolbar(searchBox("Find by the start of an id")),
     filtered(signal, ({ search }) => ownersStartingWith(search)),
   ];
