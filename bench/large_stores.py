@@ -92,7 +92,7 @@ def _event(turn: Turn) -> Record:
 def _add(database: Database, name: str, rows: Sequence[Row]) -> None:
     with database.write() as conn:
         owner = owners.lock_or_create(conn, "default", OwnerName("user", name)).number
-        numbered = zip(rows, owners.allocate(conn, owner, len(rows)), strict=True)
+        numbered = zip(rows, owners.allocate(conn, owner, len(rows), time.time()), strict=True)
         new = [replace(record, id=new_id(), owner=owner, number=number) for (record, _), number in numbered]
         records.add(conn, "default", new)
         index_writing.add(conn, new, [entry for _, entry in rows])

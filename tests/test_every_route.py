@@ -52,6 +52,7 @@ class Victim:
         parameters = {name: "s" for name, each in given.items() if each.get("required")}
         parameters |= {"user_id": "ann"} if "user_id" in given else {}
         parameters |= {"from_tenant": self.api.tenant} if "from_tenant" in given else {}
+        parameters |= {"status": "all"} if (method, path) == ("delete", "/v1/memories") else {}
         url = path.format(id=self.ids[path.split("/")[2]]) if "{id}" in path else path
         return client.http.request(method, url, params=parameters, **self._body(operation), **options)
 

@@ -15,7 +15,7 @@ from tests.sample_files import pdf_file
 
 ROOT = Path(__file__).parents[1]
 INTERPRETERS = {"python": [sys.executable, "-c"], "sh": ["bash", "-e", "-o", "pipefail", "-c"]}
-PAGES = ["integrations", "proxy", "documents", "data"]
+PAGES = ["scopes", "integrations", "proxy", "documents", "data"]
 NOT_RUN = "<!-- not run -->"
 
 

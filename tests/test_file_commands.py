@@ -132,14 +132,14 @@ def test_mem0s_export_keeps_users_apart_and_maps_agent_run_and_times(api, run, t
     results = [
         {"id": "1", "memory": "Likes figs", "user_id": "ann", "agent_id": "chef", "run_id": "r", "created_at": made},
         {"id": "2", "memory": "Is on holiday", "user_id": "bo", "metadata": None, "expiration_date": "2024-08-01"},
-        {"id": "3", "memory": "Answers briefly", "agent_id": "chef", "hash": "0", "updated_at": None},
+        {"id": "3", "memory": "Answers briefly", "hash": "0", "updated_at": None},
     ]
     (file := tmp_path / "mem0.json").write_text(json.dumps({"results": results}))
     assert "memory 3: it names no user" in run("import", file, status=1)
     assert "several users" in run("import", file, "--user", "ann", status=1)
     assert "3 memories" in run("import", file, "--space", "agents")
     (figs,), (holiday,) = api.memories(user_id="ann"), api.memories(user_id="bo", status="expired")
-    assert (figs["namespace"], figs["session_id"]) == ("chef", "r")
+    assert (figs["scope"], figs["namespace"], figs["session_id"]) == ("chef", "session", "r")
     assert figs["occurred_at"] == figs["created_at"] == "2024-07-20T08:30:36.275141Z"
     assert (holiday["valid_until"], holiday["expires_at"]) == ("2024-08-02T00:00:00Z", None)
     assert len(api.memories(space_id="agents")) == 1

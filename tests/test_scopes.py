@@ -72,6 +72,7 @@ def test_two_agents_share_what_is_general_and_nothing_else(api):
     ("general", "scoped", "question", "key"),
     [
         ("I live in Oslo.", "I live in Lyon.", "Do I live in Oslo?", None),
+        ("Always answer in English.", "Always answer in German.", "Which language do you answer in?", None),
         ("My editor is Vim.", "My editor is Zed.", "What is my editor?", None),
         ("We ship on Tuesdays, after the stand-up.", "Never.", "When do we ship?", "release day"),
     ],

@@ -1,6 +1,7 @@
 """The API's routes as methods. Each takes its route's fields as keywords."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any, cast
 
 from pydantic import BaseModel
@@ -30,6 +31,7 @@ def _chat(
     session_id: str | None = None,
     scope: str | None = None,
     namespace: str | None = None,
+    lapses_at: datetime | str | None = None,
     capture: bool = True,
     author: str | None = None,
 ) -> None:
@@ -47,6 +49,7 @@ class _Operations:
     get_memory = Route("GET", "/v1/memories/{}", by_id(_nothing), Memory)
     edit_memory = Route("PATCH", "/v1/memories/{}", by_id(memories.MemoryEdit), Memory, repeatable=True)
     erase_memory = Route("DELETE", "/v1/memories/{}", by_id(erasure.MemoryErasing), Erased)
+    erase_memories = Route("DELETE", "/v1/memories", memories.FilteredErasing, Erased)
     get_history = Route("GET", "/v1/memories/{}/history", by_id(_nothing), memories.History)
     settle_dispute = Route("POST", "/v1/memories/{}/settle", by_id(memories.Settlement), Memory, repeatable=True)
     forget_memory = Route("POST", "/v1/memories/{}/forget", by_id(_nothing), Memory, repeatable=True)

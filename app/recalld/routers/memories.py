@@ -6,6 +6,7 @@ from recalld.routers.guard import TheCaller, TheRuntime, api_router, options
 from recalld.schemas.common import Page
 from recalld.schemas.erasure import Erased, MemoryErasing
 from recalld.schemas.memories import (
+    FilteredErasing,
     History,
     Memories,
     Memory,
@@ -15,6 +16,7 @@ from recalld.schemas.memories import (
     NewMemory,
     Settlement,
 )
+from recalld.services.erasure import filtered
 from recalld.services.erasure import service as erasure
 from recalld.services.memories import decisions, history
 from recalld.services.memories import service as memories
@@ -40,6 +42,13 @@ def store_memories(body: NewMemories, runtime: TheRuntime, caller: TheCaller) ->
 def list_memories(listing: Annotated[MemoryListing, Query()], runtime: TheRuntime, caller: TheCaller) -> Page[Memory]:
     """An owner's memories, newest first."""
     return memories.page(runtime, caller, listing)
+
+
+@router.delete("/v1/memories")
+@options(pool="bulk")
+def erase_memories(request: Annotated[FilteredErasing, Query()], runtime: TheRuntime, caller: TheCaller) -> Erased:
+    """Erase the memories that match a filter, and blank the spans that stated them. Try it with `dry_run` first."""
+    return filtered.erase_memories(runtime, caller, request)
 
 
 @router.get("/v1/memories/{id}")

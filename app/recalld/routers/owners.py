@@ -7,6 +7,7 @@ from recalld.schemas.common import Page, Paged
 from recalld.schemas.erasure import Erased, OwnerErasing
 from recalld.schemas.owners import ListedOwner, OwnerEdit, OwnerListing, OwnerSettings, ScopeListing, ScopeSize, Tenant
 from recalld.services.core import owners
+from recalld.services.erasure import filtered
 from recalld.services.erasure import service as erasure
 
 router = api_router("owners")
@@ -33,8 +34,8 @@ def configure_owner(body: OwnerEdit, runtime: TheRuntime, caller: TheCaller) -> 
 @router.delete("/v1/owners")
 @options(pool="bulk")
 def erase_owner(request: Annotated[OwnerErasing, Query()], runtime: TheRuntime, caller: TheCaller) -> Erased:
-    """Erase everything of one owner. For a user, that includes what they wrote in spaces."""
-    return erasure.erase_owner(runtime, caller, request)
+    """Erase one scope of an owner, or all of the owner. For a user, all includes what they wrote in spaces."""
+    return (filtered.erase_scope if request.scope else erasure.erase_owner)(runtime, caller, request)
 
 
 @router.get("/v1/tenants")

@@ -1,7 +1,7 @@
 """Asking for an erasure, and what it took."""
 
 from recalld.domain.records import Kind
-from recalld.schemas.common import Owned, Reply, Request
+from recalld.schemas.common import Name, Owned, Reply, Request
 
 
 class Erasing(Request):
@@ -15,7 +15,8 @@ class MemoryErasing(Erasing):
 
 
 class OwnerErasing(Owned, Erasing):
-    pass
+    scope: Name | None = None
+    """Erase only the owner's events, memories and documents of this scope."""
 
 
 class Match(Reply):
@@ -42,6 +43,9 @@ class Erased(Reply):
     """Memories that no longer hold, because what had kept them from being superseded went."""
     still_matching: list[Match] = []
     """After erasing a memory, or an event with facts: the latest 100 records that still name such a fact's value."""
+    memory_ids: list[str] = []
+    """After erasing by a filter: the memories that it took or, in a dry run, would take."""
+    dry_run: bool = False
     scrub_error: str | None = None
     """Why the scrub that was asked for could not be done now. The erasure stands, and the scrub is tried again."""
     scrubbed: bool = False

@@ -69,6 +69,8 @@ class NewEvents(Owned):
     namespace: Name | None = None
     """For these events and the facts captured from them. By default, events have none and facts are in `profile`."""
     messages: list[Message] = Field(min_length=1, max_length=limits.BATCH)
+    lapses_at: Time | None = None
+    """When these events and the facts captured from them leave the results. They are kept."""
     capture: bool = True
     """Extract facts in the background."""
     author: Name | None = None

@@ -79,6 +79,7 @@ class SpokenLine(RecordLine):
 class EventLine(SpokenLine):
     role: Role
     namespace: Name | None = None
+    lapses_at: StoredTime | None = None
     external_id: Name | None = None
     capture: bool = False
     """Its facts are still to be captured."""

@@ -21,6 +21,7 @@ from recalld.schemas.common import (
     Words,
     examples,
 )
+from recalld.schemas.erasure import MemoryErasing
 from recalld.schemas.filters import RecordFilter
 
 
@@ -50,6 +51,8 @@ class NewMemory(Owned):
     """Since when it holds. Defaults to now."""
     expires_at: Time | None = None
     """When it leaves the results. It is erased after a grace period."""
+    lapses_at: Time | None = None
+    """When it stops holding, and leaves the results. It is kept."""
 
 
 class NewMemories(Request):
@@ -59,7 +62,7 @@ class NewMemories(Request):
 
 
 class MemoryEdit(Request):
-    """Only the fields that it names change. Null clears `scope`, `type`, `key`, `session_id` and `expires_at`."""
+    """Only the fields that it names change. Null clears `scope`, `type`, `key`, `session_id` and the two ends."""
 
     model_config = examples({"pinned": True})
 
@@ -76,10 +79,11 @@ class MemoryEdit(Request):
     session_id: Name | None = None
     occurred_at: Time | None = None
     expires_at: Time | None = None
+    lapses_at: Time | None = None
 
     @model_validator(mode="after")
     def _keeps_what_a_memory_needs(self) -> Self:
-        for name in sorted(self.model_fields_set - {"scope", "type", "key", "session_id", "expires_at"}):
+        for name in sorted(self.model_fields_set - {"scope", "type", "key", "session_id", "expires_at", "lapses_at"}):
             if getattr(self, name) is None:
                 raise ValueError(f"{name} cannot be null; leave it out to keep it")
         return self
@@ -109,6 +113,22 @@ class MemoryFilter(RecordFilter, Owned):
 class MemoryListing(Paged, MemoryFilter):
     search: Words | None = None
     """Only those in which each of these words starts a word, whatever its case and accents."""
+
+
+class FilteredErasing(MemoryErasing, MemoryFilter):
+    status: Status | Literal["all"] | None = None
+    """By default, all: a memory that was replaced would otherwise hold again."""
+    dry_run: bool = False
+    """Say which memories match, and erase nothing."""
+
+    @model_validator(mode="after")
+    def _has_a_filter(self) -> Self:
+        names = MemoryFilter.model_fields.keys() - Owned.model_fields.keys()
+        if self.pinned is None and not any(getattr(self, name) for name in names):
+            raise ValueError("give a filter, or status=all to erase every memory of this owner")
+        if self.metadata == {}:
+            raise ValueError("metadata is empty, and so would match every memory; leave it out")
+        return self
 
 
 class Memory(Reply):

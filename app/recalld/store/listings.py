@@ -76,7 +76,7 @@ def _admitted(
     without_session: bool = False,
     scopes: Scopes | None = None,
     condition: Condition | None = None,
-    **equal: str | bool | None,
+    **equal: str | float | None,
 ) -> list[ColumnElement[bool]]:
     """`equal` fixes fields, unless it gives None."""
     found = [records.c.owner == owner, records.c.kind == kind, stored.in_scopes(scopes)]

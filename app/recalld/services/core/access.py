@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, NamedTuple
 
+from recalld.domain.conditions import Condition
 from recalld.domain.provenance import Change
-from recalld.domain.records import Kind, Owner, OwnerName, Record
+from recalld.domain.records import Kind, Owner, OwnerName, Record, by_owner
 from recalld.errors import Forbidden, NotFound
 from recalld.store import documents, owners, records
 from recalld.store.database import Connection, Database
@@ -55,11 +56,15 @@ class Caller:
         return owner.name in self.space_ids or (not write and owner.name in self.read_space_ids)
 
     def require(self, owner: Owner | OwnerName, *, write: bool = False) -> None:
-        if write and self.read_only:
-            raise Forbidden("This key is read-only. Use one that may write.")
+        if write:
+            self.require_writing()
         if not self.may(owner, write=write):
             verb = "write to" if write else "read"
             raise Forbidden(f"This key may not {verb} that {owner.kind}. Use a key that names it.")
+
+    def require_writing(self) -> None:
+        if self.read_only:
+            raise Forbidden("This key is read-only. Use one that may write.")
 
     def require_control(self, owner: OwnerName) -> None:
         """Refuse a key that may not configure or erase the owner. A space's member only writes in it."""
@@ -88,6 +93,29 @@ class Caller:
         if self.user_id and named not in (None, self.user_id):
             raise Forbidden("This key is bound to a user, so author must be that user. Leave author out.")
         return named or (self.user_id if owner.kind == "space" else None)
+
+
+class Reach(NamedTuple):
+    """The records that meet a condition, in any scope, among several users and spaces."""
+
+    user_ids: Collection[str] | None
+    """None for every user that the key reaches."""
+    space_ids: Collection[str]
+    """Those that the key does not reach are passed over."""
+    condition: Condition
+
+
+def find_reached(conn: Connection, caller: Caller, reach: Reach, *, write: bool = False) -> list[Owner]:
+    """Return the owners among whom to look. A named user whom the key does not reach is refused."""
+    if write:
+        caller.require_writing()
+    if reach.user_ids is None:
+        users: list[Owner | None] = [*page_of_owners(conn, caller, kind="user")]
+    else:
+        users = [find_owner(conn, caller, OwnerName("user", name), write=write) for name in reach.user_ids]
+    names = [OwnerName("space", name) for name in reach.space_ids]
+    spaces = [find_owner(conn, caller, name) for name in names if caller.may(name, write=write)]
+    return [owner for owner in (*users, *spaces) if owner]
 
 
 def find_owner(conn: Connection, caller: Caller, name: OwnerName, *, write: bool = False) -> Owner | None:
@@ -140,6 +168,12 @@ def find_record(
             caller.require(owner, write=write)
             return owner, record
     raise no_such_record(kind)
+
+
+def reach_records(conn: Connection, caller: Caller, ids: Collection[str]) -> dict[Owner, list[int]]:
+    """Return, by owner, the numbers of those of these records that the caller may read."""
+    found = by_owner((record.owner, record.number) for record in records.identified(conn, caller.tenant, ids))
+    return {owner: numbers for each, numbers in found.items() if (owner := reach_owner(conn, caller, each))}
 
 
 def no_such_record(kind: Kind | None) -> NotFound:

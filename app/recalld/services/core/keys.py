@@ -24,7 +24,8 @@ _USE_PRECISION_SECONDS = 60
 async def authenticate(runtime: Runtime, authorization: str | None, *, for_metrics: bool = False) -> Caller:
     """Return the caller whose key is in the Authorization header, or refuse the request."""
     scheme, _, key = (authorization or "").partition(" ")
-    if scheme.lower() != "bearer" or not (key := key.strip()):
+    # mem0's clients say Token.
+    if scheme.lower() not in ("bearer", "token") or not (key := key.strip()):
         raise Unauthorized("Send the header `Authorization: Bearer KEY`. `recalld keys show` gives the admin key.")
     if hmac.compare_digest(key.encode(), runtime.admin_key.encode()):
         return ADMIN_CALLER

@@ -9,6 +9,7 @@ from recalld.domain import provenance
 from recalld.domain.records import SESSION_NAMESPACE, Filters, Record, Span, blanked, holds
 from recalld.domain.restatements import Restatement
 from recalld.schemas.erasure import Match
+from recalld.services.core.cache import NotReady
 from recalld.services.core.ledger import Ledger
 from recalld.services.memories import judging
 from recalld.store import assertions, changes, documents, index, quotes, records, spans
@@ -22,7 +23,7 @@ _MOST_FACTS = 20
 _PAUSE_SECONDS = 1800
 
 
-def _wordings(ledger: Ledger, memories: Sequence[Record]) -> tuple[str, ...]:
+def wordings_of(ledger: Ledger, memories: Sequence[Record]) -> tuple[str, ...]:
     """Return every text in which these memories of one owner were ever put, without a speaker's label."""
     owner, numbers = memories[0].owner, [memory.number for memory in memories]
     log, asserted = defaultdict(list), assertions.of(ledger.conn, owner, numbers)
@@ -39,12 +40,12 @@ def _wordings(ledger: Ledger, memories: Sequence[Record]) -> tuple[str, ...]:
 def wordings_from(ledger: Ledger, event: Record) -> tuple[str, ...]:
     """Return the wordings of the facts that were captured from an event."""
     numbers = sorted(assertions.memories_from(ledger.conn, event.owner, [event.number]))[:_MOST_FACTS]
-    return _wordings(ledger, [*records.numbered(ledger.conn, event.owner, numbers).values()]) if numbers else ()
+    return wordings_of(ledger, [*records.numbered(ledger.conn, event.owner, numbers).values()]) if numbers else ()
 
 
 def fact_of(ledger: Ledger, memory: Record) -> tuple[list[Record], tuple[str, ...]]:
     """Return the memory with every other that says the same, whether it holds or not, and all their wordings."""
-    owner, wordings = memory.owner, _wordings(ledger, [memory])
+    owner, wordings = memory.owner, wordings_of(ledger, [memory])
     numbers = index.holding_any(ledger.conn, owner, _search_terms(ledger, wordings))
     for vector in index.vectors(ledger.conn, owner, [memory.number]).values():
         numbers.update(
@@ -66,7 +67,7 @@ def fact_of(ledger: Ledger, memory: Record) -> tuple[list[Record], tuple[str, ..
         if any(each.number not in twins and holds(each, ledger.now) for each in found)
     }
     twins |= {each.number: each for text in saying.keys() - retold for each in saying[text]}
-    return list(twins.values()), tuple(text for text in _wordings(ledger, list(twins.values())) if text not in retold)
+    return list(twins.values()), tuple(text for text in wordings_of(ledger, list(twins.values())) if text not in retold)
 
 
 def sentences_of(
@@ -145,9 +146,9 @@ def _mentions_in(ledger: Ledger, event: Record, memory: Record, wordings: tuple[
 
 
 def _search_terms(ledger: Ledger, wordings: tuple[str, ...]) -> set[str]:
-    terms = ledger.cache.call(search_terms, wordings)
-    ledger.cache.require_all()
-    return terms or set()
+    if (terms := ledger.cache.call(search_terms, wordings)) is None:
+        raise NotReady
+    return terms
 
 
 def _excerpt(ledger: Ledger, record: Record, wordings: tuple[str, ...]) -> str:

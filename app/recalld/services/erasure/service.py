@@ -159,7 +159,11 @@ def erase_document(runtime: Runtime, caller: Caller, document_id: str, request: 
 
 def carry_out(runtime: Runtime, request: Erasing, work: Callable[[Ledger], Erased]) -> Erased:
     """Commit an erasure and, if the request asks for it, scrub."""
-    erased = transact(runtime, work)
+    return scrubbed(runtime, request, transact(runtime, work))
+
+
+def scrubbed(runtime: Runtime, request: Erasing, erased: Erased) -> Erased:
+    """Scrub if the request asks for it, and note the outcome."""
     if request.scrub:
         try:
             scrubbing.scrub(runtime)

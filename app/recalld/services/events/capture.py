@@ -8,7 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from recalld.domain.facts import PINNED_TYPES, EarlierTurn, Fact, ForgetRequest, Turn
-from recalld.domain.records import Owner, Record, is_same_text
+from recalld.domain.records import Owner, Record, earliest, is_same_text
 from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
 from recalld.services.events.capture_llm import (
@@ -185,6 +185,6 @@ def _draft(owner: Owner, event: Record, fact: Fact, quoted: Sequence[Record]) ->
         pinned=pinned,
         captured=True,
         candidate=not (pinned or fact.confirmed),
-        lapses_at=fact.lapses_at.timestamp() if fact.lapses_at else None,
+        lapses_at=earliest(fact.lapses_at.timestamp() if fact.lapses_at else None, event.lapses_at),
     )
     return Draft(memory, source=FactSource(event.number, fact.span, [each.number for each in quoted]))

@@ -132,6 +132,7 @@ def _record(message: Message, request: NewEvents, author: str | None, now: float
         external_id=message.external_id,
         scope=request.scope,
         namespace=request.namespace,
+        lapses_at=request.lapses_at.timestamp() if request.lapses_at else None,
         session_id=request.session_id,
         author=author,
         created_at=now,

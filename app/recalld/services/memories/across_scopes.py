@@ -15,6 +15,8 @@ from recalld.understanding import compare, shortlist
 
 _NEAREST = 8
 _MOST_WITH_KEY = 1000
+SAME_MATTER_THRESHOLD = 0.55
+"""The cosine from which two memories are about one matter. Set by hand, for the default embedding model."""
 _REASON = "In its own scope, a memory that disagrees stands first."
 
 
@@ -23,10 +25,12 @@ def rule(changeset: Changeset, memory: Record, vector: Vectors) -> None:
     if memory.namespace == SESSION_NAMESPACE or not (cosines := _candidates(changeset, memory, vector)):
         return
     others = [each for each in changeset.records(cosines).values() if _may_disagree(memory, each)]
+    is_calibrated = changeset.runtime.embedder.name == DEFAULT_MODEL
+    close = {number for number, cosine in cosines.items() if is_calibrated and cosine >= SAME_MATTER_THRESHOLD}
     likely = shortlist(
         memory,
         [(each, cosines[each.number]) for each in others if not (each.key and memory.key)],
-        is_calibrated=changeset.runtime.embedder.name == DEFAULT_MODEL,
+        is_calibrated=is_calibrated,
     )
     pairs = (
         (other, memory) if memory.scope else (memory, other)
@@ -37,7 +41,8 @@ def rule(changeset: Changeset, memory: Record, vector: Vectors) -> None:
         [
             Ruling(general.number, scoped.number, "follow", _REASON, "inference", changeset.now)
             for general, scoped in pairs
-            if _disagree(changeset, general, scoped)
+            if (close & {general.number, scoped.number} and _instructs(general) and _instructs(scoped))
+            or _disagree(changeset, general, scoped)
         ]
     )
 
@@ -58,6 +63,11 @@ def _may_disagree(one: Record, other: Record) -> bool:
     if one.key and other.key and one.namespace != other.namespace:
         return False
     return other.namespace != SESSION_NAMESPACE and (general.namespace != "policy" or scoped.namespace == "policy")
+
+
+def _instructs(memory: Record) -> bool:
+    """Of two instructions on one matter the scoped one must be read first, whether or not they conflict."""
+    return any(claim.type == "instruction" for claim in memory.claims or ())
 
 
 def _disagree(changeset: Changeset, general: Record, scoped: Record) -> bool:

@@ -207,7 +207,7 @@ def _repeat(changeset: Changeset, memory: Record, draft: Draft) -> None:
         dormant=False,
         candidate=memory.candidate and new.candidate and not independent,
         captured=memory.captured and new.captured,
-        lapses_at=_later(memory.lapses_at, new.lapses_at) if memory.captured else memory.lapses_at,
+        lapses_at=_later(memory.lapses_at, new.lapses_at) if memory.captured or not new.captured else memory.lapses_at,
     )
     if draft.source and memory.captured:
         _inherit_metadata(changeset, memory, new.metadata, draft.source.event)

@@ -19,6 +19,7 @@ from recalld.store.index.filters import Criteria, criteria_of
 SMALL_OWNER_PARTS = 3000
 _FOR_NAMES, _BY_TERMS, _BY_MEANING, _BY_TIME = 100, 1000, 600, 150
 _MOST_WITH_NEIGHBOURS = 300
+_MOST_LISTED = 25_000
 _TOLD_WITHIN = 7 * DAY
 
 
@@ -38,10 +39,16 @@ def gather(
 
 
 def _of_owner(conn: Connection, criteria: Criteria, question: Question, exact: bool) -> tuple[Pool, Statistics | None]:
-    if exact or reading.holds_at_most(conn, criteria, SMALL_OWNER_PARTS):
+    if exact or reading.holds_at_most(conn, {"owner": criteria["owner"]}, SMALL_OWNER_PARTS):
+        return reading.read_pool(conn, criteria, len(question.vector)), None
+    # A scope may be a small part of a large owner, whose other records must then cost nothing.
+    visible = reading.in_scopes(conn, criteria, _MOST_LISTED)
+    if visible is not None and len(visible) <= SMALL_OWNER_PARTS:
+        return reading.read_pool(conn, criteria | {"numbers": visible.tolist()}, len(question.vector)), None
+    if reading.holds_at_most(conn, criteria, SMALL_OWNER_PARTS):
         return reading.read_pool(conn, criteria, len(question.vector)), None
     postings = reading.read_postings(conn, criteria["owner"], question.keys)
-    shortlist = _Shortlist(conn, criteria, question, postings.statistics)
+    shortlist = _Shortlist(conn, criteria, question, postings.statistics, visible)
     shortlist.add_first(postings.ranked(postings.statistics.rarity), _FOR_NAMES)
     # The records found by their terms show which terms are speakers' names.
     is_name = np.isin(question.keys, [key for pool in shortlist.pools for key in pool.headers["speaker"].tolist()])
@@ -60,6 +67,8 @@ class _Shortlist:
     criteria: Criteria
     question: Question
     statistics: Statistics
+    visible: NDArray[np.int64] | None
+    """The records in the scopes, where those are known."""
     pools: list[Pool] = field(default_factory=list)
     held: set[int] = field(default_factory=set)
 
@@ -73,7 +82,7 @@ class _Shortlist:
 
     def add_first(self, ranked: NDArray[np.int64], count: int) -> None:
         """Add about `count` records, from as far down the ranking as the filters make it necessary."""
-        added = 0
+        added, ranked = 0, ranked if self.visible is None else ranked[np.isin(ranked, self.visible)]
         for numbers in reading.growing_pages(ranked, count):
             if (added := added + self.add(numbers)) >= count // 2:
                 return

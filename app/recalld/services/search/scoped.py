@@ -6,14 +6,13 @@ from recalld.domain.question import Question
 from recalld.domain.records import Record
 from recalld.domain.results import Key, Results, SearchResult, best_first
 from recalld.inference.embedding import DEFAULT_MODEL
+from recalld.services.memories.across_scopes import SAME_MATTER_THRESHOLD
 from recalld.services.search.searcher import Searcher
 from recalld.text.terms import mentioned
 from recalld.understanding import give_different_answers
 
 _MOST_COMPARED = 10
 _LONGEST_COMPARED = 400
-# The cosine from which two memories are about one matter. Set by hand, for the default embedding model.
-_SAME_MATTER_THRESHOLD = 0.55
 
 
 def put_scoped_first(search: Searcher, question: Question, found: Results) -> Results:
@@ -59,5 +58,5 @@ def _compete(question: Question, general: Record, scoped: Record, cosine: float)
     if max(len(general.text), len(scoped.text)) > _LONGEST_COMPARED:
         return False
     singles_out_general = mentioned(question.terms, general.text) - mentioned(question.terms, scoped.text)
-    is_same_matter = cosine >= _SAME_MATTER_THRESHOLD and not singles_out_general
+    is_same_matter = cosine >= SAME_MATTER_THRESHOLD and not singles_out_general
     return is_same_matter or give_different_answers(question, general, scoped)

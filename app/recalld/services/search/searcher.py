@@ -3,9 +3,11 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from recalld.domain.conditions import Condition
 from recalld.domain.index import Floats
 from recalld.domain.question import Question
 from recalld.domain.records import Filters, Owner, Record, by_owner, has_ended, seen_from
@@ -26,16 +28,24 @@ class Searcher:
     """The fixed inputs of one search (owners, filters, time), and the reads that its steps share."""
 
     def __init__(
-        self, runtime: Runtime, conn: Connection, caller: Caller, request: Search, question: Question | None
+        self,
+        runtime: Runtime,
+        conn: Connection,
+        caller: Caller,
+        request: Search,
+        question: Question | None,
+        within: tuple[Sequence[Owner], Condition] | None = None,
     ) -> None:
+        """`within` gives owners and a condition that take the place of the request's owners, scopes and metadata."""
         self.runtime, self.conn, self.caller, self.request = runtime, conn, caller, request
         self.now = time.time()
         self.moment = request.as_of.timestamp() if request.as_of else self.now
         """The time for which records must hold."""
         self.then = _times_asked_about(question, self.now) if question and not request.as_of else ()
-        self.owners = {owner.number: owner for owner in find_owners(conn, caller, request.owners)}
+        owners = within[0] if within else find_owners(conn, caller, request.owners)
+        self.owners = {owner.number: owner for owner in owners}
         self.voter = caller.voter(request.user_id)
-        self.filters = self._filters()
+        self.filters = replace(self._filters(), scopes=None, condition=within[1]) if within else self._filters()
 
     def ask(self, text: str) -> Question:
         """Read and embed a further question, such as a second hop's."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Select, bindparam, func, literal_column, select
+from sqlalchemy import Connection, Select, Text, bindparam, cast, func, literal_column, select
 
 from recalld.domain.index import HEADER, Floats, Indices, Keys, Pool, Statistics, signs, term_keys
 from recalld.domain.records import Filters
@@ -26,6 +26,9 @@ _EXTENT = select(
     select(func.max(_PARTS.number)).where(_OF_OWNER).scalar_subquery(),
     select(func.min(_PARTS.number)).where(_OF_OWNER).scalar_subquery(),
 )
+_ANY_SCOPED = select(func.min(_PARTS.scope)).where(_OF_OWNER, _PARTS.scope > "")
+_SCOPED = select(_PARTS.number).where(_OF_OWNER, among(_PARTS.scope, "scopes")).limit(bindparam("limit")).subquery()
+_IN_SCOPES = select(func.aggregate_strings(cast(_SCOPED.c.number, Text), ","))
 _MOST_PARTS = 1 << 20
 _WORDS_KEY = _WORDS.number * literal_column(str(_MOST_PARTS)) + _WORDS.part
 _OF_RECORDS = select(_WORDS_KEY, _WORDS.words).where(
@@ -94,6 +97,18 @@ def vectors(conn: Connection, owner: int, numbers: Iterable[int]) -> dict[int, F
 def holds_at_most(conn: Connection, criteria: Criteria, parts: int) -> bool:
     """Whether the criteria admit no more than this many parts."""
     return run(conn, _part_after(tuple(criteria)), criteria | {"skipped": parts}).scalar() is None
+
+
+def in_scopes(conn: Connection, criteria: Criteria, most: int) -> NDArray[np.int64] | None:
+    """Return a record number for each part in the criteria's scopes, or None if that would not narrow a search.
+
+    It does not if the owner has no scoped record, or if there are more than `most` parts.
+    """
+    if "scopes" not in criteria or conn.scalar(_ANY_SCOPED, {"owner": criteria["owner"]}) is None:
+        return None
+    given = {"owner": criteria["owner"], "scopes": criteria["scopes"], "limit": most + 1}
+    numbers = np.fromstring(conn.scalar(_IN_SCOPES, given) or "", np.int64, sep=",")
+    return numbers if len(numbers) <= most else None
 
 
 def read_pool(conn: Connection, criteria: Criteria, dimensions: int) -> Pool:

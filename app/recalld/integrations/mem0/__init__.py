@@ -1,0 +1,1 @@
+"""mem0's hosted API, as a translation onto the services."""
