@@ -41,12 +41,12 @@ class Filler:
         middle = len(batches) // 2
         with open_runtime(settings) as runtime:
             self._add_filler(runtime.database, batches[:middle])
-            _add(runtime.database, self._chat.id, self._measured)
+            add_rows(runtime.database, self._chat.id, self._measured)
             self._add_filler(runtime.database, batches[middle:])
 
     def _add_filler(self, database: Database, batches: Sequence[tuple[str, int]]) -> None:
         for owner, start in tqdm(batches, desc="Filling", unit=" thousand", disable=None):
-            _add(database, owner, list(self._filler(start)))
+            add_rows(database, owner, list(self._filler(start)))
 
     def _filler(self, start: int) -> Iterator[Row]:
         """Recent records, of which every tenth is a memory."""
@@ -68,17 +68,17 @@ class Filler:
 
     @cached_property
     def _measured(self) -> list[Row]:
-        return _embedded(self._chat.turns)
+        return embedded(self._chat.turns)
 
     @cached_property
     def _pool(self) -> list[Row]:
         chats = [
             chat for half in ("fit", "report") for source in (locomo, msc) for chat in source.load(self._data, half)
         ]
-        return _embedded([turn for chat in chats if chat.id != self._chat.id for turn in chat.turns])
+        return embedded([turn for chat in chats if chat.id != self._chat.id for turn in chat.turns])
 
 
-def _embedded(turns: Sequence[Turn]) -> list[Row]:
+def embedded(turns: Sequence[Turn]) -> list[Row]:
     events = list(map(_event, turns))
     return list(zip(events, prepare(load_embedder(DEFAULT_MODEL), events), strict=True))
 
@@ -89,7 +89,7 @@ def _event(turn: Turn) -> Record:
     return Record(kind="event", text=turn.text, occurred_at=at, created_at=at, last_accessed_at=at, **fields)
 
 
-def _add(database: Database, name: str, rows: Sequence[Row]) -> None:
+def add_rows(database: Database, name: str, rows: Sequence[Row]) -> None:
     with database.write() as conn:
         owner = owners.lock_or_create(conn, "default", OwnerName("user", name)).number
         numbered = zip(rows, owners.allocate(conn, owner, len(rows), time.time()), strict=True)
