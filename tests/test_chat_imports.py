@@ -194,7 +194,12 @@ def test_slack_gives_names_for_ids_and_a_chat_for_each_thread(load, events):
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("a.json", '{"a": 1}'), ("a.txt", "Dear Ana"), ("a.zip", zipped({"a.html": ""}))],
+    [
+        ("a.json", '{"a": 1}'),
+        ("a.txt", "Dear Ana"),
+        ("a.jsonl", '{"a": 1}\n{"a": 2}'),
+        ("a.zip", zipped({"a.html": ""})),
+    ],
     ids=lambda each: each[:6],
 )
 def test_an_unknown_file_gets_the_list_of_what_is_read(load, name, content):

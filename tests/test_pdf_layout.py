@@ -54,7 +54,7 @@ def test_a_footnote_mark_and_struck_out_text_are_marked():
 
 @pytest.mark.parametrize(
     ("module", "name", "value", "cause"),
-    [(pages, "find_spec", lambda _: None, "Install recalld[pdf]"), (layout, "LAYOUT_SECONDS", -1, "lack of time")],
+    [(pages, "find_spec", lambda _: None, "Install recalld[pdf]"), (layout, "LAYOUT_SECONDS", -1, "too long")],
 )
 def test_without_the_layout_a_footnote_mark_is_still_kept_apart(monkeypatch, module, name, value, cause):
     monkeypatch.setattr(module, name, value)

@@ -88,6 +88,8 @@ def test_a_sheet_as_people_save_it_reads_like_a_clean_one(saved_as):
             "Drug,Dose,,Use\n,Adult,Child,\nAlfa,two,one,pain",
             ["| Drug | Dose Adult | Dose Child | Use |\n| Alfa | two | one | pain |"],
         ),
+        ("Part,Mass,Fee\n,kg,$\nBolt,1,2", ["| Part | Mass kg | Fee $ |\n| Bolt | 1 | 2 |"]),
+        ("Part,Fee\nPin,120", ["| Part | Fee |\n| Pin | 120 |"]),
         ("Size,36,38\nWaist,70,74", ["| Size | 36 | 38 |\n| Waist | 70 | 74 |"]),
         ("A-1,Bolt,5\nA-2,Nut,6", ["| Column 1 | Column 2 | Column 3 |\n| A-1 | Bolt | 5 |\n| A-2 | Nut | 6 |"]),
         ("Part;Count\nBolt;1,234", ["| Part | Count |\n| Bolt | 1,234 |"]),
@@ -189,6 +191,17 @@ def test_cells_that_span_past_the_limit_are_refused():
     row = '<t:table-row><t:table-cell t:number-rows-spanned="900000" t:number-columns-spanned="900"><x:p>x</x:p>'
     with pytest.raises(TooLarge, match="cells"):
         read_document(ods_of(f"{row}</t:table-cell></t:table-row>"), "ods")
+
+
+def test_a_small_page_whose_cells_span_thousands_is_refused():
+    with pytest.raises(TooLarge, match="cells"):
+        read_document(f"<table><tr>{'<td colspan=1000 rowspan=0>' * 3}{'<tr>' * 9}</table>" * 9, "html")
+
+
+def test_a_table_in_a_cell_stays_in_that_cell_and_a_span_in_every_row_is_one_column():
+    inner = "<table><tr><td>red<td>blue</table>"
+    page = f"<table><tr><th colspan=3>Part<th>Colours<tr><td colspan=3>Bolt<td>{inner}</table>"
+    assert texts(page, "html") == ["| Part | Colours |\n| Bolt | red blue |"]
 
 
 def test_rows_share_passages_where_there_would_be_too_many(monkeypatch):

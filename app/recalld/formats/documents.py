@@ -45,7 +45,9 @@ def read_document(content: str | bytes, format: Format) -> ParsedDocument:
     check_size(len(content))
     if isinstance(content, str) and format not in _TEXT_READERS:
         raise Invalid(f"A document in the format {format} must be sent as a multipart file, not as `text`.")
-    if format not in _TEXT_READERS or len(content) > _MAX_IN_PROCESS_SIZE:
+    # Filling in its empty cells can make a sheet much larger than its file.
+    largest = _MAX_IN_PROCESS_SIZE // 10 if format in {"csv", "tsv"} else _MAX_IN_PROCESS_SIZE
+    if format not in _TEXT_READERS or len(content) > largest:
         return _read_in_child(content, format)
     return _read(content, format)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from recalld.errors import Invalid, TooLarge
 from recalld.formats import mem0
-from recalld.formats.bundles import Bundle, Upload, opened
+from recalld.formats.bundles import Bundle, Upload
 from recalld.formats.chats import chatgpt, claude, claude_code, librechat, open_webui, slack, telegram, whatsapp
 from recalld.formats.chats.common import ChatExport, ExportedChat
 from recalld.formats.decoding import decoded
@@ -45,12 +45,10 @@ def is_our_own(path: Path, upload: Upload | None = None) -> bool:
     # A pipe cannot be read twice.
     if not (upload or path.is_file()):
         return True
-    with suppress(Invalid, TooLarge), opened(path, upload) as content, closing(numbered_objects(content)) as objects:
-        if "kind" in next(objects, (0, {}))[1]:
-            return True
-    with opened(path, upload) as content:
-        opening = content.read(_OPENING_BYTES).split(b"\n")
-    return path.suffix.lower() in {".jsonl", ".ndjson"} and not claude_code.is_transcript(opening)
+    with suppress(Invalid, TooLarge), path.open("rb") as content, closing(numbered_objects(content)) as objects:
+        return "kind" in next(objects, (0, {}))[1]
+    # The service names the line that is broken.
+    return path.suffix.lower() in {".jsonl", ".ndjson"}
 
 
 def read_export(
@@ -117,7 +115,7 @@ def _of_json(content: Any, name: str, choices: ImportChoices) -> ChatExport | No
 
 
 def _transcript(bundle: Bundle, name: str) -> ChatExport | None:
-    if not claude_code.is_transcript(bundle.read(name, _OPENING_BYTES).split(b"\n")):
+    if not claude_code.is_transcript(bundle.read(name, _OPENING_BYTES).splitlines()):
         return None
     # A resumed session repeats the earlier one's messages under their ids.
     return ChatExport("claude-code", [claude_code.read_chat(bundle.read(name), name)], ids_are_global=True)

@@ -20,7 +20,8 @@ def table_of(rows: Sequence[GridRow], title: str = "", *, has_header: bool = Fal
     above = 0 if has_header else _title_rows(rows)
     title = " ".join(filter(None, [title, *(cell.text for row in rows[:above] for cell in _distinct(row))]))
     rows = rows[above:]
-    columns = sorted({at for row in rows for at in row.cells})
+    # A position that only merged cells reach is no column.
+    columns = sorted({at for row in rows for at, cell in row.cells.items() if row.cells.get(at - 1) is not cell})
     check_cells(len(columns) * len(rows))
     header = rows[: 1 if has_header else _header_rows(rows)]
     if header:
@@ -106,7 +107,14 @@ def _header_rows(rows: Sequence[GridRow]) -> int:
         if count > 1 and _is_complete(rows[:count], rows[count]):
             break
         count += 1
-    return count
+    return count + _gives_units(rows[count : count + 4])
+
+
+def _gives_units(rows: Sequence[GridRow]) -> bool:
+    """Whether the first row has nothing but words or signs above numbers, such as "kg" and "$"."""
+    if len(rows) < 2 or min(rows[0].cells) <= min(rows[1].cells) or any(map(_DIGITS.search, _texts(rows[0]))):
+        return False
+    return all(at in row.cells and _is_number(row.cells[at].text) for at in rows[0].cells for row in rows[1:])
 
 
 def _is_complete(header: Sequence[GridRow], below: GridRow) -> bool:
@@ -152,7 +160,9 @@ def _is_labelled(row: GridRow) -> bool:
 def _names(header: Sequence[GridRow], columns: list[int]) -> list[str]:
     """Join each column's header cells from the top down."""
     levels = [*(_filled(row, below) for row, below in pairwise(header)), header[-1].cells]
-    return [" ".join(dict.fromkeys(level[at].text for level in levels if at in level)) for at in columns]
+    return [
+        " ".join(dict.fromkeys(level[at].text for level in levels if at in level)).removesuffix(" -") for at in columns
+    ]
 
 
 def _filled(row: GridRow, below: GridRow) -> dict[int, Cell]:
@@ -168,7 +178,7 @@ def _filled(row: GridRow, below: GridRow) -> dict[int, Cell]:
 def _data(rows: Sequence[GridRow], columns: list[int], header: Sequence[GridRow]) -> Iterator[Row]:
     repeats, section = [_texts(row) for row in header], ""
     for row in rows:
-        if len(row.cells) == len(columns) > 1 and row.cells[columns[0]] is row.cells[columns[-1]]:
+        if len(columns) > 1 and columns[0] in row.cells and row.cells[columns[0]] is row.cells.get(columns[-1]):
             section = row.cells[columns[0]].text
             yield Row(row.number, [section])
         elif _texts(row) not in repeats:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from recalld import limits
 from recalld.errors import TooLarge
-from recalld.formats.reading import ParsedDocument, check_cells, check_length
+from recalld.formats.reading import MOST_CELLS, ParsedDocument, check_length
 from recalld.text.secrets import Expected, expected_under, redact, redact_expected
 
 
@@ -47,14 +47,16 @@ class Table:
 class Grid:
     """Collects the cells of a table or a sheet, and spreads merged ones over what they span."""
 
-    def __init__(self) -> None:
+    def __init__(self, most_cells: int = MOST_CELLS) -> None:
         self._rows: dict[int, dict[int, Cell]] = {}
-        self._size = self._characters = 0
+        self.room, self._characters = most_cells, 0
+        """How many more positions may be filled."""
 
     def put(self, row: int, column: int, cell: Cell, height: int = 1, width: int = 1) -> None:
-        self._size += height * width
+        self.room -= height * width
         self._characters += height * width * len(cell.text)
-        check_cells(self._size)
+        if self.room < 0:
+            raise TooLarge("The tables have too many cells, counting all that merged ones span. Split the document.")
         check_length(self._characters)
         for number in range(row, row + height):
             cells = self._rows.setdefault(number, {})
@@ -79,9 +81,16 @@ def one_line(text: str) -> str:
 
 def written(table: Table, document: ParsedDocument) -> list[str]:
     """Return the line of column names and a line for each row, without secrets."""
-    secrets = [expected_under([name]) for name in table.columns]
+    secrets = [_secret_in(table, column) for column in range(len(table.columns))]
     rows = (_without_secrets(row.values, secrets, document) for row in table.rows)
     return [_line(table.columns, document), *(_line(values, document) for values in rows)]
+
+
+def _secret_in(table: Table, column: int) -> Expected | None:
+    """Return the secret that a column's name labels. One named "Pin" that counts from 1 lists a chip's pins."""
+    expected = expected_under([table.columns[column]])
+    values = (value for row in table.rows for value in row.values[column : column + 1])
+    return None if expected == Expected("code") and any(value in {"1", "2"} for value in values) else expected
 
 
 def _line(values: Iterable[str], document: ParsedDocument) -> str:
@@ -93,7 +102,7 @@ def _line(values: Iterable[str], document: ParsedDocument) -> str:
 
 def _without_secrets(values: list[str], secrets: Sequence[Expected | None], document: ParsedDocument) -> list[str]:
     """Redact the values that their column's name labels as secret or, in a table of two columns, their row's."""
-    if len(values) == 2 and not any(secrets):
+    if len(values) == 2 and not any(secrets) and values[0] not in {"Pin", "Pins"}:  # As in a price list.
         secrets = [None, expected_under([values[0].rstrip(": ")])]
     if not any(secrets) or len(values) != len(secrets):
         return values

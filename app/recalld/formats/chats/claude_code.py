@@ -67,13 +67,13 @@ def read_chat(content: bytes, name: str) -> ExportedChat:
 
 
 def _entries(content: bytes, name: str) -> Iterator[_TranscriptLine]:
-    lines = content.split(b"\n")
+    lines = content.splitlines()
     for number, line in enumerate(lines, 1):
         where = f"{name}, line {number}"
         try:
             value = parse_json(line, where) if line.strip() else None
         except Invalid:
-            if number < len(lines):
+            if number < len(lines) or content.endswith(b"\n"):
                 raise
             return  # A session that is still running may be half way through its last line.
         if isinstance(value, dict) and "uuid" in value:

@@ -5,6 +5,7 @@
 """
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
 from datetime import date, datetime, time, timedelta, tzinfo
@@ -13,11 +14,12 @@ from itertools import pairwise
 from recalld.errors import Invalid
 from recalld.formats.chats.common import ChatExport, ExportedChat, ExportedMessage, in_zone
 from recalld.formats.foreign import stable_id
+from recalld.formats.reading import cleaned
 
 _ORDERS = ("dmy", "mdy", "ymd")
 _MARK = "\u200e"
 """An iPhone puts this before whatever the speaker did not type, such as "image omitted"."""
-_DIRECTION_MARKS = dict.fromkeys([0x200F, *range(0x202A, 0x202F), *range(0x2066, 0x206A), 0xFEFF])
+_DIRECTION_MARKS = dict.fromkeys([0x200F, *range(0x202A, 0x202F), *range(0x2066, 0x206A)])
 _DATE = r"(?P<date>(?P<a>\d{1,4})[./-] ?(?P<b>\d\d?)[./-] ?(?P<c>\d{1,4}))\.?"
 _CLOCK = r"(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d))?"
 _TIME = r"(?P<before>[^\d\n\]]{0,12}?)" + _CLOCK + r"(?P<after>[^\d\n\]-]{0,16}?)"
@@ -58,7 +60,8 @@ def read_export(text: str, name: str, zone: tzinfo | None, order: str | None, as
 
 
 def _plain(text: str) -> str:
-    return re.sub(r"\r\n?", "\n", text).translate(_DIRECTION_MARKS).replace("\u202f", " ").replace("\xa0", " ").lstrip()
+    text = unicodedata.normalize("NFC", cleaned(text))
+    return text.translate(_DIRECTION_MARKS).replace("\u202f", " ").replace("\xa0", " ").lstrip()
 
 
 def _messages(text: str, stamps: list[re.Match[str]], order: str, zone: tzinfo | None) -> Iterator[ExportedMessage]:

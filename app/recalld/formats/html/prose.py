@@ -10,6 +10,7 @@ from turbohtml import Element, Markdown, Text
 from recalld.formats.headers import table_of
 from recalld.formats.html.visible import keep_what_is_shown
 from recalld.formats.passages import LONGEST_HEADING, LONGEST_PASSAGE, Heading, Splitter
+from recalld.formats.reading import MOST_CELLS
 from recalld.formats.tables import Cell, Grid, Table, one_line
 
 _HEADING_MARK = "\x1f"
@@ -18,6 +19,8 @@ _MARKED_HEADING = re.compile(rf"^(#{{1,6}}){_HEADING_MARK}(.*)", re.MULTILINE)
 _HEADINGS = [f"h{level}" for level in range(1, 7)]
 _TABLE_PARTS = {"thead", "tbody", "tfoot", "tr", "th", "td", "caption"}
 _WIDEST_SPAN = 1000  # As in the HTML standard.
+# Beyond one for each character. A small page is read in the service's process, so its spans must not make it large.
+_SPARE_CELLS = 50_000
 
 
 def _heading(heading: Element, title: str) -> str:
@@ -42,8 +45,10 @@ def add_html(splitter: Splitter, html: str) -> None:
             _into_blocks(element)
     # A word that no page can hold stands in for each table, to tell where it goes in the text.
     tables, placeholder = [], uuid4().hex
-    for element in page.select("table"):
-        tables.append(_table(element))
+    room = min(_SPARE_CELLS + len(html), MOST_CELLS)
+    for element in page.select("table:not(table table)"):
+        tables.append(_table(element, grid := Grid(room)))
+        room = grid.room
         element.tag = "p"
         element.set_text(f"{placeholder}{len(tables) - 1}{placeholder}")
     for at, part in enumerate(page.to_markdown(_AS_PROSE).split(placeholder)):
@@ -77,8 +82,8 @@ def _into_blocks(part: Element) -> None:
         _into_blocks(child)
 
 
-def _table(table: Element) -> Table | None:
-    grid, first = Grid(), 0
+def _table(table: Element, grid: Grid) -> Table | None:
+    first = 0
     order = {"thead": 0, "tbody": 1, "tfoot": 2}
     for group in sorted(_children(table, *order), key=lambda group: order[group.tag]):
         rows = list(_children(group, "tr"))
@@ -110,6 +115,8 @@ def _span(cell: Element, name: str) -> int:
 
 
 def _cell_text(cell: Element) -> str:
+    if not any(isinstance(child, Element) for child in cell.children):
+        return one_line(cell.text)
     for inner in cell.select(f"table, {', '.join(_HEADINGS)}"):
         _into_blocks(inner)
     return one_line(cell.to_markdown(_AS_PROSE))

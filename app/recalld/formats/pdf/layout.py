@@ -4,11 +4,13 @@ import io
 import time
 import unicodedata
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby, pairwise
 
 import pdfplumber
 from pdfplumber.page import Page
+from pdfplumber.utils.exceptions import MalformedPDFException, PdfminerException
 
 from recalld.formats.headers import is_header_above, table_of
 from recalld.formats.pdf.geometry import FoundTable, Layout, PlacedPhrase
@@ -25,9 +27,9 @@ _ROWS_TO_COMPARE = 5
 
 
 def layouts(content: bytes) -> Iterator[Layout]:
-    """Yield the layout of each page, for as long as there is time."""
+    """Yield the layout of each page, until time runs out or pdfplumber meets damage that pypdf may get past."""
     deadline, tables = time.monotonic() + LAYOUT_SECONDS, _Tables()
-    with pdfplumber.open(io.BytesIO(content)) as pdf:
+    with suppress(PdfminerException, MalformedPDFException), pdfplumber.open(io.BytesIO(content)) as pdf:
         for page in pdf.pages:
             if time.monotonic() > deadline:
                 return

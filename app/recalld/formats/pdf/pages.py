@@ -26,7 +26,7 @@ _HYPHENATION = re.compile(r"(?<=[a-z])[-\xad]\n(?=[a-z])")
 _UNSURE_TABLES = "A table on {} has no clear ruling, and may have been misread."
 _NO_LAYOUT = "Tables and struck-out text on {} were read as plain text"
 _NO_EXTRA = _NO_LAYOUT + ". Install recalld[pdf] to have them recognised."
-_NO_TIME = _NO_LAYOUT + ", for lack of time. Split the file to have them recognised."
+_GAVE_UP = _NO_LAYOUT + ", as the file is too long or damaged. Split it, or save it again."
 _PICTURES = "Pictures on {} were left out."
 _COMMENTS = "Comments and marks on {} were left out."
 
@@ -103,7 +103,7 @@ def _plain_text(page: PageObject) -> str:
 
 def _doubts(page: PageObject, layout: Layout | None) -> Iterator[str]:
     if layout is None:
-        yield _NO_TIME if find_spec("pdfplumber") else _NO_EXTRA
+        yield _GAVE_UP if find_spec("pdfplumber") else _NO_EXTRA
     else:
         yield from [_UNSURE_TABLES] * layout.is_unsure + [_PICTURES] * layout.has_pictures
     if has_comments(page):

@@ -1,6 +1,7 @@
 """Gathers a page's characters into phrases, and marks those that are raised, lowered or struck out."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -31,7 +32,7 @@ class PhraseReader:
 
     def __init__(self, characters: Sequence[Shape], edges: Sequence[Shape]) -> None:
         self._characters = characters
-        self._lines = sorted((each["top"], each["x0"], each["x1"]) for each in edges if each["orientation"] == "h")
+        self._struck = _struck(characters, edges)
         # Where a page draws its spaces, even a small gap without one lies between cells.
         self._draws_spaces = sum(each["text"] == " " for each in characters) > len(characters) / 50
         self.has_marks = False
@@ -54,7 +55,7 @@ class PhraseReader:
                 yield characters, glyphs
                 characters, glyphs = [], []
             shift = _shift(character, base) if characters else 0
-            glyph = _Glyph(character["text"], shift, self._is_struck(character))
+            glyph = _Glyph(character["text"], shift, id(character) in self._struck)
             if characters and (has_space or character["x0"] - characters[-1]["x1"] > _WORD_GAP * base["size"]):
                 glyphs.append(_Glyph(" ", 0, glyph.is_struck and glyphs[-1].is_struck))
             base, has_space = base if shift else character, False
@@ -71,15 +72,6 @@ class PhraseReader:
         widest = _CELL_GAP_WITHOUT_SPACE if self._draws_spaces and not has_space else _CELL_GAP
         is_level = abs(character["bottom"] - base["bottom"]) < 0.7 * size
         return bool(is_level and -size < character["x0"] - last["x1"] < widest * size)
-
-    def _is_struck(self, character: Shape) -> bool:
-        top, height = character["top"], character["height"]
-        first, last = (
-            bisect_left(self._lines, (top + 0.35 * height,)),
-            bisect_right(self._lines, (top + 0.68 * height,)),
-        )
-        middle = (character["x0"] + character["x1"]) / 2
-        return character["upright"] and any(left < middle < right for _, left, right in self._lines[first:last])
 
     def _phrase(self, characters: list[Shape], glyphs: list[_Glyph]) -> PlacedPhrase:
         text = ""
@@ -99,6 +91,23 @@ class PhraseReader:
             largest["size"],
             all("bold" in each["fontname"].lower() for each in characters),
         )
+
+
+def _struck(characters: Sequence[Shape], edges: Sequence[Shape]) -> set[int]:
+    """Return the `id`s of the characters under a line that starts and ends with them. A longer one is a rule."""
+    lines = sorted({(each["top"], each["x0"], each["x1"]) for each in edges if each["orientation"] == "h"})
+    crossed = defaultdict(list)
+    for each in characters if lines else ():
+        first, last = (bisect_left(lines, (each["top"] + share * each["height"],)) for share in (0.35, 0.68))
+        for _, left, right in lines[first:last]:
+            if each["upright"] and left < (each["x0"] + each["x1"]) / 2 < right:
+                crossed[round(each["top"]), left, right].append(each)
+    return {
+        id(each)
+        for (_, left, right), run in crossed.items()
+        if max(min(each["x0"] for each in run) - left, right - max(each["x1"] for each in run)) < run[0]["size"] / 2
+        for each in run
+    }
 
 
 def _shift(character: Shape, base: Shape) -> int:

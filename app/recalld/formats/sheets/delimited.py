@@ -20,6 +20,7 @@ _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 200_000
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[^\w\r\n]*(?:\r\n?|\n)')
 _CUT_IN_QUOTES = re.compile(r'"[\t;|,]|[\t;|,]"')
 _QUOTED_FOR_EXCEL = re.compile(r'^="([^"]*)"$')
+_HAS_MARK = re.compile(r"[.,]|\d[ '’]\d")
 _DECIMAL_COMMA = re.compile(r"([^\w,.]{0,3})(\d+|\d{1,3}(?:[. '’]\d{3})+)(?:,(\d+))?( ?[^\d\s,.]{0,4})")
 
 Rows = list[list[str]]
@@ -91,7 +92,7 @@ def _use_decimal_points(rows: Rows, *, is_expected: bool) -> None:
     columns: dict[int, list[tuple[list[str], re.Match[str] | None]]] = {}
     for row in rows:
         for column, value in enumerate(row):
-            if value.lstrip("+-−(€$£ ")[:1].isdigit() and ("," in value or "." in value):
+            if value.lstrip("+-−(€$£ ")[:1].isdigit() and _HAS_MARK.search(value):
                 columns.setdefault(column, []).append((row, _DECIMAL_COMMA.fullmatch(value)))
     numeric = {at: [(row, match) for row, match in found if match] for at, found in columns.items()}
     numeric = {at: found for at, found in numeric.items() if len(found) == len(columns[at])}
