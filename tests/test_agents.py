@@ -128,7 +128,7 @@ def test_a_turn_is_recorded_once_with_its_tool_calls_and_without_their_results(a
         ("user", "An earlier prompt."),
         ("user", "Run the tests."),
         ("user", "I am a skill's text.", {"isMeta": True}),
-        ("assistant", [{"type": "text", "text": "Running."}, call]),
+        ("assistant", [{"type": "text", "text": "Running."}, call, call | {"name": "mcp__recalld__recall"}]),
         ("user", [{"type": "tool_result", "tool_use_id": "toolu_1", "content": "I live on Mars."}]),
         ("assistant", [{"type": "text", "text": "They pass."}]),
     )

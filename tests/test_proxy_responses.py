@@ -1,5 +1,10 @@
 """The proxy, for OpenAI's Responses API."""
 
+import shutil
+import subprocess
+from functools import reduce
+from operator import add
+
 import openai
 import pytest
 
@@ -94,3 +99,38 @@ def test_a_conversation_is_a_session_and_a_bad_input_is_refused(proxy):
     assert {event["session_id"] for event in proxy.events()} == {"conv_1"}
     with pytest.raises(openai.UnprocessableEntityError, match="input: must be"):
         proxy.openai.responses.create(model="m", user="u", input=["Hi"])
+
+
+THREE_TURNS = [["One", "Noted.", "Two", "Noted.", "Three", "Noted."]]
+VERCEL = """
+import {createOpenAI} from "@ai-sdk/openai";
+import {generateText, streamText} from "ai";
+
+const [baseURL, apiKey] = process.argv.slice(2);
+const model = createOpenAI({baseURL, apiKey, headers: {"X-Recalld-User": "u"}})("m");
+const messages = [{role: "user", content: "One"}];
+messages.push(...(await generateText({model, messages})).response.messages, {role: "user", content: "Two"});
+const {openai} = await streamText({model, messages}).providerMetadata;
+await generateText({model, prompt: "Three", providerOptions: {openai: {previousResponseId: openai.responseId}}});
+"""
+
+
+def test_langchains_model_holds_a_chat(proxy):
+    chat_openai = pytest.importorskip("langchain_openai", reason="It needs the dev extra.").ChatOpenAI
+    client = {"base_url": f"{proxy.api.url}/v1", "api_key": proxy.api.key, "default_headers": {"X-Recalld-User": "u"}}
+    model = chat_openai(model="m", use_responses_api=True, **client)
+    proxy.api.service.clients.append(model.root_client)
+    history = [("user", "One"), model.invoke("One"), ("user", "Two")]
+    history += [reduce(add, model.stream(history)), ("user", "Three")]
+    model.model_copy(update={"use_previous_response_id": True}).invoke(history)
+    assert (proxy.chats(), "previous_response_id" in proxy.sent) == (THREE_TURNS, True)
+
+
+@pytest.mark.skipif(not shutil.which("npm"), reason="It needs Node.js.")
+def test_vercels_sdk_holds_a_chat(proxy, tmp_path):
+    (tmp_path / "chat.mjs").write_text(VERCEL)
+    (tmp_path / "package.json").write_text('{"dependencies": {"ai": "^6", "@ai-sdk/openai": "^3", "zod": "^4"}}')
+    install = ["npm", "install", "--no-audit", "--no-fund", "--ignore-scripts", "--prefer-offline"]
+    for command in (install, ["node", "chat.mjs", f"{proxy.api.url}/v1", proxy.api.key]):
+        subprocess.run(command, cwd=tmp_path, check=True)
+    assert (proxy.chats(), "previous_response_id" in proxy.sent) == (THREE_TURNS, True)

@@ -39,7 +39,7 @@ class HookConnection:
             address = f"{self._http.host}:{self._http.port}"
             raise RecalldError(f"The service at {address} does not answer. Is `recalld serve` running?") from None
         if response.status >= 300:
-            raise RecalldError(reply["detail"])
+            raise RecalldError(reply.get("detail") or f"The service answered {response.status}.")
         return reply
 
     def close(self) -> None:

@@ -82,8 +82,9 @@ EDITORS: dict[str, Callable[[Launch], dict[Path, Json]]] = {
 
 def merged(path: Path, ours: Json) -> Json:
     """Return the file's settings with ours in place of any earlier ones of ours, or raise `Invalid`."""
+    content = path.read_bytes() if path.exists() else b""
     try:
-        settings: Json = json.loads(path.read_bytes().strip() or b"{}") if path.exists() else {}
+        settings: Json = json.loads(content) if content.strip() else {}
         for section, entries in ours.items():
             present = settings.setdefault(section, {})
             for name, entry in entries.items():

@@ -23,6 +23,7 @@ Json = dict[str, Any]
 _START_TOKENS, _START_MEMORIES = 900, 30
 _PROMPT_TOKENS = 500
 _CALLS_PER_EVENT = 25
+_OWN_TOOLS = "mcp__recalld__"
 
 
 class HookOptions(NamedTuple):
@@ -112,8 +113,10 @@ class _AgentSession:
         messages: list[Json] = []
         if turn.prompt.strip() and not self._state.get("has_prompt"):
             messages.append({"role": "user", "content": storable(turn.prompt), "external_id": turn_id})
-        for start in range(0, len(turn.calls), _CALLS_PER_EVENT):
-            calls = turn.calls[start : start + _CALLS_PER_EVENT]
+        # A record of our own tools' calls would keep the words of a memory after it has been forgotten.
+        every_call = [call for call in turn.calls if not str(call.get("name")).startswith(_OWN_TOOLS)]
+        for start in range(0, len(every_call), _CALLS_PER_EVENT):
+            calls = every_call[start : start + _CALLS_PER_EVENT]
             listed = [{"name": call.get("name"), "arguments": json.dumps(call.get("input"))} for call in calls]
             messages.append({"role": "assistant", "tool_calls": listed, "external_id": calls[0].get("id")})
         if reply := storable(self._event.get("last_assistant_message") or turn.reply).strip():
