@@ -28,7 +28,8 @@ def scope_of(folder: Path) -> str | None:
         return f"{remote['host'] or remote['short']}/{path}".lower()[-limits.NAME_CHARACTERS :]
     root = (folder / _git(folder, "rev-parse", "--git-common-dir")).resolve()
     root = root.parent if root.name == ".git" else root
-    if root in (Path.home().resolve(), root.parent) or not root.is_dir():
+    # An editor without an open folder leaves its placeholder unfilled.
+    if root in (Path.home().resolve(), root.parent) or folder.name.startswith("${"):
         return None
     return os.fsencode(root.as_posix()).decode(errors="replace")[-limits.NAME_CHARACTERS :]
 

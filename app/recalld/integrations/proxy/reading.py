@@ -16,7 +16,7 @@ from recalld.integrations.proxy import front_ends
 from recalld.integrations.proxy.messages import SYSTEM_ROLES, Body, json_object, object_at, text_at, text_of
 from recalld.integrations.texts import storable
 from recalld.services.core.access import Caller
-from recalld.services.events.proxied import Chat, ChatTurn
+from recalld.services.events.proxied import ChatTurn, ProxiedChat
 from recalld.text.thinking import without_thinking
 
 _CONTEXT_TOKENS = "500"
@@ -29,7 +29,7 @@ def parse(raw: bytes) -> Body:
     return body
 
 
-def read_chat(body: Body, messages: list[Body], headers: Mapping[str, str], caller: Caller) -> Chat | None:
+def read_chat(body: Body, messages: list[Body], headers: Mapping[str, str], caller: Caller) -> ProxiedChat | None:
     """Return the chat that a request holds, or None for a task that memory has no part in."""
     turns, starts = _turns(messages)
     system = [text_of(message) for message in messages if message.get("role") in SYSTEM_ROLES]
@@ -41,7 +41,7 @@ def read_chat(body: Body, messages: list[Body], headers: Mapping[str, str], call
         del turns[-1], starts[-1]
     texts = ["" if message.get("role") in SYSTEM_ROLES else _whole_text(message) for message in messages]
     first_read = len(messages) - surely_read(texts, [*system, json.dumps(body.get("tools"))], max_tokens)
-    return Chat(
+    return ProxiedChat(
         user_id=caller.user_id or _user(body, headers),
         space_ids=read_spaces(headers, caller),
         scope=read_scope(headers),

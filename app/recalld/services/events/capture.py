@@ -31,7 +31,7 @@ _EARLIER_TURNS = 24
 _FACTS_PER_COMMIT = 4
 
 
-class _Captured(NamedTuple):
+class _CapturedEvent(NamedTuple):
     event: Record
     to_forget: Sequence[ForgetRequest]
     last_turn: Record | None
@@ -47,7 +47,7 @@ def capture(runtime: Runtime, owner: Owner, numbers: Collection[int], *, use_llm
     with runtime.database.read() as conn:
         turns = turns_of(conn, owner, numbers)
     use_llm = use_llm and runtime.llm is not None
-    readings: list[_Captured] = []
+    readings: list[_CapturedEvent] = []
     for event, turn, earlier in turns:
         facts, requests = read_message(turn)
         found, related = [] if event.captured else list(map(Extracted, facts)), list[Record]()
@@ -60,7 +60,7 @@ def capture(runtime: Runtime, owner: Owner, numbers: Collection[int], *, use_llm
             quoted = [[(*related, *earlier)[at] for at in each] for each in places]
             drafts = [_draft(owner, event, each.fact, own) for each, own in zip(found, quoted, strict=True)]
             replacements = {draft.record.id: each.replacements for draft, each in zip(drafts, found, strict=True)}
-            readings.append(_Captured(event, requests, last, drafts, [*chain(*quoted)], replacements))
+            readings.append(_CapturedEvent(event, requests, last, drafts, [*chain(*quoted)], replacements))
         if use_llm or sum(len(reading.drafts) for reading in readings) >= _FACTS_PER_COMMIT:
             _commit(runtime, readings)
             yield
@@ -74,13 +74,13 @@ def obey_commands(runtime: Runtime, owner: Owner, events: Sequence[Record]) -> N
             pass
 
 
-def _commit(runtime: Runtime, readings: list[_Captured]) -> None:
+def _commit(runtime: Runtime, readings: list[_CapturedEvent]) -> None:
     if readings:
         transact(runtime, partial(_apply, readings=readings))
         readings.clear()
 
 
-def _apply(ledger: Ledger, readings: Sequence[_Captured]) -> None:
+def _apply(ledger: Ledger, readings: Sequence[_CapturedEvent]) -> None:
     """Each event acts once, so that a second reading cannot undo what a person did after the first."""
     owner = ledger.lock(readings[0].event.owner)
     numbers = {event.number for reading in readings for event in (reading.event, *reading.quoted)}
@@ -106,7 +106,7 @@ def _apply(ledger: Ledger, readings: Sequence[_Captured]) -> None:
     store(drafts)
 
 
-def _still_stated(draft: Draft, reading: _Captured, stored: dict[int, Record]) -> bool:
+def _still_stated(draft: Draft, reading: _CapturedEvent, stored: dict[int, Record]) -> bool:
     """An erasure may have taken the fact, or a turn that it quotes, since it was read."""
     assert draft.source
     event, span, quoted = draft.source

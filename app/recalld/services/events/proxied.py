@@ -51,7 +51,7 @@ class ModelReply(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Chat:
+class ProxiedChat:
     """A conversation that was sent through the proxy."""
 
     user_id: str
@@ -74,7 +74,7 @@ class Chat:
         return OwnerName("user", self.user_id)
 
 
-def recall(runtime: Runtime, caller: Caller, chat: Chat) -> tuple[Chat, Context]:
+def recall(runtime: Runtime, caller: Caller, chat: ProxiedChat) -> tuple[ProxiedChat, Context]:
     """Return the chat as it is to be recorded, and its context without the turns that the model will read anyway."""
     in_prompt: list[str] = []
     with runtime.database.read() as conn:
@@ -95,7 +95,7 @@ def recall(runtime: Runtime, caller: Caller, chat: Chat) -> tuple[Chat, Context]
     return chat, context.assemble(runtime, caller, request)
 
 
-def record(runtime: Runtime, caller: Caller, chat: Chat, reply: ModelReply, recalled: Sequence[Result]) -> None:
+def record(runtime: Runtime, caller: Caller, chat: ProxiedChat, reply: ModelReply, recalled: Sequence[Result]) -> None:
     """Store the user's unanswered messages and the reply. Earlier turns are never taken from a client's history."""
     chat = _without_answers(replace(chat, turns=[*chat.turns[:-1], chat.turns[-1]._replace(replied=reply.text)]))
     key, replied_at = _key(runtime, chat), time.time()
@@ -114,7 +114,7 @@ def record(runtime: Runtime, caller: Caller, chat: Chat, reply: ModelReply, reca
         transact(runtime, work)
 
 
-def _erased_since(ledger: Ledger, caller: Caller, chat: Chat, recalled: Sequence[Result]) -> list[Result]:
+def _erased_since(ledger: Ledger, caller: Caller, chat: ProxiedChat, recalled: Sequence[Result]) -> list[Result]:
     """Those of the recalled records that were erased or blanked while the model wrote its reply."""
     names = [chat.owner, *(OwnerName("space", name) for name in chat.space_ids)]
     found = (
@@ -126,19 +126,19 @@ def _erased_since(ledger: Ledger, caller: Caller, chat: Chat, recalled: Sequence
     return [each for each in recalled if blanks.get(each.id, inf) > each.text.count(BLANK)]
 
 
-def _without_answers(chat: Chat) -> Chat:
+def _without_answers(chat: ProxiedChat) -> ProxiedChat:
     """Redact answers by the client's history, which may hold a question that was never stored."""
     texts = iter(texts_without_answers(text or "" for turn in chat.turns for text in (turn.asked, turn.replied)))
     return replace(chat, turns=[ChatTurn(next(texts) or turn.asked, next(texts), turn.name) for turn in chat.turns])
 
 
-def _key(runtime: Runtime, chat: Chat) -> bytes:
+def _key(runtime: Runtime, chat: ProxiedChat) -> bytes:
     """Return the key of a user's digests. Each scope has its own, so that its chats are never taken for another's."""
     whose = f"{chat.user_id}\x00{chat.scope}" if chat.scope else chat.user_id
     return sha256(runtime.admin_key.encode() + runtime.secret + whose.encode()).digest()
 
 
-def _exchange_id(key: bytes, chat: Chat, reply: ModelReply) -> str | None:
+def _exchange_id(key: bytes, chat: ProxiedChat, reply: ModelReply) -> str | None:
     """Return the id by which a later request finds this exchange, if the upstream or the front end gave it one."""
     if reply.response_id:
         return _response_mark(key, reply.response_id, reply.is_stored)
@@ -149,11 +149,11 @@ def _response_mark(key: bytes, response_id: str, is_stored: bool) -> str:
     return _digest(key, ascii(("response", response_id, is_stored)))
 
 
-def _message_mark(key: bytes, chat: Chat) -> str:
+def _message_mark(key: bytes, chat: ProxiedChat) -> str:
     return _digest(key, ascii(("message", chat.session_id, chat.message_id)))
 
 
-def _previous(conn: Connection, owner: int, key: bytes, chat: Chat) -> tuple[Exchange | None, bool]:
+def _previous(conn: Connection, owner: int, key: bytes, chat: ProxiedChat) -> tuple[Exchange | None, bool]:
     """Return the exchange that `previous_response_id` names, and whether the upstream has kept its chat."""
     for is_stored in (True, False) if chat.previous_response_id else ():
         if found := exchanges.get(conn, owner, _response_mark(key, chat.previous_response_id or "", is_stored)):
@@ -161,7 +161,7 @@ def _previous(conn: Connection, owner: int, key: bytes, chat: Chat) -> tuple[Exc
     return None, False
 
 
-def _without_guidance(conn: Connection, owner: int, key: bytes, chat: Chat) -> Chat:
+def _without_guidance(conn: Connection, owner: int, key: bytes, chat: ProxiedChat) -> ProxiedChat:
     """Drop a last message that only says how to regenerate a reply. It comes under the id of the one before it."""
     first = exchanges.get(conn, owner, _message_mark(key, chat)) if chat.message_id and len(chat.turns) > 1 else None
     if first and first.depth != len(chat.turns) - 1:
@@ -171,7 +171,7 @@ def _without_guidance(conn: Connection, owner: int, key: bytes, chat: Chat) -> C
     return chat
 
 
-def _unanswered(key: bytes, chat: Chat) -> list[Exchange]:
+def _unanswered(key: bytes, chat: ProxiedChat) -> list[Exchange]:
     turns, first = chat.turns, len(chat.turns) - 1
     while first > max(0, len(turns) - _MOST_UNANSWERED) and not turns[first - 1].replied:
         first -= 1
@@ -211,7 +211,7 @@ def _first_new(conn: Connection, owner: int, sent: list[Exchange], previous: Exc
     return index, found
 
 
-def _ids_in_prompt(conn: Connection, owner: Owner, key: bytes, chat: Chat) -> list[str]:
+def _ids_in_prompt(conn: Connection, owner: Owner, key: bytes, chat: ProxiedChat) -> list[str]:
     previous, is_stored = _previous(conn, owner.number, key, chat)
     own = _first_new(conn, owner.number, _unanswered(key, chat), previous)[1].exchange
     steps = (limits.BATCH // 2 if is_stored else 0) if previous else own.depth - chat.turns_at_risk
@@ -231,7 +231,9 @@ def _stated_only_in(conn: Connection, owner: Owner, event_id: str) -> list[str]:
 
 
 class _Recorder:
-    def __init__(self, ledger: Ledger, caller: Caller, chat: Chat, replied_at: float, erased: list[Result]) -> None:
+    def __init__(
+        self, ledger: Ledger, caller: Caller, chat: ProxiedChat, replied_at: float, erased: list[Result]
+    ) -> None:
         self._ledger, self._caller, self._chat, self._replied_at = ledger, caller, chat, replied_at
         self._owner: Owner = ledger.open(caller, chat.owner)
         self._erased = erased
