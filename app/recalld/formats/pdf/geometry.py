@@ -42,7 +42,6 @@ class FoundTable:
     rows: list[GridRow]
     width: int
     phrases: list[PlacedPhrase]
-    is_ruled: bool
 
 
 @dataclass(slots=True)

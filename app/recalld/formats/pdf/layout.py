@@ -78,11 +78,12 @@ def _layout(page: Page, tables: _Tables) -> Layout:
     layout = Layout(phrases, bool(phrases) and any(each["width"] * each["height"] > area for each in page.images))
     found = list(ruled_tables(page, phrases))
     taken = {phrase.order for table in found for phrase in table.phrases}
-    found += unruled_tables([phrase for phrase in phrases if phrase.order not in taken])
+    unruled = list(unruled_tables([phrase for phrase in phrases if phrase.order not in taken]))
+    found += filter(None, unruled)
     found.sort(key=lambda table: min(phrase.order for phrase in table.phrases))
-    layout.is_unsure = any(not table.is_ruled for table in found)
-    if _needs_plain_reader(phrases):
-        layout.is_unsure, found = bool(found), []
+    layout.is_unsure = bool(unruled)
+    if _needs_plain_reader(phrases, has_tables=bool(found)):
+        layout.is_unsure, found = bool(found or unruled), []
     elif found or reader.has_marks:
         layout.parts = list(_parts(phrases, found, tables.named(found, phrases)))
         return layout
@@ -90,12 +91,12 @@ def _layout(page: Page, tables: _Tables) -> Layout:
     return layout
 
 
-def _needs_plain_reader(phrases: Sequence[PlacedPhrase]) -> bool:
+def _needs_plain_reader(phrases: Sequence[PlacedPhrase], *, has_tables: bool) -> bool:
     """Whether the page has text that pypdf reads better: from right to left, or in a font without a mapping."""
     text = "".join(phrase.text for phrase in phrases)
-    return text.count("(cid:") > len(text) / 100 or any(
-        unicodedata.bidirectional(each) in {"R", "AL"} for each in set(text)
-    )
+    if text.count("\ufffd") > (len(text) / 100 if has_tables else 0):
+        return True
+    return any(unicodedata.bidirectional(each) in {"R", "AL"} for each in set(text))
 
 
 def _parts(phrases: Sequence[PlacedPhrase], found: list[FoundTable], tables: list[Table]) -> Iterator[str | Table]:

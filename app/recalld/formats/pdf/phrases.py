@@ -1,5 +1,6 @@
 """Gathers a page's characters into phrases, and marks those that are raised, lowered or struck out."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,7 @@ from recalld.formats.tables import one_line
 _WORD_GAP, _CELL_GAP = 0.15, 0.75
 _CELL_GAP_WITHOUT_SPACE = 0.25
 _LEAST_SHIFT = 0.08
+_UNMAPPED = re.compile(r"\(cid:\d+\)")  # pdfminer's text for a glyph whose font does not say what it is.
 
 Shape = dict[str, Any]
 """A character, a line or a rectangle, as pdfplumber describes it."""
@@ -55,7 +57,7 @@ class PhraseReader:
                 yield characters, glyphs
                 characters, glyphs = [], []
             shift = _shift(character, base) if characters else 0
-            glyph = _Glyph(character["text"], shift, id(character) in self._struck)
+            glyph = _Glyph(_UNMAPPED.sub("\ufffd", character["text"]), shift, id(character) in self._struck)
             if characters and (has_space or character["x0"] - characters[-1]["x1"] > _WORD_GAP * base["size"]):
                 glyphs.append(_Glyph(" ", 0, glyph.is_struck and glyphs[-1].is_struck))
             base, has_space = base if shift else character, False
@@ -98,7 +100,8 @@ def _struck(characters: Sequence[Shape], edges: Sequence[Shape]) -> set[int]:
     lines = sorted({(each["top"], each["x0"], each["x1"]) for each in edges if each["orientation"] == "h"})
     crossed = defaultdict(list)
     for each in characters if lines else ():
-        first, last = (bisect_left(lines, (each["top"] + share * each["height"],)) for share in (0.35, 0.68))
+        baseline = each["bottom"] + each["y0"] - each["matrix"][5]
+        first, last = (bisect_left(lines, (baseline - share * each["height"],)) for share in (0.48, 0.15))
         for _, left, right in lines[first:last]:
             if each["upright"] and left < (each["x0"] + each["x1"]) / 2 < right:
                 crossed[round(each["top"]), left, right].append(each)

@@ -52,7 +52,7 @@ def _filled(boxes: Sequence[Box], phrases: Sequence[PlacedPhrase]) -> FoundTable
     filled = grid.rows()
     if len({box[0] for box in contents}) < 2 or len(filled) < 2 or _lacks_lines(list(contents.values())):
         return None
-    return FoundTable(filled, len(lefts), [phrase for lines in contents.values() for phrase in lines], is_ruled=True)
+    return FoundTable(filled, len(lefts), [phrase for lines in contents.values() for phrase in lines])
 
 
 def _between(starts: list[float], start: float, end: float) -> tuple[int, int]:

@@ -1,7 +1,8 @@
 """Tables without lines between their cells, found by how their text is drawn: cell by cell, and row by row."""
 
+import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 from statistics import median
 
 from recalld.formats.pdf.geometry import FoundTable, PlacedPhrase, joined
@@ -10,21 +11,23 @@ from recalld.formats.tables import Cell, Grid
 # As shares of the type's size.
 _WIDEST_LINE_GAP, _WIDEST_ROW_GAP = 0.5, 2.5
 _WORDS_OF_PROSE = 6
-_LONGEST_LIST_MARK = 4
+_MOST_HEADER_ROWS = 3
+_LIST_MARK = re.compile(r"\W|o|\W?\w{1,3}\W")
+_FORMULA = re.compile(r"[={}\ufffd]|(?<!\w);$|\);")
 
 Lines = list[PlacedPhrase]
 """The lines of one cell."""
 TextRow = list[Lines]
 
 
-def unruled_tables(phrases: Sequence[PlacedPhrase]) -> Iterator[FoundTable]:
-    """Yield each run of rows whose cells line up in columns."""
+def unruled_tables(phrases: Sequence[PlacedPhrase]) -> Iterator[FoundTable | None]:
+    """Yield each run of rows whose cells line up in columns, and None for each where they nearly do."""
     for block in _blocks(list(_rows(phrases))):
         rows = [[joined(lines) for lines in row] for row in block]
         columns = _columns(rows)
         if _is_table(rows, columns):
             held = [phrase for row in block for lines in row for phrase in lines]
-            yield FoundTable(_grid(rows, columns).rows(), len(columns), held, is_ruled=False)
+            yield FoundTable(_grid(rows, columns).rows(), len(columns), held) if _lines_up(rows, columns) else None
 
 
 def _rows(phrases: Sequence[PlacedPhrase]) -> Iterator[TextRow]:
@@ -109,8 +112,9 @@ def _without_split_columns(
     columns: list[tuple[float, float]], rows: list[list[PlacedPhrase]]
 ) -> list[tuple[float, float]]:
     """Join a name without values to the values without a name beside it, as when only one of them is set right."""
-    named = {at for cell in rows[0] for at in _touched(cell, columns)}
-    filled = {at for row in rows[1:] for cell in row for at in _touched(cell, columns)}
+    depth = 1 + len(list(takewhile(_has_no_digit, rows[1 : min(_MOST_HEADER_ROWS, len(rows) - 1)])))
+    named = {at for row in rows[:depth] for cell in row for at in _touched(cell, columns)}
+    filled = {at for row in rows[depth:] for cell in row for at in _touched(cell, columns)}
     joined_columns: list[tuple[float, float]] = []
     for at, (left, right) in enumerate(columns):
         if {at - 1, at} & (named - filled) and {at - 1, at} & (filled - named):
@@ -120,25 +124,31 @@ def _without_split_columns(
     return joined_columns
 
 
+def _has_no_digit(row: list[PlacedPhrase]) -> bool:
+    return not any(character.isdigit() for cell in row for character in cell.text)
+
+
 def _touched(cell: PlacedPhrase, columns: list[tuple[float, float]]) -> list[int]:
     return [at for at, (left, right) in enumerate(columns) if cell.left < right and left < cell.right]
 
 
 def _is_table(rows: list[list[PlacedPhrase]], columns: list[tuple[float, float]]) -> bool:
-    """Tell a table from a list with hanging marks, from prose in columns and from words that are merely far apart."""
+    """Tell a table from a list with hanging marks, prose in columns, a formula and words that are merely far apart."""
     full = [row for row in rows if len(row) > 1]
     if len(columns) < 2 or len(full) < (2 if len(columns) > 2 else 3):
         return False
-    if len(columns) == 2 and all(
-        len(row[0].text) <= _LONGEST_LIST_MARK and not row[0].text[-1].isalnum() for row in full
-    ):
-        return False
     cells = [cell for row in full for cell in row]
-    if median(len(row[0].text.split()) for row in full) >= _WORDS_OF_PROSE and all(
-        median(len(cell.text.split()) for cell in row) >= _WORDS_OF_PROSE for row in full
-    ):
-        return False
-    return 4 * sum(len(_touched(cell, columns)) > 1 for cell in cells) <= len(cells)
+    is_list = len(columns) == 2 and all(_LIST_MARK.fullmatch(row[0].text) for row in full)
+    is_prose = all(median(len(cell.text.split()) for cell in row) >= _WORDS_OF_PROSE for row in full)
+    is_formula = 8 * sum(bool(_FORMULA.search(cell.text)) for cell in cells) > len(cells)
+    return not (is_list or is_prose or is_formula)
+
+
+def _lines_up(rows: list[list[PlacedPhrase]], columns: list[tuple[float, float]]) -> bool:
+    """Whether few cells reach into another column, and they fill a fair share of the grid."""
+    cells = [cell for row in rows for cell in row]
+    spanning = sum(len(_touched(cell, columns)) > 1 for cell in cells)
+    return 4 * spanning <= len(cells) and 3 * len(cells) >= len(rows) * len(columns)
 
 
 def _grid(rows: list[list[PlacedPhrase]], columns: list[tuple[float, float]]) -> Grid:
