@@ -59,7 +59,7 @@ def warning(cause: str) -> Json:
 def _note(event: Json, state: SessionState) -> None:
     """Note what the event says of its session, which holds whether the service answers or not."""
     if event["hook_event_name"] == "SessionStart":
-        state["pins"] = []
+        state["pins"], state["scopes"] = [], {}
         state["is_compacted"] = state.get("is_compacted") or event.get("source") == "compact"
     elif event["hook_event_name"] == "UserPromptSubmit":
         # Scheduled tasks and background agents' reports arrive as prompts too.
@@ -73,7 +73,7 @@ class _AgentSession:
         self._grant = connection.call("/v1/keys/current")
         self._user_id = self._grant["user_id"] or options.user_id or getuser()
         self._space_ids = list(options.space_ids) or self._grant["space_ids"] + self._grant["read_space_ids"]
-        self._scope = options.scope or scope_of(project_folder(event.get("cwd") or "."))
+        self._scope = options.scope or self._repository_scope()
         self._session_id = event.get("session_id")
 
     def start(self) -> str:
@@ -123,6 +123,12 @@ class _AgentSession:
             messages.append({"role": "assistant", "content": reply, "external_id": f"{turn_id}:{_digest(reply)}"})
         self._record(messages[: limits.BATCH])
         return ""
+
+    def _repository_scope(self) -> str | None:
+        folder, known = project_folder(self._event.get("cwd") or ".").absolute(), self._state.setdefault("scopes", {})
+        if str(folder) not in known:
+            known[str(folder)] = scope_of(folder)
+        return known[str(folder)]
 
     def _context(self, **fields: Any) -> Json:
         context: Json = self._connection.call("/v1/context", scopes=[self._scope] if self._scope else [], **fields)

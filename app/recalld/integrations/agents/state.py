@@ -1,4 +1,4 @@
-"""What one run of the hook leaves for the next in the same session. It holds ids and flags, and no words."""
+"""What one run of the hook leaves for the next in the same session. It holds nothing that was said."""
 
 import json
 import time
@@ -21,6 +21,8 @@ class SessionState(TypedDict, total=False):
     has_prompt: bool
     """The latest prompt has been recorded, or was not the user's."""
     turn: str
+    scopes: dict[str, str | None]
+    """The scope of each folder, so that git is asked once."""
     pins: list[str]
     """The pinned memories that the agent has been given."""
 
