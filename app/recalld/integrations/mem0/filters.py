@@ -26,7 +26,7 @@ from recalld.formats.mem0_ids import APP_MARK, SPACE, Ids
 from recalld.schemas.common import check_storable
 from recalld.schemas.filters import metadata_condition
 from recalld.schemas.mem0 import Moment
-from recalld.services.core.access import Reach
+from recalld.services.core.access import Coverage
 
 _ANY = "*"
 _RANGES: dict[str, Operator] = {"gt": "gt", "gte": "gte", "lt": "lt", "lte": "lte"}
@@ -41,7 +41,7 @@ _STORED_AS_GIVEN = all_of(
 _LONGEST_PATTERN = 1000
 
 
-def read_reach(filters: list[dict[str, Any]]) -> Reach:
+def read_coverage(filters: list[dict[str, Any]]) -> Coverage:
     """Return the records that all of these filters select."""
     try:
         condition: Condition = AllOf(tuple(map(_every_entry, filters)))
@@ -55,13 +55,13 @@ def read_reach(filters: list[dict[str, Any]]) -> Reach:
         raise Invalid("filters: name a user_id, agent_id, app_id or run_id, and in every branch of an OR.")
     users = [test for test in _affirmed(condition) if test.name == "user_id"]
     condition = _with_ids_as_stored(condition, users)
-    return Reach(_only_users(condition), [SPACE], condition)
+    return Coverage(_only_users(condition), [SPACE], condition)
 
 
-def selects_by_ids_alone(reach: Reach) -> bool:
+def selects_by_ids_alone(coverage: Coverage) -> bool:
     """Whether the filter says as much about a message as about the memories that came from it."""
     of_ids = {"user_id", "scope", "session_id", *(test.name for test in tests_in(_STORED_AS_GIVEN))}
-    return all(isinstance(test, FieldTest) and test.name in of_ids for test in tests_in(reach.condition))
+    return all(isinstance(test, FieldTest) and test.name in of_ids for test in tests_in(coverage.condition))
 
 
 def parse_parameter(name: str, text: str | None) -> dict[str, Any] | None:

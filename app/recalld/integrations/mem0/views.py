@@ -7,13 +7,13 @@ from recalld.domain.records import Owner, to_datetime
 from recalld.formats.mem0_ids import Ids, agent_and_app
 from recalld.schemas.events import Event
 from recalld.schemas.memories import HistoryEntry, Memory
-from recalld.services.memories.across_owners import Listed
+from recalld.services.memories.across_owners import DatedMemory
 from recalld.store.across_owners import Tally
 
 Fields = dict[str, Any]
 
 
-def show_memory(listed: Listed, only: list[str] | None = None) -> Fields:
+def show_memory(listed: DatedMemory, only: list[str] | None = None) -> Fields:
     """Return a memory or, beside its id, only the named fields. mem0 calls the run `session_id` in listings."""
     memory, edited_at, lapses_at = listed
     fields = {

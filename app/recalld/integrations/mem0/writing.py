@@ -13,7 +13,7 @@ from recalld.schemas.erasure import OwnerErasing
 from recalld.schemas.events import NewEvents
 from recalld.schemas.feedback import Feedback
 from recalld.schemas.memories import Memory, MemoryEdit, NewMemory
-from recalld.services.core.access import Caller, Reach
+from recalld.services.core.access import Caller, Coverage
 from recalld.services.core.runtime import Runtime
 from recalld.services.erasure import filtered
 from recalld.services.erasure import service as erasure
@@ -103,7 +103,7 @@ def delete_entity(runtime: Runtime, caller: Caller, type: str, name: str) -> Fie
         erasure.erase_owner(runtime, caller, shaped(OwnerErasing, {"user_id": name}, "entity"))
     else:
         # Under `in`, a name such as * stands for itself.
-        _erase(runtime, caller, filters.read_reach([{f"{type}_id": {"in": [name]}}]))
+        _erase(runtime, caller, filters.read_coverage([{f"{type}_id": {"in": [name]}}]))
     return {"message": "Entity deleted successfully!"}
 
 
@@ -144,7 +144,7 @@ def _with_replaced(runtime: Runtime, caller: Caller, memory_id: str) -> set[str]
     return going
 
 
-def _erase(runtime: Runtime, caller: Caller, reach: Reach) -> int:
+def _erase(runtime: Runtime, caller: Caller, coverage: Coverage) -> int:
     """Under any other filter, a message may also have given a memory that is to stay, so it is only blanked."""
-    kinds: tuple[Kind, ...] = ("event", "memory") if filters.selects_by_ids_alone(reach) else ("memory",)
-    return filtered.erase_reached(runtime, caller, reach, kinds).memories
+    kinds: tuple[Kind, ...] = ("event", "memory") if filters.selects_by_ids_alone(coverage) else ("memory",)
+    return filtered.erase_covered(runtime, caller, coverage, kinds).memories

@@ -95,7 +95,7 @@ class Caller:
         return named or (self.user_id if owner.kind == "space" else None)
 
 
-class Reach(NamedTuple):
+class Coverage(NamedTuple):
     """The records that meet a condition, in any scope, among several users and spaces."""
 
     user_ids: Collection[str] | None
@@ -105,15 +105,15 @@ class Reach(NamedTuple):
     condition: Condition
 
 
-def find_reached(conn: Connection, caller: Caller, reach: Reach, *, write: bool = False) -> list[Owner]:
+def covered_owners(conn: Connection, caller: Caller, coverage: Coverage, *, write: bool = False) -> list[Owner]:
     """Return the owners among whom to look. A named user whom the key does not reach is refused."""
     if write:
         caller.require_writing()
-    if reach.user_ids is None:
+    if coverage.user_ids is None:
         users: list[Owner | None] = [*page_of_owners(conn, caller, kind="user")]
     else:
-        users = [find_owner(conn, caller, OwnerName("user", name), write=write) for name in reach.user_ids]
-    names = [OwnerName("space", name) for name in reach.space_ids]
+        users = [find_owner(conn, caller, OwnerName("user", name), write=write) for name in coverage.user_ids]
+    names = [OwnerName("space", name) for name in coverage.space_ids]
     spaces = [find_owner(conn, caller, name) for name in names if caller.may(name, write=write)]
     return [owner for owner in (*users, *spaces) if owner]
 

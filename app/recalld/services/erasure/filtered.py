@@ -13,7 +13,7 @@ from functools import partial
 from recalld.domain.records import Kind, Record, Span
 from recalld.schemas.erasure import Erased, Erasing, OwnerErasing
 from recalld.schemas.memories import FilteredErasing
-from recalld.services.core.access import Caller, Reach, find_owner, find_reached, find_record
+from recalld.services.core.access import Caller, Coverage, covered_owners, find_owner, find_record
 from recalld.services.core.cache import NotReady
 from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
@@ -56,13 +56,15 @@ def erase_scope(runtime: Runtime, caller: Caller, request: OwnerErasing) -> Eras
     return service.scrubbed(runtime, request, _total(parts).model_copy(update={"restored_ids": [], "retired_ids": []}))
 
 
-def erase_reached(runtime: Runtime, caller: Caller, reach: Reach, kinds: Sequence[Kind]) -> Erased:
+def erase_covered(runtime: Runtime, caller: Caller, coverage: Coverage, kinds: Sequence[Kind]) -> Erased:
     """Erase the records of these kinds that meet a condition, in the order of the kinds."""
     with runtime.database.read() as conn:
-        owners = [owner.number for owner in find_reached(conn, caller, reach, write=True)]
+        owners = [owner.number for owner in covered_owners(conn, caller, coverage, write=True)]
         found = {
-            owner: [number for kind in kinds for number in listings.ids(conn, owner, kind, condition=reach.condition)]
-            for owner in across_owners.holders(conn, owners, kinds, reach.condition)
+            owner: [
+                number for kind in kinds for number in listings.ids(conn, owner, kind, condition=coverage.condition)
+            ]
+            for owner in across_owners.holders(conn, owners, kinds, coverage.condition)
         }
     return _erase(runtime, found, keep_sources=False)
 

@@ -2,7 +2,7 @@
 
 from recalld.errors import Invalid
 from recalld.schemas.queries import Query
-from recalld.services.core.access import Caller, Reach, find_reached
+from recalld.services.core.access import Caller, Coverage, covered_owners
 from recalld.services.core.runtime import Runtime
 from recalld.services.search import service
 from recalld.services.search.searcher import Searcher
@@ -11,17 +11,17 @@ from recalld.store import across_owners
 MOST_OWNERS = 500
 
 
-def scores(runtime: Runtime, caller: Caller, query: Query, reach: Reach) -> dict[str, float]:
-    """Return the ids and scores of the best memories within reach, best first. The query names no owner."""
+def scores(runtime: Runtime, caller: Caller, query: Query, coverage: Coverage) -> dict[str, float]:
+    """Return the ids and scores of the best memories that are covered, best first. The query names no owner."""
     question = service.ask(runtime, query, query.text)
     with runtime.database.read() as conn:
-        owners = find_reached(conn, caller, reach)
-        if reach.user_ids is None:
-            holders = set(across_owners.holders(conn, [each.number for each in owners], ["memory"], reach.condition))
+        owners = covered_owners(conn, caller, coverage)
+        if coverage.user_ids is None:
+            holders = set(across_owners.holders(conn, [each.number for each in owners], ["memory"], coverage.condition))
             owners = [owner for owner in owners if owner.number in holders]
         if len(owners) > MOST_OWNERS:
             raise Invalid(
                 f"filters: a search covers at most {MOST_OWNERS} users, and this has {len(owners)}. Name some."
             )
-        search = Searcher(runtime, conn, caller, query, question, (owners, reach.condition))
+        search = Searcher(runtime, conn, caller, query, question, (owners, coverage.condition))
         return {result.record.id: result.score for result in service.decide(search, question).results}

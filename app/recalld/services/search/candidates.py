@@ -19,7 +19,8 @@ from recalld.store.index.filters import Criteria, criteria_of
 SMALL_OWNER_PARTS = 3000
 _FOR_NAMES, _BY_TERMS, _BY_MEANING, _BY_TIME = 100, 1000, 600, 150
 _MOST_WITH_NEIGHBOURS = 300
-_MOST_LISTED = 25_000
+_MOST_LISTED = 12_000
+_OF_EVERY_QUERY = frozenset({"owner", "scopes", "ends_after"})
 _TOLD_WITHIN = 7 * DAY
 
 
@@ -39,14 +40,14 @@ def gather(
 
 
 def _of_owner(conn: Connection, criteria: Criteria, question: Question, exact: bool) -> tuple[Pool, Statistics | None]:
-    if exact or reading.holds_at_most(conn, {"owner": criteria["owner"]}, SMALL_OWNER_PARTS):
+    if exact or reading.holds_at_most(conn, criteria["owner"], SMALL_OWNER_PARTS):
         return reading.read_pool(conn, criteria, len(question.vector)), None
     # A scope may be a small part of a large owner, whose other records must then cost nothing.
-    visible = reading.in_scopes(conn, criteria, _MOST_LISTED)
-    if visible is not None and len(visible) <= SMALL_OWNER_PARTS:
-        return reading.read_pool(conn, criteria | {"numbers": visible.tolist()}, len(question.vector)), None
-    if reading.holds_at_most(conn, criteria, SMALL_OWNER_PARTS):
-        return reading.read_pool(conn, criteria, len(question.vector)), None
+    few = visible = reading.in_scopes(conn, criteria, _MOST_LISTED)
+    if visible is None or (len(visible) > SMALL_OWNER_PARTS and criteria.keys() - _OF_EVERY_QUERY):
+        few = reading.admitted_if_few(conn, criteria, SMALL_OWNER_PARTS)
+    if few is not None and len(few) <= SMALL_OWNER_PARTS:
+        return reading.read_pool(conn, criteria | {"numbers": few.tolist()}, len(question.vector)), None
     postings = reading.read_postings(conn, criteria["owner"], question.keys)
     shortlist = _Shortlist(conn, criteria, question, postings.statistics, visible)
     shortlist.add_first(postings.ranked(postings.statistics.rarity), _FOR_NAMES)

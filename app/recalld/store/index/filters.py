@@ -57,10 +57,15 @@ def conditions(names: tuple[str, ...]) -> list[ColumnElement[bool]]:
 
 def run(conn: Connection, statement: Select[*Row], criteria: Criteria) -> Result[*Row]:
     """Run a statement that was prepared for these criteria's names."""
+    return conn.execute(*completed(statement, criteria))
+
+
+def completed(statement: Select[*Row], criteria: Criteria) -> tuple[Select[*Row], Criteria]:
+    """Return a prepared statement with the criteria's own SQL, and the parameters that are left."""
     if "condition" not in criteria:
-        return conn.execute(statement, criteria)
+        return statement, criteria
     parameters = dict(criteria)
-    return conn.execute(statement.where(parameters.pop("condition")), parameters)
+    return statement.where(parameters.pop("condition")), parameters
 
 
 def filter_columns(record: Record) -> dict[str, Any]:

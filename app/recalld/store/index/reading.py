@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Select, Text, bindparam, cast, func, literal_
 from recalld.domain.index import HEADER, Floats, Indices, Keys, Pool, Statistics, signs, term_keys
 from recalld.domain.records import Filters
 from recalld.store.index.dialect import Dialect, dialect_of
-from recalld.store.index.filters import Criteria, conditions, criteria_of, run
+from recalld.store.index.filters import Criteria, completed, conditions, criteria_of, run
 from recalld.store.sql import among
 from recalld.store.tables.index import index_parts, index_words
 
@@ -27,8 +27,8 @@ _EXTENT = select(
     select(func.min(_PARTS.number)).where(_OF_OWNER).scalar_subquery(),
 )
 _ANY_SCOPED = select(func.min(_PARTS.scope)).where(_OF_OWNER, _PARTS.scope > "")
-_SCOPED = select(_PARTS.number).where(_OF_OWNER, among(_PARTS.scope, "scopes")).limit(bindparam("limit")).subquery()
-_IN_SCOPES = select(func.aggregate_strings(cast(_SCOPED.c.number, Text), ","))
+_IN_SCOPES = select(_PARTS.number).where(_OF_OWNER, among(_PARTS.scope, "scopes"))
+_PART_AFTER = select(_PARTS.number).where(_OF_OWNER).limit(1).offset(bindparam("skipped"))
 _MOST_PARTS = 1 << 20
 _WORDS_KEY = _WORDS.number * literal_column(str(_MOST_PARTS)) + _WORDS.part
 _OF_RECORDS = select(_WORDS_KEY, _WORDS.words).where(
@@ -94,9 +94,15 @@ def vectors(conn: Connection, owner: int, numbers: Iterable[int]) -> dict[int, F
     return {number: total / max(float(np.linalg.norm(total)), 1e-9) for number, total in sums.items()}
 
 
-def holds_at_most(conn: Connection, criteria: Criteria, parts: int) -> bool:
-    """Whether the criteria admit no more than this many parts."""
-    return run(conn, _part_after(tuple(criteria)), criteria | {"skipped": parts}).scalar() is None
+def holds_at_most(conn: Connection, owner: int, parts: int) -> bool:
+    """Whether the owner has no more than this many parts."""
+    return conn.scalar(_PART_AFTER, {"owner": owner, "skipped": parts}) is None
+
+
+def admitted_if_few(conn: Connection, criteria: Criteria, most: int) -> NDArray[np.int64] | None:
+    """Return a record number for each part that the criteria admit, or None if there are more than `most`."""
+    statement, parameters = completed(_numbers(tuple(criteria)), criteria)
+    return _if_few(conn, _joined_numbers(statement), parameters, most)
 
 
 def in_scopes(conn: Connection, criteria: Criteria, most: int) -> NDArray[np.int64] | None:
@@ -106,8 +112,11 @@ def in_scopes(conn: Connection, criteria: Criteria, most: int) -> NDArray[np.int
     """
     if "scopes" not in criteria or conn.scalar(_ANY_SCOPED, {"owner": criteria["owner"]}) is None:
         return None
-    given = {"owner": criteria["owner"], "scopes": criteria["scopes"], "limit": most + 1}
-    numbers = np.fromstring(conn.scalar(_IN_SCOPES, given) or "", np.int64, sep=",")
+    return _if_few(conn, _joined_numbers(_IN_SCOPES), {name: criteria[name] for name in ("owner", "scopes")}, most)
+
+
+def _if_few(conn: Connection, statement: Select[str], parameters: Criteria, most: int) -> NDArray[np.int64] | None:
+    numbers = np.fromstring(conn.scalar(statement, parameters | {"limit": most + 1}) or "", np.int64, sep=",")
     return numbers if len(numbers) <= most else None
 
 
@@ -189,9 +198,9 @@ def _numbers(names: tuple[str, ...]) -> Select[Any]:
     return select(_PARTS.number).where(*conditions(names))
 
 
-@cache
-def _part_after(names: tuple[str, ...]) -> Select[Any]:
-    return _numbers(names).limit(1).offset(bindparam("skipped"))
+@lru_cache(maxsize=64)
+def _joined_numbers(numbers: Select[Any]) -> Select[str]:
+    return select(func.aggregate_strings(cast(numbers.limit(bindparam("limit")).subquery().c.number, Text), ","))
 
 
 @cache
