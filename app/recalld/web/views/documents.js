@@ -97,11 +97,7 @@ function passages(file, signal) {
   const row = (each) =>
     h(
       "div.row",
-      h(
-        "div.body",
-        h("p", stored(each.text)),
-        facts(each.heading, each.location, each.page && `Page ${each.page}`, each.location),
-      ),
+      h("div.body", h("p", stored(each.text)), facts(each.heading, each.page && `Page ${each.page}`, each.location)),
     );
   const whenEmpty = () => h("p.hint", "It has no passages.");
   const ontoggle = () => {
