@@ -49,6 +49,15 @@ def test_a_chat_is_listed_searched_and_read_in_full_with_its_facts_marked(page, 
     expect(page.locator(".chat li:focus")).to_be_in_viewport()
 
 
+def test_a_link_far_into_a_long_chat_leaves_out_the_start_and_says_so(page, api):
+    earlier = [{"role": "user", "content": "", "occurred_at": days_ago(1)}] * 500
+    *_, last = api.say(*earlier, "The last word", session_id="s", capture=False)
+    enter(page, api, f"chats?user=u&chat=s&event={last['id']}")
+    expect(page.locator(".chat .row")).to_have_text(re.compile("The last word"))
+    link(page, "Read from the start").click()
+    expect(page.locator(".chat .row")).to_have_count(30)
+
+
 def test_a_search_pages_on_and_the_filters_outlive_a_reload(page, api):
     memories = [
         {"user_id": "u", "text": f"Miriam {n}", "key": str(n), "scope": "work" if n else None} for n in range(32)

@@ -47,8 +47,10 @@ function messages(fields, eventId) {
   const whenEmpty = () => empty("chats", "No messages here", "They may have been erased.");
   return async () => {
     if (!load) {
-      const sought = eventId && (await find(path`events/${eventId}`));
-      since = sought && (await isFarIn(fields, sought)) ? sought.occurred_at : null;
+      const found = eventId && (await find(path`events/${eventId}`));
+      // A message that an edit has replaced is not listed.
+      const sought = found && !found.replaced_at && found;
+      since = sought ? await startFor(fields, sought) : null;
       const reaching = sought && ((event) => event.id === eventId);
       load = paged("events", { ...fields, since, include_facts: true }, { row, whenEmpty, reaching });
     }
@@ -57,9 +59,12 @@ function messages(fields, eventId) {
   };
 }
 
-async function isFarIn(fields, event) {
-  const { items, next_cursor } = await get("events", { ...fields, until: event.occurred_at, limit: LONGEST_PAGE });
-  return Boolean(next_cursor) && items[0].occurred_at !== event.occurred_at;
+/** The time from which to read in order to reach the event soon, or null for the chat's start. */
+async function startFor(fields, event) {
+  // Times are stored more finely than they are given, so the event's own could miss it.
+  const justBefore = new Date(Date.parse(event.occurred_at) - 1).toISOString();
+  const { items } = await get("events", { ...fields, until: justBefore, limit: LONGEST_PAGE });
+  return items.length === LONGEST_PAGE ? justBefore : null;
 }
 
 function arriveAt(row) {
