@@ -85,8 +85,7 @@ function outcome(done, memory) {
 
 /** The typed values that differ from the memory's. A text area gives every line end as "\n". */
 function changed(typed, memory) {
-  const differs = ([name, value]) =>
-    value !== memory[name]?.replace(/\r\n?/g, "\n") && (value || memory[name] || name === "namespace");
+  const differs = ([name, value]) => value !== memory[name]?.replace(/\r\n?/g, "\n") && (value || memory[name]);
   const read = (name, value) =>
     name === "text" ? value : typedName(value, `The ${name}`, { optional: name !== "namespace" });
   return Object.fromEntries(
