@@ -16,19 +16,19 @@ from tests.sample_files import TABLE_BUILDERS
 # The peak that the kernel reports to a parent would include the parent's own, from before the fork.
 _READ = """
 import json, pathlib, re, sys, time
-from recalld.formats.documents import _read
-assert _read(sys.stdin.buffer.read(), sys.argv[1]).passages
+from recalld.formats.documents import _serve_parent
+_serve_parent(sys.argv[1], "bytes")
 peak = re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1]
-print(json.dumps([time.process_time(), int(peak) / 1000]))
+print("\\n", json.dumps([time.process_time(), int(peak) / 1000]))
 """
 
 
 def cost(format: str, rows: int) -> tuple[float, float]:
     """Return the CPU seconds and the peak megabytes."""
     content, env = TABLE_BUILDERS[format](parts(rows).as_saved), os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    seconds, megabytes = json.loads(
-        subprocess.check_output([sys.executable, "-c", _READ, format], input=content, env=env)
-    )
+    output = subprocess.check_output([sys.executable, "-c", _READ, format], input=content, env=env)
+    document, (seconds, megabytes) = map(json.loads, output.splitlines())
+    assert "passages" in document, document
     return seconds, megabytes
 
 

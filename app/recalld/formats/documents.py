@@ -4,6 +4,7 @@ The parsers are slow Python, and a hostile file can make them take any time or m
 read in a child process, where they neither hold the service's interpreter lock nor bring it down.
 """
 
+import gc
 import json
 import os
 import subprocess
@@ -98,6 +99,7 @@ def _serve_parent(format: Format, content_type: str) -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_AS, (READING_MEMORY, READING_MEMORY))
+    gc.set_threshold(50_000, 50)  # A parser's tree lives to the end, so walking it often is a waste.
     content = sys.stdin.buffer.read()
     try:
         reply = asdict(_read(content.decode() if content_type == "str" else content, format))
