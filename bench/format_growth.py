@@ -23,17 +23,20 @@ print("\\n", json.dumps([time.process_time(), int(peak) / 1000]))
 """
 
 
-def cost(format: str, rows: int) -> tuple[float, float]:
-    """Return the CPU seconds and the peak megabytes."""
+def cost(format: str, rows: int, runs: int) -> tuple[float, float]:
+    """Return the CPU seconds and the peak megabytes of the fastest run."""
     content, env = TABLE_BUILDERS[format](parts(rows).as_saved), os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    output = subprocess.check_output([sys.executable, "-c", _READ, format], input=content, env=env)
-    document, (seconds, megabytes) = map(json.loads, output.splitlines())
-    assert "passages" in document, document
-    return seconds, megabytes
+    costs = []
+    for _ in range(runs):
+        output = subprocess.check_output([sys.executable, "-c", _READ, format], input=content, env=env)
+        document, (seconds, megabytes) = map(json.loads, output.splitlines())
+        assert "passages" in document, document
+        costs.append((seconds, megabytes))
+    return min(costs)
 
 
-def growth(format: str, rows: int) -> dict[str, object]:
-    (start, base), *sizes = (cost(format, count) for count in (2, rows, 10 * rows))
+def growth(format: str, rows: int, runs: int) -> dict[str, object]:
+    (start, base), *sizes = (cost(format, count, runs) for count in (2, rows, 10 * rows))
     (seconds, megabytes), (more_seconds, more_megabytes) = ((time - start, peak - base) for time, peak in sizes)
     return {
         "format": format,
@@ -49,9 +52,14 @@ def growth(format: str, rows: int) -> dict[str, object]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=2000)
+    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--formats", nargs="+", choices=TABLE_BUILDERS, default=TABLE_BUILDERS)
     arguments = parser.parse_args()
-    print_table(f"Reading {arguments.rows:,} rows", (growth(each, arguments.rows) for each in arguments.formats), 2)
+    print_table(
+        f"Reading {arguments.rows:,} rows",
+        (growth(each, arguments.rows, arguments.runs) for each in arguments.formats),
+        2,
+    )
 
 
 if __name__ == "__main__":

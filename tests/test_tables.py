@@ -204,6 +204,11 @@ def test_a_table_in_a_cell_stays_in_that_cell_and_a_span_in_every_row_is_one_col
     assert texts(page, "html") == ["| Part | Colours |\n| Bolt | red blue |"]
 
 
+def test_a_span_ends_with_the_head_and_a_row_of_totals_is_no_header():
+    page = "<table><thead><tr><th rowspan=2>Team<th>Fee</thead><tr><th>All<th>12<tr><td>Ops<td>5</table>"
+    assert texts(page, "html") == ["| Team | Fee |\n| All | 12 |\n| Ops | 5 |"]
+
+
 def test_rows_share_passages_where_there_would_be_too_many(monkeypatch):
     monkeypatch.setattr(passages, "_MOST_ROW_PASSAGES", 20)
     table = parts(50)
@@ -211,7 +216,10 @@ def test_rows_share_passages_where_there_would_be_too_many(monkeypatch):
     assert (len(found), found[1].location, found[1].text) == (17, "rows 5-7", lines([HEADER, *table[4:7]]))
 
 
-@pytest.mark.parametrize("content", ["Site,Password,Year\nbank,Hunter4!xyz,2024", "Site,bank\nPassword,Hunter4!xyz"])
+@pytest.mark.parametrize(
+    "content",
+    ["Site,Password,Year\nbank,Hunter4!xyz,2024", "Site,bank\nPassword,Hunter4!xyz", "Password,Hunter4!xyz\nSite,bank"],
+)
 def test_a_column_or_a_row_that_is_named_as_a_secret_is_redacted(content):
     reading = read_document(content, "csv")
     assert ("Hunter4" in reading.passages[0].text, reading.redacted) == (False, ["password"])

@@ -100,6 +100,11 @@ def _is_title(row: GridRow, below: GridRow, further: Sequence[GridRow], usual_wi
 
 def _header_rows(rows: Sequence[GridRow]) -> int:
     marked = len(list(takewhile(_is_marked, rows[: _MOST_HEADER_ROWS + 1])))
+    # A row of totals under the header is often bold too.
+    while (
+        marked > 1 and _has_number(rows[marked - 1]) and len(_distinct(rows[marked - 2])) == len(rows[marked - 2].cells)
+    ):
+        marked -= 1
     if not marked and len(rows) > 1 and _is_like(rows[0], rows[1]):
         return 0
     count = marked if 0 < marked < min(len(rows), _MOST_HEADER_ROWS + 1) else 1

@@ -82,8 +82,13 @@ def one_line(text: str) -> str:
 def written(table: Table, document: ParsedDocument) -> list[str]:
     """Return the line of column names and a line for each row, without secrets."""
     secrets = [_secret_in(table, column) for column in range(len(table.columns))]
+    columns = table.columns
+    if len(columns) == 2 and secrets[0]:
+        # In a list of labels and values, the first pair only seems to name the columns.
+        columns = _without_secrets(columns, [None, secrets[0]._replace(certain=False)], document)
+        secrets = secrets if columns == table.columns else [None, None]
     rows = (_without_secrets(row.values, secrets, document) for row in table.rows)
-    return [_line(table.columns, document), *(_line(values, document) for values in rows)]
+    return [_line(columns, document), *(_line(values, document) for values in rows)]
 
 
 def _secret_in(table: Table, column: int) -> Expected | None:

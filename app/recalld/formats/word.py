@@ -1,6 +1,7 @@
 """Word files. mammoth turns them into HTML, once what it would drop or misread has been put in a form that it reads."""
 
 import io
+import re
 import zipfile
 from collections.abc import Callable
 from xml.etree import ElementTree
@@ -38,7 +39,8 @@ def read_docx(content: bytes) -> ParsedDocument:
         include_embedded_style_map=False,
         convert_image=mammoth.images.img_element(lambda _image: {}),
     )
-    add_html(splitter, converted.value)
+    # In Word a header's cell may reach into the rows below, but in HTML it ends with its group of rows.
+    add_html(splitter, re.sub("</?t(?:head|body)>", "", converted.value))
     return splitter.finish()
 
 

@@ -88,12 +88,10 @@ def _table(table: Element, grid: Grid) -> Table | None:
     for group in sorted(_children(table, *order), key=lambda group: order[group.tag]):
         rows = list(_children(group, "tr"))
         for at, row in enumerate(rows):
-            # Word puts a header's first row in a group of its own, though its cells may reach into the next.
-            room = len(rows) - at + (group.tag == "thead")
-            _add_row(grid, first + at, row, room, is_header=group.tag == "thead")
+            _add_row(grid, first + at, row, len(rows) - at, is_header=group.tag == "thead")
         first += len(rows)
     caption = " ".join(map(_cell_text, _children(table, "caption")))
-    if filled := [row for row in grid.rows() if row.number < first]:
+    if filled := grid.rows():
         return table_of(filled, caption)
     table.insert_before(Text(caption))
     return None
