@@ -2,51 +2,31 @@
 
 import argparse
 from collections import defaultdict
-from datetime import UTC, datetime, time, timedelta
-from itertools import groupby
+from functools import partial
 from pathlib import Path
 
 from bench.cases import share
+from bench.datasets import lives
+from bench.recall import load_chats, not_yet_stored
 from bench.report import print_table
-from bench.service import serve
+from bench.systems import ours
 from recalld.text.terms import terms
-from training import marks
 
-LIVES = Path(marks.__file__).with_name("lives")
 CURRENT = ("candidate", "active", "dormant")
 LEAST_OVERLAP = 0.6
 """The share of a marked span's terms that a memory must have to state it."""
 
 
-def chosen_lives(half):
-    """Return the held-out lives for the report, or each sixteenth of the others, which training leaves out."""
-    batches = {each.name: marks.read_batch(each) for each in sorted(LIVES.iterdir()) if each.is_dir()}
-    if half == "report":
-        return [life for name, batch in batches.items() if name.startswith("held_out") for life in batch]
-    return [life for name, batch in batches.items() if not name.startswith("held_out") for life in batch[15::16]]
-
-
-def live(client, life):
-    """Send a life chat by chat. Return its memories by the position of the messages that they came from."""
-    positions = {}
-    for chat, messages in groupby(enumerate(life.messages), key=lambda each: each[1].chat):
-        for position, message in messages:
-            at = datetime.combine(message.day, time(9), UTC) + timedelta(minutes=position)
-            fields = {"user_id": life.name, "session_id": str(chat)}
-            if message.role == "memory":
-                client.post("/v1/consolidations", {"user_id": life.name})
-                stored = client.post("/v1/memories", fields | {"text": message.text, "occurred_at": at.isoformat()})
-            else:
-                sent = {"role": message.role, "content": message.text, "name": message.speaker}
-                reply = client.post("/v1/events", fields | {"messages": [sent | {"occurred_at": at.isoformat()}]})
-                stored = reply["events"][0]
-            positions.setdefault(stored["id"], []).append(position)
-        client.post("/v1/consolidations", {"user_id": life.name})
+def live(system, life):
+    """Send a life, unless it is stored. Return its memories by the position of the messages that they came from."""
+    load_chats(system, not_yet_stored(system, [lives.as_chat(life)]))
+    listing = partial(system.client.get, user_id=life.name, limit=500)
+    turns = {event["id"]: event["external_id"] for event in listing("/v1/events")["items"]}
     found = defaultdict(list)
-    for memory in client.get("/v1/memories", user_id=life.name, status="all", limit=500)["items"]:
-        for source in (memory["id"], *memory["source_ids"]):
-            for position in positions.get(source, ()):
-                found[position].append(memory)
+    for memory in listing("/v1/memories", status="all")["items"]:
+        sources = [{"external_id": turns[source]} for source in memory["source_ids"]]
+        for turn in filter(None, ours.origins(memory | {"kind": "memory", "sources": sources})):
+            found[int(turn)].append(memory)
     return found
 
 
@@ -91,9 +71,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--half", choices=["fit", "report"], default="report")
     parser.add_argument("--cases", type=Path, help="a file to which to write every outcome")
+    parser.add_argument("--store", type=Path, help="a data folder to keep and use again")
     arguments = parser.parse_args()
-    with serve() as service:
-        rows = [row for life in chosen_lives(arguments.half) for row in outcomes(life, live(service.client, life))]
+    with ours.start(arguments.store) as system:
+        rows = [row for life in lives.load(arguments.half) for row in outcomes(life, live(system, life))]
     if arguments.cases:
         arguments.cases.write_text("".join(f"{row}\n" for row in sorted(rows)), encoding="utf-8")
     names = dict.fromkeys(name for name, _, _ in rows)

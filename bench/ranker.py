@@ -15,7 +15,7 @@ from bench.report import data_parser, print_table
 from recalld.domain.records import Filters
 from recalld.inference.embedding import DEFAULT_MODEL
 from recalld.ranking.ranker import RANKER_FILE, fitted_ranker
-from recalld.services.search.recall import RELEVANCE_FLOOR, Hit, recall
+from recalld.services.search.recall import RELEVANCE_FLOOR, Hit, as_hits, score
 from training.ranker.stores import SETS, Stores, Task
 
 Results = list[tuple[Task, list[Hit]]]
@@ -69,7 +69,8 @@ def main() -> None:
 
     def search(tasks: list[Task], method: str) -> Results:
         with stores.database.read() as conn:
-            return [(t, recall(conn, [t.owner], t.question, Filters(), 10, False, method, ranker)) for t in tasks]
+            scored = ((task, score(conn, [task.owner], task.question, Filters(), method, ranker)) for task in tasks)
+            return [(task, as_hits(each, each.found.best(each.relevances, 10), method, False)) for task, each in scored]
 
     rankings, floors, calibrations = [], [], []
     for name in arguments.sets:

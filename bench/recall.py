@@ -24,14 +24,16 @@ from bench.systems.base import System
 
 BASELINES = ("hybrid", "keyword", "vector")
 RESULTS_FOR_FIVE_SESSIONS = 100
+TURNS_A_REQUEST = 100
 Ask = Callable[[str, Question, int], list[str]]
 """From an owner, a question and a limit to the ids of the turns or documents found."""
 
 
 def load_chats(system: System, chats: Sequence[Chat]) -> None:
-    for chat in tqdm(chats, desc="EventWrite", unit="chat", disable=None):
+    for chat in tqdm(chats, desc="Storing", unit="chat", disable=None):
         for turns in chat.sessions().values():
-            system.store(chat.id, turns)
+            for start in range(0, len(turns), TURNS_A_REQUEST):
+                system.store(chat.id, turns[start : start + TURNS_A_REQUEST])
         system.settle(chat.id)
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bench.lives import chosen_lives
+from bench.datasets import lives
 from recalld.domain.facts import EarlierTurn, Turn
 from recalld.understanding import is_command, is_meant, read_message
 from recalld.understanding.markup import without_markup
@@ -250,7 +250,7 @@ def test_any_tangible_or_unknown_cause_is_an_allergy(cause):
 
 
 def test_the_facts_of_lives_that_training_leaves_out_hold_a_floor():
-    messages = [each for life in chosen_lives("fit")[::4] for each in life.messages if each.role == "user"]
+    messages = [each for life in lives.load("fit")[::4] for each in life.messages if each.role == "user"]
     found = [
         any(start < fact.span[1] and fact.span[0] < end for start, end in spans)
         for message in messages

@@ -49,6 +49,8 @@ class Question:
     now: datetime | None = None
     answer: str | None = None
     evidence_sessions: frozenset[str] = frozenset()
+    outdated: frozenset[str] = frozenset()
+    """The part of the evidence that the rest of it updates."""
 
     def recall(self, found: Iterable[str]) -> float:
         """The share of the evidence among these ids, in percent."""

@@ -9,6 +9,8 @@ from typing import Any
 from bench.datasets import locomo, longmemeval, memora, scifact, xquad
 from bench.datasets.common import Chat, Collection, Half, Question, Turn
 from recalld.domain.records import Record
+from recalld.text.sentences import sentence_spans
+from recalld.text.terms import terms
 
 NOW = datetime(2025, 6, 4, 15, tzinfo=UTC)
 
@@ -37,6 +39,33 @@ def unnamed_locomo_cases(data: Path, half: Half) -> Iterator[Case]:
         roles = {case.records[0].name: "user"}
         records = [replace(event, name=None, role=roles.get(event.name, "assistant")) for event in case.records]
         yield Case(case.id, records, case.questions)
+
+
+def messenger_cases(data: Path, half: Half) -> Iterator[Case]:
+    """The same chats as people send them from a phone, a sentence to a message.
+
+    Of an evidence turn, the sentence that shares most terms with the question and its answer is the evidence.
+    """
+    for chat in locomo.load(data, half):
+        pieces = {
+            turn.id: [
+                replace(turn, id=f"{turn.id}/{at}", text=turn.text[slice(*span)])
+                for at, span in enumerate(sentence_spans(turn.text))
+            ]
+            for turn in chat.turns
+        }
+        questions = [
+            replace(each, evidence=frozenset(_best_piece(pieces[turn], each).id for turn in each.evidence))
+            for each in chat.questions
+        ]
+        yield _of_chat(Chat(chat.id, [piece for some in pieces.values() for piece in some], questions))
+
+
+def _best_piece(pieces: list[Turn], question: Question) -> Turn:
+    asked, answer = set(terms(question.text)), set(terms(question.answer or ""))
+    return max(
+        pieces, key=lambda each: (len(answer.intersection(own := terms(each.text))), len(asked.intersection(own)))
+    )
 
 
 def longmemeval_cases(data: Path, half: Half) -> Iterator[Case]:

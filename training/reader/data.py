@@ -6,6 +6,7 @@ from datetime import UTC, datetime, time
 from pathlib import Path
 from typing import NamedTuple
 
+from bench.datasets import lives as marked
 from recalld.text.dates import with_absolute_dates
 from recalld.understanding.reader.wording import as_memory
 from training import marks
@@ -13,7 +14,6 @@ from training.marks import Fact, Life, Span
 
 FOLDER = Path(marks.__file__).parent
 LABELLED = FOLDER.parent / "bench" / "labelled"
-_DEVELOPMENT_EVERY = 16
 _WRITTEN_RELATIONS = {
     "addition": ("adds",),
     "repeat": ("same",),
@@ -36,8 +36,7 @@ class Pair(NamedTuple):
 
 def load_lives(public_data: Path | None) -> Lives:
     """Return all but the held-out batches. Every sixteenth life of a batch is kept for development."""
-    folders = sorted(each for each in (FOLDER / "lives").iterdir() if each.is_dir())
-    batches = [marks.read_batch(each) for each in folders if not each.name.startswith("held_out")]
+    batches = marked.batches(held_out=False)
     if public_data:
         from training import public
 
@@ -45,7 +44,7 @@ def load_lives(public_data: Path | None) -> Lives:
     lives = Lives([], [])
     for batch in batches:
         for position, life in enumerate(batch, 1):
-            (lives.training if position % _DEVELOPMENT_EVERY else lives.development).append(life)
+            (lives.training if position % marked.DEVELOPMENT_EVERY else lives.development).append(life)
     return lives
 
 

@@ -18,6 +18,12 @@ Attribute = Literal[
 
 TOPICS: tuple[str, ...] = (*get_args(Attribute), *(f"type {each}" for each in get_args(FactType)))
 """What memories are looked up by. The database keeps them as bits in this order, so only append."""
+LASTING_TOPICS = frozenset({
+    "name", "birthday", "hometown", "nationality", "languages", "religion", "home", "address", "household", "job",
+    "employer", "manager", "school", "partner", "family", "children", "pet", "allergy", "condition", "medication",
+    "diet", "type safety", "type relationship",
+})  # fmt: skip
+"""What stays true, and worth knowing, however long ago it was said."""
 _BITS = {topic: 1 << position for position, topic in enumerate(TOPICS)}
 
 
@@ -55,6 +61,8 @@ class Claim:
     """A value that is denied or left behind is none."""
     names: tuple[ProperName, ...] = ()
     is_past: bool = False
+    is_conditional: bool = False
+    """An instruction that applies only to some messages: "when I ask about code, ..."."""
     changes: float = 0
     """The chance that it changes or ends something that was said before."""
 

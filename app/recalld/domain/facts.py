@@ -49,7 +49,13 @@ class Fact:
     confidence: float
     lapses_at: datetime | None = None
     confirmed: bool = False
-    """The speaker asked for it to be remembered."""
+    """The speaker asked for it to be remembered, or gave it as an instruction."""
+    is_conditional: bool = False
+
+    @property
+    def always_applies(self) -> bool:
+        """Whether it belongs in every context: a safety fact, or an instruction without a condition or an end."""
+        return self.type in PINNED_TYPES and not (self.lapses_at or self.is_conditional)
 
 
 @dataclass(frozen=True, slots=True)

@@ -115,9 +115,7 @@ class SearchResult(NamedTuple):
         """Return it with its links sorted by what they mean at that time."""
         sources = sorted((link for link in links if link.kind == "source"), key=lambda link: link.occurred_at)
         disputes = [link for link in links if link.kind == "dispute" and holds(link, time) and not self.ended]
-        followers = [
-            link for link in links if link.kind == "follower" and link.occurred_at <= time and holds(link, time)
-        ]
+        followers = [link for link in links if link.kind == "follower" and link.occurred_at <= time]
         if self.record.kind == "memory":
             return self._replace(sources=sources, disputes=disputes, followers=followers)
         corrections = [link.number for link in links if link.kind == "correction" and link.occurred_at <= time]

@@ -1,5 +1,8 @@
 """A pool as records, in the order of their chats, with what each has in common with the question."""
 
+from collections.abc import Sequence
+from functools import cached_property
+
 import numpy as np
 
 from recalld.domain.index import FLAGS, Floats, Indices, Pool, Statistics
@@ -7,6 +10,7 @@ from recalld.domain.question import Question
 from recalld.ranking.threads import Runs, Threads
 
 SATURATION, _LENGTH_EFFECT = 1.2, 0.75
+_SHORT_MESSAGE_TERMS = 24
 
 
 class Candidates:
@@ -26,7 +30,8 @@ class Candidates:
         self.flags = dict(zip(FLAGS, self.headers["flags"].T.astype(np.float32, order="C"), strict=False))
         self.lengths = self.records.combine(np.add, pool.headers["terms"][self.parts].astype(np.float32))
 
-        self.threads = Threads(self.headers["place"].copy())
+        speakers = 2 * self.headers["speaker"].astype(np.int64) + (self.flags["assistant"] > 0)
+        self.threads = Threads(self.headers["place"].copy(), speakers, self.lengths <= _SHORT_MESSAGE_TERMS)
         self.among_people = self.threads.alternates(self.headers["speaker"])
         self.in_dialogue = self.among_people | self.threads.alternates(self.flags["assistant"])
         self.spoken_by = question.keys[:, None] == self.headers["speaker"]
@@ -62,12 +67,34 @@ class Candidates:
 
     def spans(self, records: Indices) -> list[list[int]]:
         """Return the window of each record that fits best."""
+        spans: list[list[int]] = self.pool.headers["span"][self._best_parts[records]].tolist()
+        return spans
+
+    def vectors(self, records: Indices) -> Floats:
+        """Return the unit vector of each record's best window."""
+        parts = self._best_parts[records]
+        vectors: Floats = self.pool.vectors[parts] * self.pool.headers["scale"][parts, None]
+        return vectors
+
+    def rows_of(self, keys: Sequence[tuple[int, int]]) -> Indices:
+        """Return where these records are among the candidates, which must hold them."""
+        return np.array([self._rows[owner << 32 | number] for owner, number in keys], np.intp)
+
+    def holds(self, keys: Sequence[tuple[int, int]]) -> list[bool]:
+        """Return whether each of these records is among the candidates."""
+        return [owner << 32 | number in self._rows for owner, number in keys]
+
+    @cached_property
+    def _rows(self) -> dict[int, int]:
+        return dict(zip((self.owners << 32 | self.headers["number"]).tolist(), range(len(self)), strict=True))
+
+    @cached_property
+    def _best_parts(self) -> Indices:
         parts = self.parts
         if not self.records.are_single:
             is_keywords = self.pool.headers["part"][parts] < 0
             parts = parts[np.lexsort((self.part_shortfalls, is_keywords, self.records.of_each))]
-        spans: list[list[int]] = self.pool.headers["span"][parts[self.records.starts[records]]].tolist()
-        return spans
+        return parts[self.records.starts]
 
     def _count_terms(self) -> Floats:
         keys, pool = self.question.keys, self.pool

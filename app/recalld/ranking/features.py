@@ -25,7 +25,7 @@ def quick_features(found: Candidates) -> Features:
 def word_features(found: Candidates, matches: Floats) -> Features:
     """Return the features from word vectors. `matches` holds each record's best match for each term."""
     weights, close = found.term_weights, np.minimum(matches, _CLOSE_CAP)
-    around = close.take(found.threads.around, axis=1)
+    around = found.threads.nearby(close)
     own, before, near = weights @ close, weights @ around[:, : REACH + 1].max(axis=1), weights @ around.max(axis=1)
     return {
         "words.related": weights @ np.minimum(matches, _RELATED_CAP),
@@ -38,7 +38,7 @@ def word_features(found: Candidates, matches: Floats) -> Features:
 
 def _meaning(found: Candidates) -> Features:
     own, before = found.cosines, found.threads.around[REACH - 1]
-    around = own[found.threads.around]
+    around = found.threads.nearby(own)
     after_question = found.flags["question"][before] * (before != found.threads.around[REACH])
     readable = 1 - found.term_weights @ found.question.is_unreadable
     expected = found.expected * max(found.question.need or 0, 0)
@@ -67,7 +67,7 @@ def _terms(found: Candidates) -> Features:
         # Sharing a word does not put a document ahead of what the asker has said about themselves.
         "terms.in_passage": bm25 * passages * (passages.all() or "personal" not in question.intent.cues),
         "terms.unreadable": bm25 * (weights @ question.is_unreadable),
-        "neighbours.terms_before": weights @ present.take(found.threads.around[: REACH + 1], axis=1).max(axis=1),
+        "neighbours.terms_before": weights @ found.threads.nearby(present)[:, : REACH + 1].max(axis=1),
         "session.terms": weights @ found.threads.sessions.best(present),
     }
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from math import log
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -101,6 +101,15 @@ ReadWords = Callable[[NDArray[np.int64], NDArray[np.void]], list[bytes]]
 """Gives the word vectors of parts, from their owners and headers."""
 
 
+class Scored(NamedTuple):
+    """A question's candidates, with what the ranker made of each."""
+
+    found: Candidates
+    features: Features
+    scores: Floats
+    relevances: Floats
+
+
 @dataclass(frozen=True, slots=True)
 class Ranker:
     quick: Weights
@@ -119,6 +128,11 @@ class Ranker:
         rows = found.parts[parts]
         words = read_words(found.pool.owners[rows], found.pool.headers.take(rows))
         return features | word_features(found, word_matches(found, parts, words))
+
+    def score(self, found: Candidates, read_words: ReadWords) -> Scored:
+        features = self.features(found, read_words)
+        scores = weigh(features, self.full)
+        return Scored(found, features, scores, self.relevances(scores, outlook(found, features, scores)))
 
     def relevances(self, scores: Floats, outlook: dict[str, float]) -> Floats:
         """The chance that anything fits the question, times the chance that then each record answers it."""

@@ -1,10 +1,14 @@
 """A block of memory for a system prompt."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from recalld import limits
 from recalld.schemas.common import Reply, examples
 from recalld.schemas.queries import Ambiguity, Result, Search, Verdict
+
+Reason = Literal["pinned", "relevant", "later", "neighbour", "profile", "last_chat", "upcoming"]
 
 
 class ContextRequest(Search):
@@ -13,6 +17,8 @@ class ContextRequest(Search):
     text: str = Field(default="", max_length=limits.TEXT_CHARACTERS)
     """The user's message. Empty, as at a chat's start, gives the pinned memories and the strongest of the profile."""
     max_tokens: int = Field(default=500, ge=1, le=1_000_000)
+    limit: int | None = Field(default=None, ge=1, le=limits.RESULTS)
+    """The most records to choose, apart from pins and the lines that must go with one. Unset, `max_tokens` decides."""
     split: bool = False
     """Give the pinned memories apart, as `stable_text`. The two blocks share `max_tokens`."""
 
@@ -21,6 +27,8 @@ class Item(Result):
     """One line of the block. `text` is what the line quotes, which may be a part of the record."""
 
     pinned: bool
+    reason: Reason
+    """Why it has a line. `later`: it may have changed another line. `neighbour`: it asks or answers another line."""
 
 
 class Context(Reply):

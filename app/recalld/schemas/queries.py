@@ -21,7 +21,6 @@ class Search(Request):
     space_ids: Names = []
     scopes: Names = []
     """The scopes to see, besides the records that have none."""
-    limit: int = Field(default=10, ge=1, le=limits.RESULTS)
     kinds: Annotated[list[Kind], Field(min_length=1, max_length=3)] | None = None
     namespaces: Annotated[Names, Field(min_length=1)] | None = None
     session_id: Name | None = None
@@ -67,6 +66,7 @@ class Query(Search):
     model_config = examples({"user_id": "u1", "text": "Where do I live?"})
 
     text: Text
+    limit: int = Field(default=10, ge=1, le=limits.RESULTS)
 
 
 class Citation(Reply):

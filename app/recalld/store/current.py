@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, case, func, or_, select, true
+from sqlalchemy import BigInteger, ColumnElement, Connection, case, func, literal, or_, select, true
 
+from recalld.domain.claims import LASTING_TOPICS, topic_bits
 from recalld.domain.records import DAY, GENERAL, Owner, Record, Scopes
 from recalld.store import records as stored
 from recalld.store.listings import status_at
@@ -68,11 +69,13 @@ def by_topic(conn: Connection, selection: Selection) -> list[Brief]:
 
 
 def _within(selection: Selection) -> list[ColumnElement[bool]]:
-    owner = selection.owner.number
+    owner, status = selection.owner.number, status_at(selection.now)
+    # A lasting fact may have gone dormant before it was read.
+    is_lasting = records.c.topics.bitwise_and(literal(topic_bits(LASTING_TOPICS), BigInteger)) != 0
     found = [
         records.c.owner == owner,
         records.c.kind == "memory",
-        status_at(selection.now).in_(("candidate", "active")),
+        or_(status.in_(("candidate", "active")), (status == "dormant") & is_lasting),
     ]
     found.append(stored.in_scopes(selection.scopes))
     if selection.namespace is not None:

@@ -132,6 +132,15 @@ _NEXT = _IN_CHAT.where(tuple_(*_POSITION) > _HERE).order_by(*_POSITION)
 _PREVIOUS = _IN_CHAT.where(tuple_(*_POSITION) < _HERE).order_by(*(column.desc() for column in _POSITION))
 
 
+_REPLACED = select(records.c.number).where(records.c.owner == _OWNER, among(records.c.superseded_by, "numbers"))
+_LATEST_TURNS = (
+    select(records.c.number)
+    .where(records.c.owner == _OWNER, records.c.kind == "event", records.c.occurred_at <= bindparam("time"))
+    .order_by(*(column.desc() for column in _POSITION))
+    .limit(bindparam("limit"))
+)
+
+
 def found(conn: Connection, owner: int, numbers: Collection[int], voter: str) -> list[Found]:
     """Load the numbered records as this voter's search sees them."""
     rows = conn.execute(_FOUND, {"owner": owner, "numbers": numbers, "voter": voter}).all()
@@ -151,6 +160,16 @@ def current(conn: Connection, owner: int, numbers: Collection[int], time: float)
 def pinned(conn: Connection, owner: int) -> list[int]:
     """Return the numbers of the owner's pinned memories."""
     return list(conn.scalars(_PINNED, {"owner": owner}))
+
+
+def replaced_by(conn: Connection, owner: int, numbers: Collection[int]) -> list[int]:
+    """Return the numbers of the memories that these replaced."""
+    return list(conn.scalars(_REPLACED, {"owner": owner, "numbers": numbers}))
+
+
+def latest_turns(conn: Connection, owner: int, time: float, limit: int) -> list[int]:
+    """Return the numbers of the last events up to that time."""
+    return list(conn.scalars(_LATEST_TURNS, {"owner": owner, "time": time, "limit": limit}))
 
 
 def neighbour(conn: Connection, event: Record, *, after: bool) -> int | None:

@@ -11,12 +11,15 @@ from recalld.understanding.grounding import grounded_fact, is_grounded, shown_to
 from recalld.understanding.memories import (
     ESSENTIAL_TOPICS,
     are_rival_tastes,
+    has_one_value,
     is_essential,
+    is_lasting,
     is_own_against_anothers,
     is_safety,
     profile_entries,
     read_memory,
     topic_keywords,
+    without_hazards,
 )
 from recalld.understanding.questions import read_question
 from recalld.understanding.questions.answers import (
@@ -26,6 +29,7 @@ from recalld.understanding.questions.answers import (
     wants_the_other_answer,
 )
 from recalld.understanding.questions.asking import is_negated
+from recalld.understanding.questions.identifiers import is_about_another, names_one_thing
 from recalld.understanding.questions.paraphrases import may_ask_the_same, names_something_else
 from recalld.understanding.quoting import quoted_turns
 from recalld.understanding.reader.network import load_reader
@@ -40,11 +44,14 @@ __all__ = [
     "descriptions",
     "give_different_answers",
     "grounded_fact",
+    "has_one_value",
     "hop",
+    "is_about_another",
     "is_about_somebody_else",
     "is_command",
     "is_essential",
     "is_grounded",
+    "is_lasting",
     "is_meant",
     "is_negated",
     "is_own_against_anothers",
@@ -53,6 +60,7 @@ __all__ = [
     "may_ask_the_same",
     "mentions_in",
     "names_in",
+    "names_one_thing",
     "names_something_else",
     "probe",
     "probe_to_forget",
@@ -74,6 +82,7 @@ __all__ = [
     "unspoken_subject",
     "wants_the_other_answer",
     "where_named",
+    "without_hazards",
 ]
 
 

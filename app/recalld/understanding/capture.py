@@ -66,7 +66,8 @@ def as_fact(turn: Turn, words: str, found: FoundFact, about: Sequence[str] = ())
         type=found.claim.type,
         confidence=1 if found.chance == 1 else min(round(found.chance, 2), _SUREST),
         lapses_at=None if turn.narrative else _lapse(words, found, turn.time),
-        confirmed="remember" in found.flags or bool(about and commands.is_yes(words)),
+        confirmed="remember" in found.flags or found.claim.is_conditional or bool(about and commands.is_yes(words)),
+        is_conditional=found.claim.is_conditional,
     )
 
 

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from recalld.domain.claims import Claim, Phrase
+from recalld.domain.claims import LASTING_TOPICS, Claim, Phrase, topics_of
 from recalld.domain.facts import EarlierTurn
 from recalld.domain.records import Record
 from recalld.limits import NAME_CHARACTERS
 from recalld.text.dates import find_periods
+from recalld.text.sentences import sentence_spans
 from recalld.text.terms import mentioned, terms
 from recalld.understanding.questions.asking import is_negated
 from recalld.understanding.reader import decoders
@@ -21,6 +22,18 @@ LONGEST_READ = 1000
 _IDENTITY = frozenset({"name", "home", "job", "employer"})
 _SAFETY = frozenset({"allergy", "medication"})
 ESSENTIAL_TOPICS = _IDENTITY | _SAFETY | {"type safety"}
+_ONE_VALUE = _IDENTITY | {
+    "age",
+    "address",
+    "car",
+    "phone",
+    "phone number",
+    "manager",
+    "salary",
+    "school",
+    "weight",
+    "partner",
+}
 _TASTES = frozenset({"likes", "dislikes", "preference"})
 _KEPT_WHOLE = frozenset({"instruction", "goal", "plan", "decision"})
 # These say less than the memory's own word for them: "family" for "sister", "preference" for "favourite colour".
@@ -51,9 +64,17 @@ def speaker_of(memory: Record) -> str | None:
 
 
 def is_essential(memory: Record) -> bool:
-    """Whether it is a name, home or job, or a fact that safety hangs on, which matters however long it goes unused."""
+    """Whether it is the speaker's name, home or job, or a fact that safety hangs on."""
     own = (claim for claim in memory.claims or () if claim.subject is None and not claim.is_past)
     return is_safety(memory) or any(claim.attributes & _IDENTITY for claim in own)
+
+
+def is_lasting(memory: Record) -> bool:
+    """Whether it tells of family, diet, health, home, work or pets, and so matters however long it goes unused."""
+    states = [
+        claim for claim in memory.claims or () if claim.type not in ("plan", "happening") and not has_ended(claim)
+    ]
+    return is_essential(memory) or (memory.lapses_at is None and not LASTING_TOPICS.isdisjoint(topics_of(states)))
 
 
 def is_safety(memory: Record) -> bool:
@@ -61,6 +82,16 @@ def is_safety(memory: Record) -> bool:
     return memory.type == "safety" or any(
         claim.type == "safety" or claim.attributes & _SAFETY for claim in memory.claims or ()
     )
+
+
+def without_hazards(advice: str, safety: Sequence[Record]) -> str:
+    """Return advice at its own length, with line breaks for each sentence that names what these memories warn of."""
+    values = (value for memory in safety for claim in memory.claims or () for value in claim.values)
+    hazards = {term for value in values if value.attribute in ("allergy", "diet") for term in terms(value.text)}
+    for start, end in sentence_spans(advice) if mentioned(hazards, advice) else ():
+        if hazards.intersection(terms(advice[start:end])):
+            advice = advice[:start] + "\n" * (end - start) + advice[end:]
+    return advice
 
 
 def topic_keywords(wrong: str, heading: str | None, text: str) -> list[str]:
@@ -88,6 +119,11 @@ def profile_entries(memory: Record, now: float) -> list[tuple[str, str]] | None:
         and all(entries and all(key for key, _ in entries) for entries in keyed)
     )
     return found if is_covered else [*found, (memory.type or "note", memory.text)]
+
+
+def has_one_value(key: str) -> bool:
+    """Whether a key of the profile, such as "sister: home", names something of which people have one at a time."""
+    return key.rpartition(": ")[2] in _ONE_VALUE
 
 
 def has_ended(claim: Claim) -> bool:

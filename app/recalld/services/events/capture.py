@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-from recalld.domain.facts import PINNED_TYPES, EarlierTurn, Fact, ForgetRequest, Turn
+from recalld.domain.facts import EarlierTurn, Fact, ForgetRequest, Turn
 from recalld.domain.records import Owner, Record, earliest, is_same_text
 from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
@@ -165,7 +165,7 @@ def _speaker(owner: Owner, event: Record) -> str | None:
 
 
 def _draft(owner: Owner, event: Record, fact: Fact, quoted: Sequence[Record]) -> Draft:
-    pinned = fact.type in PINNED_TYPES and not fact.lapses_at and owner.kind == "user" and not owner.narrative
+    pinned = fact.always_applies and owner.kind == "user" and not owner.narrative
     memory = Record(
         owner=owner.number,
         kind="memory",

@@ -20,12 +20,12 @@ from recalld.store.current import Brief, Selection
 from recalld.store.database import Connection
 from recalld.text.terms import terms
 from recalld.text.tokens import count_tokens
-from recalld.understanding import is_essential
+from recalld.understanding import is_essential, is_lasting
 
 _SHORTEST_LINE_TOKENS = 3
 _LEAST_CANDIDATES = 100
 _MATERIAL_PER_BUDGET = 3
-_ESSENTIAL_BOOST = 3.0
+_LASTING_BOOST, _ESSENTIAL_BOOST = 2.0, 1.5
 _CANDIDATE_DISCOUNT = 0.8
 _HAPPENING_DISCOUNT = 0.6
 
@@ -63,10 +63,11 @@ def _candidates(
 
 
 def _line(memory: Record, selection: Selection, half_life_days: float, topic: int) -> SummaryLine:
-    lasts, text = is_essential(memory), as_line(memory, selection.now)
+    lasts, text = is_lasting(memory), as_line(memory, selection.now)
     score = (
-        memory.weight * _ESSENTIAL_BOOST if lasts else strength(memory, selection.owner, selection.now, half_life_days)
+        memory.weight * _LASTING_BOOST if lasts else strength(memory, selection.owner, selection.now, half_life_days)
     )
+    score *= _ESSENTIAL_BOOST if is_essential(memory) else 1
     score *= _CANDIDATE_DISCOUNT if memory.candidate else 1
     score *= _HAPPENING_DISCOUNT if memory.type == "happening" else 1
     return SummaryLine(

@@ -1,5 +1,6 @@
 """A search by a condition that may span owners and scopes."""
 
+from recalld.services.search.steps import ranked
 from recalld.errors import Invalid
 from recalld.schemas.queries import Query
 from recalld.services.core.access import Caller, Coverage, covered_owners
@@ -23,5 +24,6 @@ def scores(runtime: Runtime, caller: Caller, query: Query, coverage: Coverage) -
             raise Invalid(
                 f"filters: a search covers at most {MOST_OWNERS} users, and this has {len(owners)}. Name some."
             )
-        search = Searcher(runtime, conn, caller, query, question, (owners, coverage.condition))
-        return {result.record.id: result.score for result in service.decide(search, question).results}
+        search = Searcher(runtime, conn, caller, query, question, (owners, reach.condition))
+        results = service.decide(search, question, ranked(search, question, query.limit)).results
+    return {result.record.id: result.score for result in results[: query.limit]}

@@ -17,15 +17,13 @@ _TASTE_COSINE_THRESHOLD, _HALF_LIVES_TO_FADE = 0.6, 4
 
 def prefer_fresh(search: Searcher, question: Question, found: Results) -> Results:
     """Put a faded memory just below a fresher one that is about as relevant."""
-    request = search.request
-    time = request.now.timestamp() if request.now and not request.as_of else search.moment
     memories = [
         each
         for each in found.values()
         if each.record.kind == "memory" and not (each.taught or each.ended or each.folded)
     ]
     ages = {
-        each.key: idle_half_lives(each.record, each.owner, time, search.runtime.settings.half_life_days)
+        each.key: idle_half_lives(each.record, each.owner, search.today, search.runtime.settings.half_life_days)
         for each in sorted(memories, key=lambda each: -each.score)[:_MOST_CONTENDERS]
     }
     if len(ages) < 2:

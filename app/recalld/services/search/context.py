@@ -1,152 +1,155 @@
-"""Choosing what goes into a context block, within its budget."""
+"""Puts a context together: the pins, the lines that are worth their tokens, and what must go with each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
+from recalld import understanding
 from recalld.domain.conditions import unless_missing
-from recalld.domain.question import Question
-from recalld.domain.records import Filters
-from recalld.domain.results import Key, SearchResult
-from recalld.schemas.context import Context, ContextRequest, Item
+from recalld.domain.records import Filters, Record
+from recalld.domain.results import SearchResult
+from recalld.ranking.requests import Purpose
+from recalld.schemas.context import Context, ContextRequest, Item, Reason
 from recalld.services.core.access import Caller
 from recalld.services.core.runtime import Runtime
-from recalld.services.memories.strongest import selection_of, strongest
-from recalld.services.search import service
+from recalld.services.search import broad, choosing, service
 from recalld.services.search.block import Block, BlockLine
-from recalld.services.search.recall import RELEVANCE_FLOOR
+from recalld.services.search.choosing import USUAL_LINE, Rated
+from recalld.services.search.later import LaterStatements
 from recalld.services.search.searcher import Searcher
-from recalld.services.search.second_hop import ANSWERED_THRESHOLD
 from recalld.services.search.service import Ranking
 from recalld.store.search import neighbour, pinned
+from recalld.text import fence
 from recalld.text.tokens import count_tokens
-from recalld.understanding import asks, is_safety
+from recalld.understanding import asks, is_safety, says_something
 
-# The relevance from which a message is about something stored. Set by hand, clear of the floor.
-_ON_TOPIC_THRESHOLD = RELEVANCE_FLOOR * 2
-# The score from which a result may support an answer. Set by hand, under the floor: partial evidence scores low.
-_SUPPORT_THRESHOLD = RELEVANCE_FLOOR / 5
-_MOST_SHORT_ANSWER_WORDS = 25
-# How much the reply must depend on who asks for background to be added. Set by hand, low as a memory is a short line.
-_PERSONAL_THRESHOLD = 0.1
-_MOST_BACKGROUND = 8
-_MOST_FOLLOWERS = 2
+# The tokens of a turn's excerpt, unless it very likely answers. Set on BEAM's fit half.
+_TURN_TOKENS = 70
+_LEAST_TURN_TOKENS = 40
+_BESIDE_A_LIST, _MOST_TRACED = 4, 5
+_NOTHING_ASKED = Ranking([], "none", [])
+
+
+class _Choice(NamedTuple):
+    result: SearchResult
+    reason: Reason
+    share: float = 1
+    """How much of the room for one record it may take."""
 
 
 def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Context:
-    """Build a context block from the pins and the relevant results or, without a text, the strongest memories."""
+    """Build a context block from the pins and what the text needs or, without a text, the profile."""
     question = service.ask(runtime, request, request.text) if request.text.strip() else None
+    wanted = choosing.wanted_by(question) if question else None
+    purpose = wanted.purpose if wanted else None if question else "profile"
+    # A filter on kinds could keep out the memory that took an old statement's place.
+    history = bool(question and not request.kinds and choosing.wants_history(question, wanted))
     with runtime.database.read() as conn:
-        search = Searcher(runtime, conn, caller, request, question)
-        ranking = service.decide(search, question) if question else Ranking([], "none", [])
-        stable = _stable_block(search, request)
-        stable_text = stable.text()
+        search = Searcher(runtime, conn, caller, request, question, history=history)
+        ranking, rated = _NOTHING_ASKED, []
+        if question:
+            ranking = service.decide(search, question, choosing.candidates(search, question, wanted, request))
+            rated = choosing.rated(search, question, wanted, ranking.results)
+        later = LaterStatements(search, question, rated)
+        pins = _pinned(search, _NOTHING_ASKED if request.split else ranking)
+        stable = _with_pins(Block(request.max_tokens, [], []), pins if request.split else ([], []), later)
+        stable_text = stable.text(stable_lines := stable.lines())
         block = Block(
             request.max_tokens - count_tokens(stable_text), question.terms if question else [], ranking.rivals
         )
-        if not request.split:
-            block.pin(*_pinned(search, ranking))
+        _with_pins(block, ([], []) if request.split else pins, later).note_doubt()
         # A rival goes again, as the note of doubt speaks of its line.
-        shown = {line.result.key for line in stable.lines()} - {rival.key for rival in ranking.rivals}
-        results = _relevant(ranking, question, request.text) if question else _profile(search)
-        _fill(search, block, [result for result in results if result.key not in shown])
-    text = block.text()
+        shown = {line.result.key for line in stable_lines} - {rival.key for rival in ranking.rivals}
+        chosen = (each for each in _chosen(search, request, ranking, rated, purpose) if each.result.key not in shown)
+        _fill(search, block, list(_fit_to_show(chosen, request, pins[0], purpose))[: request.limit], later)
+    lines = block.lines(by_time=purpose in ("timeline", "last_chat"))
+    text = block.text(lines)
     return Context(
         query_id=service.identify(search, request.text),
         text=text,
         stable_text=stable_text,
         tokens=count_tokens(stable_text) + count_tokens(text),
-        items=[_item(line, search.now) for line in (*stable.lines(), *block.lines())],
+        items=[_item(line, search.now) for line in (*stable_lines, *lines)],
         omitted_pins=stable.omitted_pins + block.omitted_pins,
         verdict=ranking.verdict,
         ambiguity=service.ambiguity(ranking.rivals),
     )
 
 
-def _stable_block(search: Searcher, request: ContextRequest) -> Block:
-    """Return the pins of a split context in a block that no message changes, so that a prompt cache can keep it."""
-    block = Block(request.max_tokens, [], [])
-    if request.split:
-        block.pin(*_pinned(search, Ranking([], "none", [])))
-        _fill(search, block, [])
+def _with_pins(block: Block, pins: tuple[list[SearchResult], list[SearchResult]], later: LaterStatements) -> Block:
+    block.pin(*pins)
+    for line in block.lines():
+        block.add_later(line.result, later.of(line.result))
     return block
 
 
-def _relevant(ranking: Ranking, question: Question, message: str) -> list[SearchResult]:
-    """Select the results that get a line.
-
-    System messages and the message itself are left out: the caller has its own system prompt, and may have stored the
-    very message that it now asks about.
-    """
-    relevances = [result.relevance for result in ranking.results] if ranking.verdict != "none" else [0.0]
-    # Many equally good records share their relevance.
-    is_on_topic = max(relevances) >= _ON_TOPIC_THRESHOLD or sum(relevances) >= 2 * _ON_TOPIC_THRESHOLD
-    background = _background(ranking.results, question)
-    return [
-        result
-        for result in ranking.results
-        if result.fits or result.key in background or (is_on_topic and _may_support(result))
-        if result.record.role not in ("system", "developer")
-        if result.record.kind != "event" or result.record.text != message
-    ]
-
-
-def _background(results: Sequence[SearchResult], question: Question) -> list[Key]:
-    """Return the memories to add as background to a request that no result answers.
-
-    The ranker seldom knows which fact a request turns on. A memory is a short line, so the likeliest few all go.
-    """
-    is_answered = any(result.fits and result.relevance >= ANSWERED_THRESHOLD for result in results)
-    if is_answered or (question.need or 0) < _PERSONAL_THRESHOLD or question.intent.looks_up:
-        return []
-    memories = (result for result in results[:_MOST_BACKGROUND] if result.record.kind == "memory")
-    return [result.key for result in memories if not (result.refuted or result.record.pinned)]
+def _chosen(
+    search: Searcher, request: ContextRequest, ranking: Ranking, rated: Sequence[Rated], purpose: Purpose | None
+) -> Iterator[_Choice]:
+    """Yield the records that should get a line, the most wanted first."""
+    yield from (_Choice(each, "relevant") for each in ranking.rivals)
+    most = request.limit or max(request.max_tokens // USUAL_LINE, 1)
+    if purpose == "last_chat":
+        yield from (_Choice(each, purpose, 0) for each in broad.last_chat(search, request.text, max(most // 2, 1)))
+    worthy = choosing.worth_a_line(rated, request.max_tokens, spread=purpose == "timeline")
+    if purpose == "upcoming":
+        yield from (_Choice(each, purpose) for each in broad.upcoming(search))
+        worthy = [each for each in worthy if not broad.is_over(each.result.record, search.today)]
+    # These lists know best, but a bio for a job should lead with the job, and a cancellation is no plan.
+    worthy = worthy[: _BESIDE_A_LIST if purpose in ("profile", "upcoming", "last_chat") else None]
+    worthy.sort(key=lambda each: _authority(each.result.record), reverse=True)
+    for at, (result, worth) in enumerate(worthy):
+        share = worth if result.record.kind == "event" else 1
+        history = broad.with_history(search, result) if purpose == "timeline" and at < _MOST_TRACED else [result]
+        yield from (_Choice(each, "relevant", share) for each in history)
+    if purpose == "profile":
+        yield from (_Choice(each, purpose) for each in broad.profile(search, 2 * most))
 
 
-def _may_support(result: SearchResult) -> bool:
-    """Whether a result that does not fit may still hold part of the answer.
-
-    Chat and documents spread an answer over several records, of which the ranker is less sure.
-    """
-    is_posted = result.record.kind == "memory" and not result.record.captured
-    return result.score >= _SUPPORT_THRESHOLD and not (result.refuted or is_posted)
+def _authority(record: Record) -> tuple[bool, bool]:
+    return record.namespace == "policy", record.kind == "memory" and bool(record.scope)
 
 
-def _profile(search: Searcher) -> list[SearchResult]:
-    half_life, limit = search.runtime.settings.half_life_days, search.request.limit
-    users = [owner for owner in search.owners.values() if owner.kind == "user"]
-    keys = [
-        (owner.number, memory.number)
-        for owner in users or search.owners.values()
-        for memory in strongest(
-            search.conn, selection_of(owner, search.moment, scopes=search.request.scopes), half_life, limit
-        )
-    ]
-    results = search.admit(keys)
-    return sorted([results[key] for key in keys if key in results][:limit], key=lambda each: not each.record.scope)
-
-
-def _fill(search: Searcher, block: Block, results: Sequence[SearchResult]) -> None:
-    block.note_doubt()
-    for line in block.lines():
-        _add_followers(search, block, line.result)
-    for result in sorted(results, key=lambda result: result.record.namespace != "policy"):
-        if not block.add(result):
+def _fit_to_show(
+    chosen: Iterator[_Choice], request: ContextRequest, safety: Sequence[SearchResult], purpose: Purpose | None
+) -> Iterator[_Choice]:
+    """Leave out what the caller has already, and advice that was given without knowing of a safety fact."""
+    seen = set()
+    for choice in chosen:
+        record = choice.result.record
+        is_the_message = record.kind == "event" and record.text == request.text
+        if choice.result.key in seen or is_the_message or record.role in ("system", "developer"):
             continue
-        _add_followers(search, block, result)
-        if adjacent := _neighbour(search, result):
-            block.add(adjacent, beside=result)
+        seen.add(choice.result.key)
+        unknown = [
+            each.record
+            for each in safety
+            if record.role == "assistant" and record.occurred_at <= each.record.occurred_at
+        ]
+        if not unknown:
+            yield choice
+        elif purpose != "task":
+            text = understanding.without_hazards(record.text, unknown)
+            yield choice._replace(result=choice.result._replace(record=replace(record, text=text)))
 
 
-def _add_followers(search: Searcher, block: Block, result: SearchResult) -> None:
-    """Add the latest memories that may have changed a result's fact, so that a missed change only costs a line."""
-    latest = sorted(result.followers, key=lambda link: link.occurred_at)[-_MOST_FOLLOWERS:]
-    for follower in search.admit(result.keys_of(link.number for link in latest)).values() if latest else ():
-        block.add(follower, beside=result)
+def _fill(search: Searcher, block: Block, chosen: Sequence[_Choice], later: LaterStatements) -> None:
+    for result, reason, share in chosen:
+        if block.is_full:
+            return
+        # Half of a function is of little use.
+        room = block.share if fence.has_layout(result.record.text) and share > 0.2 else round(share * block.share)
+        line = block.add(result, reason, max(room, _TURN_TOKENS), later.of(result))
+        adjacent = _neighbour(search, line) if line and reason == "relevant" else None
+        if adjacent and block.add(adjacent, "neighbour", _LEAST_TURN_TOKENS, later.of(adjacent)):
+            block.join(result, adjacent)
 
 
 def _item(line: BlockLine, now: float) -> Item:
     fields = service.result_fields(line.result, now)
-    return Item.model_validate(fields | {"text": line.quote, "pinned": line.result.record.pinned})
+    return Item.model_validate(
+        fields | {"text": line.quote, "pinned": line.result.record.pinned, "reason": line.reason}
+    )
 
 
 def _pinned(search: Searcher, ranking: Ranking) -> tuple[list[SearchResult], list[SearchResult]]:
@@ -182,14 +185,17 @@ def _pin_filters(search: Searcher) -> Filters:
     )
 
 
-def _neighbour(search: Searcher, result: SearchResult) -> SearchResult | None:
-    """Return the answer to a turn that asks, or the question behind a short answer."""
-    event = result.record
+def _neighbour(search: Searcher, line: BlockLine) -> SearchResult | None:
+    """Return a person's answer to a line that asks, or the question behind an answer that says nothing alone."""
+    event = line.result.record
     if event.kind != "event" or event.session_id is None:
         return None
-    is_question = asks(event.text)
-    if not is_question and len(event.text.split(maxsplit=_MOST_SHORT_ANSWER_WORDS)) > _MOST_SHORT_ANSWER_WORDS:
+    is_question = asks(line.quote)
+    if not is_question and says_something(line.quote):
         return None
     number = neighbour(search.conn, event, after=is_question)
     adjacent = search.admit([(event.owner, number)]).get((event.owner, number)) if number else None
-    return adjacent if adjacent and (is_question or asks(adjacent.record.text)) else None
+    if not adjacent or (adjacent.record.role != "user" if is_question else not asks(adjacent.record.text)):
+        return None
+    end = len(adjacent.record.text)
+    return adjacent if is_question else adjacent._replace(span=(end - 1, end))

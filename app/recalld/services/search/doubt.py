@@ -19,12 +19,15 @@ _MOST_READ_CHARACTERS = 400
 _RELEVANCE_LEAD_THRESHOLD, _PRIOR_LEAD_THRESHOLD = 2.0, 0.25
 
 
-def rule_out_other_people(_search: Searcher, question: Question, found: Results) -> Results:
-    """Refute the memories about somebody other than the relative whom the question names."""
-    if not question.intent.relatives:
-        return found
-    fitting = (each for each in found.values() if each.fits and not each.taught and each.record.kind == "memory")
-    others = (each for each in fitting if understanding.is_about_somebody_else(question.intent, each.record))
+def rule_out_others(_search: Searcher, question: Question, found: Results) -> Results:
+    """Refute what is about another relative, person or numbered thing than the question names."""
+    open_results = [each for each in found.values() if not each.taught]
+    others = []
+    if understanding.names_one_thing(question.text):
+        others += [each for each in open_results if understanding.is_about_another(question, each.record)]
+    if question.intent.relatives:
+        memories = (each for each in open_results if each.fits and each.record.kind == "memory")
+        others += [each for each in memories if understanding.is_about_somebody_else(question.intent, each.record)]
     return {**found, **{each.key: each.refuted_to(each.score * RELEVANCE_FLOOR, "person") for each in others}}
 
 

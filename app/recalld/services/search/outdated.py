@@ -1,5 +1,6 @@
 """Keeps what held at the time asked about above what did not."""
 
+from recalld.domain.records import has_ended
 from collections.abc import Mapping, Sequence
 
 from recalld.domain.question import Question
@@ -15,6 +16,27 @@ _GAP_THRESHOLD, _GAP_WITH_WORDS_THRESHOLD = 0.04, 0.15
 # The share of a stale fact's cosine that its successor needs to take its score.
 # "I live in Leeds with Tom" says who Tom is, and "We moved to Bristol", which replaced it, does not. Set by hand.
 _SUCCESSOR_COSINE_THRESHOLD = 0.5
+
+
+def keep_history(search: Searcher, _question: Question, found: Results) -> Results:
+    """Where the past is asked about, let a turn keep its replaced facts. What holds instead then follows it.
+
+    What was forgotten or has expired has nothing in its place, and stays out.
+    """
+    if not search.history:
+        return found
+    stale = {key: each for key, each in found.items() if each.stale and not each.ended}
+    current = search.current(key for each in stale.values() for key in each.keys_of(link.number for link in each.stale))
+    results = dict(found)
+    for key, each in stale.items():
+        replaced = [
+            link
+            for link in each.stale
+            if link.superseded_at and (key[0], link.number) in current and not has_ended(link.expires_at, search.now)
+        ]
+        rest = [link for link in each.stale if link not in replaced]
+        results[key] = each._replace(stale=rest, followers=[*each.followers, *replaced])
+    return results
 
 
 def add_current_facts(search: Searcher, question: Question, found: Results) -> Results:
@@ -54,6 +76,8 @@ def keep_successors_waiting(_search: Searcher, _question: Question, found: Resul
 
 def put_what_held_first(search: Searcher, _question: Question, found: Results) -> Results:
     """Put a fact that began after the time asked about below the one that held then."""
+    if not search.then:
+        return found
     results = dict(found)
     for earlier, later in search.current(key for key, each in found.items() if each.held_then).items():
         if later in results and results[later].record.occurred_at > max(search.then):

@@ -1,6 +1,6 @@
 """Find the records that answer a text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -9,14 +9,13 @@ from typing import Literal
 import numpy as np
 
 from recalld import understanding
-from recalld.domain.index import Floats
+from recalld.domain.index import Indices
 from recalld.domain.question import Question
 from recalld.domain.records import Filters, Owner, Span
 from recalld.inference.embedding import DEFAULT_MODEL, Embedder, unit
 from recalld.ranking.baselines import BASELINES
-from recalld.ranking.candidates import Candidates
 from recalld.ranking.question import Words, build_question
-from recalld.ranking.ranker import FITTED, Ranker, outlook, weigh
+from recalld.ranking.ranker import FITTED, Ranker, Scored
 from recalld.ranking.situations import fitted_situations
 from recalld.ranking.words import word_vectors
 from recalld.services.search.candidates import gather
@@ -60,39 +59,41 @@ def ask(embedder: Embedder, text: str, now: datetime | None) -> Question:
     return build_question(intent, now or datetime.now(UTC), unit(vector), words, embedder.multilingual, situations)
 
 
-def recall(
+def score(
     conn: Connection,
     owners: Sequence[Owner],
     question: Question,
     filters: Filters,
-    limit: int,
-    explain: bool = False,
     method: Method = "ranker",
     ranker: Ranker = FITTED,
-) -> list[Hit]:
-    """Return the owners' records that best answer the question, best first."""
+) -> Scored | None:
+    """Score the owners' candidates for the question. Return None if the filters admit no record."""
     if all(owner.narrative for owner in owners):
         question = question.undated()
     found = gather(conn, owners, question, filters, exact=method != "ranker")
     if found is None:
-        return []
+        return None
     if method in BASELINES:
         scores = BASELINES[method](found)
-        return _hits(found, scores, limit, lambda record: {method: float(scores[record])} if explain else None)
-    features = ranker.features(found, partial(reading.read_words, conn))
-    scores = weigh(features, ranker.full)
-    relevances = ranker.relevances(scores, outlook(found, features, scores))
-    return _hits(found, relevances, limit, lambda record: ranker.signals(features, record) if explain else None)
+        return Scored(found, {}, scores, scores)
+    return ranker.score(found, partial(reading.read_words, conn))
 
 
-def _hits(
-    found: Candidates, relevances: Floats, limit: int, signals: Callable[[int], dict[str, float] | None]
-) -> list[Hit]:
-    best = found.best(relevances, limit)
-    columns = found.owners[best].tolist(), found.headers["number"][best].tolist(), relevances[best].tolist()
+def as_hits(scored: Scored, chosen: Indices, method: Method, explain: bool) -> list[Hit]:
+    """Return these candidates as hits."""
+    found = scored.found
+
+    def signals(record: int) -> dict[str, float]:
+        return FITTED.signals(scored.features, record) if scored.features else {method: float(scored.scores[record])}
+
+    columns = (
+        found.owners[chosen].tolist(),
+        found.headers["number"][chosen].tolist(),
+        scored.relevances[chosen].tolist(),
+    )
     return [
-        Hit(owner, number, relevance, (start, end), signals(record))
+        Hit(owner, number, relevance, (start, end), signals(record) if explain else None)
         for owner, number, relevance, (start, end), record in zip(
-            *columns, found.spans(best), best.tolist(), strict=True
+            *columns, found.spans(chosen), chosen.tolist(), strict=True
         )
     ]

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,13 +12,14 @@ from recalld.domain.index import Floats
 from recalld.domain.question import Question
 from recalld.domain.records import Filters, Owner, Record, by_owner, has_ended, seen_from
 from recalld.domain.results import Key, Link, SearchResult
+from recalld.ranking.ranker import Scored
 from recalld.schemas.filters import metadata_condition
 from recalld.schemas.queries import Search
 from recalld.services.core.access import Caller, find_keys, find_owners
 from recalld.services.core.runtime import Runtime
 from recalld.services.search import recall
 from recalld.services.search.recall import Hit, Method
-from recalld.store import documents, index, search
+from recalld.store import documents, index, records, search
 from recalld.store.database import Connection
 from recalld.store.index.filters import criteria_of
 from recalld.store.index.reading import admitted
@@ -35,15 +36,22 @@ class Searcher:
         request: Search,
         question: Question | None,
         within: tuple[Sequence[Owner], Condition] | None = None,
+        *,
+        history: bool = False,
     ) -> None:
         """`within` gives owners and a condition that take the place of the request's owners, scopes and metadata."""
         self.runtime, self.conn, self.caller, self.request = runtime, conn, caller, request
         self.now = time.time()
         self.moment = request.as_of.timestamp() if request.as_of else self.now
         """The time for which records must hold."""
+        self.today = request.now.timestamp() if request.now and not request.as_of else self.moment
+        """The time from which ages and plans are counted."""
         self.then = _times_asked_about(question, self.now) if question and not request.as_of else ()
         owners = within[0] if within else find_owners(conn, caller, request.owners)
         self.owners = {owner.number: owner for owner in owners}
+        self.history = history
+        """The question asks how something went, so what was replaced answers it too."""
+        self._scored: dict[tuple[str, Method], Scored | None] = {}
         self.voter = caller.voter(request.user_id)
         self.filters = replace(self._filters(), scopes=None, condition=within[1]) if within else self._filters()
 
@@ -51,9 +59,16 @@ class Searcher:
         """Read and embed a further question, such as a second hop's."""
         return recall.ask(self.runtime.embedder, text, self.request.now)
 
+    def scored(self, question: Question, method: Method = "ranker") -> Scored | None:
+        """Score the records that this search's owners and filters admit, once for each question."""
+        if (asked := (question.text, method)) not in self._scored:
+            self._scored[asked] = recall.score(self.conn, list(self.owners.values()), question, self.filters, method)
+        return self._scored[asked]
+
     def hits(self, question: Question, limit: int, explain: bool = False, method: Method = "ranker") -> list[Hit]:
-        """Rank the records that this search's owners and filters admit."""
-        return recall.recall(self.conn, list(self.owners.values()), question, self.filters, limit, explain, method)
+        """Return the records that best answer the question, best first."""
+        scored = self.scored(question, method)
+        return recall.as_hits(scored, scored.found.best(scored.relevances, limit), method, explain) if scored else []
 
     def load(self, keys: Iterable[Key]) -> dict[Key, SearchResult]:
         """Return new results, not yet scored, for those of these records that may be shown."""
@@ -70,6 +85,15 @@ class Searcher:
             )
         ]
         return self.load(passed)
+
+    def on_topics(self, topics: Collection[str], limit: int) -> list[Key]:
+        """Return each owner's latest memories that have one of these topics. The filters are not yet applied."""
+        scopes = seen_from(*self.request.scopes)
+        return [
+            (owner, number)
+            for owner in self.owners
+            for number in records.on_topics(self.conn, owner, scopes, topics, self.moment, limit)
+        ]
 
     def current(self, keys: Iterable[Key]) -> dict[Key, Key]:
         """Map each record to the one that holds instead of it, where there is one."""
@@ -135,7 +159,8 @@ class Searcher:
         """
         if record.kind != "memory" or not record.superseded_by or has_ended(record.expires_at, self.now):
             return False
-        return any(map(record.held_at, self.then)) and all(link.kind != "correction" for link in links)
+        held = (self.history and record.occurred_at <= self.moment) or any(map(record.held_at, self.then))
+        return held and all(link.kind != "correction" for link in links)
 
     def _filters(self) -> Filters:
         request = self.request
@@ -148,7 +173,7 @@ class Searcher:
             condition=metadata_condition(request.metadata),
             since=request.since.timestamp() if request.since else None,
             until=min((each.timestamp() for each in (request.until, request.as_of) if each), default=None),
-            ends_after=None if request.include_ended else min((self.moment, *self.then)),
+            ends_after=None if request.include_ended or self.history else min((self.moment, *self.then)),
             excluded=find_keys(self.conn, self.owners.values(), request.exclude_ids),
         )
 

@@ -104,7 +104,6 @@ def _without_other_parties(found: Results, answer: SearchResult, bridge: SearchR
 
 
 def _raised(result: SearchResult, relevance: float) -> SearchResult:
-    if relevance <= result.relevance:
-        return result
-    signals = None if result.signals is None else result.signals | {"graph": relevance - result.relevance}
-    return weights.weighed(result._replace(signals=signals), relevance, RELEVANCE_FLOOR)
+    if result.refuted:  # It seemed to be about somebody else, who has turned out to be the one meant.
+        result = weights.weighed(result._replace(refuted=False), result.relevance, RELEVANCE_FLOOR)
+    return weights.raised(result, relevance, RELEVANCE_FLOOR, "graph")

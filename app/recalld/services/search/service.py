@@ -33,8 +33,8 @@ def answer(runtime: Runtime, caller: Caller, query: Query) -> Answer:
     question = ask(runtime, query, query.text)
     with runtime.database.read() as conn:
         search = Searcher(runtime, conn, caller, query, question)
-        ranking = decide(search, question)
-    results = [result_fields(each, search.now) for each in ranking.results]
+        ranking = decide(search, question, ranked(search, question, query.limit))
+    results = [result_fields(each, search.now) for each in ranking.results[: query.limit]]
     reply = {"id": identify(search, query.text), "verdict": ranking.verdict, "ambiguity": ambiguity(ranking.rivals)}
     return Answer.model_validate(reply | {"results": results})
 
@@ -46,16 +46,15 @@ def ask(runtime: Runtime, request: Search, text: str) -> Question:
     return recall.ask(runtime.embedder, text, request.now)
 
 
-def decide(search: Searcher, question: Question) -> Ranking:
-    """Rank the results, give the verdict and record the access."""
-    results = ranked(search, question)
+def decide(search: Searcher, question: Question, results: list[SearchResult]) -> Ranking:
+    """Give the verdict on ranked results, and record the access."""
     verdict: Verdict = "none"
     rivals = []
     if results and results[0].fits:
         rivals = doubt.rivals(results, question)
         verdict = "ambiguous" if rivals else "clear"
     _note_access(search, results[0] if verdict == "clear" else None)
-    return Ranking(results[: search.request.limit], verdict, rivals)
+    return Ranking(results, verdict, rivals)
 
 
 def identify(search: Searcher, text: str) -> str:

@@ -15,10 +15,11 @@ Step = Callable[[Searcher, Question, Results], Results]
 
 STEPS: tuple[Step, ...] = (
     # First, what answers: these steps may add results, and later ones must see them.
-    doubt.rule_out_other_people,
+    doubt.rule_out_others,
     second_hop.follow,
     table_rows.raise_named,
     lessons.apply,
+    outdated.keep_history,
     outdated.add_current_facts,
     doubt.add_rivals,
     # Then one result for each fact, so that the next steps compare facts and not their copies.
@@ -36,20 +37,20 @@ _LEAST_DEPTH, _SPARE, _MAX_DEPTH = 10, 4, 3000
 _MOST_RERANKED = 28
 
 
-def ranked(search: Searcher, question: Question) -> list[SearchResult]:
-    """Return the results in their order: at least `limit`, if there are as many."""
+def ranked(search: Searcher, question: Question, limit: int, also: Sequence[Hit] = ()) -> list[SearchResult]:
+    """Return the results in their order: at least `limit`, if there are as many, and those of `also`."""
     request = search.request
-    depth = max(request.limit, _LEAST_DEPTH) + _SPARE
+    depth = max(limit, _LEAST_DEPTH) + _SPARE
     while True:
         hits = _hits(search, question, 2 * depth)
-        results: Results = _first_results(search, hits, depth)
+        results: Results = _first_results(search, hits, depth, also)
         for step in STEPS:
             results = step(search, question, results)
         found = best_first(
             each for each in results.values() if not each.folded and each.relevance >= request.min_relevance
         )
         # Folding removes results, so the search goes deeper when it must.
-        if len(found) >= request.limit or len(hits) < 2 * depth or depth > _MAX_DEPTH:
+        if len(found) >= limit or len(hits) < 2 * depth or depth > _MAX_DEPTH:
             return found
         depth *= 4
 
@@ -61,9 +62,9 @@ def _hits(search: Searcher, question: Question, limit: int) -> list[Hit]:
     return [hit for hit in hits if hit.relevance >= request.min_relevance]
 
 
-def _first_results(search: Searcher, hits: Sequence[Hit], depth: int) -> dict[Key, SearchResult]:
+def _first_results(search: Searcher, hits: Sequence[Hit], depth: int, also: Sequence[Hit]) -> dict[Key, SearchResult]:
     """Load and score the hits. The hits beyond `depth` are loaded only if folding could leave too few."""
-    results = _scored(search, hits[:depth])
+    results = _scored(search, [*also, *hits[:depth]])
     if len(hits) > depth and len(results) - folding.most_folded(results) < depth - _SPARE:
         results |= _scored(search, hits[depth:])
     return results

@@ -10,7 +10,7 @@ from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
 from recalld.settings import Settings
 from recalld.store import fading, records
-from recalld.understanding import is_essential
+from recalld.understanding import is_lasting
 
 _PAGE = 200
 
@@ -40,9 +40,9 @@ def _has_faded(settings: Settings, owner: Owner, memory: Record) -> bool:
         return False
     unsupported = memory.candidate and now - memory.last_accessed_at > settings.candidate_days * DAY
     weak = strength(memory, owner, now, settings.half_life_days) < DORMANCY_THRESHOLD
-    # Until it has been read, nothing tells whether it is essential.
+    # Until it has been read, nothing tells whether it lasts.
     is_unread = memory.kind == "memory" and memory.claims is None
-    return (unsupported or weak) and not is_unread and not is_essential(memory)
+    return (unsupported or weak) and not is_unread and not is_lasting(memory)
 
 
 def _set_dormant(ledger: Ledger, faded: list[Record]) -> None:

@@ -16,6 +16,7 @@ _NOT_IN_A_CODE = r"(?<![\w#$€£/.=-])"
 _CODE_ENDS = r"(?![\w%]|[./-]\w)"
 
 _DATE_PREPOSITION = pattern(r"\b(?:in|on|of|since|until|till|by|from|during|before|after|through|early|late|mid)\W?$")
+_DAY_PREPOSITION = pattern(r"\b(?:on|since|until|till|by|from|before|after|due)(?: the)? $")
 _MONTH_PREPOSITION = pattern(
     r"\b(?:in|since|until|till|during|early|late|mid|(?:end|start|beginning|middle|month|week|weekend|half) of)\W$"
 )
@@ -57,11 +58,18 @@ def _day_of_month(mention: DateMatch) -> list[Days]:
 )
 def _stretch(mention: DateMatch) -> list[Days]:
     """Resolve a range between two dates. The first may leave its year to the second."""
-    last = _end_of_stretch(mention, 2, int(mention["year"]))
-    first = _end_of_stretch(mention, 1, int(mention["year1"] or mention["year"]))
-    if first.first > last.last and not mention["year1"]:
-        first = _end_of_stretch(mention, 1, int(mention["year"]) - 1)
-    return [days.between(first.first, last.last)]
+    return [_stretch_ending_in(mention, int(mention["year"]))]
+
+
+@RULES.add(MONTHS, rf"\b(?:between|from) (?=.{{0,12}}\d){_day_and_month(1)} (?:and|to|until) {_day_and_month(2)}")
+@RULES.add(
+    MONTHS,
+    rf"\bbetween {_day_and_month(1)} and (?:the )?(?P<after2>\d\d?)(?:st|nd|rd|th)?{_CODE_ENDS}(?:,? {_YEAR})?",
+)
+@RULES.add(MONTHS, rf"\bbetween (?:the )?(?P<before1>\d\d?)(?:st|nd|rd|th)? and {_day_and_month(2)}(?:,? {_YEAR})?")
+def _stretch_of_days(mention: DateMatch) -> list[Days]:
+    """Resolve a range that leaves out the year, or names its month once."""
+    return _choose(mention, [_stretch_ending_in(mention, year) for year in _years(mention)])
 
 
 @RULES.add(MONTHS, rf"\b(?P<which>{one_of(_WEEKS)}) week of {_MONTH},? {_YEAR}")
@@ -130,9 +138,62 @@ def _year_last(mention: DateMatch) -> list[Days]:
     return [days.day(date(year, month, day)) for day, month in orders if month <= 12]
 
 
+@RULES.add(
+    DIGITS,
+    rf"{_NOT_IN_A_CODE}(?P<year>(?:19|20)\d\d)-(?P<month>\d\d)-(?P<day>\d\d)"
+    r"(?:/|\.\.\.?|–|--| (?:to|until|-|–) (?=\d{4}-))"
+    rf"(?:(?:(?P<year2>\d{{4}})-)?(?P<month2>\d\d)-)?(?P<last>\d\d){_CODE_ENDS}",
+)
+def _iso_range(mention: DateMatch) -> list[Days]:
+    """Resolve 2026-07-24/26 and its like. The end leaves out what it shares with the start."""
+    first = date(int(mention["year"]), int(mention["month"]), int(mention["day"]))
+    last = date(int(mention["year2"] or first.year), int(mention["month2"] or first.month), int(mention["last"]))
+    return [] if _LABEL.search(mention.before) else [days.between(first, last)]
+
+
+@RULES.add(DIGITS, rf"{_NOT_IN_A_CODE}(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d){_CODE_ENDS}")
+def _compact(mention: DateMatch) -> list[Days]:
+    """Resolve 20260725, which is a number unless a preposition leads to it."""
+    return _year_first(mention) if _DAY_PREPOSITION.search(mention.before) else []
+
+
+@RULES.add(DIGITS, rf"{_NOT_IN_A_CODE}(?:(?P<first>\d\d?)[-–])?(?P<a>\d\d?)/(?P<b>\d\d?){_CODE_ENDS}")
+@RULES.add(DIGITS, rf"{_NOT_IN_A_CODE}(?:(?P<first>\d\d?)\.?[-–])?(?P<a>\d\d?)(?P<mark>\.)(?P<b>\d\d?)\.(?![\w.])")
+def _without_year(mention: DateMatch) -> list[Days]:
+    """Resolve 25/07, 7/25 and 25.07. Without a preposition they are scores, fractions or versions."""
+    a, b = int(mention["a"]), int(mention["b"])
+    if mention["mark"]:  # The last dot of "It runs on 22.04." only ends the sentence.
+        is_plain = mention.after[:1] in ("?", ",", "!") or mention.after[1:2].islower()
+    else:  # Nor are "on 3/4 of the days" and "cut by 1/2" dates.
+        is_plain = len(mention["b"]) == 2 or not (mention.after[1:2].isalpha() or mention.before.endswith("by "))
+    if not (is_plain and _DAY_PREPOSITION.search(mention.before)):
+        return []
+    orders = [(a, b)] if mention["mark"] or mention["first"] or a == b else [(a, b), (b, a)]
+
+    def stretch(year: int, month: int, last: int) -> Days:
+        first = int(mention["first"] or last)
+        return days.between(date(year, month, first), date(year, month, last), "day" if first == last else "range")
+
+    return [
+        chosen
+        for day, month in orders
+        if 1 <= month <= 12
+        for chosen in _choose(
+            mention, [stretch(year, month, day) for year in _years(mention) if day <= monthrange(year, month)[1]]
+        )
+    ]
+
+
+def _stretch_ending_in(mention: DateMatch, year: int) -> Days:
+    last, first = _end_of_stretch(mention, 2, year), _end_of_stretch(mention, 1, int(mention["year1"] or year))
+    if first.first > last.last and not mention["year1"] and mention["month1"] and mention["month2"]:
+        first = _end_of_stretch(mention, 1, year - 1)
+    return days.between(first.first, last.last)
+
+
 def _end_of_stretch(mention: DateMatch, end: int, year: int) -> Days:
     day = mention[f"before{end}"] or mention[f"after{end}"]
-    start = date(year, MONTHS[mention[f"month{end}"]], int(day or 1))
+    start = date(year, MONTHS[mention[f"month{end}"] or mention[f"month{3 - end}"]], int(day or 1))
     return days.day(start) if day else days.month(start)
 
 

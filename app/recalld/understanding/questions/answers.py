@@ -1,6 +1,7 @@
 """Reads how a memory stands to a question: whom it is about, and whether it gives another answer than a second one."""
 
 import re
+from itertools import product
 from typing import NamedTuple
 
 from recalld.domain.claims import Claim
@@ -9,6 +10,7 @@ from recalld.domain.records import Record
 from recalld.text.terms import terms
 from recalld.understanding.questions import asking
 from recalld.understanding.questions.paraphrases import relatives
+from recalld.understanding.words.lexicon import are_different_beings
 
 _READ_CHARACTERS = 400
 _POSSESSED = re.compile(r"\bmy \w+['’]s ((?:favou?rite )?\w+)", re.IGNORECASE)
@@ -25,7 +27,9 @@ def is_about_somebody_else(intent: Intent, memory: Record) -> bool:
     """Whether a memory is about another relative than the question names, or about the speaker."""
     text = memory.text[:_READ_CHARACTERS]
     if named := relatives(text):
-        return text[:3].lower() == "my " and named.isdisjoint(intent.relatives)
+        return text[:3].lower() == "my " and all(
+            are_different_beings(*pair) for pair in product(named, intent.relatives)
+        )
     asked = {term for phrase in _POSSESSED.findall(intent.text) for term in terms(phrase)}
     return any(not each.subject and asked.intersection(terms(" ".join(_named(each)))) for each in memory.claims or ())
 

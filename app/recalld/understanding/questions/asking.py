@@ -5,6 +5,7 @@ import re
 from recalld.domain.question import Sort
 from recalld.text.dates import has_time_expression
 from recalld.text.terms import terms
+from recalld.understanding.words.lexicon import VERB_FORMS
 
 REQUESTING = frozenset(terms("please remind send show give tell get find pull look remember know hey thanks"))
 """Terms that ask for an answer and say nothing about it."""
@@ -24,6 +25,7 @@ _OF_THE_PAST = re.compile(r"\b(?:wh\w+|how)\b[^.?!]{0,40}\b(?:did|was|were)\b|^(
 _OF_A_FACT = re.compile(
     r"(?:wh\w+|how (?:much|many|old))(?: \w+){0,2}?(?:'s| is| are| am| was| were| do| does| did) (?:my|our|i|we)\b"
 )
+_FOR_A_VALUE = re.compile(r"(?:wh(?:at|en|ere|ich|o|ose)|how (?:much|many|long|old|far|big))\b")
 _NEGATION = re.compile(r"n't\b|\b(?:not|never|cannot)\b")
 _PLURAL = r"\b(?!(?:does|news|series|always|yes)\b)(?:[a-z]{2,}[^\Wsui]s|children|people)\b(?!')"
 _SEVERAL = re.compile(
@@ -79,6 +81,16 @@ def looks_back(question: str) -> bool:
 def looks_up(question: str) -> bool:
     """ "What is my blood type?" wants that fact or none, where "What should I cook?" can use several."""
     return bool(_OF_A_FACT.match(_plain(question))) or looks_back(question)
+
+
+def asks_for_a_value(question: str) -> bool:
+    """ "When does it leave?" does. "Does it leave at nine?" and "How do I get there?" do not."""
+    return bool(_FOR_A_VALUE.match(_plain(question)))
+
+
+def is_noun(word: str) -> bool:
+    """False for a word that is known as a verb, unless it is the bare form, as "order" is."""
+    return VERB_FORMS.get(word, ("", "base"))[1] == "base"
 
 
 def seeks_one(question: str) -> bool:

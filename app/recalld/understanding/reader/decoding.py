@@ -1,5 +1,6 @@
 """Turns the network's logits for one window into the facts and requests that it found."""
 
+from recalld.understanding.questions.asking import is_negated
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -79,6 +80,9 @@ class Decoder:
         """Yield what the message states or asks to forget, in its order."""
         chances = softmax(self._by_start[:, COLUMNS["span"]])
         for tag, run in self._runs("span", self._own, OUTSIDE_PENALTY):
+            # The penalty for a cut pulls the "and" between two facts into the first.
+            while len(run) > 1 and chances[run[-1], 0] > 0.5 and not self._carries_meaning(run[-1]):
+                run = run[:-1]
             chance = float(chances[run, tag : tag + 2].sum(axis=1).mean())
             if labels.SPAN_TAGS[tag] == "starts_forget":
                 yield FoundRequest(self._span(run), chance, self._chances("forget", run))
@@ -89,6 +93,10 @@ class Decoder:
         """Yield all of the message as one fact, whatever the network makes of it."""
         if self._own:
             yield self._fact(self._own, 1)
+
+    def _carries_meaning(self, word: int) -> bool:
+        text = self._text(range(word, word + 1))
+        return bool(terms(text)) or is_negated(text) or text.lower() == "no"
 
     def _fact(self, run: range, chance: float) -> FoundFact:
         flags = dict(zip(labels.FLAGS, sigmoid(self._mean("flags", run)).tolist(), strict=True))
@@ -110,6 +118,7 @@ class Decoder:
             values=values,
             names=self._phrase(run, run).names,
             is_past=flags["past"] > 0.5,
+            is_conditional=flags["if"] > 0.5 and _likeliest(types) == "instruction" and not is_safety,
             changes=round(flags["changes"], 2),
         )
         until = " ".join(map(self._text, self._marked("until", run)))

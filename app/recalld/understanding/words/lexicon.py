@@ -87,6 +87,14 @@ NOUNS = {name: frozenset(map(term_of, entries(_nouns[name]))) for name in ("peop
 BEINGS = NOUNS["people"] | NOUNS["animals"]
 
 
+_OVERLAPPING = [frozenset(map(term_of, entries(line))) for line in _nouns["overlapping"].strip().splitlines()]
+
+
+def are_different_beings(one: str, other: str) -> bool:
+    """Whether two terms for people or animals cannot name the same one."""
+    return one != other and not any({one, other} <= group for group in _OVERLAPPING)
+
+
 def _poles() -> dict[str, dict[int, int]]:
     poles: dict[str, dict[int, int]] = {}
     for scale, line in enumerate(_families["scales"].strip().splitlines()):

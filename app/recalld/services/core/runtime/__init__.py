@@ -12,7 +12,9 @@ from recalld.domain.records import new_id
 from recalld.errors import StartupError
 from recalld.inference.embedding import Embedder, load_embedder
 from recalld.ranking.ranker import fitted_ranker
+from recalld.ranking.requests import fitted_heads
 from recalld.ranking.situations import fitted_situations
+from recalld.ranking.worth import fitted_worth
 from recalld.services.core.runtime.accesses import Accesses
 from recalld.services.core.runtime.phrases import Phrases
 from recalld.services.core.runtime.pools import Pools
@@ -88,6 +90,8 @@ def open_runtime(settings: Settings) -> Iterator[Runtime]:
     """Open the database and load the models. Raise `StartupError` if they do not belong together."""
     fitted_ranker()
     fitted_situations()
+    fitted_heads()
+    fitted_worth()
     load_models()
     with ExitStack() as stack:
         database = stack.enter_context(open_store(settings))

@@ -1,0 +1,119 @@
+"""Chooses the records of a context, by their worth for the tokens that they cost."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from recalld.domain.claims import TOPICS
+from recalld.domain.index import Floats
+from recalld.domain.question import Question
+from recalld.domain.results import SearchResult
+from recalld.ranking import worth
+from recalld.ranking.candidates import highest
+from recalld.ranking.requests import Wanted, fitted_heads
+from recalld.schemas.context import ContextRequest
+from recalld.services.search import recall, steps
+from recalld.services.search.recall import Hit
+from recalld.services.search.searcher import Searcher
+from recalld.services.search.second_hop import ANSWERED_THRESHOLD
+
+USUAL_BUDGET, USUAL_LINE = 500, 25
+# The worth from which a usual line goes into a usual budget. Set on the development lives, for a fifth off topic.
+WORTH_THRESHOLD = 0.2
+# Set on BEAM's fit half: how fast that threshold falls with the budget, and rises with a line's length.
+BUDGET_EXPONENT, LENGTH_EXPONENT = 0.7, 0.35
+_LEAST_DEPTH, _MOST_DEPTH = 10, 400
+_BY_DIRECTION, _BY_TOPIC, _MOST_TOPICS = 10, 6, 3
+_LEAST_TOPIC_ODDS = 0.5
+_SAME_DAY_DISCOUNT = 0.7
+
+
+class Rated(NamedTuple):
+    """A result with its worth from 0 to 1."""
+
+    result: SearchResult
+    worth: float
+
+
+def wanted_by(question: Question) -> Wanted | None:
+    """Read what a message is after, unless the heads do not apply to its model or its script."""
+    return None if question.need is None else fitted_heads().read(question.vector)
+
+
+def wants_history(question: Question, wanted: Wanted | None) -> bool:
+    """Whether what was replaced answers a message too. One that names a period wants only what held then."""
+    return bool(wanted and wanted.purpose == "timeline") or (question.intent.looks_back and not question.periods)
+
+
+def candidates(
+    search: Searcher, question: Question, wanted: Wanted | None, request: ContextRequest
+) -> list[SearchResult]:
+    """Rank as deep as the budget could hold, and add the memories that the message wants in other words."""
+    depth = min(max(request.max_tokens // USUAL_LINE, _LEAST_DEPTH), _MOST_DEPTH)
+    return steps.ranked(search, question, depth, _wanted_memories(search, question, wanted) if wanted else ())
+
+
+def described(
+    search: Searcher, question: Question, wanted: Wanted | None, results: Sequence[SearchResult]
+) -> tuple[list[SearchResult], Floats]:
+    """Return the results that the model can rate, and their features."""
+    scored = search.scored(question, search.request.method)
+    if not (scored and scored.features):
+        return [], np.zeros(0, np.float32)
+    known = list(compress(results, scored.found.holds([each.key for each in results])))
+    return known, worth.features(scored, wanted, known) if known else np.zeros(0, np.float32)
+
+
+def rated(search: Searcher, question: Question, wanted: Wanted | None, results: Sequence[SearchResult]) -> list[Rated]:
+    """Return the results that may have a line, each with its worth."""
+    known, features = described(search, question, wanted, results)
+    chances = worth.fitted_worth().worth(features).tolist() if known else []
+    by_key = dict(zip((each.key for each in known), chances, strict=True))
+    return [Rated(each, _worth(each, by_key.get(each.key))) for each in results if not (each.refuted or each.ended)]
+
+
+def worth_a_line(results: Sequence[Rated], budget: int, *, spread: bool = False) -> list[Rated]:
+    """Return the results that are worth their tokens, best value first. `spread` favours days that have no line yet."""
+    price = WORTH_THRESHOLD * (USUAL_BUDGET / max(budget, USUAL_BUDGET)) ** BUDGET_EXPONENT
+    values = [(each.worth / (_likely_tokens(each) / USUAL_LINE) ** LENGTH_EXPONENT, each) for each in results]
+    values = sorted((each for each in values if each[0] >= price), key=lambda each: -each[0])
+    if spread:
+        days: Counter[date] = Counter()
+        for at, (value, each) in enumerate(values):
+            values[at] = value * _SAME_DAY_DISCOUNT ** days[day := each.result.record.local_time.date()], each
+            days[day] += 1
+        values.sort(key=lambda each: -each[0])
+    return [each for _, each in values]
+
+
+def _worth(result: SearchResult, chance: float | None) -> float:
+    """What a person taught, or an operator laid down, stands above the model. A plain search has only its score."""
+    if result.fits and (result.taught or (result.record.namespace == "policy" and result.score >= ANSWERED_THRESHOLD)):
+        return 1
+    if chance is None:
+        return result.score
+    # The model has mostly seen chat, and knows nothing of the steps that raise a row of a table.
+    is_from_chat = result.record.kind == "event" or result.record.captured
+    return chance if is_from_chat else max(chance, result.score)
+
+
+def _likely_tokens(rated: Rated) -> float:
+    """A long record is cut, and a line's labels cost about half of a usual line."""
+    return USUAL_LINE / 2 + min(len(rated.result.record.text) / 4, 2 * USUAL_LINE)
+
+
+def _wanted_memories(search: Searcher, question: Question, wanted: Wanted) -> list[Hit]:
+    request = search.request
+    scored = search.scored(question, request.method)
+    if not (scored and scored.features and len(memories := scored.found.flags["memory"].nonzero()[0])):
+        return []
+    found = scored.found
+    rows = memories[highest(found.vectors(memories) @ wanted.direction, _BY_DIRECTION)[:_BY_DIRECTION]]
+    topics = [TOPICS[at] for at in np.argsort(-wanted.topics)[:_MOST_TOPICS] if wanted.topics[at] >= _LEAST_TOPIC_ODDS]
+    keys = search.on_topics(topics, _BY_TOPIC)
+    rows = np.union1d(rows, found.rows_of(list(compress(keys, found.holds(keys)))))
+    return recall.as_hits(scored, rows, request.method, request.explain)

@@ -1,0 +1,1 @@
+"""Fits what chooses the lines of a context."""

@@ -1,0 +1,93 @@
+"""Fits the worth of a line, on features that the product's own code computes."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import nn
+
+from recalld.ranking.requests import RequestHeads
+from recalld.ranking.worth import AIDED, FEATURES, WorthModel
+from recalld.schemas.context import ContextRequest
+from recalld.services.core.keys import ADMIN_CALLER
+from recalld.services.core.runtime import Runtime
+from recalld.services.search import choosing, service
+from recalld.services.search.searcher import Searcher
+from training.context.sets import Asked
+
+# For each set: how much it counts, and how many needless lines a missed one weighs as. Only the lives say which lines
+# are on topic. Elsewhere, most of what ranks near the evidence is on topic too, and has no label.
+WEIGHTS = {
+    "lives": (1, 1.6),
+    "locomo": (0.12, 36),
+    "beam": (0.05, 16),
+    "longmemeval": (0.08, 10),
+    "facts": (0.25, 4),
+    "requests": (0.06, 4),
+    "lookups": (0.04, 4),
+    "names": (0.02, 4),
+    "xquad": (0.04, 8),
+}
+BUDGETS = {"beam": 2000}
+_NETWORKS, _HIDDEN, _EPOCHS, _BATCH = 4, 32, 10, 512
+_UNAIDED_SHARE = 0.12
+
+
+class Examples(NamedTuple):
+    """A row for each candidate of each question."""
+
+    features: np.ndarray
+    worths: np.ndarray
+
+
+def examples(runtime: Runtime, heads: RequestHeads, asked: Iterable[Asked], budget: int) -> Examples:
+    rows, worths = [], []
+    for each in asked:
+        request = ContextRequest(user_id=each.owner, text=each.text, now=each.now, max_tokens=budget)
+        question = service.ask(runtime, request, each.text)
+        wanted = None if question.need is None else heads.read(question.vector)
+        with runtime.database.read() as conn:
+            search = Searcher(
+                runtime, conn, ADMIN_CALLER, request, question, history=choosing.wants_history(question, wanted)
+            )
+            found = choosing.candidates(search, question, wanted, request)
+            results, features = choosing.described(search, question, wanted, found)
+        rows += [row for row, result in zip(features, results, strict=True) if not result.refuted]
+        worths += [each.worth(result) for result in results if not result.refuted]
+    return Examples(np.array(rows, np.float32), np.array(worths, np.float32))
+
+
+def fit(sets: dict[str, Examples]) -> WorthModel:
+    """Fit a few small networks, and join them into one that gives their mean."""
+    features = torch.from_numpy(np.vstack([each.features for each in sets.values()]))
+    needed, needless = (
+        torch.from_numpy(np.concatenate(each)) for each in zip(*map(_weights, sets.items()), strict=True)
+    )
+    mean, spread = features.mean(0), features.std(0) + 0.05
+    is_unaided = torch.tensor([name not in AIDED for name in FEATURES])
+    networks = []
+    for seed in range(_NETWORKS):
+        torch.manual_seed(seed)
+        network = nn.Sequential(nn.Linear(len(FEATURES), _HIDDEN), nn.ReLU(), nn.Linear(_HIDDEN, 1))
+        optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
+        steps = _EPOCHS * (len(features) // _BATCH + 1)
+        schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=steps)
+        for rows in (rows for _ in range(_EPOCHS) for rows in torch.randperm(len(features)).split(_BATCH)):
+            # Now and then without what only the default model gives, so that the network does for others too.
+            seen = features[rows] * (is_unaided | (torch.rand(len(rows), 1) > _UNAIDED_SHARE))
+            odds = network((seen - mean) / spread)[:, 0]
+            loss = needed[rows] @ nn.functional.softplus(-odds) + needless[rows] @ nn.functional.softplus(odds)
+            optimiser.zero_grad()
+            (loss * len(features) / len(rows)).backward()
+            optimiser.step()
+            schedule.step()
+        networks.append([each.detach() for each in network.parameters()])
+    first, first_bias, second, second_bias = (torch.cat(each) for each in zip(*networks, strict=True))
+    hidden = torch.vstack([(first / spread).T, first_bias - first @ (mean / spread)])
+    return WorthModel(hidden.numpy(), torch.cat([second.flatten(), second_bias.sum()[None]]).numpy() / _NETWORKS)
+
+
+def _weights(named: tuple[str, Examples]) -> tuple[np.ndarray, np.ndarray]:
+    (importance, miss), worths = WEIGHTS[named[0]], named[1].worths
+    return importance * miss * worths / len(worths), importance * (1 - worths) / len(worths)
