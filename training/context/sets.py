@@ -122,4 +122,6 @@ def _worth_in_life(life: Life, judge: Judge, probe: Probe, result: SearchResult)
     stated = judge.stated(line)
     is_outdated = bool(stated) and all(life.facts[each].retired_by is not None for each in stated)
     worth = 1 if any(stated & each for each in judge.needed(probe)) else ON_TOPIC * judge.is_on_topic(probe, line)
-    return 0 if is_outdated and probe.sort != "timeline" else worth * (_ECHO if result.record.role == "assistant" else 1)
+    return (
+        0 if is_outdated and probe.sort != "timeline" else worth * (_ECHO if result.record.role == "assistant" else 1)
+    )

@@ -1,12 +1,12 @@
 """A search by a condition that may span owners and scopes."""
 
-from recalld.services.search.steps import ranked
 from recalld.errors import Invalid
 from recalld.schemas.queries import Query
 from recalld.services.core.access import Caller, Coverage, covered_owners
 from recalld.services.core.runtime import Runtime
 from recalld.services.search import service
 from recalld.services.search.searcher import Searcher
+from recalld.services.search.steps import ranked
 from recalld.store import across_owners
 
 MOST_OWNERS = 500
@@ -24,6 +24,6 @@ def scores(runtime: Runtime, caller: Caller, query: Query, coverage: Coverage) -
             raise Invalid(
                 f"filters: a search covers at most {MOST_OWNERS} users, and this has {len(owners)}. Name some."
             )
-        search = Searcher(runtime, conn, caller, query, question, (owners, reach.condition))
+        search = Searcher(runtime, conn, caller, query, question, (owners, coverage.condition))
         results = service.decide(search, question, ranked(search, question, query.limit)).results
     return {result.record.id: result.score for result in results[: query.limit]}

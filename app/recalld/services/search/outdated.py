@@ -1,9 +1,9 @@
 """Keeps what held at the time asked about above what did not."""
 
-from recalld.domain.records import has_ended
 from collections.abc import Mapping, Sequence
 
 from recalld.domain.question import Question
+from recalld.domain.records import has_ended
 from recalld.domain.results import Key, Link, Results, SearchResult, without_spans
 from recalld.services.search.folding import is_slight
 from recalld.services.search.recall import RELEVANCE_FLOOR

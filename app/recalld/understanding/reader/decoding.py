@@ -1,6 +1,5 @@
 """Turns the network's logits for one window into the facts and requests that it found."""
 
-from recalld.understanding.questions.asking import is_negated
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -11,6 +10,7 @@ import numpy as np
 from recalld.domain.claims import Claim, Phrase, ProperName
 from recalld.domain.records import Span
 from recalld.text.terms import terms
+from recalld.understanding.questions.asking import is_negated
 from recalld.understanding.reader import labels
 from recalld.understanding.reader.inputs import MessageWindow
 from recalld.understanding.reader.labels import COLUMNS
