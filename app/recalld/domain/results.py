@@ -45,6 +45,8 @@ class SearchResult(NamedTuple):
     span: Span
     relevance: float = 0
     score: float = 0
+    lead: float = 0
+    """For a context: the relevance of the best turn that states this memory, or one that it replaced."""
     fits: bool = False
     """It is an answer, and not merely the best of the rest."""
     taught: bool = False

@@ -30,7 +30,20 @@ _OF_RANKER = (
     *("speaker.named_first", "time.mentioned", "time.within_days"),
 )
 _OF_RESULT = (
-    *("relevance", "score", "rank", "memory", "passage", "assistant", "captured", "stale", "stated", "followed"),
+    *(
+        "relevance",
+        "score",
+        "lead",
+        "folded",
+        "rank",
+        "memory",
+        "passage",
+        "assistant",
+        "captured",
+        "stale",
+        "stated",
+        "followed",
+    ),
     *("replaced", "age", "changes", "conditional", "past", "subject", "subject asked for", "named", *_TYPES),
 )
 _OF_POOL = ("behind", "terms held", "asks", "first person", "among people", "chat's best")
@@ -89,7 +102,8 @@ def _of_result(result: SearchResult, rank: int, latest: float, asked: Sequence[s
     record, claims = result.record, result.record.claims or ()
     subjects = " ".join(claim.subject.text for claim in claims if claim.subject)
     return (
-        *(max(log_odds(each), -12) for each in (result.relevance, result.score)),
+        *(max(log_odds(each), -12) for each in (result.relevance, result.score, result.lead)),
+        result.folded,
         log1p(rank),
         record.kind == "memory",
         record.kind == "passage",

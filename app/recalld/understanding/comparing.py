@@ -2,7 +2,7 @@
 
 import re
 
-from recalld.domain.claims import Claim
+from recalld.domain.claims import Claim, topics_of
 from recalld.domain.facts import Comparison, ForgetRequest
 from recalld.domain.records import Record
 from recalld.text.dates import find_periods, with_absolute_dates
@@ -21,6 +21,7 @@ REPLACE_THRESHOLD, DISPUTE_THRESHOLD, FOLLOW_THRESHOLD = 0.93, 0.4, 0.1
 _REPLACE_SAFETY_THRESHOLD = 0.97
 # Set by hand: "My X is A" and then "My X is B" is a change far more often than a pair from a crowded store.
 _RESTATED_THRESHOLD = 0.6
+_HEALTH = ("type safety", "allergy", "medication", "condition", "diet")
 _SAME_THRESHOLD = 0.5
 _FORGET_THRESHOLD = 0.5
 # The network sees 64 tokens of each side, and cannot tell that the rest of a longer note has ended too.
@@ -73,6 +74,8 @@ def _outcome(old: Record, new: Record, chances: dict[str, float]) -> Comparison:
     change = chances["replaces"] + chances["ends"]
     is_guarded = old.type == "safety" or any(claim.type == "safety" for claim in _claims(old))
     sure = _RESTATED_THRESHOLD if _has_the_same_opening(old, new) else REPLACE_THRESHOLD
+    if is_guarded and chances["replaces"] > chances["ends"] and not _may_be_on_its_matter(old, new):
+        return Comparison.FOLLOWS if change >= sure else Comparison.BOTH_HOLD
     if change >= (_REPLACE_SAFETY_THRESHOLD if is_guarded else sure):
         if len(old.text) > _LONGEST_REPLACED or _keeps_a_claim(old, new):
             return Comparison.PARTLY_CHANGED
@@ -82,6 +85,12 @@ def _outcome(old: Record, new: Record, chances: dict[str, float]) -> Comparison:
     if chances["same"] >= _SAME_THRESHOLD and repeats.differ_in_figures(_words(old), _words(new)):
         return Comparison.UNSURE
     return Comparison.FOLLOWS if change + chances["updates"] >= FOLLOW_THRESHOLD else Comparison.BOTH_HOLD
+
+
+def _may_be_on_its_matter(safety: Record, new: Record) -> bool:
+    """Only another fact on health, or one with its words, can take the place of a safety fact and inherit its pin."""
+    topics = topics_of(_claims(new))
+    return not topics.isdisjoint(_HEALTH) or not set(terms(_words(safety))).isdisjoint(terms(new.text))
 
 
 def _has_the_same_opening(old: Record, new: Record) -> bool:

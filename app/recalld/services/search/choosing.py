@@ -11,7 +11,7 @@ import numpy as np
 from recalld.domain.claims import TOPICS
 from recalld.domain.index import Floats
 from recalld.domain.question import Question
-from recalld.domain.results import SearchResult
+from recalld.domain.results import Key, SearchResult
 from recalld.ranking import worth
 from recalld.ranking.candidates import highest
 from recalld.ranking.requests import Wanted, fitted_heads
@@ -28,6 +28,7 @@ WORTH_THRESHOLD = 0.2
 BUDGET_EXPONENT, LENGTH_EXPONENT = 0.7, 0.35
 _LEAST_DEPTH, _MOST_DEPTH = 10, 400
 _BY_DIRECTION, _BY_TOPIC, _MOST_TOPICS = 10, 6, 3
+_MOST_LEADS = 4
 _LEAST_TOPIC_ODDS = 0.5
 _SAME_DAY_DISCOUNT = 0.7
 
@@ -52,9 +53,27 @@ def wants_history(question: Question, wanted: Wanted | None) -> bool:
 def candidates(
     search: Searcher, question: Question, wanted: Wanted | None, request: ContextRequest
 ) -> list[SearchResult]:
-    """Rank as deep as the budget could hold, and add the memories that the message wants in other words."""
+    """Rank as deep as the budget could hold, and add the memories that may answer in other words.
+
+    A memory comes beside the turn that states it, since either may make the better line.
+    """
     depth = min(max(request.max_tokens // USUAL_LINE, _LEAST_DEPTH), _MOST_DEPTH)
-    return steps.ranked(search, question, depth, _wanted_memories(search, question, wanted) if wanted else ())
+    also = _wanted_memories(search, question, wanted) if wanted else ()
+    ranked = steps.ranked(search, question, depth, also, with_folded=True)
+    results = {each.key: each for each in ranked if not each.folded or each.record.kind == "memory"}
+    turns = [
+        each for each in sorted(ranked, key=lambda each: -each.relevance)[:_MOST_LEADS] if each.stated or each.stale
+    ]
+    current = search.current(key for each in turns for key in each.keys_of(link.number for link in each.stale))
+    leads: dict[Key, float] = {}
+    for turn in reversed(turns):
+        stale = (current.get(key) for key in turn.keys_of(link.number for link in turn.stale))
+        leads |= dict.fromkeys(
+            [*turn.keys_of(link.number for link in turn.stated), *filter(None, stale)], turn.relevance
+        )
+    if not request.min_relevance:
+        results |= search.admit(leads.keys() - results.keys())
+    return [each._replace(lead=leads[key]) if key in leads else each for key, each in results.items()]
 
 
 def described(

@@ -48,8 +48,9 @@ def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Conte
         search = Searcher(runtime, conn, caller, request, question, history=history)
         ranking, rated = _NOTHING_ASKED, []
         if question:
-            ranking = service.decide(search, question, choosing.candidates(search, question, wanted, request))
-            rated = choosing.rated(search, question, wanted, ranking.results)
+            found = choosing.candidates(search, question, wanted, request)
+            ranking = service.decide(search, question, [each for each in found if not each.folded])
+            rated = choosing.rated(search, question, wanted, found)
         later = LaterStatements(search, question, rated)
         pins = _pinned(search, _NOTHING_ASKED if request.split else ranking)
         stable = _with_pins(Block(request.max_tokens, [], []), pins if request.split else ([], []), later)

@@ -37,7 +37,9 @@ _LEAST_DEPTH, _SPARE, _MAX_DEPTH = 10, 4, 3000
 _MOST_RERANKED = 28
 
 
-def ranked(search: Searcher, question: Question, limit: int, also: Sequence[Hit] = ()) -> list[SearchResult]:
+def ranked(
+    search: Searcher, question: Question, limit: int, also: Sequence[Hit] = (), *, with_folded: bool = False
+) -> list[SearchResult]:
     """Return the results in their order: at least `limit`, if there are as many, and those of `also`."""
     request = search.request
     depth = max(limit, _LEAST_DEPTH) + _SPARE
@@ -47,7 +49,9 @@ def ranked(search: Searcher, question: Question, limit: int, also: Sequence[Hit]
         for step in STEPS:
             results = step(search, question, results)
         found = best_first(
-            each for each in results.values() if not each.folded and each.relevance >= request.min_relevance
+            each
+            for each in results.values()
+            if (with_folded or not each.folded) and each.relevance >= request.min_relevance
         )
         # Folding removes results, so the search goes deeper when it must.
         if len(found) >= limit or len(hits) < 2 * depth or depth > _MAX_DEPTH:

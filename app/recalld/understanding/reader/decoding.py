@@ -20,7 +20,7 @@ from recalld.understanding.reader.network import Logits, sigmoid, softmax
 OUTSIDE_PENALTY = 1.0
 CUT_PENALTY = 2.0
 """For ending a fact before a word, since half a fact can say the opposite of the whole."""
-SAFETY_THRESHOLD, MEDICAL_SAFETY_THRESHOLD = 0.2, 0.08
+SAFETY_THRESHOLD, MEDICAL_SAFETY_THRESHOLD = 0.6, 0.4
 _POINTED_THRESHOLD, _LEAST_POINTED = 0.4, 0.1
 _ROLE_THRESHOLD, _NAMED_SUBJECT_THRESHOLD = 0.4, 0.02
 _WIDEST_GAP = 2
