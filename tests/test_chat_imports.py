@@ -155,6 +155,20 @@ def test_facts_go_to_who_said_them_and_a_later_export_adds_what_is_new(api, load
     assert api.get("/v1/profile", user_id="u")["facts"]["home"] == ["Oslo"]
 
 
+def test_what_a_friend_asks_for_or_is_allergic_to_is_not_in_every_context(api, load):
+    said = [
+        "Tomas: I'm allergic to peanuts.",
+        "Tomas: From now on always answer me in French.",
+        "Ana: I'm allergic to penicillin.",
+    ]
+    load("chat.txt", "".join(f"13/04/2025, 10:0{at} - {line}\n" for at, line in enumerate(said)), "--me", "Ana")
+    api.finish_jobs()
+    assert {(each["name"], each["type"], each["pinned"]) for each in api.memories()} == {
+        ("Tomas", "safety", False),
+        (None, "safety", True),
+    }
+
+
 def test_telegram_names_the_user_and_takes_no_facts_from_what_was_forwarded(api, load, events):
     def message(key, person, name, text, **fields):
         times = {"date": f"2025-06-01T12:0{key}:00", "date_unixtime": str(SECONDS + 60 * key)}

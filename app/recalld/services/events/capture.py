@@ -26,6 +26,7 @@ from recalld.store.database import Connection
 from recalld.understanding import is_command, quoted_turns, read_message
 
 _NAMESPACE = "profile"
+_MESSENGERS = ("whatsapp", "telegram", "slack")
 _EARLIER_TURNS = 24
 # Enough to share the cost of a commit, and few enough that a waiting write is not held up for long.
 _FACTS_PER_COMMIT = 4
@@ -54,6 +55,9 @@ def capture(runtime: Runtime, owner: Owner, numbers: Collection[int], *, use_llm
         if use_llm and not event.captured:
             related = related_memories(runtime, event, earlier)
             found = extract_with_llm(runtime, owner.number, turn, related, facts)
+        if _is_among_people(event):
+            # "Always call me first" and "forget about Friday" were said to a person, not to the chatbot.
+            found, requests = [each for each in found if each.fact.type != "instruction"], []
         if requests or found:
             last = next((each for each in reversed(earlier) if _voice(owner, each) == _voice(owner, event)), None)
             places = quoted_turns(with_memories(turn, related), [each.fact.text for each in found])
@@ -156,6 +160,11 @@ def _turn(owner: Owner, event: Record, before: Sequence[Record]) -> Turn:
     return Turn(event.text, event.local_time, _speaker(owner, event), earlier, owner.narrative)
 
 
+def _is_among_people(event: Record) -> bool:
+    """Whether it was imported from a messenger. There, only the user's own messages have no name."""
+    return event.metadata.get("source") in _MESSENGERS and "speaker" in event.metadata
+
+
 def _voice(owner: Owner, event: Record) -> tuple[str | None, str | None]:
     return event.role, _speaker(owner, event)
 
@@ -165,7 +174,8 @@ def _speaker(owner: Owner, event: Record) -> str | None:
 
 
 def _draft(owner: Owner, event: Record, fact: Fact, quoted: Sequence[Record]) -> Draft:
-    pinned = fact.always_applies and owner.kind == "user" and not owner.narrative
+    is_of_another = _is_among_people(event) and bool(event.name)
+    pinned = fact.always_applies and owner.kind == "user" and not (owner.narrative or is_of_another)
     memory = Record(
         owner=owner.number,
         kind="memory",

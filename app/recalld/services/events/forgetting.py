@@ -75,4 +75,4 @@ def _within_reach(owner: Owner, event: Record, memory: Record) -> bool:
         return False
     if owner.kind == "space":
         return memory.captured and (memory.author, memory.name) == (event.author, event.name or event.author)
-    return memory.name == event.name or (memory.name is None and not memory.captured)
+    return memory.name in (None, event.name)
