@@ -66,6 +66,12 @@ def test_a_file_that_is_unknown_damaged_or_too_large_is_refused(api):
         assert (refusal.status_code in (413, 422), cause in refusal.json()["detail"]) == (True, True), refusal.text
 
 
+def test_the_files_name_is_never_opened_on_the_services_disk(api, tmp_path):
+    (on_disk := tmp_path / "mem0.json").write_text('{"kind": "header"}\n')
+    sent = json.dumps([{"id": "m", "memory": "Keeps bees"}])
+    assert succeeded(send(api, str(on_disk), sent))["memories"] == 1
+
+
 def test_a_bound_key_converts_nothing_into_another_user(api):
     page = json.dumps([{"id": "m", "memory": "Keeps bees", "user_id": "ann"}])
     bob = api.with_key(user_id="bob")

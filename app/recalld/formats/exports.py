@@ -10,7 +10,7 @@ from typing import Any
 
 from recalld.errors import Invalid, TooLarge
 from recalld.formats import mem0
-from recalld.formats.bundles import Bundle, Upload
+from recalld.formats.bundles import Bundle, Upload, opened
 from recalld.formats.chats import chatgpt, claude, claude_code, librechat, open_webui, slack, telegram, whatsapp
 from recalld.formats.chats.common import ChatExport, ExportedChat
 from recalld.formats.decoding import decoded
@@ -45,7 +45,7 @@ def is_our_own(path: Path, upload: Upload | None = None) -> bool:
     # A pipe cannot be read twice.
     if not (upload or path.is_file()):
         return True
-    with suppress(Invalid, TooLarge), path.open("rb") as content, closing(numbered_objects(content)) as objects:
+    with suppress(Invalid, TooLarge), opened(path, upload) as content, closing(numbered_objects(content)) as objects:
         return "kind" in next(objects, (0, {}))[1]
     # The service names the line that is broken.
     return path.suffix.lower() in {".jsonl", ".ndjson"}
