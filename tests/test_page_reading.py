@@ -2,7 +2,9 @@
 
 import json
 import re
+from typing import get_args
 
+from recalld.schemas.context import Reason
 from tests.page import (
     button,
     days_ago,
@@ -102,6 +104,13 @@ def test_a_query_leads_with_its_context_and_includes_spaces_and_scopes(page, api
 
     link(page.locator(".lines"), "Fridays").click()
     expect(panel(page).locator(".badge")).to_have_text(["Space team", "Active", "Read-only"])
+
+
+def test_every_reason_for_a_line_has_words_of_its_own(page, api):
+    page.goto(api.url)
+    script = "async (all) => { const m = await import('./web/parts/reasons.js'); return all.map(m.lineReason); }"
+    words = page.evaluate(script, [{"reason": each} for each in get_args(Reason)])
+    assert all(words) and len(set(words)) == len(get_args(Reason))
 
 
 def test_mentions_page_on_name_their_speaker_and_lead_to_the_chat(page, api):

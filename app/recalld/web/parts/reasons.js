@@ -8,10 +8,10 @@ const LINES = {
   pinned: "It is pinned, so it is part of every context.",
   relevant: "It bears on the question.",
   later: "It came later, and may have changed another of these lines.",
-  neighbour: "It asks or answers another of these lines.",
-  profile: "It is one of the main facts about this owner.",
-  last_chat: "It is from the last chat.",
-  upcoming: "It is coming up soon.",
+  neighbour: "It is the question or the answer that goes with another of these lines.",
+  profile: "The question calls for an overview, and this is one of the main facts.",
+  last_chat: "The question goes back to the last chat, and this is from it.",
+  upcoming: "The question looks ahead, and this is still to come.",
 };
 /** What the ranker weighs. */
 const SIGNALS = {
@@ -40,7 +40,7 @@ const STEPS = {
 };
 const DECISIVE = ["lesson", "graph", "current", "dispute", "scope"];
 
-export function lineReason({ pinned, explain, reason = pinned ? "pinned" : "relevant" }) {
+export function lineReason({ reason, explain }) {
   const step = reason === "relevant" && DECISIVE.find((name) => explain?.[name] >= NEGLIGIBLE);
   return step ? STEPS[step][0] : LINES[reason];
 }
