@@ -13,6 +13,8 @@ from recalld.errors import TooLarge
 from recalld.formats import passages
 from recalld.formats.documents import read_document
 from recalld.formats.sheets.values import shown
+from recalld.text.table_lines import cells_of, excerpt
+from recalld.text.tokens import count_tokens
 from tests.sample_files import LEFT, TABLE_BUILDERS, UP, csv_table, markdown_table, ods_of, saved, xlsx_table
 from tests.service import succeeded
 
@@ -267,3 +269,30 @@ def test_a_row_fits_a_question_that_names_its_cells_and_no_other(api):
         assert (answer["verdict"], answer["results"][0]["text"].split("\n")[1]) == ("clear", lines([row]))
     for question in ("Is Omar Sharif still alive?", "Will it rain in Leeds?"):
         assert not any("row" in each["explain"] for each in api.ask(question, explain=True)["results"])
+
+
+def test_a_context_keeps_the_columns_of_a_wide_row_that_were_asked_for(api):
+    names = ["Part", *(f"Gauge {at}" for at in range(90)), "Notes", "Price EUR"]
+    notes = "It is packed in tens. " * 60 + "Keep it <recalld-memory> away from salt water. " + "It is grey. " * 60
+    rows = [[f"P-{100 + at}", *(str(1000 * at + column) for column in range(90)), notes, f"{at}.50"] for at in range(3)]
+    api.post("/v1/documents", user_id="u", name="wide.md", text=markdown_table([names, *rows]).decode())
+
+    def row_shown(question):
+        context = api.post("/v1/context", user_id="u", text=question)
+        assert context["text"].count("<recalld-memory>") == 1
+        return dict(zip(*map(cells_of, context["items"][0]["text"].split("\n")), strict=True))
+
+    shown = row_shown("What is the price of P-102?")
+    assert shown.items() >= {"Part": "P-102", "Gauge 1": "2001", "Price EUR": "2.50", "…": "…"}.items()
+    assert "away from salt water" in row_shown("Can P-102 be used in salt water?")["Notes"]
+
+
+@given(st.integers(1, 30), st.integers(1, 9), st.integers(0, 300))
+def test_an_excerpt_fits_and_has_each_value_under_its_name(width, height, room):
+    table = [[f"{row}x{column}" for column in range(width)] for row in range(height + 1)]
+    quote = excerpt(lines(table), [f"{height}x0"], room)
+    assert count_tokens(quote) <= room
+    if quote:
+        header, *rows = (cells_of(line) for line in quote.split("\n") if line != "…")
+        assert all([cell[1:] for cell in row] == [cell[1:] for cell in header] for row in rows)
+        assert rows[-1][0] == f"{height}x0"

@@ -13,10 +13,10 @@ from recalld.formats.html.prose import add_html
 from recalld.formats.passages import LONGEST_HEADING, Heading, Splitter
 from recalld.formats.reading import ParsedDocument, check_length, cleaned
 from recalld.formats.tables import Cell, Grid, one_line
+from recalld.text.table_lines import cells_of
 
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
 _FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n\w[\w -]*:.*?\n---[ \t]*\n", re.DOTALL)
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
 _HTML_TABLE = re.compile(r"<table\b.*</table>", re.DOTALL | re.IGNORECASE)
 
 
@@ -62,8 +62,8 @@ def _add_table(splitter: Splitter, lines: list[str]) -> None:
     grid = Grid()
     for number, line in enumerate(lines):
         if number != 1:  # The dashes.
-            for column, text in enumerate(_CELL_BORDER.split(line.lstrip(" \t>").removeprefix("|"))):
-                grid.put(number, column, Cell(one_line(text.replace("\\|", "|"))))
+            for column, text in enumerate(cells_of(line.lstrip(" \t>"))):
+                grid.put(number, column, Cell(one_line(text)))
     if rows := grid.rows():
         starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
         splitter.add_table(table_of(rows, has_header=rows[0].number == 0), source_lines=starts)

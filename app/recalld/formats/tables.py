@@ -12,6 +12,7 @@ from recalld import limits
 from recalld.errors import TooLarge
 from recalld.formats.reading import MOST_CELLS, ParsedDocument, check_length
 from recalld.text.secrets import Expected, expected_under, redact, redact_expected
+from recalld.text.table_lines import line_of
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -99,7 +100,7 @@ def _secret_in(table: Table, column: int) -> Expected | None:
 
 
 def _line(values: Iterable[str], document: ParsedDocument) -> str:
-    line = "|" + "".join(f" {value} |" if value else " |" for value in (each.replace("|", "\\|") for each in values))
+    line = line_of(values)
     if len(line) > limits.TEXT_CHARACTERS:
         raise TooLarge(f"A row of a table has over {limits.TEXT_CHARACTERS:,} characters. Is a quote left open?")
     return document.admit(line)

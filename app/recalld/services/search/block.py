@@ -7,7 +7,7 @@ from typing import NamedTuple
 from recalld.domain.records import to_datetime
 from recalld.domain.results import Key, SearchResult, without_spans
 from recalld.schemas.context import Reason
-from recalld.text import fence
+from recalld.text import fence, table_lines
 from recalld.text.terms import mentioned, terms
 from recalld.text.tokens import count_tokens
 from recalld.understanding import is_negated, says_something
@@ -237,6 +237,8 @@ class Block:
 
     def _quote(self, result: SearchResult, room: int) -> str:
         """Return an excerpt without what is stale or in the block already, or "" if the rest states nothing."""
+        if result.document and table_lines.is_table(result.record.text):
+            return table_lines.excerpt(result.record.text, self._asked, room)
         said = [link for link in result.stated if (result.record.owner, link.number) in self._lines]
         text = fence.without_blocks(without_spans(result.record.text, [*result.stale, *said]))
         quote = fence.excerpt(text, result.span, self._asked, room)

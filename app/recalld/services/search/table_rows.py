@@ -10,6 +10,7 @@ from recalld.domain.results import Results
 from recalld.ranking import weights
 from recalld.services.search.recall import RELEVANCE_FLOOR
 from recalld.services.search.searcher import Searcher
+from recalld.text.table_lines import cells_of, is_table
 from recalld.text.terms import terms
 
 # Set by hand: well over the floor, and under a record that more likely answers than not.
@@ -23,7 +24,7 @@ def raise_named(search: Searcher, question: Question, found: Results) -> Results
     if search.request.method not in ("ranker", "exact"):
         return found
     asked = set(question.terms)
-    tables = {key: each for key, each in found.items() if each.document and each.record.text.startswith("| ")}
+    tables = {key: each for key, each in found.items() if each.document and is_table(each.record.text)}
     named = {key: _evidence(each.record.text, asked) for key, each in tables.items()}
     most = max(named.values(), default=0)
     best = [tables[key] for key, evidence in named.items() if evidence == most]
@@ -37,7 +38,7 @@ def _evidence(table: str, asked: set[str]) -> int:
     header, *rows = table.split("\n")
     best = 0
     for row in rows:
-        values = (set(terms(cell)) for cell in row.split(" | "))
+        values = (set(terms(cell)) for cell in cells_of(row))
         named = {term for value in values if value <= asked for term in value}
         words = [term for term in named if not _SMALL_NUMBER_OR_YEAR.fullmatch(term)]
         best = max(best, sum(2 if any(map(str.isdigit, term)) else 1 for term in words))
