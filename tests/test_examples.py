@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,9 @@ from tests.sample_files import pdf_file
 
 ROOT = Path(__file__).parents[1]
 INTERPRETERS = {"python": [sys.executable, "-c"], "sh": ["bash", "-e", "-o", "pipefail", "-c"]}
-PAGES = ["scopes", "integrations", "proxy", "documents", "data"]
+GUIDES = sorted(path.stem for path in (ROOT / "docs" / "guides").glob("*.md"))
+CONCEPTS = ["memories", "capture", "queries", "feedback", "profile", "scopes", "graph", "secrets", "erasure"]
+PAGES = [*CONCEPTS, "documents", "integrations", "proxy", "data", "api"]
 NOT_RUN = "<!-- not run -->"
 
 
@@ -31,21 +34,48 @@ def run(api, tmp_path):
     command.write_text(f'#!/bin/sh\nexec "{sys.executable}" -m recalld "$@"\n')
     command.chmod(0o755)
     ours = {"RECALLD_URL": api.url, "RECALLD_API_KEY": api.key, "RECALLD_DATA_DIR": str(tmp_path / "data")}
-    environment = os.environ | ours | {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
+    scratch = {"XDG_CACHE_HOME": str(tmp_path / "cache"), "TMPDIR": str(tmp_path), "CLAUDE_PROJECT_DIR": ""}
+    environment = os.environ | ours | scratch | {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
 
-    def run(*arguments, folder=tmp_path):
-        done = subprocess.run(arguments, cwd=folder, env=environment, capture_output=True, text=True)
+    def run(*arguments, folder=tmp_path, **variables):
+        done = subprocess.run(arguments, cwd=folder, env=environment | variables, capture_output=True, text=True)
         assert done.returncode == 0, f"{arguments[-1]}\n{done.stdout}\n{done.stderr}"
         return done.stdout
 
     return run
 
 
-def snippets(page):
+def scripts(page):
+    """Join each run of blocks in one language into a script, with the lines of the `output` blocks among them."""
     tokens = MarkdownIt().parse((ROOT / page).read_text(encoding="utf-8"))
     pairs = zip([None, *tokens], tokens, strict=False)
     fences = [token for before, token in pairs if token.type == "fence" and not (before and NOT_RUN in before.content)]
-    return [(fence.info, fence.content) for fence in fences if fence.info in INTERPRETERS]
+    blocks = []
+    for fence in fences:
+        if fence.info in INTERPRETERS:
+            blocks.append((fence.info, fence.content, []))
+        elif fence.info == "output":
+            blocks[-1][2].extend(fence.content.splitlines())
+    runs = [(language, list(group)) for language, group in groupby(blocks, key=lambda block: block[0])]
+    return [
+        (language, "\n".join(code for _, code, _ in group), [line for _, _, lines in group for line in lines])
+        for language, group in runs
+    ]
+
+
+def check_page(page, run, url, **variables):
+    """Run a page's scripts. Each must print the lines shown, in their order, with anything in place of "…"."""
+    found = scripts(page)
+    assert found
+    for language, code, shown in found:
+        for module in re.findall(r"^from (recalld\.integrations\.\w+)", code, re.MULTILINE):
+            pytest.importorskip(module, reason="It needs the langchain and llamaindex extras.")
+        output = run(*INTERPRETERS[language], code.replace("http://127.0.0.1:8420", url), **variables)
+        assert '"detail"' not in output, "A request was refused."
+        printed = iter(output.splitlines())
+        for line in shown:
+            pattern = ".*".join(map(re.escape, line.split("…")))
+            assert any(re.fullmatch(pattern, each.rstrip()) for each in printed), f"No {line!r} in:\n{output}"
 
 
 @pytest.mark.parametrize(
@@ -67,13 +97,12 @@ def test_a_pages_snippets_run(api, run, page, tmp_path):
     (tmp_path / "handbook" / "leave.md").write_text("You get 25 days of leave.")
     (tmp_path / "terms.pdf").write_bytes(pdf_file(["We refund for 30 days."]))
     api.remember("I live in Oslo.", user_id="u1")
-    found = snippets(page)
-    assert found
-    for module in re.findall(r"^from (recalld\.integrations\.\w+)", "\n".join(code for _, code in found), re.MULTILINE):
-        pytest.importorskip(module, reason="It needs the langchain and llamaindex extras.")
-    for language, code in found:
-        output = run(*INTERPRETERS[language], code.replace("http://127.0.0.1:8420", api.url))
-        assert '"detail"' not in output, "A request was refused."
+    check_page(page, run, api.url)
+
+
+@pytest.mark.parametrize("name", GUIDES)
+def test_a_guide_prints_what_it_shows(service, api, run, name):
+    check_page(f"docs/guides/{name}.md", run, api.url, RECALLD_API_KEY=service.admin.key)
 
 
 @pytest.mark.skipif(not shutil.which("npm"), reason="It needs Node.js.")
