@@ -118,6 +118,23 @@ def test_a_question_on_the_past_gets_a_replaced_turn_with_its_successor_but_no_f
     assert "Oslo" not in context(api, ask)["text"]
 
 
+@pytest.mark.parametrize("ending", ["corrected", "forgotten", "lapsed"])
+def test_a_question_on_the_past_gets_nothing_that_was_taken_back(api, ending):
+    api.say(said("I work at Maersk.", 400), session_id="a", lapses_at=ago(300) if ending == "lapsed" else None)
+    api.finish_jobs()
+    [memory] = api.memories(status="all")
+    if ending == "corrected":
+        api.post("/v1/feedback", id=memory["id"], correction="I work at Vestas.")
+    else:
+        api.patch(f"/v1/memories/{memory['id']}", key="employer")
+        api.remember("I work at Vestas.", key="employer", occurred_at=ago(350))
+    if ending == "forgotten":
+        api.post(f"/v1/memories/{memory['id']}/forget")
+
+    for ask in ("Where did I work before?", "Walk me through how my work changed over the years"):
+        assert quoted(context(api, ask, max_tokens=2000)) == ["I work at Vestas."]
+
+
 def test_an_instruction_with_a_condition_comes_only_when_that_is_met(api):
     api.say("Always give quantities in grams when I ask for a recipe.", "From now on, keep your answers short.")
     api.finish_jobs()

@@ -189,6 +189,12 @@ def test_a_replaced_memory_is_listed_on_request_and_deleted_with_its_successor_o
     assert held(api, {"user_id": "ana"}) == ([] if linked else ["I live in Oslo."])
 
 
+def test_a_memory_that_was_forgotten_after_its_replacement_is_not_listed(api):
+    oslo, _ = (one(api, f"I live in {city}.", user_id="ana") for city in ("Oslo", "Lyon"))
+    api.post(f"/v1/memories/{oslo}/forget")
+    assert held(api, {"user_id": "ana"}, latest_only=False) == ["I live in Lyon."]
+
+
 @pytest.mark.parametrize("infer", [False, True])
 def test_an_expired_memory_is_hidden_and_kept(api, infer):
     id = one(api, MAYA, user_id="ana", infer=infer, timestamp=1700000000, expiration_date="2024-08-01")

@@ -10,14 +10,16 @@ from recalld.domain.conditions import AllOf, AnyOf, Condition, FieldTest, Metada
 from recalld.store import metadata
 from recalld.store.sql import Earliest, one_of
 from recalld.store.tables.records import metadata_values, owners, records
-from recalld.store.tables.truth import assertions, changes
+from recalld.store.tables.truth import assertions, changes, rulings
 
 _EDITS = changes.c.owner == records.c.owner, changes.c.record == records.c.number, changes.c.action == "edited"
 _ASSERTED = assertions.c.owner == records.c.owner, assertions.c.memory == records.c.number
+_FORGETS = rulings.c.owner == records.c.owner, rulings.c.record == records.c.number, rulings.c.relation == "forget"
 _USER = select(owners.c.name).where(owners.c.number == records.c.owner, owners.c.kind == "user")
 DERIVED: dict[str, ColumnElement[Any]] = {
     "user_id": _USER.correlate(records).scalar_subquery(),
     "source": select(func.min(assertions.c.event)).where(*_ASSERTED).correlate(records).scalar_subquery(),
+    "forgotten_at": select(func.max(rulings.c.at)).where(*_FORGETS).correlate(records).scalar_subquery(),
     "keywords": cast(records.c.keywords, Text),
     "first_at": Earliest(records.c.occurred_at, records.c.created_at),
     "edited_at": func.coalesce(

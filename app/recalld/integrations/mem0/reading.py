@@ -88,7 +88,7 @@ def _shown(request: Mem0Reading, *more: dict[str, Any]) -> Coverage:
     )
     holds: Condition = Not(FieldTest("superseded_at", "lte", now))
     if not request.latest_only:
-        holds = any_of(holds, FieldTest("superseded_by", "exists"))
+        holds = any_of(holds, all_of(FieldTest("superseded_by", "exists"), Not(FieldTest("forgotten_at", "exists"))))
     ends = () if request.show_expired else ("lapses_at", "expires_at")
     return coverage._replace(
         condition=all_of(coverage.condition, holds, *(Not(FieldTest(end, "lte", now)) for end in ends))

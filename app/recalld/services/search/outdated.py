@@ -21,18 +21,19 @@ _SUCCESSOR_COSINE_THRESHOLD = 0.5
 def keep_history(search: Searcher, _question: Question, found: Results) -> Results:
     """Where the past is asked about, let a turn keep its replaced facts. What holds instead then follows it.
 
-    What was forgotten or has expired has nothing in its place, and stays out.
+    What was corrected, forgotten or has expired stays out, even if it had been replaced before.
     """
     if not search.history:
         return found
     stale = {key: each for key, each in found.items() if each.stale and not each.ended}
     current = search.current(key for each in stale.values() for key in each.keys_of(link.number for link in each.stale))
+    history = current.keys() - search.taken_back(current)
     results = dict(found)
     for key, each in stale.items():
         replaced = [
             link
             for link in each.stale
-            if link.superseded_at and (key[0], link.number) in current and not has_ended(link.expires_at, search.now)
+            if link.superseded_at and (key[0], link.number) in history and not has_ended(link.expires_at, search.now)
         ]
         rest = [link for link in each.stale if link not in replaced]
         results[key] = each._replace(stale=rest, followers=[*each.followers, *replaced])

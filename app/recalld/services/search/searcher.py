@@ -103,6 +103,15 @@ class Searcher:
             for start, end in search.current(self.conn, owner, numbers, self.moment).items()
         }
 
+    def taken_back(self, keys: Iterable[Key]) -> set[Key]:
+        """Return those of the records that were corrected or forgotten."""
+        return {
+            (owner, link.record)
+            for owner, numbers in by_owner(keys).items()
+            for link in search.links(self.conn, owner, numbers)
+            if link.kind == "correction"
+        }
+
     def vectors(self, keys: Iterable[Key]) -> dict[Key, Floats]:
         """Return the stored vector of each record."""
         return {
@@ -159,7 +168,8 @@ class Searcher:
         """
         if record.kind != "memory" or not record.superseded_by or has_ended(record.expires_at, self.now):
             return False
-        held = (self.history and record.occurred_at <= self.moment) or any(map(record.held_at, self.then))
+        is_history = self.history and record.occurred_at <= self.moment and not has_ended(record.lapses_at, self.moment)
+        held = is_history or any(map(record.held_at, self.then))
         return held and all(link.kind != "correction" for link in links)
 
     def _filters(self) -> Filters:
