@@ -47,6 +47,28 @@ def test_a_later_turn_on_the_same_matter_stands_below_the_earlier(api):
     assert lines[3].endswith(f"; latest] {later}")
 
 
+def test_the_message_itself_is_no_later_statement(api):
+    api.say(said(fact := "The checkout API response time is 310ms under load.", 40), session_id="a", capture=False)
+    api.say(message := "What is the checkout API response time under load?", session_id="b", capture=False)
+
+    assert quoted(context(api, message)) == [fact]
+
+
+@pytest.mark.parametrize(
+    ("role", "question"),
+    [
+        ("system", "You are a tutor. Which colour does the user like?"),
+        ("assistant", "Walnuts on the red or teal cake?"),
+    ],
+)
+def test_a_bare_answer_brings_no_question_that_could_not_come_by_itself(api, role, question):
+    api.say(said(question, 9, role), said("Teal", 9), session_id="a", capture=False)
+    api.say(said(allergy := "I'm allergic to walnuts.", 2), session_id="b")
+    api.finish_jobs()
+
+    assert quoted(context(api, "teal")) == [allergy, "Teal"]
+
+
 def test_advice_that_a_later_allergy_rules_out_does_not_come_back(api):
     advice = "For dinner, try a walnut pesto pasta. A lentil soup would also make a good dinner."
     api.say(said("Any dinner ideas?", 9), said(advice, 9, "assistant"), session_id="a")

@@ -1,13 +1,15 @@
 """Puts a context together: the pins, the lines that are worth their tokens, and what must go with each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from recalld import understanding
 from recalld.domain.conditions import unless_missing
 from recalld.domain.records import Filters, Record
-from recalld.domain.results import SearchResult
+from recalld.domain.results import Key, SearchResult
 from recalld.ranking.requests import Purpose
 from recalld.schemas.context import Context, ContextRequest, Item, Reason
 from recalld.services.core.access import Caller
@@ -28,6 +30,8 @@ _TURN_TOKENS = 70
 _LEAST_TURN_TOKENS = 40
 _BESIDE_A_LIST, _MOST_TRACED = 4, 5
 _NOTHING_ASKED = Ranking([], "none", [])
+
+_Screen = Callable[[SearchResult], SearchResult | None]
 
 
 class _Choice(NamedTuple):
@@ -51,7 +55,9 @@ def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Conte
             found = choosing.candidates(search, question, wanted, request)
             ranking = service.decide(search, question, [each for each in found if not each.folded])
             rated = choosing.rated(search, question, wanted, found)
-        later = LaterStatements(search, question, rated)
+        later = LaterStatements(
+            search, question, [each for each in rated if not _is_callers_own(each.result.record, request)]
+        )
         pins = _pinned(search, _NOTHING_ASKED if request.split else ranking)
         stable = _with_pins(Block(request.max_tokens, [], []), pins if request.split else ([], []), later)
         stable_text = stable.text(stable_lines := stable.lines())
@@ -61,8 +67,9 @@ def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Conte
         _with_pins(block, ([], []) if request.split else pins, later).note_doubt()
         # A rival goes again, as the note of doubt speaks of its line.
         shown = {line.result.key for line in stable_lines} - {rival.key for rival in ranking.rivals}
-        chosen = (each for each in _chosen(search, request, ranking, rated, purpose) if each.result.key not in shown)
-        _fill(search, block, list(_fit_to_show(chosen, request, pins[0], purpose))[: request.limit], later)
+        screen = partial(_as_shown, request, pins[0], purpose)
+        chosen = _fit_to_show(_chosen(search, request, ranking, rated, purpose), shown, screen)
+        _fill(search, block, islice(chosen, request.limit), later, screen)
     lines = block.lines(by_time=purpose in ("timeline", "last_chat"))
     text = block.text(lines)
     return Context(
@@ -111,30 +118,38 @@ def _authority(record: Record) -> tuple[bool, bool]:
     return record.namespace == "policy", record.kind == "memory" and bool(record.scope)
 
 
-def _fit_to_show(
-    chosen: Iterator[_Choice], request: ContextRequest, safety: Sequence[SearchResult], purpose: Purpose | None
-) -> Iterator[_Choice]:
+def _is_callers_own(record: Record, request: ContextRequest) -> bool:
+    """The caller has its own system prompt, and may have stored the very message that it now asks about."""
+    return record.role in ("system", "developer") or (record.kind == "event" and record.text == request.text)
+
+
+def _as_shown(
+    request: ContextRequest, safety: Sequence[SearchResult], purpose: Purpose | None, result: SearchResult
+) -> SearchResult | None:
     """Leave out what the caller has already, and advice that was given without knowing of a safety fact."""
-    seen = set()
+    record = result.record
+    if _is_callers_own(record, request):
+        return None
+    unknown = [
+        each.record for each in safety if record.role == "assistant" and record.occurred_at <= each.record.occurred_at
+    ]
+    if not unknown:
+        return result
+    if purpose == "task":
+        return None
+    return result._replace(record=replace(record, text=understanding.without_hazards(record.text, unknown)))
+
+
+def _fit_to_show(chosen: Iterable[_Choice], shown: Collection[Key], screen: _Screen) -> Iterator[_Choice]:
+    """Yield each choice once and as it may be shown, unless it is shown already."""
+    seen = set(shown)
     for choice in chosen:
-        record = choice.result.record
-        is_the_message = record.kind == "event" and record.text == request.text
-        if choice.result.key in seen or is_the_message or record.role in ("system", "developer"):
-            continue
-        seen.add(choice.result.key)
-        unknown = [
-            each.record
-            for each in safety
-            if record.role == "assistant" and record.occurred_at <= each.record.occurred_at
-        ]
-        if not unknown:
-            yield choice
-        elif purpose != "task":
-            text = understanding.without_hazards(record.text, unknown)
-            yield choice._replace(result=choice.result._replace(record=replace(record, text=text)))
+        if choice.result.key not in seen and (result := screen(choice.result)):
+            seen.add(result.key)
+            yield choice._replace(result=result)
 
 
-def _fill(search: Searcher, block: Block, chosen: Sequence[_Choice], later: LaterStatements) -> None:
+def _fill(search: Searcher, block: Block, chosen: Iterable[_Choice], later: LaterStatements, screen: _Screen) -> None:
     for result, reason, share in chosen:
         if block.is_full:
             return
@@ -142,6 +157,7 @@ def _fill(search: Searcher, block: Block, chosen: Sequence[_Choice], later: Late
         room = block.share if fence.has_layout(result.record.text) and share > 0.2 else round(share * block.share)
         line = block.add(result, reason, max(room, _TURN_TOKENS), later.of(result))
         adjacent = _neighbour(search, line) if line and reason == "relevant" else None
+        adjacent = screen(adjacent) if adjacent else None
         if adjacent and block.add(adjacent, "neighbour", _LEAST_TURN_TOKENS, later.of(adjacent)):
             block.join(result, adjacent)
 
