@@ -69,6 +69,33 @@ def test_a_bare_answer_brings_no_question_that_could_not_come_by_itself(api, rol
     assert quoted(context(api, "teal")) == [allergy, "Teal"]
 
 
+def test_the_stable_block_is_the_same_though_a_later_turn_is_like_a_pin(api):
+    api.say(said("I take 50mg of sertraline every morning.", 40), session_id="a")
+    api.finish_jobs()
+    later = ["The sertraline every morning is 75mg, as of the last visit.", "I take 100mg of sertraline every morning."]
+    api.say(*(said(text, 4 - at) for at, text in enumerate(later)), session_id="b", capture=False)
+
+    dose, *others = (
+        context(api, text, split=True) for text in ("What is my sertraline dose?", "Why is snow white?", "")
+    )
+
+    assert {each["stable_text"] for each in others} == {dose["stable_text"]}
+    assert "50mg" in dose["stable_text"]
+    assert later[-1] in dose["text"]
+
+
+@pytest.mark.parametrize("split", [False, True])
+def test_pins_do_not_count_towards_the_limit(api, split):
+    for at in range(5):
+        api.remember(f"Rule {at} applies.", key=f"rule {at}", pinned=True)
+    for text in OTHERS:
+        api.remember(text)
+
+    reasons = [item["reason"] for item in context(api, "", limit=2, split=split)["items"]]
+
+    assert reasons == ["pinned"] * 5 + ["profile"] * 2
+
+
 def test_advice_that_a_later_allergy_rules_out_does_not_come_back(api):
     advice = "For dinner, try a walnut pesto pasta. A lentil soup would also make a good dinner."
     api.say(said("Any dinner ideas?", 9), said(advice, 9, "assistant"), session_id="a")

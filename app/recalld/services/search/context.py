@@ -59,16 +59,21 @@ def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Conte
             search, question, [each for each in rated if not _is_callers_own(each.result.record, request)]
         )
         pins = _pinned(search, _NOTHING_ASKED if request.split else ranking)
-        stable = _with_pins(Block(request.max_tokens, [], []), pins if request.split else ([], []), later)
+        # Which turn is like a pin depends on the message, so that turn goes in the other block.
+        stable = _with_pins(
+            Block(request.max_tokens, [], []), pins if request.split else ([], []), LaterStatements(search)
+        )
         stable_text = stable.text(stable_lines := stable.lines())
         block = Block(
             request.max_tokens - count_tokens(stable_text), question.terms if question else [], ranking.rivals
         )
         _with_pins(block, ([], []) if request.split else pins, later).note_doubt()
+        for result in _still_to_follow(stable_lines, later):
+            block.add(result, "later", block.share)
         # A rival goes again, as the note of doubt speaks of its line.
-        shown = {line.result.key for line in stable_lines} - {rival.key for rival in ranking.rivals}
+        shown = {line.result.key for line in (*stable_lines, *block.lines())} - {rival.key for rival in ranking.rivals}
         screen = partial(_as_shown, request, pins[0], purpose)
-        chosen = _fit_to_show(_chosen(search, request, ranking, rated, purpose), shown, screen)
+        chosen = _fit_to_show(_chosen(search, request, ranking, rated, purpose, len(shown)), shown, screen)
         _fill(search, block, islice(chosen, request.limit), later, screen)
     lines = block.lines(by_time=purpose in ("timeline", "last_chat"))
     text = block.text(lines)
@@ -91,10 +96,24 @@ def _with_pins(block: Block, pins: tuple[list[SearchResult], list[SearchResult]]
     return block
 
 
+def _still_to_follow(lines: Sequence[BlockLine], later: LaterStatements) -> Iterator[SearchResult]:
+    """Yield the later statements on these lines that neither are among them nor state one of them."""
+    keys = {line.result.key for line in lines}
+    for line in lines:
+        for each in later.of(line.result):
+            if keys.isdisjoint([each.key, *each.keys_of(link.number for link in each.stated)]):
+                yield each
+
+
 def _chosen(
-    search: Searcher, request: ContextRequest, ranking: Ranking, rated: Sequence[Rated], purpose: Purpose | None
+    search: Searcher,
+    request: ContextRequest,
+    ranking: Ranking,
+    rated: Sequence[Rated],
+    purpose: Purpose | None,
+    pins: int,
 ) -> Iterator[_Choice]:
-    """Yield the records that should get a line, the most wanted first."""
+    """Yield the records that should get a line, the most wanted first. The profile leads with the `pins`."""
     yield from (_Choice(each, "relevant") for each in ranking.rivals)
     most = request.limit or max(request.max_tokens // USUAL_LINE, 1)
     if purpose == "last_chat":
@@ -111,7 +130,7 @@ def _chosen(
         history = broad.with_history(search, result) if purpose == "timeline" and at < _MOST_TRACED else [result]
         yield from (_Choice(each, "relevant", share) for each in history)
     if purpose == "profile":
-        yield from (_Choice(each, purpose) for each in broad.profile(search, 2 * most))
+        yield from (_Choice(each, purpose) for each in broad.profile(search, pins + 2 * most))
 
 
 def _authority(record: Record) -> tuple[bool, bool]:
