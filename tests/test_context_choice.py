@@ -129,6 +129,17 @@ def test_the_last_chat_comes_in_its_order_without_the_one_that_asks(api):
     assert quoted(context(api, message)) == last
 
 
+def test_the_last_chat_is_found_behind_many_turns_that_the_filters_keep_out(api):
+    api.say(said(last := "My sourdough keeps coming out flat.", 5), session_id="a", capture=False)
+    api.say(
+        *({**said("ok", 1), "metadata": {"bot": True}} for _ in range(310)), session_id="b", scope="repo", capture=False
+    )
+
+    for filters in ({"exclude_session_id": "b"}, {"metadata": {"bot": {"$exists": False}}}, {"scopes": []}):
+        items = context(api, "What did we talk about last time?", **{"scopes": ["repo"], **filters})["items"]
+        assert [(item["text"], item["reason"]) for item in items] == [(last, "last_chat")]
+
+
 def test_the_plans_ahead_come_without_those_that_are_over(api):
     def on(days):
         return f"{datetime.now(UTC) + timedelta(days=days):%d %B %Y}"

@@ -22,11 +22,13 @@ from sqlalchemy import (
     union_all,
 )
 
-from recalld.domain.records import Record
+from recalld.domain.records import Filters, Record
 from recalld.domain.results import Link, LinkKind
 from recalld.store import records as stored
+from recalld.store.index.filters import completed, conditions, criteria_of
 from recalld.store.sql import Earliest, among
 from recalld.store.tables.feedback import lessons, votes
+from recalld.store.tables.index import index_parts
 from recalld.store.tables.records import records
 from recalld.store.tables.truth import assertions, rulings, spans
 
@@ -167,9 +169,12 @@ def replaced_by(conn: Connection, owner: int, numbers: Collection[int]) -> list[
     return list(conn.scalars(_REPLACED, {"owner": owner, "numbers": numbers}))
 
 
-def latest_turns(conn: Connection, owner: int, time: float, limit: int) -> list[int]:
-    """Return the numbers of the last events up to that time."""
-    return list(conn.scalars(_LATEST_TURNS, {"owner": owner, "time": time, "limit": limit}))
+def latest_turns(conn: Connection, owner: int, filters: Filters, time: float, limit: int) -> list[int]:
+    """Return the numbers of the last events up to that time that the filters admit."""
+    criteria = criteria_of(owner, filters)
+    parts = select(index_parts.c.number).where(index_parts.c.number == records.c.number, *conditions(tuple(criteria)))
+    parts, parameters = completed(parts, criteria)
+    return list(conn.scalars(_LATEST_TURNS.where(parts.exists()), parameters | {"time": time, "limit": limit}))
 
 
 def neighbour(conn: Connection, event: Record, *, after: bool) -> int | None:

@@ -37,7 +37,7 @@ def last_chat(search: Searcher, message: str, limit: int) -> list[SearchResult]:
     keys = [
         (owner.number, number)
         for owner in _own(search)
-        for number in latest_turns(search.conn, owner.number, search.moment, _MOST_TURNS)
+        for number in latest_turns(search.conn, owner.number, search.filters, search.moment, _MOST_TURNS)
     ]
     turns = sorted(_in_order(search, keys), key=lambda each: (each.record.occurred_at, each.key), reverse=True)
     by_chat: dict[tuple[int, str | date], list[SearchResult]] = {}
