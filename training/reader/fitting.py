@@ -27,7 +27,7 @@ LEAST_KEPT = 0.22
 _WEIGHTS = {"span": 2.5, "value": 0.9, "entity": 0.6, "role": 3.0, "type": 0.8, "flags": 2.0, "forget": 0.7}
 _WEIGHTS |= {"attribute": 0.6, "entity_type": 0.2}
 _PAIR_WEIGHT = 1.5
-_TYPE_WEIGHTS = torch.tensor([3.0 if name == "safety" else 1.0 for name in labels.HEADS["type"]])
+_TYPE_WEIGHTS = torch.tensor([1.5 if name == "safety" else 1.0 for name in labels.HEADS["type"]])
 
 
 def fit(load_lives: Callable[[], Sequence[Life]], folder: Path, epochs: int) -> tuple[Network, Tokenizer]:

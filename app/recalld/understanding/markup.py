@@ -14,8 +14,22 @@ _ENCLOSED = re.compile(
     r"|\[(?:image|photo|file|attachment)\b[^\[\]\n]{0,500}\]",
     re.IGNORECASE,
 )
+# A block of lines under any other tag. Programs put the user's own words in tags too, which are named for that.
+_BLOCK = re.compile(
+    r"<(?![\w-]{0,30}(?:user|query|message|prompt|input|request|task|text|body))"
+    r"(?P<tag>[a-z][\w-]{2,40})\b[^<>\n]{0,200}>[ \r]*\n(?s:.{0,20000}?)</(?P=tag)>",
+    re.IGNORECASE,
+)
+_MOST_TAGS = 400
 
 
 def without_markup(text: str) -> str:
     """Return the text at its own length, with line breaks in place of all that markup encloses."""
-    return _ENCLOSED.sub(lambda found: "\n" * len(found[0]), text)
+    text = _ENCLOSED.sub(_blank, text)
+    rest = _BLOCK.sub(_blank, text) if "</" in text and text.count("<") <= _MOST_TAGS else text
+    # A block that is all of the message is its envelope.
+    return rest if any(map(str.isalpha, rest)) else text
+
+
+def _blank(found: re.Match[str]) -> str:
+    return "\n" * len(found[0])
