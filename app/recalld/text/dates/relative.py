@@ -47,6 +47,7 @@ _DETERMINER = pattern(r"\b(?:the|my|your|his|our|their|its|every|each|a|any|per)
 _HABIT = pattern(r"\b(?:every|each|a|any|other|black|good|cyber|that) (?:on )?$|day(?: to | ?[-–] ?)$")
 _WEEKDAY_IN_A_PHRASE = pattern(
     r"(?: to | through | ?[-–] ?)[a-z]{3,6}day|,? (?:the )?(?:\d\d?(?:st|nd|rd|th)|\d\d? [a-z]{3}(?<!the))"
+    r"| (?:morning|lunchtime|afternoon|evening|night)s\b"
 )
 _MID_SENTENCE = pattern(r"\w $")
 _USUALLY = pattern(r"\b(?:usually|always|normally|often|typically|never|weekly)\b")
