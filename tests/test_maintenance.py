@@ -191,7 +191,7 @@ def test_doctor_creates_nothing_in_a_wrong_folder(new_settings, only_sqlite):
 def test_doctor_finds_records_missing_from_the_index_and_reindex_mends_it(new_settings):
     settings = new_settings()
     with running(settings) as service:
-        service.admin.say("I like figs.", "", capture=False)
+        service.admin.say("I like figs.", capture=False)
         service.admin.post("/v1/documents", user_id="u", name="a", text="Canoes are for rent.")
         run(settings, "doctor")
         with service.runtime.database.write() as conn:

@@ -46,7 +46,8 @@ def read_message(turn: Turn) -> Reading:
             about = [texts[each.source][slice(*each.span)] for each in found.references]
             fact = as_fact(turn, words[slice(*found.span)], found, about)
             # An answer beside its question can give a label to a secret that had none in the message.
-            if not (_WITHHELD.search(fact.text) or redact(fact.text)[1]):
+            is_withheld = _WITHHELD.search(fact.text) or _WITHHELD.match(words[found.span[1] :].lstrip(" :="))
+            if not (is_withheld or redact(fact.text)[1]):
                 facts.setdefault(fact.text.casefold(), fact)
     return Reading(list(facts.values()), requests[:_MOST_REQUESTS])
 

@@ -29,7 +29,8 @@ def cut_page(found: list[T], limit: int, position: Callable[[T], Sequence[Any]])
     """`found` holds up to one item more than `limit`, which shows that another page follows."""
     if len(found) <= limit:
         return found, None
-    return found[:limit], urlsafe_b64encode(json.dumps(position(found[limit - 1])).encode()).decode().rstrip("=")
+    last = json.dumps(position(found[limit - 1]), ensure_ascii=False)
+    return found[:limit], urlsafe_b64encode(last.encode()).decode().rstrip("=")
 
 
 def in_time(record: Record) -> tuple[float, int]:

@@ -14,7 +14,7 @@ from recalld.domain.question import Question
 from recalld.domain.results import Key, SearchResult
 from recalld.ranking import worth
 from recalld.ranking.candidates import highest
-from recalld.ranking.requests import Wanted, fitted_heads
+from recalld.ranking.requests import Purpose, Wanted, fitted_heads
 from recalld.schemas.context import ContextRequest
 from recalld.services.search import recall, steps
 from recalld.services.search.recall import Hit
@@ -22,14 +22,17 @@ from recalld.services.search.searcher import Searcher
 from recalld.services.search.second_hop import ANSWERED_THRESHOLD
 
 USUAL_BUDGET, USUAL_LINE = 500, 25
-# The worth from which a usual line goes into a usual budget. Set on the development lives, for a fifth off topic.
-WORTH_THRESHOLD = 0.2
+# The worth from which a usual line goes into a usual budget. Set on the development lives. It is lowest for a task,
+# where a missed fact spoils the reply and the right one is hardest to tell.
+WORTH_THRESHOLD = 0.12
+THRESHOLDS_BY_PURPOSE: dict[Purpose | None, float] = {"fact": 0.18, "general": 0.3}
 # Set on BEAM's fit half: how fast that threshold falls with the budget, and rises with a line's length.
 BUDGET_EXPONENT, LENGTH_EXPONENT = 0.7, 0.35
 _LEAST_DEPTH, _MOST_DEPTH = 10, 400
 _BY_DIRECTION, _BY_TOPIC, _MOST_TOPICS = 10, 6, 3
 _MOST_LEADS = 4
 _LEAST_TOPIC_ODDS = 0.5
+_LEAST_OF_SCORE = 0.35
 _SAME_DAY_DISCOUNT = 0.7
 
 
@@ -92,15 +95,22 @@ def rated(search: Searcher, question: Question, wanted: Wanted | None, results: 
     known, features = described(search, question, wanted, results)
     chances = worth.fitted_worth().worth(features).tolist() if known else []
     by_key = dict(zip((each.key for each in known), chances, strict=True))
-    return [Rated(each, _worth(each, by_key.get(each.key))) for each in results if not (each.refuted or each.ended)]
+    return [
+        Rated(each, _worth(each, by_key.get(each.key), question))
+        for each in results
+        if not (each.refuted or each.ended)
+    ]
 
 
-def worth_a_line(results: Sequence[Rated], budget: int, *, spread: bool = False) -> list[Rated]:
-    """Return the results that are worth their tokens, best value first. `spread` favours days that have no line yet."""
-    price = WORTH_THRESHOLD * (USUAL_BUDGET / max(budget, USUAL_BUDGET)) ** BUDGET_EXPONENT
+def worth_a_line(results: Sequence[Rated], budget: int, purpose: Purpose | None) -> list[Rated]:
+    """Return the results that are worth their tokens, best value first. A timeline favours days without a line."""
+    price = (
+        THRESHOLDS_BY_PURPOSE.get(purpose, WORTH_THRESHOLD)
+        * (USUAL_BUDGET / max(budget, USUAL_BUDGET)) ** BUDGET_EXPONENT
+    )
     values = [(each.worth / (_likely_tokens(each) / USUAL_LINE) ** LENGTH_EXPONENT, each) for each in results]
     values = sorted((each for each in values if each[0] >= price), key=lambda each: -each[0])
-    if spread:
+    if purpose == "timeline":
         days: Counter[date] = Counter()
         for at, (value, each) in enumerate(values):
             values[at] = value * _SAME_DAY_DISCOUNT ** days[day := each.result.record.local_time.date()], each
@@ -109,15 +119,17 @@ def worth_a_line(results: Sequence[Rated], budget: int, *, spread: bool = False)
     return [each for _, each in values]
 
 
-def _worth(result: SearchResult, chance: float | None) -> float:
+def _worth(result: SearchResult, chance: float | None, question: Question) -> float:
     """What a person taught, or an operator laid down, stands above the model. A plain search has only its score."""
-    if result.fits and (result.taught or (result.record.namespace == "policy" and result.score >= ANSWERED_THRESHOLD)):
+    record = result.record
+    if result.fits and (result.taught or (record.namespace == "policy" and result.score >= ANSWERED_THRESHOLD)):
         return 1
     if chance is None:
         return result.score
-    # The model has mostly seen chat, and knows nothing of the steps that raise a row of a table.
-    is_from_chat = result.record.kind == "event" or result.record.captured
-    return chance if is_from_chat else max(chance, result.score)
+    # The model has mostly seen what users say in chat, and knows nothing of the step that raises a row of a table.
+    is_asked_for = record.role == "assistant" and "assistant" in question.intent.cues
+    is_from_chat = record.kind == "event" or record.captured
+    return max(chance, result.score * (_LEAST_OF_SCORE if is_from_chat and not is_asked_for else 1))
 
 
 def _likely_tokens(rated: Rated) -> float:

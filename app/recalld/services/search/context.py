@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from recalld import understanding
 from recalld.domain.conditions import unless_missing
+from recalld.domain.question import Question
 from recalld.domain.records import Filters, Record
 from recalld.domain.results import Key, SearchResult
-from recalld.ranking.requests import Purpose
+from recalld.ranking.requests import Purpose, Wanted
 from recalld.schemas.context import Context, ContextRequest, Item, Reason
 from recalld.services.core.access import Caller
 from recalld.services.core.runtime import Runtime
@@ -34,11 +35,17 @@ _NOTHING_ASKED = Ranking([], "none", [])
 _Screen = Callable[[SearchResult], SearchResult | None]
 
 
-class _Choice(NamedTuple):
+class _Pick(NamedTuple):
     result: SearchResult
     reason: Reason
     share: float = 1
     """How much of the room for one record it may take."""
+
+
+class _Found(NamedTuple):
+    question: Question | None
+    ranking: Ranking
+    rated: list[Rated]
 
 
 def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Context:
@@ -50,31 +57,10 @@ def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Conte
     history = bool(question and not request.kinds and choosing.wants_history(question, wanted))
     with runtime.database.read() as conn:
         search = Searcher(runtime, conn, caller, request, question, history=history)
-        ranking, rated = _NOTHING_ASKED, []
-        if question:
-            found = choosing.candidates(search, question, wanted, request)
-            ranking = service.decide(search, question, [each for each in found if not each.folded])
-            rated = choosing.rated(search, question, wanted, found)
-        later = LaterStatements(
-            search, question, [each for each in rated if not _is_callers_own(each.result.record, request)]
-        )
-        pins = _pinned(search, _NOTHING_ASKED if request.split else ranking)
-        # Which turn is like a pin depends on the message, so that turn goes in the other block.
-        stable = _with_pins(
-            Block(request.max_tokens, [], []), pins if request.split else ([], []), LaterStatements(search)
-        )
+        found = _find(search, request, question, wanted) if question else _Found(None, _NOTHING_ASKED, [])
+        stable = _stable_block(search, request)
         stable_text = stable.text(stable_lines := stable.lines())
-        block = Block(
-            request.max_tokens - count_tokens(stable_text), question.terms if question else [], ranking.rivals
-        )
-        _with_pins(block, ([], []) if request.split else pins, later).note_doubt()
-        for result in _still_to_follow(stable_lines, later):
-            block.add(result, "later", block.share)
-        # A rival goes again, as the note of doubt speaks of its line.
-        shown = {line.result.key for line in (*stable_lines, *block.lines())} - {rival.key for rival in ranking.rivals}
-        screen = partial(_as_shown, request, pins[0], purpose)
-        chosen = _fit_to_show(_chosen(search, request, ranking, rated, purpose, len(shown)), shown, screen)
-        _fill(search, block, islice(chosen, request.limit), later, screen)
+        block = _block(search, request, found, purpose, stable_lines, request.max_tokens - count_tokens(stable_text))
     lines = block.lines(by_time=purpose in ("timeline", "last_chat"))
     text = block.text(lines)
     return Context(
@@ -84,9 +70,45 @@ def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Conte
         tokens=count_tokens(stable_text) + count_tokens(text),
         items=[_item(line, search.now) for line in (*stable_lines, *lines)],
         omitted_pins=stable.omitted_pins + block.omitted_pins,
-        verdict=ranking.verdict,
-        ambiguity=service.ambiguity(ranking.rivals),
+        verdict=found.ranking.verdict,
+        ambiguity=service.ambiguity(found.ranking.rivals),
     )
+
+
+def _find(search: Searcher, request: ContextRequest, question: Question, wanted: Wanted | None) -> _Found:
+    candidates = choosing.candidates(search, question, wanted, request)
+    ranking = service.decide(search, question, [each for each in candidates if not each.folded])
+    rated = choosing.rated(search, question, wanted, candidates)
+    return _Found(question, ranking, [each for each in rated if not _is_callers_own(each.result.record, request)])
+
+
+def _stable_block(search: Searcher, request: ContextRequest) -> Block:
+    """Return the pins of a split context. Which turn is like a pin depends on the message, so no such turn is here."""
+    block = Block(request.max_tokens, [], [])
+    return _with_pins(block, _pinned(search, _NOTHING_ASKED), LaterStatements(search)) if request.split else block
+
+
+def _block(
+    search: Searcher,
+    request: ContextRequest,
+    found: _Found,
+    purpose: Purpose | None,
+    stable: Sequence[BlockLine],
+    budget: int,
+) -> Block:
+    question, ranking, rated = found
+    later, pins = LaterStatements(search, question, rated), _pinned(search, ranking)
+    block = Block(budget, question.terms if question else [], ranking.rivals)
+    _with_pins(block, ([], []) if request.split else pins, later).note_doubt()
+    for result in _still_to_follow(stable, later):
+        block.add(result, "later", block.share)
+    # A rival goes again, as the note of doubt speaks of its line.
+    shown = {line.result.key for line in (*stable, *block.lines())} - {rival.key for rival in ranking.rivals}
+    wants_advice = purpose == "task" and not (question and {"assistant", "past"} <= question.intent.cues)
+    screen = partial(_as_shown, request, pins[0], wants_advice)
+    chosen = _fit_to_show(_chosen(search, request, ranking, rated, purpose, len(shown)), shown, screen)
+    _fill(search, block, islice(chosen, request.limit), later, screen)
+    return block
 
 
 def _with_pins(block: Block, pins: tuple[list[SearchResult], list[SearchResult]], later: LaterStatements) -> Block:
@@ -112,15 +134,15 @@ def _chosen(
     rated: Sequence[Rated],
     purpose: Purpose | None,
     pins: int,
-) -> Iterator[_Choice]:
+) -> Iterator[_Pick]:
     """Yield the records that should get a line, the most wanted first. The profile leads with the `pins`."""
-    yield from (_Choice(each, "relevant") for each in ranking.rivals)
+    yield from (_Pick(each, "relevant") for each in ranking.rivals)
     most = request.limit or max(request.max_tokens // USUAL_LINE, 1)
     if purpose == "last_chat":
-        yield from (_Choice(each, purpose, 0) for each in broad.last_chat(search, request.text, max(most // 2, 1)))
-    worthy = choosing.worth_a_line(rated, request.max_tokens, spread=purpose == "timeline")
+        yield from (_Pick(each, purpose, 0) for each in broad.last_chat(search, request.text, max(most // 2, 1)))
+    worthy = choosing.worth_a_line(rated, request.max_tokens, purpose)
     if purpose == "upcoming":
-        yield from (_Choice(each, purpose) for each in broad.upcoming(search))
+        yield from (_Pick(each, purpose) for each in broad.upcoming(search))
         worthy = [each for each in worthy if not broad.is_over(each.result.record, search.today)]
     # These lists know best, but a bio for a job should lead with the job, and a cancellation is no plan.
     worthy = worthy[: _BESIDE_A_LIST if purpose in ("profile", "upcoming", "last_chat") else None]
@@ -128,9 +150,9 @@ def _chosen(
     for at, (result, worth) in enumerate(worthy):
         share = worth if result.record.kind == "event" else 1
         history = broad.with_history(search, result) if purpose == "timeline" and at < _MOST_TRACED else [result]
-        yield from (_Choice(each, "relevant", share) for each in history)
+        yield from (_Pick(each, "relevant", share) for each in history)
     if purpose == "profile":
-        yield from (_Choice(each, purpose) for each in broad.profile(search, pins + 2 * most))
+        yield from (_Pick(each, purpose) for each in broad.profile(search, pins + 2 * most))
 
 
 def _authority(record: Record) -> tuple[bool, bool]:
@@ -143,7 +165,7 @@ def _is_callers_own(record: Record, request: ContextRequest) -> bool:
 
 
 def _as_shown(
-    request: ContextRequest, safety: Sequence[SearchResult], purpose: Purpose | None, result: SearchResult
+    request: ContextRequest, safety: Sequence[SearchResult], wants_advice: bool, result: SearchResult
 ) -> SearchResult | None:
     """Leave out what the caller has already, and advice that was given without knowing of a safety fact."""
     record = result.record
@@ -154,12 +176,12 @@ def _as_shown(
     ]
     if not unknown:
         return result
-    if purpose == "task":
+    if wants_advice:
         return None
     return result._replace(record=replace(record, text=understanding.without_hazards(record.text, unknown)))
 
 
-def _fit_to_show(chosen: Iterable[_Choice], shown: Collection[Key], screen: _Screen) -> Iterator[_Choice]:
+def _fit_to_show(chosen: Iterable[_Pick], shown: Collection[Key], screen: _Screen) -> Iterator[_Pick]:
     """Yield each choice once and as it may be shown, unless it is shown already."""
     seen = set(shown)
     for choice in chosen:
@@ -168,7 +190,7 @@ def _fit_to_show(chosen: Iterable[_Choice], shown: Collection[Key], screen: _Scr
             yield choice._replace(result=result)
 
 
-def _fill(search: Searcher, block: Block, chosen: Iterable[_Choice], later: LaterStatements, screen: _Screen) -> None:
+def _fill(search: Searcher, block: Block, chosen: Iterable[_Pick], later: LaterStatements, screen: _Screen) -> None:
     for result, reason, share in chosen:
         if block.is_full:
             return
