@@ -117,7 +117,7 @@ def test_stats_count_what_the_key_reaches(api):
     assert {kind: amount["count"] for kind, amount in stats["kinds"].items()} == {"event": 2, "memory": 4, "passage": 0}
     assert stats["namespaces"]["project"] == stats["statuses"]["expired"] == {"count": 1, "tokens": 4}
     assert stats["rates"] == {"expiry": 0.25, "promotion": 0.5, "feedback": 0.5, "positive_feedback": 1}
-    assert stats["jobs"] == {"pending": 0, "failed": 0}
+    assert stats["jobs"] == {"pending": 0, "failed": 0, "messages": 0}
     assert api.with_key(user_id="v").get("/v1/stats")["kinds"]["memory"]["count"] == 1
 
 

@@ -1,6 +1,7 @@
 """The marked lives, split into those to train on and those to tune on, and the pairs of facts that they imply."""
 
 import csv
+import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, time
 from pathlib import Path
@@ -14,6 +15,7 @@ from training.marks import Fact, Life, Span
 
 FOLDER = Path(marks.__file__).parent
 LABELLED = FOLDER.parent / "bench" / "labelled"
+_PLAIN_HOME = re.compile(r"I live in(?: [A-Z]\w+)+(?:,.*|\.)")
 _WRITTEN_RELATIONS = {
     "addition": ("adds",),
     "repeat": ("same",),
@@ -76,12 +78,17 @@ def written_pairs() -> Iterator[Pair]:
     }
     for name in ("fitting", "development", "casual_development"):
         for row in rows(LABELLED / f"pairs_{name}.tsv"):
-            if (row["earlier"], row["later"]) not in held_out:
+            if (row["earlier"], row["later"]) not in held_out and not _takes_geography(row):
                 yield Pair(row["earlier"], row["later"], _WRITTEN_RELATIONS[row["label"]])
     for path in sorted((FOLDER / "reader" / "pairs").glob("*.tsv")):
         for row in rows(path):
-            if (row["earlier"], row["later"]) not in held_out:
+            if (row["earlier"], row["later"]) not in held_out and not _takes_geography(row):
                 yield Pair(row["earlier"], row["later"], (row["label"],))
+
+
+def _takes_geography(row: dict[str, str]) -> bool:
+    """The network cannot tell a town's district from another town. From such pairs it learns to doubt every move."""
+    return row["label"].startswith("add") and all(_PLAIN_HOME.fullmatch(row[side]) for side in ("earlier", "later"))
 
 
 def rows(path: Path) -> list[dict[str, str]]:

@@ -30,6 +30,9 @@ _ONE_HOLDS = (
 _SEVERAL_HOLD = ("allergy", "likes", "dislikes", "languages", "pastime", "condition", "fears")
 # Few lives state a home twice without saying that it changed, though programs often post it so.
 _PLAIN_HOMES = ("I live in ", "I live in ", "I'm based in ", "User lives in ", "We live in ", "My sister lives in ")
+# The lives favour small towns.
+_CITIES = """Paris London Berlin Madrid Rome Vienna Oslo Stockholm Lisbon Dublin Munich Milan Lyon Zurich Amsterdam Warsaw
+Prague Athens Tokyo Seoul Delhi Sydney Toronto Chicago Boston Seattle Austin Denver Cairo Lagos Lima Manchester"""
 _MOST_WORDS = 9
 _PAIRS_OF_NAMED_SUBJECTS = 500
 _RENAMED_SHARE = 0.5
@@ -46,7 +49,8 @@ class _Frame(NamedTuple):
 
 def swapped_pairs(lives: Sequence[Life], rng: random.Random) -> Iterator[Pair]:
     frames = _frames(lives)
-    frames["plain home"] = [_Frame(before, each.value, "") for each in frames["home"] for before in _PLAIN_HOMES]
+    towns = [*(each.value for each in frames["home"]), *_CITIES.split() * 8]
+    frames["plain home"] = [_Frame(before, town, "") for town in towns for before in _PLAIN_HOMES]
     # "I use Vue" and then "I use React" may be either, and the network should say so.
     tools = [_Frame("I use ", each.value, "") for each in frames["uses"] if each.value[:1].isupper()]
     for one, other in (rng.sample(tools, 2) for _ in range(2 * PAIRS_PER_ATTRIBUTE)):

@@ -100,7 +100,7 @@ class Owned(Request):
 
 class Paged(Request):
     limit: int = Field(default=50, ge=1, le=limits.PAGE)
-    cursor: str | None = Field(default=None, max_length=4096)
+    cursor: str | None = Field(default=None, max_length=8192)
     """The `next_cursor` of the page before."""
 
 

@@ -22,6 +22,7 @@ _FACT_THRESHOLD = 0.35
 # Set by hand, high because a mistake retires every memory.
 _FORGET_ALL_THRESHOLD = 0.8
 _WITHHELD = re.compile(r"█|\[redacted ")
+_WITHHELD_NEXT = re.compile(rf"(?: is| was)?[ :=]*(?:{_WITHHELD.pattern})")
 # A request that is less sure may be a remark on a fact, such as "my number is blocked".
 _REQUEST_THRESHOLD = 0.7
 _SUREST = 0.99
@@ -46,7 +47,7 @@ def read_message(turn: Turn) -> Reading:
             about = [texts[each.source][slice(*each.span)] for each in found.references]
             fact = as_fact(turn, words[slice(*found.span)], found, about)
             # An answer beside its question can give a label to a secret that had none in the message.
-            is_withheld = _WITHHELD.search(fact.text) or _WITHHELD.match(words[found.span[1] :].lstrip(" :="))
+            is_withheld = _WITHHELD.search(fact.text) or _WITHHELD_NEXT.match(words, found.span[1])
             if not (is_withheld or redact(fact.text)[1]):
                 facts.setdefault(fact.text.casefold(), fact)
     return Reading(list(facts.values()), requests[:_MOST_REQUESTS])

@@ -55,8 +55,11 @@ def obeyed(words: str, found: list[FoundFact | FoundRequest]) -> list[FoundFact 
             each._replace(chance=1, flags=each.flags | {"remember"}) if isinstance(each, FoundFact) else each
             for each in after
         ]
-    if _REMINDER.match(words) and not (found or words.rstrip().endswith("?")):
-        return [each._replace(flags=each.flags | {"remember"}) for each in _whole(words, 0)]
+    if _REMINDER.match(words) and not words.rstrip().endswith("?"):
+        return [
+            each._replace(chance=1, flags=each.flags | {"remember"}) if isinstance(each, FoundFact) else each
+            for each in found or _whole(words, 0)
+        ]
     if (command := _FORGET.match(words)) and not any(isinstance(each, FoundRequest) for each in found):
         request = FoundRequest(command.span(), 1, {"named": 1, "last": 0, "all": 0})
         return [request, *(each for each in found if each.span[0] >= command.end())]

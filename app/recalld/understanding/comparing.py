@@ -74,6 +74,7 @@ def _outcome(old: Record, new: Record, chances: dict[str, float]) -> Comparison:
     change = chances["replaces"] + chances["ends"]
     is_guarded = old.type == "safety" or any(claim.type == "safety" for claim in _claims(old))
     sure = _RESTATED_THRESHOLD if _has_the_same_opening(old, new) else REPLACE_THRESHOLD
+    sure = FOLLOW_THRESHOLD if _differ_in_their_one_value(old, new) else sure
     if is_guarded and chances["replaces"] > chances["ends"] and not _may_be_on_its_matter(old, new):
         return Comparison.FOLLOWS if change >= sure else Comparison.BOTH_HOLD
     if change >= (_REPLACE_SAFETY_THRESHOLD if is_guarded else sure):
@@ -91,6 +92,20 @@ def _may_be_on_its_matter(safety: Record, new: Record) -> bool:
     """Only another fact on health, or one with its words, can take the place of a safety fact and inherit its pin."""
     topics = topics_of(_claims(new))
     return not topics.isdisjoint(_HEALTH) or not set(terms(_words(safety))).isdisjoint(terms(new.text))
+
+
+def _differ_in_their_one_value(old: Record, new: Record) -> bool:
+    """Whether two sentences are the same but for a value of which people have one at a time, such as a home."""
+    return (frame := _frame(old)) is not None and frame == _frame(new)
+
+
+def _frame(memory: Record) -> str | None:
+    claims = _claims(memory)
+    if len(claims) != 1 or len(claims[0].values) != 1 or claims[0].is_past:
+        return None
+    [value] = claims[0].values
+    frame = _words(memory).replace(value.text, value.attribute).casefold().rstrip(".")
+    return frame if value.attribute in ("home", "address", "employer") else None
 
 
 def _has_the_same_opening(old: Record, new: Record) -> bool:

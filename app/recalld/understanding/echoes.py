@@ -9,6 +9,7 @@ from recalld.domain.records import Span
 from recalld.text.sentences import sentence_spans
 from recalld.text.terms import is_identical, terms
 from recalld.understanding.memories import LONGEST_READ, has_ended, is_denied, read_claims
+from recalld.understanding.questions.asking import is_negated
 from recalld.understanding.reader import decoders
 from recalld.understanding.reader.decoding import FoundFact
 from recalld.understanding.reader.wording import parts_of
@@ -79,4 +80,5 @@ def _states(said: Claim, fact: Claim) -> bool:
 
 
 def _stance(claim: Claim) -> tuple[bool, bool, bool]:
-    return claim.is_past, has_ended(claim), any(is_denied(claim, value) for value in claim.values)
+    denies = any(is_denied(claim, value) for value in claim.values) if claim.values else is_negated(claim.text)
+    return claim.is_past, has_ended(claim), denies
