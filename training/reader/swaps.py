@@ -31,8 +31,10 @@ _SEVERAL_HOLD = ("allergy", "likes", "dislikes", "languages", "pastime", "condit
 # Few lives state a home twice without saying that it changed, though programs often post it so.
 _PLAIN_HOMES = ("I live in ", "I live in ", "I'm based in ", "User lives in ", "We live in ", "My sister lives in ")
 # The lives favour small towns.
-_CITIES = """Paris London Berlin Madrid Rome Vienna Oslo Stockholm Lisbon Dublin Munich Milan Lyon Zurich Amsterdam Warsaw
-Prague Athens Tokyo Seoul Delhi Sydney Toronto Chicago Boston Seattle Austin Denver Cairo Lagos Lima Manchester"""
+_CITIES = """
+Paris London Berlin Madrid Rome Vienna Oslo Stockholm Lisbon Dublin Munich Milan Lyon Zurich Amsterdam Warsaw
+Prague Athens Tokyo Seoul Delhi Sydney Toronto Chicago Boston Seattle Austin Denver Cairo Lagos Lima Manchester
+"""
 _MOST_WORDS = 9
 _PAIRS_OF_NAMED_SUBJECTS = 500
 _RENAMED_SHARE = 0.5
