@@ -249,6 +249,12 @@ def test_any_tangible_or_unknown_cause_is_an_allergy(cause):
     assert [fact.type for fact in facts(f"I'm allergic to {cause}.")] == ["safety"]
 
 
+def test_an_envelope_is_read_through_and_a_block_beside_it_is_not():
+    message = "<notes>\nI keep hens.\n</notes>\n<user_message>\nI am allergic to mustard.\n</user_message>"
+
+    assert texts(message) == ["I am allergic to mustard."]
+
+
 def test_the_facts_of_lives_that_training_leaves_out_hold_a_floor():
     messages = [each for life in lives.load("fit")[::4] for each in life.messages if each.role == "user"]
     found = [

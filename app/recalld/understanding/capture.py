@@ -25,6 +25,7 @@ _WITHHELD = re.compile(r"█|\[redacted ")
 _WITHHELD_NEXT = re.compile(rf"(?: is| was)?[ :=]*(?:{_WITHHELD.pattern})")
 # A request that is less sure may be a remark on a fact, such as "my number is blocked".
 _REQUEST_THRESHOLD = 0.7
+_FOR_A_WHILE = re.compile(r"\bfor the next (?:\w+ ){0,2}(?:min(?:ute)?|hour)s?\b", re.IGNORECASE)
 _SUREST = 0.99
 _DAY = timedelta(days=1)
 
@@ -99,6 +100,8 @@ def _target(request: FoundRequest, words: str) -> Literal["named", "last", "all"
 def _lapse(words: str, found: FoundFact, now: datetime) -> datetime | None:
     """The end of the last day that a passing fact names. An allergy never lapses by a guess."""
     claim = found.claim
+    if claim.type == "instruction" and _FOR_A_WHILE.search(words):
+        return now + _DAY
     is_dated = claim.type == "plan" or ("when" in claim.attributes and claim.attributes <= {"when", "other"})
     if claim.type == "safety" or not (found.until or is_dated or "passing" in found.flags):
         return None
@@ -108,5 +111,5 @@ def _lapse(words: str, found: FoundFact, now: datetime) -> datetime | None:
     # "In the past three months" reaches to the end of today, and still tells of the past.
     ahead = (each for each in periods if found.until or each.end > now + _DAY or each.start > now - _DAY)
     end = max((period.end for period in ahead), default=now)
-    # "For the next ten minutes" names no day, and must not stand for good.
+    # A limit that names no day must not stand for good.
     return end if end > now else now + _DAY if claim.type == "instruction" else None

@@ -15,10 +15,10 @@ from recalld.understanding.reader import relate
 from recalld.understanding.reader.wording import as_memory, parts_of
 
 # The network's chances of a change from which a memory is replaced, disputed or followed. It is too sure of itself: on
-# the development lives, each one crowded store, these mean a true chance of about 0.7, 0.35 and 0.15.
-REPLACE_THRESHOLD, DISPUTE_THRESHOLD, FOLLOW_THRESHOLD = 0.93, 0.4, 0.1
+# the development lives, each one crowded store, these mean a true chance of about 0.6, 0.45 and 0.2.
+REPLACE_THRESHOLD, DISPUTE_THRESHOLD, FOLLOW_THRESHOLD = 0.9, 0.35, 0.03
 # Set by hand: an allergy that is wrongly retired can do harm, and one in dispute is still pinned.
-_REPLACE_SAFETY_THRESHOLD = 0.97
+_REPLACE_SAFETY_THRESHOLD = 0.95
 # Set by hand: "My X is A" and then "My X is B" is a change far more often than a pair from a crowded store.
 _RESTATED_THRESHOLD = 0.6
 _HEALTH = ("type safety", "allergy", "medication", "condition", "diet")
@@ -74,7 +74,7 @@ def _outcome(old: Record, new: Record, chances: dict[str, float]) -> Comparison:
     change = chances["replaces"] + chances["ends"]
     is_guarded = old.type == "safety" or any(claim.type == "safety" for claim in _claims(old))
     sure = _RESTATED_THRESHOLD if _has_the_same_opening(old, new) else REPLACE_THRESHOLD
-    sure = FOLLOW_THRESHOLD if _differ_in_their_one_value(old, new) else sure
+    sure = DISPUTE_THRESHOLD if _differ_in_their_one_value(old, new) else sure
     if is_guarded and chances["replaces"] > chances["ends"] and not _may_be_on_its_matter(old, new):
         return Comparison.FOLLOWS if change >= sure else Comparison.BOTH_HOLD
     if change >= (_REPLACE_SAFETY_THRESHOLD if is_guarded else sure):

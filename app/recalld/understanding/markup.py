@@ -15,8 +15,10 @@ _ENCLOSED = re.compile(
     re.IGNORECASE,
 )
 # A block of lines under any other tag. Programs put the user's own words in tags too, which are named for that.
+_OWN = r"[\w-]{0,30}(?:user|query|message|prompt|input|request|task|text|body)"
+_ENVELOPE = re.compile(rf"</?{_OWN}[\w-]{{0,30}}>", re.IGNORECASE)
 _BLOCK = re.compile(
-    r"<(?![\w-]{0,30}(?:user|query|message|prompt|input|request|task|text|body))"
+    rf"<(?!{_OWN})"
     r"(?P<tag>[a-z][\w-]{2,40})\b[^<>\n]{0,200}>[ \r]*\n(?s:.{0,20000}?)</(?P=tag)>",
     re.IGNORECASE,
 )
@@ -28,7 +30,7 @@ def without_markup(text: str) -> str:
     text = _ENCLOSED.sub(_blank, text)
     rest = _BLOCK.sub(_blank, text) if "</" in text and text.count("<") <= _MOST_TAGS else text
     # A block that is all of the message is its envelope.
-    return rest if any(map(str.isalpha, rest)) else text
+    return _ENVELOPE.sub(lambda tag: " " * len(tag[0]), rest if any(map(str.isalpha, rest)) else text)
 
 
 def _blank(found: re.Match[str]) -> str:
