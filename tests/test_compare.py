@@ -154,7 +154,7 @@ def test_other_wordings_of_the_same_are_repeats():
 def test_loosely_worded_pairs_hold_a_floor():
     outcomes = [
         (pair["label"] == "addition", relation(claim(pair["earlier"]), claim(pair["later"])) == "replace")
-        for pair in read_labelled("pairs_casual_held_out")[::2]
+        for pair in read_labelled("pairs_casual_held_out")
     ]
     changes, additions = ([replaced for is_addition, replaced in outcomes if is_addition == kind] for kind in (0, 1))
     assert sum(changes) >= 0.75 * len(changes) > 0

@@ -184,7 +184,7 @@ def test_writes_go_on_during_backups_and_upkeep(start_service, tmp_path, only_sq
 
 def test_doctor_creates_nothing_in_a_wrong_folder(new_settings, only_sqlite):
     settings = new_settings()
-    assert "holds no database" in run(settings, "doctor", status=1)
+    assert "holds no database" in " ".join(run(settings, "doctor", status=1).split())
     assert list(settings.data_dir.iterdir()) == []
 
 

@@ -8,7 +8,7 @@ from recalld.services.search.recall import RELEVANCE_FLOOR
 FACTS = {
     "where do I live?": "I live in Porto.",
     "what is my job?": "I work as a dental hygienist.",
-    "which pet do I have?": "Our parrot is called Kiwi.",
+    "what is our pet called?": "Our parrot is called Kiwi.",
     "what can't I eat?": "I'm allergic to shellfish.",
     "what do I drive?": "My car is an old Volvo estate.",
     "which sport do I play?": "I play badminton on Tuesdays.",

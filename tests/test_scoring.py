@@ -22,9 +22,8 @@ def result(relevance, weight, confidence, idle_days, kind="memory"):
 
 def aged(results):
     search = SimpleNamespace(
-        request=SimpleNamespace(now=None),
         runtime=SimpleNamespace(settings=SimpleNamespace(half_life_days=69)),
-        moment=0,
+        today=0,
         cosines=lambda _question, _keys: {},
     )
     keyed = {(1, number): each._replace(key=(1, number)) for number, each in enumerate(results)}

@@ -1,4 +1,4 @@
-"""Rebuild the reader and its first stage from the marked lives. It takes about an hour on one core."""
+"""Rebuild the reader and its first stage from the marked lives. It takes some hours on one core."""
 
 import argparse
 from pathlib import Path
@@ -16,7 +16,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="the folder of public data sets, to use training/public too")
     parser.add_argument("--checkpoints", type=Path, default=Path(".reader"), help="a run goes on from what is there")
-    parser.add_argument("--epochs", type=int, default=5)
+    parser.add_argument("--epochs", type=int, default=12)
     options = parser.parse_args()
 
     lives = data.load_lives(options.data).training

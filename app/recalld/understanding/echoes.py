@@ -50,7 +50,12 @@ def claims_in(sentence: str, role: str) -> tuple[tuple[Span, Claim], ...]:
     """Return what a sentence of a user or an assistant says about the user, with the place of each claim."""
     if role != "user":
         sentence = _PERSON.sub(lambda found: _TURNED.get(found[0].lower().replace("’", "'"), found[0]), sentence)
-    return tuple(each for each in _claims(sentence) if not _OF_THE_ASSISTANT.match(each[1].text))
+    return tuple(each for each in _claims(sentence) if not _is_the_assistants(sentence, each[0][0]))
+
+
+def _is_the_assistants(sentence: str, start: int) -> bool:
+    """The network may leave the turned "I" out of the claim that it begins."""
+    return bool(_OF_THE_ASSISTANT.match(sentence, start)) or sentence[:start].split()[-1:] in (["U"], ["U'r"])
 
 
 def _claims(sentence: str) -> Iterator[tuple[Span, Claim]]:

@@ -42,7 +42,7 @@ class _Pick(NamedTuple):
     """How much of the room for one record it may take."""
 
 
-class _Found(NamedTuple):
+class _Recalled(NamedTuple):
     question: Question | None
     ranking: Ranking
     rated: list[Rated]
@@ -57,7 +57,7 @@ def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Conte
     history = bool(question and not request.kinds and choosing.wants_history(question, wanted))
     with runtime.database.read() as conn:
         search = Searcher(runtime, conn, caller, request, question, history=history)
-        found = _find(search, request, question, wanted) if question else _Found(None, _NOTHING_ASKED, [])
+        found = _find(search, request, question, wanted) if question else _Recalled(None, _NOTHING_ASKED, [])
         stable = _stable_block(search, request)
         stable_text = stable.text(stable_lines := stable.lines())
         block = _block(search, request, found, purpose, stable_lines, request.max_tokens - count_tokens(stable_text))
@@ -75,11 +75,11 @@ def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Conte
     )
 
 
-def _find(search: Searcher, request: ContextRequest, question: Question, wanted: Wanted | None) -> _Found:
+def _find(search: Searcher, request: ContextRequest, question: Question, wanted: Wanted | None) -> _Recalled:
     candidates = choosing.candidates(search, question, wanted, request)
     ranking = service.decide(search, question, [each for each in candidates if not each.folded])
     rated = choosing.rated(search, question, wanted, candidates)
-    return _Found(question, ranking, [each for each in rated if not _is_callers_own(each.result.record, request)])
+    return _Recalled(question, ranking, [each for each in rated if not _is_callers_own(each.result.record, request)])
 
 
 def _stable_block(search: Searcher, request: ContextRequest) -> Block:
@@ -91,7 +91,7 @@ def _stable_block(search: Searcher, request: ContextRequest) -> Block:
 def _block(
     search: Searcher,
     request: ContextRequest,
-    found: _Found,
+    found: _Recalled,
     purpose: Purpose | None,
     stable: Sequence[BlockLine],
     budget: int,

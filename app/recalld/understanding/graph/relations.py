@@ -63,6 +63,7 @@ def _relations(claim: Claim, speaker: str | None) -> Iterator[Triple]:
         for value in claim.values
         if value.attribute not in _NOT_ENTITIES
         and not (value.attribute == "other" and claim.text.startswith(value.text))
+        and not (value.attribute in _TIES and value.text == subject.name)
         for each in _objects(claim, value, subject)
     ]
     if subject.role.startswith("my ") and "'s " not in subject.role:

@@ -96,10 +96,13 @@ def _parts(text: str, tokens: list[Piece], size: int) -> Iterator[list[Piece]]:
 
 
 def _tokens(tokenizer: Tokenizer, text: str, source: int, skipped: int = 0) -> list[Piece]:
-    """A run of line breaks, or of unknown characters, counts once."""
-    encoding, tokens = tokenizer.encode(text[skipped:], add_special_tokens=False), list[Piece]()
+    """A run of blank lines, or of unknown characters, counts once. Blank lines at either end do not count."""
+    skipped, last = len(text) - len(text[skipped:].lstrip()), len(text.rstrip())
+    encoding, tokens = tokenizer.encode(text[skipped:last], add_special_tokens=False), list[Piece]()
     for id, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
-        is_run = tokens and tokens[-1].id == id and (id == UNKNOWN or text[skipped + start] == "\n")
-        if not is_run:
-            tokens.append(Piece(id, source, skipped + start, skipped + end))
+        start, end = skipped + start, skipped + end
+        is_blank_line = tokens and text[tokens[-1].start] == "\n" and text[start : end + 1].isspace()
+        is_run = tokens and tokens[-1].id == id and (id == UNKNOWN or text[start] == "\n")
+        if not (is_run or is_blank_line):
+            tokens.append(Piece(id, source, start, end))
     return tokens
