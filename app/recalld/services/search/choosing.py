@@ -25,7 +25,7 @@ USUAL_BUDGET, USUAL_LINE = 500, 25
 # The worth from which a usual line goes into a usual budget. Set on the development lives. It is lowest for a task,
 # where a missed fact spoils the reply and the right one is hardest to tell.
 WORTH_THRESHOLD = 0.12
-THRESHOLDS_BY_PURPOSE: dict[Purpose | None, float] = {"fact": 0.18, "general": 0.3}
+THRESHOLDS_BY_PURPOSE: dict[Purpose | None, float] = {"fact": 0.15, "general": 0.2, None: 0.15}
 # Set on BEAM's fit half: how fast that threshold falls with the budget, and rises with a line's length.
 BUDGET_EXPONENT, LENGTH_EXPONENT = 0.7, 0.35
 _LEAST_DEPTH, _MOST_DEPTH = 10, 400
@@ -108,6 +108,8 @@ def worth_a_line(results: Sequence[Rated], budget: int, purpose: Purpose | None)
         THRESHOLDS_BY_PURPOSE.get(purpose, WORTH_THRESHOLD)
         * (USUAL_BUDGET / max(budget, USUAL_BUDGET)) ** BUDGET_EXPONENT
     )
+    # Small talk has few words, and is like many turns. There the ranker must agree.
+    results = [each for each in results if each.result.fits or purpose != "general"]
     values = [(each.worth / (_likely_tokens(each) / USUAL_LINE) ** LENGTH_EXPONENT, each) for each in results]
     values = sorted((each for each in values if each[0] >= price), key=lambda each: -each[0])
     if purpose == "timeline":
