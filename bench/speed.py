@@ -86,6 +86,10 @@ def run_queries(entrants: Sequence[Entrant], work: Work) -> None:
     for entrant, outcomes in zip(entrants, in_turns(entrants, with_warm_ups, 25, ask), strict=True):
         seconds, recalls = zip(*outcomes, strict=True)
         entrant.figures |= {"R@10": mean(recalls), "query p50 ms": ms(seconds, 50), "query p95 ms": ms(seconds, 95)}
+    for entrant in (each for each in entrants if isinstance(each.system, ours.Recalld)):
+        bodies = ({"user_id": work.chat.id, "text": question.text} for question in work.questions)
+        seconds = [entrant.system.timed(entrant.system.client.post, "/v1/context", body) for body in bodies]
+        entrant.figures["context p50 ms"] = ms(seconds, 50)
 
 
 def timed_search(system: System, owner: str, question: Question) -> tuple[float, list]:

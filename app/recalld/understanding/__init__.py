@@ -29,7 +29,7 @@ from recalld.understanding.questions.answers import (
     wants_the_other_answer,
 )
 from recalld.understanding.questions.asking import is_negated
-from recalld.understanding.questions.identifiers import is_about_another, names_one_thing
+from recalld.understanding.questions.identifiers import about_another
 from recalld.understanding.questions.paraphrases import may_ask_the_same, names_something_else
 from recalld.understanding.quoting import quoted_turns
 from recalld.understanding.reader.network import load_reader
@@ -38,6 +38,7 @@ from recalld.understanding.rivals import fitted_rivals, probe, probe_to_forget, 
 
 __all__ = [
     "ESSENTIAL_TOPICS",
+    "about_another",
     "are_rival_tastes",
     "asks",
     "compare",
@@ -46,7 +47,6 @@ __all__ = [
     "grounded_fact",
     "has_one_value",
     "hop",
-    "is_about_another",
     "is_about_somebody_else",
     "is_command",
     "is_essential",
@@ -60,7 +60,6 @@ __all__ = [
     "may_ask_the_same",
     "mentions_in",
     "names_in",
-    "names_one_thing",
     "names_something_else",
     "probe",
     "probe_to_forget",

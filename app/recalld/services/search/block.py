@@ -1,8 +1,9 @@
 """Fills a context block line by line, within a budget, saying nothing twice."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date
-from typing import NamedTuple
+from functools import cached_property
 
 from recalld.domain.records import to_datetime
 from recalld.domain.results import Key, SearchResult, without_spans
@@ -30,7 +31,8 @@ _LEAST_SAID = 0.7
 """The share of a memory's terms that a line of its source must show to stand for it."""
 
 
-class BlockLine(NamedTuple):
+@dataclass(frozen=True)
+class BlockLine:
     """One line of a context block, with the result that it quotes."""
 
     result: SearchResult
@@ -38,8 +40,23 @@ class BlockLine(NamedTuple):
     labels: list[str]
     quote: str
 
-    def text(self, *marks: str) -> str:
+    def marked(self, *marks: str) -> str:
         return fence.line([*self.labels[:2], *marks, *self.labels[2:]], self.quote, keep_lines=True)
+
+    @cached_property
+    def text(self) -> str:
+        return self.marked()
+
+    @cached_property
+    def cost(self) -> int:
+        return _cost(self.text)
+
+    @cached_property
+    def said(self) -> tuple[tuple[object, ...], date | None]:
+        """Who said which words, and for an event on which day."""
+        record, words = self.result.record, terms(self.quote) or [self.quote]
+        day = record.local_time.date() if record.kind == "event" else None
+        return (record.name, record.key, record.namespace == "policy", is_negated(self.quote), *words), day
 
 
 class Block:
@@ -97,7 +114,7 @@ class Block:
         if self._repeated(line):
             return None
         new = self._lines_of(later, most_tokens)
-        if _cost(line.text()) + self._cost_of(new, len(later)) > self._left:
+        if line.cost + self._cost_of(new, len(later)) > self._left:
             return None
         self._put(line)
         self._follow(result, later, new)
@@ -139,7 +156,7 @@ class Block:
             self._note(_POLICY_NOTE)
         if self._marks and not self._rivals:
             self._note(_CHANGE_NOTE)
-        shown = [line.text(*filter(None, [self._marks.get(line.result.key)])) for line in lines]
+        shown = [line.marked(mark) if (mark := self._marks.get(line.result.key)) else line.text for line in lines]
         shown += self._notes if lines else []
         if self._has_room_for_pin_note and self.omitted_pins:
             shown.append(_PIN_NOTE.format(self.omitted_pins))
@@ -156,19 +173,19 @@ class Block:
             return
         self._pinned_texts.add(said)
         self._pins.add(result.key)
-        if (line := self._line(result, "pinned", most_tokens)) and _cost(line.text()) <= self._left:
+        if (line := self._line(result, "pinned", most_tokens)) and line.cost <= self._left:
             self._put(line)
 
     def _reserve_pin_note(self, kept: int) -> None:
         """Set room aside for the note on omitted pins, at the cost of the last lines beyond the first `kept`."""
         note = _PIN_NOTE.format(len(self._pins))
         while _cost(note) > self._left and len(self._lines) > kept:
-            self._left += _cost(self._lines.popitem()[1].text())
+            self._left += self._lines.popitem()[1].cost
         self._has_room_for_pin_note = self._spend(note)
 
     def _line(self, result: SearchResult, reason: Reason, most_tokens: int, least: int = 0) -> BlockLine | None:
         labels = list(self._labels(result))
-        room = max(min(self._left - _cost(fence.line(labels, "")), most_tokens), least)
+        room = max(min(self._left - _cost(f"- [{'; '.join(labels)}] "), most_tokens), least)
         quote = self._quote(result, room) if room > 0 else ""
         return BlockLine(result, reason, labels, quote) if quote else None
 
@@ -178,7 +195,7 @@ class Block:
         return [line for line in lines if line and not self._repeated(line)]
 
     def _cost_of(self, new: Sequence[BlockLine], later: int) -> int:
-        return sum(_cost(line.text()) for line in new) + (_MARK_TOKENS * (later + 1) if later else 0)
+        return sum(line.cost for line in new) + (_MARK_TOKENS * (later + 1) if later else 0)
 
     def _follow(self, earlier: SearchResult, later: Sequence[SearchResult], new: Sequence[BlockLine]) -> None:
         for line in new:
@@ -197,8 +214,8 @@ class Block:
         self._marks[key] = mark
 
     def _put(self, line: BlockLine) -> None:
-        key, (words, day) = line.result.key, _as_said(line)
-        self._left -= _cost(line.text())
+        key, (words, day) = line.result.key, line.said
+        self._left -= line.cost
         self._lines[key], self._groups[key] = line, [key]
         self._said.setdefault(words, set()).add(day)
 
@@ -231,7 +248,7 @@ class Block:
 
         Events of different days are no repeats: the thing may have happened twice.
         """
-        words, day = _as_said(line)
+        words, day = line.said
         days = self._said.get(words, set())
         return bool(days) and (day is None or day in days or None in days)
 
@@ -267,13 +284,6 @@ class Block:
 
 def _section(result: SearchResult) -> int:
     return 0 if result.record.pinned else 1 if result.record.namespace == "policy" else _OTHERS
-
-
-def _as_said(line: BlockLine) -> tuple[tuple[object, ...], date | None]:
-    """Return who said which words, and for an event on which day."""
-    record, words = line.result.record, terms(line.quote) or [line.quote]
-    day = record.local_time.date() if record.kind == "event" else None
-    return (record.name, record.key, record.namespace == "policy", is_negated(line.quote), *words), day
 
 
 def _cost(text: str) -> int:

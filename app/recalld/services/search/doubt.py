@@ -23,8 +23,8 @@ def rule_out_others(_search: Searcher, question: Question, found: Results) -> Re
     """Refute what is about another relative, person or numbered thing than the question names."""
     open_results = [each for each in found.values() if not each.taught]
     others = []
-    if understanding.names_one_thing(question.text):
-        others += [each for each in open_results if understanding.is_about_another(question, each.record)]
+    if is_about_another := understanding.about_another(question):
+        others += [each for each in open_results if is_about_another(each.record)]
     if question.intent.relatives:
         memories = (each for each in open_results if each.fits and each.record.kind == "memory")
         others += [each for each in memories if understanding.is_about_somebody_else(question.intent, each.record)]

@@ -43,7 +43,7 @@ class LaterStatements:
         replaced = result.keys_of(link.number for link in result.followers if link.superseded_at is not None)
         # A question about a past period wants what held then, and no more.
         replaced += [result.key] if result.held_then and self._search.history else []
-        return [*holding, *self._search.current(replaced).values()]
+        return [*holding, *self._search.current(replaced).values()] if replaced else holding
 
     def _load(self, keys: Sequence[Key]) -> list[SearchResult]:
         if missing := [key for key in keys if key not in self._loaded]:

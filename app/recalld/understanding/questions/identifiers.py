@@ -1,6 +1,7 @@
 """Tells when a text is about another numbered or named thing than a question is: room 204 is not room 207."""
 
 import re
+from collections.abc import Callable
 from itertools import compress, pairwise
 from typing import NamedTuple
 
@@ -22,24 +23,24 @@ class _Identifier(NamedTuple):
     """What it shares with others of its kind: `inv-#` for INV-0031, `room #` for the 204 of room 204."""
 
 
-def is_about_another(question: Question, record: Record) -> bool:
-    """Whether a record has another identifier, number, year or person where the question has one."""
+def about_another(question: Question) -> Callable[[Record], bool] | None:
+    """Return the test for a record with another identifier, number, year or person, if the question names one."""
+    text = question.text[-_LONGEST:]
     # A date in a question may be when something was said, which the text need not tell.
     dates = set(compress(question.terms, question.in_date))
-    asked = [] if "advice" in question.intent.cues else _identifiers(question.text[-_LONGEST:])
-    return any(each.text not in dates and _has_another(question, each, record) for each in asked) or _is_anothers(
-        question, record
-    )
+    is_exact = "advice" not in question.intent.cues and _DIGITS.search(text)
+    asked = [each for each in _identifiers(text) if each.text not in dates] if is_exact else []
+    names = terms(" ".join(name for found in _ASKED_NAME.findall(text) for name in found))
 
+    def test(record: Record) -> bool:
+        return any(_has_another(question, each, record) for each in asked) or _is_anothers(question, names, record)
 
-def names_one_thing(text: str) -> bool:
-    """Whether `is_about_another` can hold for this question at all."""
-    return bool(_DIGITS.search(text) or _ASKED_NAME.search(text))
+    return test if asked or names else None
 
 
 def _has_another(question: Question, asked: _Identifier, record: Record) -> bool:
     whole = f"{record.heading or ''} {record.key or ''} {record.text}".casefold()
-    if re.search(rf"(?<!\d){re.escape(asked.text)}(?!\d)", whole):
+    if not _DIGITS.search(whole) or re.search(rf"(?<!\d){re.escape(asked.text)}(?!\d)", whole):
         return False
     others = [each.text for each in _identifiers(record.text[:_LONGEST]) if each.series == asked.series]
     subjects = " ".join(claim.subject.text for claim in record.claims or () if claim.subject).casefold()
@@ -47,11 +48,10 @@ def _has_another(question: Question, asked: _Identifier, record: Record) -> bool
     return any(each in subjects or asking.asks_for_a_value(question.text) for each in others)
 
 
-def _is_anothers(question: Question, record: Record) -> bool:
-    names = terms(" ".join(name for found in _ASKED_NAME.findall(question.text) for name in found))
-    if not (names and record.claims) or mentioned(names, f"{record.name} {record.key} {record.text}"):
+def _is_anothers(question: Question, names: list[str], record: Record) -> bool:
+    if not (names and record.claims and all(claim.subject for claim in record.claims)):
         return False
-    return all(
+    return not mentioned(names, f"{record.name} {record.key} {record.text}") and all(
         claim.subject
         and any(name.type == "person" and name.text == claim.subject.text for name in claim.names)
         and not mentioned(question.terms, claim.subject.text)
