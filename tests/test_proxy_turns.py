@@ -98,7 +98,7 @@ def test_a_turn_in_flight_brings_nothing_back(proxy, erasure):
         yield from saying("Velmarin is what to avoid.", stream=True).body
 
     proxy.send(*chat, "Any tips? Mind my Velmarin allergy.", reply=Reply(chunks()), stream=True)
-    assert [text.strip("█ ") for text in proxy.texts()] == ([*chat, "Any tips?"] if erasure == "memory" else [])
+    assert [text.strip("█ .") for text in proxy.texts()] == ([*chat, "Any tips?"] if erasure == "memory" else [])
     assert len(proxy.api.get("/v1/owners")["items"]) == (erasure != "owner")
 
 

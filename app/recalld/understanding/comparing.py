@@ -21,6 +21,8 @@ REPLACE_THRESHOLD, DISPUTE_THRESHOLD, FOLLOW_THRESHOLD = 0.96, 0.35, 0.03
 _REPLACE_SAFETY_THRESHOLD = 0.97
 # Set by hand: "My X is A" and then "My X is B" is a change far more often than a pair from a crowded store.
 _RESTATED_THRESHOLD = 0.6
+# Set by hand: the network is a little less sure of "I live in Paris" and then "I live in Berlin" than it should be.
+_SAME_FRAME_THRESHOLD = 0.9
 _HEALTH = ("type safety", "allergy", "medication", "condition", "diet")
 _SAME_THRESHOLD = 0.5
 _FORGET_THRESHOLD = 0.5
@@ -74,7 +76,7 @@ def _outcome(old: Record, new: Record, chances: dict[str, float]) -> Comparison:
     change = chances["replaces"] + chances["ends"]
     is_guarded = old.type == "safety" or any(claim.type == "safety" for claim in _claims(old))
     sure = _RESTATED_THRESHOLD if _has_the_same_opening(old, new) else REPLACE_THRESHOLD
-    sure = DISPUTE_THRESHOLD if _differ_in_their_one_value(old, new) else sure
+    sure = _SAME_FRAME_THRESHOLD if _differ_in_their_one_value(old, new) else sure
     if is_guarded and chances["replaces"] > chances["ends"] and not _may_be_on_its_matter(old, new):
         return Comparison.FOLLOWS if change >= sure else Comparison.BOTH_HOLD
     if change >= (_REPLACE_SAFETY_THRESHOLD if is_guarded else sure):
