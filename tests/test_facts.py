@@ -249,6 +249,14 @@ def test_any_tangible_or_unknown_cause_is_an_allergy(cause):
     assert [fact.type for fact in facts(f"I'm allergic to {cause}.")] == ["safety"]
 
 
+def test_an_answer_keeps_the_whole_question_with_a_name_that_is_unknown():
+    asked = (EarlierTurn("Do you work at Qzximlejjfnwk?", is_own=False),)
+
+    [fact] = read_message(Turn(text="Yes.", time=datetime.now().astimezone(), earlier=asked)).facts
+
+    assert fact.text == "Yes (about: Do you work at Qzximlejjfnwk?)."
+
+
 def test_an_envelope_is_read_through_and_a_block_beside_it_is_not():
     message = "<notes>\nI keep hens.\n</notes>\n<user_message>\nI am allergic to mustard.\n</user_message>"
 

@@ -12,7 +12,7 @@ from recalld.inference.pinned import RERANKER
 
 DEFAULT_RERANKER = RERANKER.repository
 # Alone it does worse on chat than the ranker, as it sees no neighbours, speakers or dates.
-# The weight was chosen on 405 questions; see docs/figures.md.
+# The weight was chosen on 405 questions.
 _CROSS_ENCODER_WEIGHT = 0.2
 
 

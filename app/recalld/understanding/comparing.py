@@ -15,14 +15,14 @@ from recalld.understanding.reader import relate
 from recalld.understanding.reader.wording import as_memory, parts_of
 
 # The network's chances of a change from which a memory is replaced, disputed or followed. It is too sure of itself: on
-# the development lives, each one crowded store, these mean a true chance of about 0.65, 0.45 and 0.2.
-REPLACE_THRESHOLD, DISPUTE_THRESHOLD, FOLLOW_THRESHOLD = 0.96, 0.35, 0.03
+# the development lives, each one crowded store, these mean a true chance of about 0.6, 0.45 and 0.2.
+REPLACE_THRESHOLD, DISPUTE_THRESHOLD, FOLLOW_THRESHOLD = 0.92, 0.35, 0.03
 # Set by hand: an allergy that is wrongly retired can do harm, and one in dispute is still pinned.
-_REPLACE_SAFETY_THRESHOLD = 0.97
+_REPLACE_SAFETY_THRESHOLD = 0.95
 # Set by hand: "My X is A" and then "My X is B" is a change far more often than a pair from a crowded store.
 _RESTATED_THRESHOLD = 0.6
-# Set by hand: the network is a little less sure of "I live in Paris" and then "I live in Berlin" than it should be.
-_SAME_FRAME_THRESHOLD = 0.9
+# Set by hand: the network is less sure of "I live in Paris" and then "I live in Berlin" than it should be.
+_SAME_FRAME_THRESHOLD = 0.55
 _HEALTH = ("type safety", "allergy", "medication", "condition", "diet")
 _SAME_THRESHOLD = 0.5
 _FORGET_THRESHOLD = 0.5

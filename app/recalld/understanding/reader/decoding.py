@@ -25,6 +25,7 @@ _POINTED_THRESHOLD, _LEAST_POINTED = 0.4, 0.1
 _ROLE_THRESHOLD, _NAMED_SUBJECT_THRESHOLD = 0.4, 0.02
 _WIDEST_GAP = 2
 _MOST_REFERENCES = 2
+_SENTENCE_ENDS = (".", "!", "?")
 _APOSTROPHES = "'’"
 
 
@@ -158,9 +159,18 @@ class Decoder:
         sure = [each for each in runs[1:_MOST_REFERENCES] if chances[each].mean() > 0.5]
         return [
             Reference(self._words[each.start].source, self._span(each), self._phrase(each, each))
-            for each in sorted([runs[0], *sure], key=lambda each: each.start)
+            for each in sorted([self._to_end_of_question(runs[0], fact), *sure], key=lambda each: each.start)
             if any(map(str.isalnum, self._text(each)))
         ]
+
+    def _to_end_of_question(self, run: range, fact: range) -> range:
+        """A question without its last words, such as an unknown name, no longer says what was answered."""
+        source = self._words[run.start].source
+        words = {at: self._text(range(at, at + 1)) for at in range(fact.start) if self._words[at].source == source}
+        opens_sentence = words.get(run.start - 1, ".") in _SENTENCE_ENDS
+        end = next((at for at in words if at >= run.stop - 1 and words[at] in _SENTENCE_ENDS), None)
+        is_cut = end is not None and words[end] == "?" and opens_sentence and len(run) > 2
+        return range(run.start, end + 1) if end and is_cut else run
 
     def _runs(self, head: str, within: range, outside_penalty: float = 0) -> list[tuple[int, range]]:
         scores = self._by_start[within, COLUMNS[head]].copy()
