@@ -190,7 +190,7 @@ def main() -> None:
             for entrant in entrants:
                 entrant.figures.setdefault("resident MB", entrant.system.megabytes())
     figures = {entrant.name: entrant.figures for entrant in entrants}
-    rows = [{"": label} | {name: figures[name][label] for name in figures} for label in entrants[0].figures]
+    rows = [{"": label} | {name: figures[name].get(label) for name in figures} for label in entrants[0].figures]
     print_table(f"LoCoMo {work.chat.id}: {len(work.chat.turns)} turns, {len(work.questions)} questions", rows)
     if arguments.save:
         arguments.save.write_text(json.dumps(figures, indent=1))
