@@ -107,6 +107,14 @@ async def test_forgetting_can_be_undone_and_a_correction_replaces(api):
         assert await editor.recalled("Where do I live?") == [("me", "I live in Bergen.")]
 
 
+async def test_the_turn_of_a_forgotten_fact_is_not_recalled_beside_an_answer(api):
+    for message in ("I work at Siemens.", "I now work at Bosch.", "Forget that I work at Siemens."):
+        api.say(message)
+        api.finish_jobs()
+    async with over_http(api, User="u") as editor:
+        assert await editor.recalled("Where do I work?") == [("me", "I now work at Bosch.")]
+
+
 def test_it_takes_the_same_keys_under_any_host_name_and_no_browsers_origin(api):
     def status(**headers):
         return api.http.post("/mcp", json=LIST, headers=ACCEPT | headers).status_code

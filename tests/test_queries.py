@@ -367,6 +367,42 @@ def test_an_outdated_event_is_found_by_its_own_words_though_it_shares_a_fact_wit
     assert [result["outdated"] for result in results if "Brightwater" in result["text"]] == [True]
 
 
+@pytest.mark.parametrize("confirmed", ["at once", "later"])
+def test_the_turns_of_a_forgotten_fact_are_withheld_until_it_is_brought_back(api, confirmed):
+    api.say("I live at 14 Elm Street in Leeds.", {"role": "assistant", "content": "Got it, you live at 14 Elm Street."})
+    api.finish_jobs()
+    [memory] = api.memories()
+    reply = {"role": "assistant", "content": "Done, I no longer know that you live at 14 Elm Street."}
+    for messages in [["Forget my address.", reply]] if confirmed == "at once" else [["Forget my address."], [reply]]:
+        api.say(*messages)
+        api.finish_jobs()
+
+    assert api.found("Where do I live?") == []
+    assert api.post("/v1/context", user_id="u", text="Where do I live?")["items"] == []
+    assert "Forget my address." in api.found("my address", include_ended=True)
+    api.post(f"/v1/memories/{memory['id']}/undo")
+    assert api.found("Where do I live?")[0] == memory["text"]
+
+
+def test_a_turn_that_answers_by_its_other_words_comes_without_its_forgotten_fact(api):
+    api.say("My salary is 85k. How do I descale an espresso machine with citric acid?")
+    api.finish_jobs()
+    api.post(f"/v1/memories/{api.memories()[0]['id']}/forget")
+
+    [result] = api.ask("descaling the espresso machine")["results"]
+
+    assert result["outdated"]
+    assert result["text"].strip("█. ") == "How do I descale an espresso machine with citric acid?"
+
+
+def test_a_forgotten_fact_that_is_told_again_is_found(api):
+    for message in ("I play the oboe.", "Forget that I play the oboe.", "These days I play the oboe a lot."):
+        api.say(message)
+        api.finish_jobs()
+
+    assert api.found("Which instrument do I play?") == ["These days I play the oboe a lot."]
+
+
 def three_jobs(api):
     jobs = {"2019-03-01": "I work at Siemens", "2022-05-01": "I work at Bosch now", "2024-02-01": "I work at Zeiss now"}
     return [api.remember(text, occurred_at=time, pinned=True) for time, text in jobs.items()]

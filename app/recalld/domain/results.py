@@ -59,6 +59,8 @@ class SearchResult(NamedTuple):
     """What each step added to the score, if the query asks for that."""
     ended: bool = False
     """The whole record is superseded, expired or corrected, or it asks to forget a fact and so repeats it."""
+    asks_to_forget: bool = False
+    """An event whose request to forget still stands."""
     held_then: bool = False
     """A memory that has been replaced since, but held at the time that the question asks about."""
     sources: Sequence[Link] = ()
@@ -126,6 +128,7 @@ class SearchResult(NamedTuple):
             stated=[link for link in links if link.kind == "states" and not is_retired(link, time)],
             stale=[link for link in links if link.kind == "states" and is_retired(link, time)],
             ended=self.ended or bool(corrections) or asks_to_forget,
+            asks_to_forget=asks_to_forget,
             replaced_by=corrections,
             followers=followers,
         )

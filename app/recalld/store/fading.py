@@ -1,10 +1,13 @@
 """The memories that upkeep has to look at: those that may have faded, and those that events may still echo."""
 
-from sqlalchemy import Connection, bindparam, false, or_, select
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, exists, false, or_, select
 
 from recalld.domain.records import Record
 from recalld.store import records as stored
 from recalld.store.tables.records import records
+from recalld.store.tables.truth import rulings
 
 _MAYBE_FADED = (
     stored.OWNED.where(
@@ -18,6 +21,24 @@ _MAYBE_FADED = (
     .order_by(records.c.number)
     .limit(bindparam("limit"))
 )
+_IS_FORGOTTEN = exists().where(
+    rulings.c.owner == records.c.owner, rulings.c.record == records.c.number, rulings.c.relation == "forget"
+)
+_SUPERSEDED = (
+    select(records.c.number, records.c.scope, records.c.text, _IS_FORGOTTEN)
+    .where(records.c.owner == bindparam("owner"), records.c.kind == "memory", records.c.superseded_at.is_not(None))
+    .order_by(records.c.superseded_at.desc())
+    .limit(bindparam("limit"))
+)
+
+
+class Superseded(NamedTuple):
+    """A memory that events may still echo."""
+
+    number: int
+    scope: str | None
+    text: str
+    is_forgotten: bool
 
 
 def maybe_faded(
@@ -28,10 +49,6 @@ def maybe_faded(
     return stored.load(conn, _MAYBE_FADED, values)
 
 
-def superseded(conn: Connection, owner: int, limit: int) -> list[tuple[int, str | None, str]]:
-    """Return the numbers, scopes and texts of the memories that were superseded last."""
-    ended = records.c.owner == owner, records.c.kind == "memory", records.c.superseded_at.is_not(None)
-    query = (
-        select(records.c.number, records.c.scope, records.c.text).where(*ended).order_by(records.c.superseded_at.desc())
-    )
-    return [(number, scope, text) for number, scope, text in conn.execute(query.limit(limit))]
+def superseded(conn: Connection, owner: int, limit: int) -> list[Superseded]:
+    """Return the memories that were superseded last."""
+    return [Superseded(*row) for row in conn.execute(_SUPERSEDED, {"owner": owner, "limit": limit})]

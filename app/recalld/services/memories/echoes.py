@@ -14,7 +14,7 @@ from recalld.services.memories.changeset import Changeset
 from recalld.store import fading, index, records, spans
 from recalld.store.spans import Stated
 from recalld.text.terms import terms
-from recalld.understanding import stated_spans
+from recalld.understanding import restatements, stated_spans
 
 _PAGE = 30
 _LATEST_SUPERSEDED = 1000
@@ -44,15 +44,16 @@ def find_memories(runtime: Runtime, owner: Owner, numbers: Collection[int]) -> I
         tied = spans.of_events(conn, owner.number, events.keys())
         texts = {n: each.text for n, each in records.numbered(conn, owner.number, {s.memory for s in tied}).items()}
     stated = {(span.event, texts[span.memory]) for span in tied}
-    latest = {(scope, text): number for number, scope, text in reversed(superseded)}
-    memories = [(number, scope, text, set(terms(text))) for (scope, text), number in latest.items()]
+    latest = {(each.scope, each.text): each for each in reversed(superseded)}
+    memories = [(each, set(terms(each.text))) for each in latest.values()]
     found: list[Stated] = []
     for event in events.values():
         said = set(terms(event.text))
-        for number, scope, text, wanted in memories:
-            is_near = scope == event.scope and wanted and 2 * len(wanted & said) >= len(wanted)
-            if is_near and (event.number, text) not in stated:
-                found += [Stated(event.number, number, *span) for span in _where_stated(event, text)]
+        for memory, wanted in memories:
+            is_near = memory.scope == event.scope and wanted and 2 * len(wanted & said) >= len(wanted)
+            if is_near and (event.number, memory.text) not in stated:
+                places = _where_stated(event.text, event.name, event.role or "user", memory.text, memory.is_forgotten)
+                found += [Stated(event.number, memory.number, *span) for span in places]
         yield
     if found:
         transact(runtime, partial(_note, owner=owner.number, found=found, events=events))
@@ -72,8 +73,11 @@ def _untied_spans(changeset: Changeset, memory: Record, events: list[int]) -> li
         if others[span.memory].superseded_at is not None:
             texts[span.event].add(others[span.memory].text)
 
+    # The ruling by which a memory is forgotten has the memory on both sides.
+    is_forgotten = memory.number in changeset.rulings([memory.number])[memory.number]
+
     def read(text: str, speaker: str | None, role: str) -> list[Span]:
-        return changeset.cache.call(stated_spans, text, memory.text, speaker, role) or []
+        return changeset.cache.call(_where_stated, text, speaker, role, memory.text, is_forgotten) or []
 
     return [
         Stated(event.number, memory.number, *span)
@@ -91,5 +95,8 @@ def _note(ledger: Ledger, owner: int, found: list[Stated], events: dict[int, Rec
     spans.add(ledger.conn, owner, [each for each in found if each.event in unchanged and each.memory in stored])
 
 
-def _where_stated(event: Record, memory_text: str) -> list[Span]:
-    return stated_spans(event.text, memory_text, event.name, event.role or "user")
+def _where_stated(text: str, speaker: str | None, role: str, memory_text: str, is_forgotten: bool) -> list[Span]:
+    """A reply gives a forgotten fact away without stating it, as in "I no longer know that you live in Oslo"."""
+    if is_forgotten and role != "user":
+        return [each.span for each in restatements(text, role, [memory_text]) if each.sense in ("states", "repeats")]
+    return stated_spans(text, memory_text, speaker, role)

@@ -105,12 +105,11 @@ class Searcher:
 
     def taken_back(self, keys: Iterable[Key]) -> set[Key]:
         """Return those of the records that were corrected or forgotten."""
-        return {
-            (owner, link.record)
-            for owner, numbers in by_owner(keys).items()
-            for link in search.links(self.conn, owner, numbers)
-            if link.kind == "correction"
-        }
+        return {(owner, link.record) for owner, link in self._corrections(keys)}
+
+    def forgotten(self, keys: Iterable[Key]) -> set[Key]:
+        """Return those of the memories that were forgotten."""
+        return {(owner, link.record) for owner, link in self._corrections(keys) if link.number == link.record}
 
     def vectors(self, keys: Iterable[Key]) -> dict[Key, Floats]:
         """Return the stored vector of each record."""
@@ -123,6 +122,10 @@ class Searcher:
     def cosines(self, question: Question, keys: Iterable[Key]) -> dict[Key, float]:
         """Return each record's cosine with the question."""
         return {key: float(vector @ question.vector) for key, vector in self.vectors(keys).items()}
+
+    def _corrections(self, keys: Iterable[Key]) -> Iterator[tuple[int, Link]]:
+        for owner, numbers in by_owner(keys).items():
+            yield from ((owner, link) for link in search.links(self.conn, owner, numbers) if link.kind == "correction")
 
     def _load(self, owner: Owner, numbers: Sequence[int]) -> Iterator[SearchResult]:
         found = search.found(self.conn, owner.number, numbers, self.voter)

@@ -14,7 +14,7 @@ from recalld.services.core.query_ids import Asked
 from recalld.services.core.runtime import Runtime
 from recalld.services.search import doubt, recall
 from recalld.services.search.searcher import Searcher
-from recalld.services.search.steps import ranked
+from recalld.services.search.steps import QUERY_STEPS, ranked
 from recalld.text.terms import located_terms, terms
 
 _MOST_SHARED = 8
@@ -33,7 +33,7 @@ def answer(runtime: Runtime, caller: Caller, query: Query) -> Answer:
     question = ask(runtime, query, query.text)
     with runtime.database.read() as conn:
         search = Searcher(runtime, conn, caller, query, question)
-        ranking = decide(search, question, ranked(search, question, query.limit))
+        ranking = decide(search, question, ranked(search, question, query.limit, steps=QUERY_STEPS))
     results = [result_fields(each, search.now) for each in ranking.results[: query.limit]]
     reply = {"id": identify(search, query.text), "verdict": ranking.verdict, "ambiguity": ambiguity(ranking.rivals)}
     return Answer.model_validate(reply | {"results": results})

@@ -7,7 +7,7 @@ from recalld.domain.question import Question
 from recalld.domain.results import Key, Results, SearchResult, best_first
 from recalld.inference.reranker import load_reranker
 from recalld.ranking import weights
-from recalld.services.search import age, doubt, folding, lessons, outdated, scoped, second_hop, table_rows
+from recalld.services.search import age, doubt, folding, forgotten, lessons, outdated, scoped, second_hop, table_rows
 from recalld.services.search.recall import RELEVANCE_FLOOR, Hit
 from recalld.services.search.searcher import Searcher
 
@@ -32,13 +32,20 @@ STEPS: tuple[Step, ...] = (
     outdated.put_what_held_first,
     outdated.keep_below_current_facts,
 )
+QUERY_STEPS = (*STEPS, forgotten.withhold)
 
 _LEAST_DEPTH, _SPARE, _MAX_DEPTH = 10, 4, 3000
 _MOST_RERANKED = 28
 
 
 def ranked(
-    search: Searcher, question: Question, limit: int, also: Sequence[Hit] = (), *, with_folded: bool = False
+    search: Searcher,
+    question: Question,
+    limit: int,
+    also: Sequence[Hit] = (),
+    *,
+    with_folded: bool = False,
+    steps: Sequence[Step] = STEPS,
 ) -> list[SearchResult]:
     """Return the results in their order: at least `limit`, if there are as many, and those of `also`."""
     request = search.request
@@ -46,14 +53,14 @@ def ranked(
     while True:
         hits = _hits(search, question, 2 * depth)
         results: Results = _first_results(search, hits, depth, also)
-        for step in STEPS:
+        for step in steps:
             results = step(search, question, results)
         found = best_first(
             each
             for each in results.values()
             if (with_folded or not each.folded) and each.relevance >= request.min_relevance
         )
-        # Folding removes results, so the search goes deeper when it must.
+        # Some steps remove results, so the search goes deeper when it must.
         if len(found) >= limit or len(hits) < 2 * depth or depth > _MAX_DEPTH:
             return found
         depth *= 4
