@@ -74,6 +74,43 @@ def test_erasing_a_turn_takes_the_memories_that_quote_it(api):
     assert "Velmarin" not in everything(api)
 
 
+def test_erasing_a_turn_takes_a_memory_that_quotes_it_though_the_memorys_own_message_has_the_words_too(api):
+    first, _ = chat(api, "My sister Quorvella is a pilot.", "She lives in Oman. What do I get my sister Quorvella?")
+    assert "Quorvella" in memory_with(api, "Oman")["text"]
+    erase(api, first)
+    assert api.memories() == []
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ["My sister Quorvella is a pilot. She lives in Oman."],
+        ["My sister Quorvella is a pilot.", bot("How exciting!"), "She lives in Oman."],
+    ],
+)
+@pytest.mark.parametrize("since", [None, "edited", "repeated"])
+def test_erasing_a_fact_takes_the_words_that_other_memories_borrowed_from_it(api, messages, since):
+    for session_id in "ab" if since == "repeated" else "a":
+        chat(api, *messages, session_id=session_id)
+    borrower = memory_with(api, "Oman")
+    assert "Quorvella" in borrower["text"]
+    if since == "edited":
+        api.patch(f"/v1/memories/{borrower['id']}", text="She lives in Oman now.")
+
+    erased = erase(api, memory_with(api, "pilot"))
+
+    assert (erased["memories"], erased["still_matching"]) == (1, [])
+    assert "Quorvella" not in everything(api) + str(api.get("/v1/entities", user_id="u"))
+    assert api.memory(borrower)["text"].startswith("She lives in Oman")
+
+
+def test_erasing_a_fact_spares_what_other_memories_borrowed_from_the_rest_of_its_message(api):
+    chat(api, "I play the oboe. My sister Quorvella is a pilot. She lives in Oman.")
+    borrower = memory_with(api, "Oman")
+    erase(api, memory_with(api, "oboe"))
+    assert "Quorvella" in api.memory(borrower)["text"]
+
+
 def test_erasing_a_chat_takes_its_words_from_the_history_of_an_edited_memory(api):
     chat(api, "I live at 3 Pindlewick Road.")
     api.patch(f"/v1/memories/{api.memories()[0]['id']}", text="I live in York.")

@@ -51,6 +51,8 @@ class Fact:
     confirmed: bool = False
     """The speaker asked for it to be remembered, or gave it as an instruction."""
     is_conditional: bool = False
+    quoted: frozenset[int] = frozenset()
+    """The positions in `Turn.earlier` of the turns from which it is known to have words."""
 
     @property
     def always_applies(self) -> bool:

@@ -51,6 +51,11 @@ def wordings(memory: Record, log: Sequence[Change], asserted: Sequence[Assertion
     return list(dict.fromkeys([memory.text, *(fields["text"] for fields in earlier if fields.get("text"))]))
 
 
+def first_text(memory: Record, log: Sequence[Change]) -> str:
+    """Return the text with which the memory was created."""
+    return next((change.previous["text"] for change in log if "text" in change.previous), memory.text)
+
+
 def with_values(memory: Record, log: Sequence[Change]) -> list[tuple[Change, Fields]]:
     """Return each change with the values that it gave to the fields that it changed."""
     states = _states(memory, log)

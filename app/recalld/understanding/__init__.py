@@ -31,7 +31,7 @@ from recalld.understanding.questions.answers import (
 from recalld.understanding.questions.asking import is_negated
 from recalld.understanding.questions.identifiers import about_another
 from recalld.understanding.questions.paraphrases import may_ask_the_same, names_something_else
-from recalld.understanding.quoting import quoted_turns
+from recalld.understanding.quoting import borrowed_spans, quoted_turns
 from recalld.understanding.reader.network import load_reader
 from recalld.understanding.restating import restatements, search_terms, where_named
 from recalld.understanding.rivals import fitted_rivals, probe, probe_to_forget, shortlist
@@ -41,6 +41,7 @@ __all__ = [
     "about_another",
     "are_rival_tastes",
     "asks",
+    "borrowed_spans",
     "compare",
     "descriptions",
     "give_different_answers",

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -33,8 +34,8 @@ _DAY = timedelta(days=1)
 def read_message(turn: Turn) -> Reading:
     """Return what a person's message states and asks to forget."""
     words = without_markup(turn.text)
-    context = [each for each in turn.earlier if each.text != turn.text][-CONTEXT_TURNS:]
-    earlier = [each._replace(text=without_markup(each.text)) for each in context]
+    context = [at for at, each in enumerate(turn.earlier) if each.text != turn.text][-CONTEXT_TURNS:]
+    earlier = [turn.earlier[at]._replace(text=without_markup(turn.earlier[at].text)) for at in context]
     facts: dict[str, Fact] = {}
     requests: list[ForgetRequest] = []
     follows_fact = False
@@ -50,7 +51,8 @@ def read_message(turn: Turn) -> Reading:
             # An answer beside its question can give a label to a secret that had none in the message.
             is_withheld = _WITHHELD.search(fact.text) or _WITHHELD_NEXT.match(words, found.span[1])
             if not (is_withheld or redact(fact.text)[1]):
-                facts.setdefault(fact.text.casefold(), fact)
+                quoted = frozenset(context[each.source] for each in found.references if each.source != MESSAGE)
+                facts.setdefault(fact.text.casefold(), replace(fact, quoted=quoted))
     return Reading(list(facts.values()), requests[:_MOST_REQUESTS])
 
 

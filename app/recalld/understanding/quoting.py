@@ -1,9 +1,10 @@
-"""Tells from which earlier turns a captured fact took words."""
+"""Tells which words a captured fact took from outside its own place in a message, and from which turns."""
 
 from collections.abc import Sequence
 
 from recalld.domain.facts import Turn
-from recalld.text.terms import terms
+from recalld.domain.records import Span
+from recalld.text.terms import located_terms, terms
 from recalld.understanding.capture import dated
 
 _LABELS = frozenset(terms("asked"))
@@ -18,6 +19,12 @@ def quoted_turns(turn: Turn, facts: Sequence[str]) -> list[list[int]]:
     foreign = [set(terms(fact)) - own for fact in facts]
     earlier = [set(terms(each.text)) for each in turn.earlier] if any(foreign) else []
     return [_holders(words, earlier) for words in foreign]
+
+
+def borrowed_spans(fact: str, own: Sequence[str], source: str) -> list[Span]:
+    """Return where a fact has words of `source` that are not among its `own`."""
+    borrowed = set(terms(source)).difference(*map(terms, own))
+    return [(start, end) for term, start, end in located_terms(fact) if term in borrowed]
 
 
 def _holders(foreign: set[str], earlier: list[set[str]]) -> list[int]:

@@ -15,7 +15,7 @@ from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.query_ids import VALID_DAYS, kept_form
 from recalld.services.core.runtime import Runtime
 from recalld.services.core.tombstones import Tombstones
-from recalld.services.erasure import blanking, owners
+from recalld.services.erasure import blanking, borrowed, owners
 from recalld.services.memories import removal
 from recalld.store import changes, documents, lessons, records
 from recalld.text.sentences import sentence_spans
@@ -175,10 +175,13 @@ def scrubbed(runtime: Runtime, request: Erasing, erased: Erased) -> Erased:
 
 
 def blank(ledger: Ledger, places: Sequence[tuple[Record, list[Span]]]) -> None:
-    """Blank spans of one owner's events, and take their words from the corrections of those."""
+    """Blank spans of one owner's events, and take their words from the memories and corrections that have them."""
     if places:
+        owner = places[0][0].owner
+        erased = {event.number: "\n".join(event.text[slice(*span)] for span in found) for event, found in places}
+        borrowers = borrowed.blank_in_memories(ledger, owner, erased)
         ledger.save([(event, event.update(text=blanked(event.text, found))) for event, found in places])
-        removal.disinherit(ledger, places[0][0].owner, [event.number for event, _ in places])
+        removal.disinherit(ledger, owner, [*erased, *borrowers])
 
 
 def blank_history(ledger: Ledger, owner: int, tombstones: Tombstones, digests: Collection[str]) -> set[str]:

@@ -23,7 +23,7 @@ from recalld.services.events.forgetting import forget_as_asked
 from recalld.services.memories.remembering import Draft, FactSource, remember
 from recalld.store import listings, records
 from recalld.store.database import Connection
-from recalld.understanding import is_command, quoted_turns, read_message
+from recalld.understanding import borrowed_spans, is_command, quoted_turns, read_message
 
 _NAMESPACE = "profile"
 _MESSENGERS = ("whatsapp", "telegram", "slack")
@@ -60,8 +60,7 @@ def capture(runtime: Runtime, owner: Owner, numbers: Collection[int], *, use_llm
             found, requests = [each for each in found if each.fact.type != "instruction"], []
         if requests or found:
             last = next((each for each in reversed(earlier) if _voice(owner, each) == _voice(owner, event)), None)
-            places = quoted_turns(with_memories(turn, related), [each.fact.text for each in found])
-            quoted = [[(*related, *earlier)[at] for at in each] for each in places]
+            quoted = _quoted([each.fact for each in found], turn, related, earlier)
             drafts = [_draft(owner, event, each.fact, own) for each, own in zip(found, quoted, strict=True)]
             replacements = {draft.record.id: each.replacements for draft, each in zip(drafts, found, strict=True)}
             readings.append(_CapturedEvent(event, requests, last, drafts, [*chain(*quoted)], replacements))
@@ -76,6 +75,17 @@ def obey_commands(runtime: Runtime, owner: Owner, events: Sequence[Record]) -> N
     if numbers := [event.number for event in events if event.role == "user" and is_command(event.text)]:
         for _ in capture(runtime, owner, numbers, use_llm=False):
             pass
+
+
+def _quoted(
+    facts: Sequence[Fact], turn: Turn, related: Sequence[Record], earlier: Sequence[Record]
+) -> list[list[Record]]:
+    """Return for each fact the records that gave it words: those that the reader named, and those that have them."""
+    found = quoted_turns(with_memories(turn, related), [fact.text for fact in facts])
+    return [
+        [(*related, *earlier)[at] for at in sorted({*places, *(len(related) + at for at in fact.quoted)})]
+        for fact, places in zip(facts, found, strict=True)
+    ]
 
 
 def _commit(runtime: Runtime, readings: list[_CapturedEvent]) -> None:
@@ -111,12 +121,15 @@ def _apply(ledger: Ledger, readings: Sequence[_CapturedEvent]) -> None:
 
 
 def _still_stated(draft: Draft, reading: _CapturedEvent, stored: dict[int, Record]) -> bool:
-    """An erasure may have taken the fact, or a turn that it quotes, since it was read."""
+    """An erasure may have taken the fact, or words that it borrowed, since it was read."""
     assert draft.source
     event, span, quoted = draft.source
     read = {each.number: each.text for each in reading.quoted}
     is_quote_intact = all(number in stored and stored[number].text == read[number] for number in quoted)
-    return is_quote_intact and stored[event].text[slice(*span)] == reading.event.text[slice(*span)]
+    was, now = reading.event.text, stored[event].text
+    erased = "".join(old if old != new else " " for old, new in zip(was, now, strict=True)) if was != now else ""
+    is_own_intact = now[slice(*span)] == was[slice(*span)]
+    return is_quote_intact and is_own_intact and not borrowed_spans(draft.record.text, [was[slice(*span)]], erased)
 
 
 def turns_of(conn: Connection, owner: Owner, numbers: Collection[int]) -> list[tuple[Record, Turn, list[Record]]]:

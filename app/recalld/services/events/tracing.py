@@ -42,8 +42,7 @@ def _quotes(conn: Connection, owner: Owner, numbers: Sequence[int]) -> list[Quot
     for memory in records.numbered(conn, owner.number, asserted).values():
         # Its first message gave its first text. Later ones only repeated it.
         if source := asserted[memory.number][0].event:
-            log = changes.of(conn, owner.number, [memory.number])
-            text = next((change.previous["text"] for change in log if "text" in change.previous), memory.text)
+            text = provenance.first_text(memory, changes.of(conn, owner.number, [memory.number]))
             for _, turn, earlier in turns_of(conn, owner, [source]):
                 found += [Quote(memory.number, source, earlier[at].number) for at in quoted_turns(turn, [text])[0]]
     return found
