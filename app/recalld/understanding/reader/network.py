@@ -4,11 +4,11 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
 from recalld.inference.manifests import FITTED_FOLDER, FittedFile
 from recalld.inference.pinned import READER_BASE
 from recalld.inference.sessions import open_session
+from recalld.inference.unigram import load_unigram
 from recalld.understanding.reader import inputs, labels
 
 Logits = NDArray[np.float32]
@@ -26,7 +26,7 @@ class Network:
 
     def __init__(self) -> None:
         folder = READER_FILES.verify()
-        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.tokenizer = load_unigram(folder / "tokenizer.json")
         self._session = open_session(folder / "network.onnx")
 
     def tag(self, window: inputs.MessageWindow) -> Logits:
