@@ -57,5 +57,17 @@ def test_erasing_a_record_finds_what_goes_with_it_without_scanning_its_owner(ser
     assert [step.detail for step in plan if "(owner=? AND " not in step.detail] == []
 
 
+def test_a_query_reads_only_the_rulings_on_its_results(api, service, only_sqlite):
+    api.say("I live in Oslo.")
+    api.finish_jobs()
+    with statements_of_requests(service.runtime.database.engine) as statements:
+        api.ask("Where do I live?")
+    with service.runtime.database.read() as conn:
+        plans = [conn.exec_driver_sql(f"EXPLAIN QUERY PLAN {s}", (1,) * s.count("?")).all() for s in statements]
+    steps = [step.detail for plan in plans for step in plan if " rulings " in step.detail]
+    assert steps
+    assert [step for step in steps if "(owner=? AND " not in step] == []
+
+
 def tables_searched_by(statement):
     return OWNED.keys() & re.findall(r"\b(?:FROM|JOIN|UPDATE) (\w+)", statement)

@@ -2,9 +2,24 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, FromClause, bindparam, delete, exists, func, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Double,
+    Executable,
+    FromClause,
+    Text,
+    bindparam,
+    delete,
+    exists,
+    func,
+    insert,
+    select,
+    update,
+)
 
 from recalld.store.tables.records import owners
 from recalld.store.tables.service import jobs
@@ -49,10 +64,17 @@ def add(conn: Connection, owner: int, kind: str, payload: dict[str, Any], now: f
 
 def waiting(conn: Connection, kind: str, now: float) -> list[Waiting]:
     """Return the owners that have a due job of this kind and none running, those who have waited longest first."""
+    return [Waiting(*row) for row in conn.execute(_waiting(), {"kind": kind, "now": now})]
+
+
+@cache
+def _waiting() -> Executable:
+    """Built once, as an idle service runs it many times a second."""
+    now, kind = bindparam("now", type_=Double), bindparam("kind", type_=Text)
     query = select(owners.c.tenant, jobs.c.owner).select_from(jobs.join(owners)).where(jobs.c.kind == kind)
     query = query.group_by(owners.c.tenant, jobs.c.owner).order_by(func.min(jobs.c.due_at))
     ready = func.count().filter(_ALIVE & _is_due(now)) > 0, func.count().filter(is_leased(now)) == 0
-    return [Waiting(*row) for row in conn.execute(query.having(*ready))]
+    return query.having(*ready)
 
 
 def claim(
@@ -121,11 +143,11 @@ def waiting_records(conn: Connection, kind: str, *conditions: ColumnElement[bool
     return total or 0, nanoseconds and nanoseconds / 1e9
 
 
-def is_leased(now: float, table: FromClause = jobs) -> ColumnElement[bool]:
+def is_leased(now: float | ColumnElement[float], table: FromClause = jobs) -> ColumnElement[bool]:
     return (table.c.leased_until > now) & (table.c.leased_until <= now + _MAX_LEASE_SECONDS)
 
 
-def _is_due(now: float) -> ColumnElement[bool]:
+def _is_due(now: float | ColumnElement[float]) -> ColumnElement[bool]:
     return (jobs.c.due_at <= now) | (jobs.c.due_at > now + _MAX_DELAY_SECONDS)
 
 

@@ -9,6 +9,7 @@ from sqlalchemy import (
     BigInteger,
     ColumnElement,
     Connection,
+    Double,
     Executable,
     FromClause,
     bindparam,
@@ -19,6 +20,7 @@ from sqlalchemy import (
     or_,
     select,
     true,
+    tuple_,
     update,
 )
 
@@ -175,6 +177,27 @@ def in_session(conn: Connection, owner: int, session_id: str, scopes: Scopes | N
     belongs = (records.c.kind == "event") | (records.c.namespace == SESSION_NAMESPACE)
     conditions = records.c.owner == owner, records.c.session_id == session_id, belongs, in_scopes(scopes)
     return list(conn.scalars(select(records.c.number).where(*conditions)))
+
+
+def turns_before(conn: Connection, owner: int, event: Record, number: int, limit: int) -> list[Record]:
+    """Return the last events of this one's chat that come before its time and this number, oldest first."""
+    chat = {"owner": owner, "scope": event.scope, "session_id": event.session_id}
+    query = _turns_before(event.scope is not None, event.session_id is not None)
+    found = load(conn, query, chat | {"time": event.occurred_at, "number": number, "limit": limit})
+    # Turns without a session are a chat only for as long as few others come between them.
+    return [each for each in reversed(found) if each.session_id == event.session_id]
+
+
+@cache
+def _turns_before(has_scope: bool, has_session: bool) -> Executable:
+    position = records.c.occurred_at, records.c.number
+    query = OWNED.where(
+        records.c.kind == "event",
+        records.c.scope == bindparam("scope") if has_scope else records.c.scope.is_(None),
+        records.c.session_id == bindparam("session_id") if has_session else true(),
+        tuple_(*position) < tuple_(bindparam("time", type_=Double), bindparam("number", type_=BigInteger)),
+    )
+    return query.order_by(*(column.desc() for column in position)).limit(bindparam("limit"))
 
 
 def authored(conn: Connection, tenant: str, author: str) -> list[Record]:

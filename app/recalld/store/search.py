@@ -91,6 +91,10 @@ def _links(
 
 _TAKES_BACK = (rulings.c.relation == "overrule") | (rulings.c.relation == "forget")
 _RULINGS_OF_SPANS = spans.join(rulings, and_(rulings.c.owner == spans.c.owner, rulings.c.record == spans.c.memory))
+# The join implies this, but without it the planner starts with all of the owner's rulings.
+_IS_STATED = rulings.c.record.in_(
+    select(spans.c.memory).where(spans.c.owner == _OWNER, among(spans.c.event, "numbers")).correlate(None)
+)
 _FOLLOWED = (rulings.c.relation == "follow") | (rulings.c.relation == "dispute")
 _LINKS = union_all(
     _links("states", spans.c.event, spans.c.memory),
@@ -98,9 +102,12 @@ _LINKS = union_all(
     _links("dispute", rulings.c.record, rulings.c.other, rulings.c.relation == "dispute"),
     _links("dispute", rulings.c.other, rulings.c.record, rulings.c.relation == "dispute"),
     _links("follower", rulings.c.record, rulings.c.other, _FOLLOWED),
-    _links("follower", spans.c.event, rulings.c.other, _FOLLOWED, through=_RULINGS_OF_SPANS),
+    _links("follower", spans.c.event, rulings.c.other, _FOLLOWED, _IS_STATED, through=_RULINGS_OF_SPANS),
     _links("forgets", rulings.c.event, rulings.c.record, rulings.c.event.is_not(None), rulings.c.relation == "forget"),
     _links("correction", rulings.c.record, rulings.c.other, _TAKES_BACK),
+)
+_TAKEN_BACK = select(rulings.c.record, rulings.c.relation).where(
+    rulings.c.owner == _OWNER, among(rulings.c.record, "numbers"), _TAKES_BACK
 )
 
 
@@ -152,6 +159,11 @@ def found(conn: Connection, owner: int, numbers: Collection[int], voter: str) ->
 def links(conn: Connection, owner: int, numbers: Collection[int]) -> list[Link]:
     """Return the links from these records to others."""
     return [Link(*row) for row in conn.execute(_LINKS, {"owner": owner, "numbers": numbers}).all()]
+
+
+def taken_back(conn: Connection, owner: int, numbers: Collection[int]) -> list[tuple[int, str]]:
+    """Return those of these records that were corrected or forgotten, each with `overrule` or `forget`."""
+    return [*map(tuple, conn.execute(_TAKEN_BACK, {"owner": owner, "numbers": numbers}))]
 
 
 def current(conn: Connection, owner: int, numbers: Collection[int], time: float) -> dict[int, int]:

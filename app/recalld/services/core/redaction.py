@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from recalld.domain.records import Record
-from recalld.store import listings, records
+from recalld.store import records
 from recalld.store.database import Connection
 from recalld.text.secrets import OPEN_TURNS, Dialogue, Expected, expected_under, mark, redact_expected, redact_json
 
@@ -120,18 +120,7 @@ def _without_expected(fields: Fields, expected: Expected | None, kinds: Iterable
 
 def _turns_before(conn: Connection, owner: int, event: Record) -> list[Record]:
     """Return the last stored turns before an event, oldest first. One that is sent again keeps its place."""
-    position = event.occurred_at, _AFTER_EVERY_NUMBER
     for stored in records.with_external_ids(conn, owner, [event.external_id] if event.external_id else []):
         if (stored.scope, stored.session_id) == (event.scope, event.session_id):
-            position = stored.occurred_at, stored.number
-    found = listings.page(
-        conn,
-        owner,
-        "event",
-        limit=OPEN_TURNS,
-        after=position,
-        newest_first=True,
-        session_id=event.session_id,
-        scopes=(event.scope,),
-    )
-    return [each for each in reversed(found) if each.session_id == event.session_id]
+            return records.turns_before(conn, owner, stored, stored.number, OPEN_TURNS)
+    return records.turns_before(conn, owner, event, _AFTER_EVERY_NUMBER, OPEN_TURNS)

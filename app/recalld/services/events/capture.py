@@ -21,7 +21,7 @@ from recalld.services.events.capture_llm import (
 )
 from recalld.services.events.forgetting import forget_as_asked
 from recalld.services.memories.remembering import Draft, FactSource, remember
-from recalld.store import listings, records
+from recalld.store import records
 from recalld.store.database import Connection
 from recalld.understanding import borrowed_spans, is_command, quoted_turns, read_message
 
@@ -150,18 +150,8 @@ def turns_of(conn: Connection, owner: Owner, numbers: Collection[int]) -> list[t
 
 
 def _said_before(conn: Connection, event: Record) -> list[Record]:
-    position = (event.occurred_at, event.number)
-    found = listings.page(
-        conn,
-        event.owner,
-        "event",
-        limit=_EARLIER_TURNS,
-        after=position,
-        newest_first=True,
-        session_id=event.session_id,
-        scopes=(event.scope,),
-    )
-    return [each for each in reversed(found) if each.session_id == event.session_id and _is_part_of_chat(each)]
+    found = records.turns_before(conn, event.owner, event, event.number, _EARLIER_TURNS)
+    return [each for each in found if _is_part_of_chat(each)]
 
 
 def _is_part_of_chat(event: Record) -> bool:

@@ -52,6 +52,7 @@ class Searcher:
         self.history = history
         """The question asks how something went, so what was replaced answers it too."""
         self._scored: dict[tuple[str, Method], Scored | None] = {}
+        self._loaded: dict[Key, SearchResult | None] = {}
         self.voter = caller.voter(request.user_id)
         self.filters = replace(self._filters(), scopes=None, condition=within[1]) if within else self._filters()
 
@@ -71,20 +72,18 @@ class Searcher:
         return recall.as_hits(scored, scored.found.best(scored.relevances, limit), method, explain) if scored else []
 
     def load(self, keys: Iterable[Key]) -> dict[Key, SearchResult]:
-        """Return new results, not yet scored, for those of these records that may be shown."""
-        loaded = (self._load(self.owners[owner], numbers) for owner, numbers in by_owner(keys).items())
-        return {result.key: result for results in loaded for result in results}
+        """Return results, not yet scored, for those of these records that may be shown."""
+        wanted: list[Key] = []
+        for owner, numbers in by_owner(keys).items():
+            if unread := [number for number in numbers if (owner, number) not in self._loaded]:
+                self._loaded |= {(owner, number): None for number in unread}
+                self._loaded |= {result.key: result for result in self._load(self.owners[owner], unread)}
+            wanted += ((owner, number) for number in sorted(numbers))
+        return {key: result for key in wanted if (result := self._loaded[key])}
 
     def admit(self, keys: Iterable[Key], filters: Filters | None = None) -> dict[Key, SearchResult]:
         """Like `load`, but apply the filters too: for records that the ranker did not find."""
-        passed = [
-            (owner, number)
-            for owner, numbers in by_owner(keys).items()
-            for number in admitted(
-                self.conn, criteria_of(owner, filters or self.filters), np.array(numbers), len(numbers)
-            )
-        ]
-        return self.load(passed)
+        return self.load(self._admitted(keys, filters or self.filters))
 
     def on_topics(self, topics: Collection[str], limit: int) -> list[Key]:
         """Return each owner's latest memories that have one of these topics. The filters are not yet applied."""
@@ -105,11 +104,11 @@ class Searcher:
 
     def taken_back(self, keys: Iterable[Key]) -> set[Key]:
         """Return those of the records that were corrected or forgotten."""
-        return {(owner, link.record) for owner, link in self._corrections(keys)}
+        return {key for key, _ in self._taken_back(keys)}
 
     def forgotten(self, keys: Iterable[Key]) -> set[Key]:
         """Return those of the memories that were forgotten."""
-        return {(owner, link.record) for owner, link in self._corrections(keys) if link.number == link.record}
+        return {key for key, relation in self._taken_back(keys) if relation == "forget"}
 
     def vectors(self, keys: Iterable[Key]) -> dict[Key, Floats]:
         """Return the stored vector of each record."""
@@ -123,9 +122,18 @@ class Searcher:
         """Return each record's cosine with the question."""
         return {key: float(vector @ question.vector) for key, vector in self.vectors(keys).items()}
 
-    def _corrections(self, keys: Iterable[Key]) -> Iterator[tuple[int, Link]]:
+    def _taken_back(self, keys: Iterable[Key]) -> Iterator[tuple[Key, str]]:
         for owner, numbers in by_owner(keys).items():
-            yield from ((owner, link) for link in search.links(self.conn, owner, numbers) if link.kind == "correction")
+            yield from (((owner, number), how) for number, how in search.taken_back(self.conn, owner, numbers))
+
+    def _admitted(self, keys: Iterable[Key], filters: Filters) -> Iterator[Key]:
+        """What has been ranked has passed this search's filters, and needs no statement."""
+        ranked = [scored.found for scored in self._scored.values() if scored and filters == self.filters][:1]
+        for owner, numbers in by_owner(keys).items():
+            known = {number for number in numbers for found in ranked if found.holds([(owner, number)])[0]}
+            if rest := [number for number in numbers if number not in known]:
+                known.update(admitted(self.conn, criteria_of(owner, filters), np.array(rest), len(rest)))
+            yield from ((owner, number) for number in numbers if number in known)
 
     def _load(self, owner: Owner, numbers: Sequence[int]) -> Iterator[SearchResult]:
         found = search.found(self.conn, owner.number, numbers, self.voter)
