@@ -175,3 +175,10 @@ def test_an_empty_page_says_how_to_fill_it_and_imports_a_file(page, api):
     page.get_by_label("Speaker", exact=True).fill("Ada")
     page.keyboard.press("Enter")
     expect(notice(page)).to_have_text("chat.txt: imported 2 messages.")
+
+
+def test_text_that_cannot_be_read_brings_a_notice_that_names_the_setting(page, api):
+    api.say("Tengo alergia a los cacahuetes.", capture=False)
+    enter(page, api)
+
+    expect(page.locator("main")).to_contain_text("RECALLD_EMBEDDING_MODEL=multilingual")

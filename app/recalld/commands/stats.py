@@ -31,3 +31,5 @@ def _print_stats(stats: "Stats") -> None:
     llm = {"LLM requests": stats.llm.requests, "LLM failures": stats.llm.failures} if stats.llm.configured else {}
     rates = {f"{name.replace('_', ' ')} rate": f"{rate:.0%}" for name, rate in stats.rates if rate is not None}
     print_table(["Activity", ""], {**activity, **jobs, **llm, **rates}.items())
+    if stats.unreadable.advice:
+        click.echo(f"\n{stats.unreadable.advice}")

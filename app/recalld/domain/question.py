@@ -52,6 +52,8 @@ class Question:
     """Such as `ERR_4012` or `C++`, which a near miss does not match."""
     is_unreadable: Marks
     """In a script that the model does not know, only the same term is a match."""
+    is_readable: bool
+    """The model knows its language."""
     periods: list[tuple[float, float]]
     past_periods: list[tuple[float, float]]
     """Those in which the answer may have been said: "last week", but not the "tonight" of a plan."""

@@ -29,7 +29,7 @@ class FittedFile:
     path: Path
     script: str
     """The command that rebuilds it."""
-    base_model: HubModel
+    base_model: HubModel | None
     features: tuple[str, ...]
     """The names of its inputs or outputs. Their order counts."""
 

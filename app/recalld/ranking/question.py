@@ -8,6 +8,7 @@ from recalld.domain.index import Floats, term_keys
 from recalld.domain.question import Intent, Question
 from recalld.ranking.situations import Situations
 from recalld.text.dates import DatePeriod, find_periods
+from recalld.text.language import ENGLISH, language_of
 
 Words = dict[str, tuple[int, Floats]]
 """The offset and the word vector of each term."""
@@ -26,7 +27,8 @@ def build_question(
     past = [period for period in periods if period.end <= now or (period.start <= now and "past" in cues)]
     in_date = np.array([any(each.span[0] <= at < each.span[1] for each in periods) for at, _ in words.values()], bool)
     is_unreadable = np.array([not (multilingual or term.isascii()) for term in words], bool)
-    has_topic = not words or (is_unreadable.mean() <= 0.5 and not in_date.all())
+    is_readable = multilingual or not words or language_of(text) == ENGLISH
+    has_topic = not words or (is_readable and is_unreadable.mean() <= 0.5 and not in_date.all())
     situations = situations if has_topic else None
     return Question(
         intent=intent,
@@ -38,6 +40,7 @@ def build_question(
         is_identifier=np.array([len(term) > 2 and term.isascii() and not term.isalpha() for term in words], bool)
         & ~in_date,
         is_unreadable=is_unreadable,
+        is_readable=is_readable,
         periods=list(map(_seconds, periods)),
         past_periods=list(map(_seconds, past)),
         expected=situations.expected(vector) if situations else np.zeros_like(vector),

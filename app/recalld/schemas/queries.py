@@ -124,7 +124,7 @@ class Result(Reply):
 
 class Ambiguity(Reply):
     ids: list[str]
-    """The memories that compete to be the one answer."""
+    """The memories that compete to be the one answer. In a language that the model cannot read, maybe just one."""
     span_days: int
     shared: list[str]
     """The words that all of them have."""

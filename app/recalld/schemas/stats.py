@@ -60,6 +60,13 @@ class LLMUse(Reply):
     failures_by_kind: dict[str, int]
 
 
+class Unreadable(Reply):
+    texts: int = 0
+    """Messages, memories and passages that arrived in a language which the model cannot read."""
+    advice: str | None = None
+    """What to do about them. Null if there are none."""
+
+
 class Stats(Reply):
     kinds: dict[str, Amount]
     namespaces: dict[str, Amount]
@@ -71,3 +78,4 @@ class Stats(Reply):
     rates: Rates
     jobs: Jobs
     llm: LLMUse
+    unreadable: Unreadable = Unreadable()

@@ -1,5 +1,6 @@
 """All reading of language. The rest of the program imports these calls from here, and gets values of `domain`."""
 
+from recalld.text.language import fitted_languages
 from recalld.understanding.capture import is_command, read_message
 from recalld.understanding.comparing import compare, is_meant
 from recalld.understanding.echoes import stated_spans
@@ -32,6 +33,7 @@ from recalld.understanding.questions.asking import is_negated
 from recalld.understanding.questions.identifiers import about_another
 from recalld.understanding.questions.paraphrases import may_ask_the_same, names_something_else
 from recalld.understanding.quoting import borrowed_spans, quoted_turns
+from recalld.understanding.readable import can_read
 from recalld.understanding.reader.network import load_reader
 from recalld.understanding.restating import restatements, search_terms, where_named
 from recalld.understanding.rivals import fitted_rivals, probe, probe_to_forget, shortlist
@@ -42,6 +44,7 @@ __all__ = [
     "are_rival_tastes",
     "asks",
     "borrowed_spans",
+    "can_read",
     "compare",
     "descriptions",
     "give_different_answers",
@@ -58,6 +61,7 @@ __all__ = [
     "is_own_against_anothers",
     "is_safety",
     "load_models",
+    "load_reader",
     "may_ask_the_same",
     "mentions_in",
     "names_in",
@@ -90,3 +94,4 @@ def load_models() -> None:
     """Load the fitted files now, so that a faulty install fails at the start and no request waits for them."""
     load_reader()
     fitted_rivals()
+    fitted_languages()

@@ -11,6 +11,7 @@ from recalld.understanding import repeats
 from recalld.understanding.commands import is_yes
 from recalld.understanding.memories import LONGEST_READ, read_memory, speaker_of
 from recalld.understanding.questions.asking import is_negated
+from recalld.understanding.readable import can_read
 from recalld.understanding.reader import relate
 from recalld.understanding.reader.wording import as_memory, parts_of
 
@@ -32,7 +33,6 @@ _NAME_OR_NUMBER = re.compile(r"(?<=[\w,] )[A-Z]\w+|\d+")
 # "Order 17 shipped", but not "Takes 25 mg".
 _NUMBERED = re.compile(r"(?:[Tt]he )?([A-Za-z]+)(?<!s)(?<!ed) #?([\w-]*\d[\w-]*) [a-z]{2}")
 _LEADING_NAME = re.compile(r"([A-Z][a-z]+)(['’]s| \w+)")
-_OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u024f]")
 _FIRST_PERSON = re.compile(r"\b(?:i|im|ive|me|my)\b", re.IGNORECASE)
 
 
@@ -56,6 +56,10 @@ def is_meant(request: ForgetRequest, memory: str) -> bool:
     named = terms(" ".join(_NAME_OR_NUMBER.findall(request.text)))
     if named and not request.text.isupper() and not mentioned(named, memory):
         return False
+    if not (can_read(memory) and can_read(request.text)):
+        # The network would only guess, so the request must have the memory's words.
+        asked = set(terms(request.text))
+        return 2 * len(asked.intersection(terms(memory))) >= max(len(asked), 1)
     return 1 - relate(memory, request.text)["adds"] >= _FORGET_THRESHOLD
 
 
@@ -116,8 +120,8 @@ def _has_the_same_opening(old: Record, new: Record) -> bool:
 
 
 def _is_readable(memory: Record) -> bool:
-    """The network knows English, and would only guess at a long note or another script."""
-    return len(memory.text) <= LONGEST_READ and 3 * len(_OTHER_SCRIPT.findall(memory.text)) < len(memory.text)
+    """The network would only guess at a long note, or at a language that it does not know."""
+    return len(memory.text) <= LONGEST_READ and can_read(_words(memory))
 
 
 def _keeps_a_claim(old: Record, new: Record) -> bool:

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from recalld.domain.provenance import Change
 from recalld.domain.records import Kind, Owner, OwnerName, Record, is_searchable
 from recalld.errors import Contended, NotFound, RecalldError, Unavailable
-from recalld.services.core import mentions
+from recalld.services.core import mentions, unreadable
 from recalld.services.core.access import Caller, find_record, no_such_record
 from recalld.services.core.cache import EMBEDDED, NotReady, WriteCache
 from recalld.services.core.indexing import IndexEntry, undated
@@ -118,6 +118,7 @@ class Ledger:
             record.number = number
         records.add(self.conn, owner.tenant, new)
         index_writing.add(self.conn, searchable, entries)
+        unreadable.count(self.runtime, self.conn, searchable)
         self.revised.update(record.owner for record in new if record.kind == "memory")
 
     def change(self, record: Record, **values: Any) -> dict[str, Any]:

@@ -23,7 +23,7 @@ from recalld.services.events.forgetting import forget_as_asked
 from recalld.services.memories.remembering import Draft, FactSource, remember
 from recalld.store import records
 from recalld.store.database import Connection
-from recalld.understanding import borrowed_spans, is_command, quoted_turns, read_message
+from recalld.understanding import borrowed_spans, can_read, is_command, quoted_turns, read_message
 
 _NAMESPACE = "profile"
 _MESSENGERS = ("whatsapp", "telegram", "slack")
@@ -58,6 +58,8 @@ def capture(runtime: Runtime, owner: Owner, numbers: Collection[int], *, use_llm
         if _is_among_people(event):
             # "Always call me first" and "forget about Friday" were said to a person, not to the chatbot.
             found, requests = [each for each in found if each.fact.type != "instruction"], []
+        if requests and not (can_read(event.text) or is_command(event.text)):
+            requests = []
         if requests or found:
             last = next((each for each in reversed(earlier) if _voice(owner, each) == _voice(owner, event)), None)
             quoted = _quoted([each.fact for each in found], turn, related, earlier)

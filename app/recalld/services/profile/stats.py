@@ -6,7 +6,7 @@ from typing import get_args
 
 from recalld.domain.records import Kind, Status
 from recalld.schemas.stats import Amount, Jobs, LLMUse, Rates, Stats, StatsRequest
-from recalld.services.core import llm
+from recalld.services.core import llm, unreadable
 from recalld.services.core.access import Caller, find_owners
 from recalld.services.core.accesses import write_accesses
 from recalld.services.core.runtime import Runtime
@@ -39,6 +39,7 @@ def get(runtime: Runtime, caller: Caller, request: StatsRequest) -> Stats:
         rates=_rates(memories, counts),
         jobs=Jobs(**backlog._asdict(), messages=waiting),
         llm=_llm_use(runtime, counts),
+        unreadable=unreadable.report(counts),
     )
 
 

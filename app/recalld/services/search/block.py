@@ -21,6 +21,7 @@ _OTHERS = 2
 _LOW_CONFIDENCE_THRESHOLD = 0.6
 _LEAST_SHARE = 120
 """The tokens that one record may take however small a third of the budget is."""
+_LONE_DOUBT_NOTE = "The note marked unsure may have changed since."
 _DOUBT_NOTE = "{} notes, marked unsure, could each be the answer. Ask the user which one is meant."
 _PIN_NOTE = "Pinned notes that did not fit: {}."
 _POLICY_NOTE = "Where they disagree, a policy stands above what anyone said."
@@ -136,7 +137,7 @@ class Block:
         Call it before adding the rivals, so that none is shown as the answer for lack of room.
         """
         if self._rivals:
-            self._note(_DOUBT_NOTE.format(len(self._rivals)))
+            self._note(_DOUBT_NOTE.format(len(self._rivals)) if len(self._rivals) > 1 else _LONE_DOUBT_NOTE)
 
     def lines(self, *, by_time: bool = False) -> list[BlockLine]:
         """Return the pins, the policies and the others: each group where its first line was added, or `by_time`."""

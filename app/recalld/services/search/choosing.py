@@ -98,7 +98,7 @@ def rated(search: Searcher, question: Question, wanted: Wanted | None, results: 
     return [
         Rated(each, _worth(each, by_key.get(each.key), question))
         for each in results
-        if not (each.refuted or each.ended)
+        if not (each.refuted or each.ended) and (question.is_readable or each.fits)
     ]
 
 

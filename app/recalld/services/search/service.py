@@ -12,12 +12,13 @@ from recalld.services.core import query_ids
 from recalld.services.core.access import Caller
 from recalld.services.core.query_ids import Asked
 from recalld.services.core.runtime import Runtime
-from recalld.services.search import doubt, recall
+from recalld.services.search import doubt, recall, unreadable
 from recalld.services.search.searcher import Searcher
 from recalld.services.search.steps import QUERY_STEPS, ranked
 from recalld.text.terms import located_terms, terms
 
 _MOST_SHARED = 8
+_MAY_HAVE_CHANGED = "Later messages in this language could not be read, so it may have changed. Ask if it still holds."
 
 
 class Ranking(NamedTuple):
@@ -51,7 +52,7 @@ def decide(search: Searcher, question: Question, results: list[SearchResult]) ->
     verdict: Verdict = "none"
     rivals = []
     if results and results[0].fits:
-        rivals = doubt.rivals(results, question)
+        rivals = doubt.rivals(results, question) or unreadable.rivals(search, question, results)
         verdict = "ambiguous" if rivals else "clear"
     _note_access(search, results[0] if verdict == "clear" else None)
     return Ranking(results, verdict, rivals)
@@ -70,6 +71,8 @@ def ambiguity(rivals: Sequence[SearchResult]) -> Ambiguity | None:
     """Describe the rivals for the reply, or return None if there are none."""
     if not rivals:
         return None
+    if len(rivals) == 1:
+        return Ambiguity(ids=[rivals[0].record.id], span_days=0, shared=[], message=_MAY_HAVE_CHANGED)
     times = [result.record.occurred_at for result in rivals]
     days, shared = round((max(times) - min(times)) / DAY), _shared_words([result.record.text for result in rivals])
     period = f"over {days} days" if days > 1 else "from about the same time"

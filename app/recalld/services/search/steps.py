@@ -7,7 +7,18 @@ from recalld.domain.question import Question
 from recalld.domain.results import Key, Results, SearchResult, best_first
 from recalld.inference.reranker import load_reranker
 from recalld.ranking import weights
-from recalld.services.search import age, doubt, folding, forgotten, lessons, outdated, scoped, second_hop, table_rows
+from recalld.services.search import (
+    age,
+    doubt,
+    folding,
+    forgotten,
+    lessons,
+    outdated,
+    scoped,
+    second_hop,
+    table_rows,
+    unreadable,
+)
 from recalld.services.search.recall import RELEVANCE_FLOOR, Hit
 from recalld.services.search.searcher import Searcher
 
@@ -15,6 +26,7 @@ Step = Callable[[Searcher, Question, Results], Results]
 
 STEPS: tuple[Step, ...] = (
     # First, what answers: these steps may add results, and later ones must see them.
+    unreadable.demote_guesses,
     doubt.rule_out_others,
     second_hop.follow,
     table_rows.raise_named,

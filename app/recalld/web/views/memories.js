@@ -12,6 +12,7 @@ import { filterFields, scopeFilter, scopesOf, searchBox, toolbar } from "../part
 import { firstSteps } from "../parts/first-steps.js";
 import { empty, filtered, paged, rows } from "../parts/loading.js";
 import { heading } from "../parts/text.js";
+import { unreadableNotice } from "../parts/unreadable.js";
 
 const MOST_RELATED = 10;
 const LEAST_RELEVANCE = 0.05;
@@ -34,6 +35,7 @@ export function memoriesView({ owner, show, signal }) {
   const add = mayWrite(owner) && button("Add memory", () => addMemory(owner), { icon: "add", look: "primary" });
   return [
     heading(isOwn(owner) ? "Your memories" : "Memories", "What is remembered, and where it came from.", add),
+    unreadableNotice(owner),
     toolbar(searchBox("Search memories"), filter, scopeFilter(owner, signal)),
     filtered(signal, (route) => (route.search ? matches(route) : listing(route))),
   ];

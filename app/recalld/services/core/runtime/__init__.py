@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from secrets import token_hex
+from threading import Lock
 from typing import TYPE_CHECKING
 
 from recalld.admin_key import find_admin_key, make_admin_key
@@ -57,6 +58,8 @@ class Runtime:
     running_jobs: dict[tuple[int, int], Job] = field(default_factory=dict)
     turns: defaultdict[str, Turns] = field(default_factory=lambda: defaultdict(Turns))
     """By the kind of job."""
+    unreadable_logged: Lock = field(default_factory=Lock)
+    """Taken, and never released, by the write that logs the warning."""
 
     def halt(self) -> None:
         """Make all unfinished work fail soon with `Stopping`. No transaction begins to commit after this."""
