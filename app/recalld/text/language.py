@@ -41,7 +41,12 @@ def language_of(text: str) -> str:
 
     All of Cyrillic counts as `ru`, and a script other than that, Latin, Chinese and Japanese as `und`.
     """
-    start = unicodedata.normalize("NFC", text[:_READ_CHARACTERS])
+    return _language_of(text[:_READ_CHARACTERS])
+
+
+@lru_cache(maxsize=64)  # One write or query asks several times.
+def _language_of(start: str) -> str:
+    start = unicodedata.normalize("NFC", start)
     words = _LATIN_WORD.findall(start.lower() if start.isupper() else start)
     if not start.isascii() and len(_OTHER_WORD.findall(start)) >= max(len(words), 1):
         return next((language for language, letter in _SCRIPTS.items() if letter.search(start)), UNKNOWN)

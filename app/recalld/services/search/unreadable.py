@@ -1,4 +1,4 @@
-"""A question in a language that the model does not know. To it all such texts are alike, so only terms are evidence."""
+"""A question in a language that the model does not know. It finds all such texts alike, so terms and dates decide."""
 
 from collections.abc import Sequence
 
@@ -14,14 +14,16 @@ SHARED_TERMS_THRESHOLD = 0.25
 
 
 def demote_guesses(search: Searcher, question: Question, found: Results) -> Results:
-    """Take under the floor what has too few of the question's terms."""
+    """Take under the floor what has too few of the question's terms, unless it is of the period that it names."""
     scored = None if question.is_readable else search.scored(question, search.request.method)
     if not (scored and scored.features):
         return found
     pool, results = scored.found, dict(found)
-    shares = pool.term_weights @ pool.present[:, pool.rows_of(list(found))]
-    for result, share in zip(found.values(), shares.tolist(), strict=True):
-        if share < SHARED_TERMS_THRESHOLD:
+    is_backed = pool.term_weights @ pool.present >= SHARED_TERMS_THRESHOLD
+    for in_period in ("time.within_days", "time.mentioned"):
+        is_backed |= scored.features.get(in_period, 0) >= 1
+    for result, row in zip(found.values(), pool.rows_of(list(found)), strict=True):
+        if not is_backed[row]:
             doubted = result._replace(relevance=result.relevance * RELEVANCE_FLOOR, fits=False)
             results[result.key] = doubted.rescored(result.score * RELEVANCE_FLOOR, "language")
     return results
@@ -36,7 +38,7 @@ def rivals(search: Searcher, question: Question, results: Sequence[SearchResult]
     is_judged = (
         first.taught or first.ended or first.record.key or (search.runtime.llm and first.record.kind == "memory")
     )
-    if question.is_readable or is_judged or not _is_statement(first):
+    if question.is_readable or question.past_periods or is_judged or not _is_statement(first):
         return []
     later = [each for each in results[1:] if _is_statement(each) and _comes_after(each, first)]
     fitting = [each for each in later if each.fits]

@@ -1,11 +1,11 @@
-"""Dates in English text, and numeric dates in any, resolved against the time of speaking."""
+"""Dates in English text, relative dates in ten other languages and numeric dates in any, as of the time of speaking."""
 
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, time
 
 from recalld.domain.records import Span
-from recalld.text.dates import absolute, relative
+from recalld.text.dates import absolute, other_languages, relative
 from recalld.text.dates.days import Days
 from recalld.text.dates.grammar import DateMatch, Rule, pattern
 from recalld.text.dates.naming import reworded
@@ -29,9 +29,9 @@ def find_periods(text: str, now: datetime) -> list[DatePeriod]:
     zone = now.tzinfo or UTC
     return [
         DatePeriod(
-            span, datetime.combine(days.first, time(), zone), datetime.combine(days.after, time(), zone), relative
+            span, datetime.combine(days.first, time(), zone), datetime.combine(days.after, time(), zone), rule.relative
         )
-        for span, relative, readings in _expressions(text, now)
+        for span, rule, readings in _expressions(text, now)
         for days in readings
     ]
 
@@ -39,34 +39,36 @@ def find_periods(text: str, now: datetime) -> list[DatePeriod]:
 def has_time_expression(text: str) -> bool:
     """Whether the text says when, be it by a date, a duration or a word such as "recently"."""
     if _VAGUE_TRIGGERS.isdisjoint(_tokens(text)):
-        return False
+        return any(other_languages.matches(text))
     return bool(_VAGUE_TIME.search(text)) or any(_expressions(text, _ANY_LEAP_YEAR))
 
 
 def with_absolute_dates(text: str, now: datetime) -> str:
     """Return the text with "tomorrow" and its like turned into dates, so that it can be read at any later time."""
     pieces, done = [], 0
-    for span, is_relative, readings in _expressions(text, now):
-        if is_relative:
-            words, end = reworded(text, span, readings[0])
+    for span, rule, readings in _expressions(text, now):
+        if rule.relative:
+            write = reworded if rule in relative.RULES else other_languages.with_iso_date
+            words, end = write(text, span, readings[0])
             pieces += [text[done : span[0]], words]
             done = end
     return "".join(pieces) + text[done:]
 
 
-def _expressions(text: str, now: datetime) -> Iterator[tuple[Span, bool, list[Days]]]:
+def _expressions(text: str, now: datetime) -> Iterator[tuple[Span, Rule, list[Days]]]:
     """Yield each date expression with its readings. Where they overlap, the first wins, and then the longest."""
     done = 0
     for rule, match in sorted(_matches(text), key=lambda found: (found[1].start(), -found[1].end())):
         if match.start() >= done and (readings := _readings(rule, DateMatch(match, now.date()))):
             done = match.end()
-            yield match.span(), rule.relative, readings
+            yield match.span(), rule, readings
 
 
 def _matches(text: str) -> list[tuple[Rule, re.Match[str]]]:
     present = _TRIGGERS.intersection(_tokens(text))
     rules = [rule for rule in _RULES if not present.isdisjoint(rule.triggers)] if present else []
-    return [(rule, match) for rule in rules for match in rule.pattern.finditer(text)]
+    english = [(rule, match) for rule in rules for match in rule.pattern.finditer(text)]
+    return [*english, *other_languages.matches(text)]
 
 
 def _readings(rule: Rule, mention: DateMatch) -> list[Days]:

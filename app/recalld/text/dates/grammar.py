@@ -12,6 +12,7 @@ MONTH_NAMES = (
     *("July", "August", "September", "October", "November", "December"),
 )
 MONTHS = {form.lower(): number for number, name in enumerate(MONTH_NAMES, 1) for form in (name, name[:3])} | {"sept": 9}
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 DIGITS = frozenset("0123456789")
 

@@ -4,13 +4,12 @@ from datetime import date, timedelta
 
 from recalld.text.dates import days
 from recalld.text.dates.days import Days
-from recalld.text.dates.grammar import MONTHS, SEASONS, DateMatch, Rules, one_of, pattern
+from recalld.text.dates.grammar import MONTHS, SEASONS, WEEKDAYS, DateMatch, Rules, one_of, pattern
 
 RULES = Rules(relative=True)
 
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _SHORT_WEEKDAYS = ("mon", "tue", "tues", "wed", "thu", "thur", "thurs", "fri", "sat")
-_WEEKDAY_NUMBERS = {name[:3]: number for number, name in enumerate(_WEEKDAYS)}
+_WEEKDAY_NUMBERS = {name[:3]: number for number, name in enumerate(WEEKDAYS)}
 _NAMED_DAYS = {
     "the day before yesterday": -2,
     "yesterday": -1,
@@ -100,14 +99,14 @@ def _weekends_ago(mention: DateMatch) -> list[Days]:
     return [days.weekend(mention.today, -_counts(mention)[0])]
 
 
-@RULES.add(_WEEKDAYS, rf"\b(?:on )?(?P<weekday>{one_of(_WEEKDAYS)}),? (?:of )?(?P<shift>last|this|next) week\b")
-@RULES.add(_WEEKDAYS, rf"\b(?P<shift>last|this|next) week,? (?:on )?(?P<weekday>{one_of(_WEEKDAYS)})\b")
+@RULES.add(WEEKDAYS, rf"\b(?:on )?(?P<weekday>{one_of(WEEKDAYS)}),? (?:of )?(?P<shift>last|this|next) week\b")
+@RULES.add(WEEKDAYS, rf"\b(?P<shift>last|this|next) week,? (?:on )?(?P<weekday>{one_of(WEEKDAYS)})\b")
 def _weekday_of_week(mention: DateMatch) -> list[Days]:
     return [_weekday_in(mention, _SHIFTS[mention["shift"]])]
 
 
 @RULES.add(_SHORT_WEEKDAYS, rf"{_SHIFT} (?P<weekday>(?-i:{one_of(map(str.title, _SHORT_WEEKDAYS))}))\b")
-@RULES.add(_WEEKDAYS, rf"(?:{_SHIFT} |\b)(?P<weekday>{one_of(_WEEKDAYS)})\b")
+@RULES.add(WEEKDAYS, rf"(?:{_SHIFT} |\b)(?P<weekday>{one_of(WEEKDAYS)})\b")
 def _weekday(mention: DateMatch) -> list[Days]:
     if _DATE_FOLLOWS.match(mention.after) or not (mention["shift"] or _names_one_day(mention)):
         return []
