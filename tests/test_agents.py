@@ -188,6 +188,7 @@ def test_the_hook_that_setup_writes_runs_without_loading_the_server_or_the_repos
     assert "We use pytest." in done.stdout
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert ("json" in loaded, loaded & {"click", "pydantic", "httpx", "numpy", "recalld.services"}) == (True, set())
+    assert sys.platform != "linux" or "platformdirs" not in loaded
 
 
 @pytest.mark.parametrize(

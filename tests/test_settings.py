@@ -1,5 +1,6 @@
 """Settings as the environment gives them."""
 
+import platformdirs
 import pytest
 
 from recalld.settings import load_settings, unknown_variables
@@ -32,6 +33,14 @@ def test_blanks_are_stripped_from_every_setting_and_a_blank_one_is_unset(monkeyp
 
     assert (settings.log_level, settings.data_dir, settings.llm_api_key.get_secret_value()) == ("debug", tmp_path, "k")
     assert (settings.api_key, settings.rate_limit) == (None, 5000)
+
+
+@pytest.mark.parametrize("given", [None, "", " ", "relative", "/srv/my data", "/srv/data ", " /srv/data"])
+def test_the_default_data_folder_is_the_one_that_platformdirs_names(monkeypatch, given):
+    monkeypatch.delenv("XDG_DATA_HOME", raising=False)
+    if given is not None:
+        monkeypatch.setenv("XDG_DATA_HOME", given)
+    assert load_settings().data_dir == platformdirs.user_data_path("recalld", appauthor=False)
 
 
 def test_an_existing_data_folder_keeps_the_blanks_in_its_name(monkeypatch, tmp_path):

@@ -1,17 +1,31 @@
 """Where the service and its admin key are by default. Hooks import this, as the settings take too long to load."""
 
+import os
+import sys
 from pathlib import Path
+from typing import Literal
 from urllib.parse import urlsplit
-
-from platformdirs import user_data_path
 
 from recalld.errors import Unauthorized
 
 DEFAULT_URL = "http://127.0.0.1:8420"
+_ON_LINUX = {"data": ("XDG_DATA_HOME", ".local/share"), "cache": ("XDG_CACHE_HOME", ".cache")}
+
+
+def user_folder(kind: Literal["data", "cache"]) -> Path:
+    """Return our folder for the user's data or cache, as platformdirs names it."""
+    # Importing platformdirs takes a fifth of a hook's time, so the plain case does without it.
+    variable, in_home = _ON_LINUX[kind]
+    base = Path(os.environ.get(variable) or Path(os.environ.get("HOME", ""), in_home))
+    if sys.platform == "linux" and base.is_absolute():
+        return base / "recalld"
+    import platformdirs
+
+    return (platformdirs.user_data_path if kind == "data" else platformdirs.user_cache_path)("recalld", appauthor=False)
 
 
 def default_data_dir() -> Path:
-    return user_data_path("recalld", appauthor=False)
+    return user_folder("data")
 
 
 def key_path(data_dir: Path) -> Path:

@@ -3,13 +3,24 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Connection, bindparam, delete, func, insert, select
 
 from recalld.domain.records import Record
-from recalld.store.records import RECORDS, load
+from recalld.store.records import OWNED, load
 from recalld.store.sql import among, upsert
 from recalld.store.tables.graph import graph_progress, mentions, relations, splits
 from recalld.store.tables.records import records
+
+_CLEAR = {
+    table: delete(table).where(table.c.owner == bindparam("owner"), among(table.c.record, "numbers"))
+    for table in (mentions, relations, splits)
+}
+_MENTIONED = select(mentions.c.key).where(mentions.c.owner == splits.c.owner, mentions.c.record == splits.c.record)
+_CLEAR_STALE_SPLITS = _CLEAR[splits].where(splits.c.key.not_in(_MENTIONED))
+_FOLLOWING = OWNED.where(records.c.number > bindparam("after")).order_by(records.c.number).limit(bindparam("limit"))
+_LAST_READ = select(graph_progress.c.last_number).where(
+    graph_progress.c.owner == bindparam("owner"), graph_progress.c.reader == bindparam("reader")
+)
 
 
 class MentionRow(NamedTuple):
@@ -37,20 +48,15 @@ def replace(
 ) -> None:
     """Replace the mentions and relations of the numbered records. A split is deleted with the name it is about."""
     for table, rows in ((mentions, named), (relations, related)):
-        conn.execute(
-            delete(table).where(table.c.owner == owner, among(table.c.record, "numbers")), {"numbers": numbers}
-        )
+        conn.execute(_CLEAR[table], {"owner": owner, "numbers": numbers})
         if rows:
             conn.execute(insert(table), [{"owner": owner, **row._asdict()} for row in rows])
-    kept = select(mentions.c.key).where(mentions.c.owner == splits.c.owner, mentions.c.record == splits.c.record)
-    stale = delete(splits).where(splits.c.owner == owner, among(splits.c.record, "numbers"), splits.c.key.not_in(kept))
-    conn.execute(stale, {"numbers": numbers})
+    conn.execute(_CLEAR_STALE_SPLITS, {"owner": owner, "numbers": numbers})
 
 
 def unread(conn: Connection, owner: int, reader: str, limit: int) -> list[Record]:
     """Return the next records that this reader has not read for the graph."""
-    query = RECORDS.where(records.c.owner == owner, records.c.number > _last_read(conn, owner, reader))
-    return load(conn, query.order_by(records.c.number).limit(limit))
+    return load(conn, _FOLLOWING, {"owner": owner, "after": _last_read(conn, owner, reader), "limit": limit})
 
 
 def count_unread(conn: Connection, owner: int, reader: str) -> int:
@@ -76,5 +82,4 @@ def split(conn: Connection, owner: int, named: Collection[tuple[int, str]], part
 
 
 def _last_read(conn: Connection, owner: int, reader: str) -> int:
-    mine = graph_progress.c.owner == owner, graph_progress.c.reader == reader
-    return conn.scalar(select(graph_progress.c.last_number).where(*mine)) or 0
+    return conn.scalar(_LAST_READ, {"owner": owner, "reader": reader}) or 0

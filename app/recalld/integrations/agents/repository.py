@@ -2,7 +2,6 @@
 
 import os
 import re
-import subprocess
 from pathlib import Path
 
 from recalld import limits
@@ -35,6 +34,8 @@ def scope_of(folder: Path) -> str | None:
 
 
 def _git(folder: Path, *arguments: str) -> str:
+    import subprocess  # Only a session's first hook needs it.
+
     try:
         done = subprocess.run(["git", "-C", folder, *arguments], stdin=subprocess.DEVNULL, capture_output=True)
     except OSError:

@@ -8,7 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TypedDict
 
-from platformdirs import user_cache_path
+from recalld.locations import user_folder
 
 _KEPT_SECONDS = 7 * 86400
 
@@ -30,7 +30,7 @@ class SessionState(TypedDict, total=False):
 @contextmanager
 def session_state(*names: object) -> Iterator[SessionState]:
     """Yield a session's state, and save it afterwards. A cache that cannot be read or written is done without."""
-    path = user_cache_path("recalld", appauthor=False) / "hooks" / sha256(ascii(names).encode()).hexdigest()[:32]
+    path = user_folder("cache") / "hooks" / sha256(ascii(names).encode()).hexdigest()[:32]
     state: SessionState = {}
     with suppress(OSError, ValueError, TypeError):
         state.update(json.loads(path.read_bytes()))
