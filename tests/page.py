@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -34,10 +33,6 @@ def panel(page):
 
 def titles(page):
     return page.locator("main .title")
-
-
-def days_ago(days):
-    return (datetime.now(UTC) - timedelta(days=days)).isoformat()
 
 
 def notice(page):

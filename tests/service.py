@@ -5,6 +5,7 @@ import threading
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from secrets import token_hex
 
 import httpx
@@ -127,6 +128,10 @@ def succeeded(response):
 
 def with_owner(fields):
     return fields if fields.keys() & {"user_id", "space_id", "space_ids"} else {"user_id": "u", **fields}
+
+
+def days_ago(days):
+    return (datetime.now(UTC) - timedelta(days=days)).isoformat()
 
 
 def free_port():

@@ -1,4 +1,4 @@
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import pytest
 
@@ -7,6 +7,7 @@ from recalld.domain.timeline import Assertion
 from recalld.services.core.ledger import transact
 from recalld.services.upkeep import service as upkeep
 from recalld.store import assertions, owners
+from tests.service import days_ago
 
 CHANGES = ("captured", "promoted", "merged", "settled", "grouped", "dormant")
 
@@ -18,10 +19,6 @@ def consolidate(api, **owner):
 
 def statuses(api):
     return [memory["status"] for memory in api.memories()]
-
-
-def days_ago(days):
-    return (datetime.now(UTC) - timedelta(days=days)).isoformat()
 
 
 def add_unjudged(api, text):

@@ -1,12 +1,11 @@
 """Erasure follows where words came from, and nothing that was erased comes back."""
 
 import json
-from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from recalld.services.upkeep import service as upkeep
-from tests.service import succeeded
+from tests.service import days_ago, succeeded
 
 
 def everything(api):
@@ -29,10 +28,6 @@ def memory_with(api, word, **owner):
 
 def erase(api, record, **parameters):
     return api.delete(f"/v1/{'events' if record['kind'] == 'event' else 'memories'}/{record['id']}", **parameters)
-
-
-def days_ago(days):
-    return (datetime.now(UTC) - timedelta(days=days)).isoformat()
 
 
 def test_a_correction_loses_what_it_took_from_an_erased_record(api):

@@ -6,7 +6,8 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.page import button, days_ago, dialog, dispute, enter, expect, link, notice, panel, press, titles
+from tests.page import button, dialog, dispute, enter, expect, link, notice, panel, press, titles
+from tests.service import days_ago
 
 MARKUP = '<img src=x onerror="alert(1)"><b>bold</b> &amp; <script>alert(2)</script>'
 

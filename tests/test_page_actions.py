@@ -4,7 +4,6 @@ import re
 
 from tests.page import (
     button,
-    days_ago,
     dialog,
     dispute,
     enter,
@@ -17,6 +16,7 @@ from tests.page import (
     press,
     titles,
 )
+from tests.service import days_ago
 
 
 def click_again_when(page, target, has_slid):

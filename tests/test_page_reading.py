@@ -7,7 +7,6 @@ from typing import get_args
 from recalld.schemas.context import Reason
 from tests.page import (
     button,
-    days_ago,
     dialog,
     dispute,
     enter,
@@ -20,6 +19,7 @@ from tests.page import (
     press,
     titles,
 )
+from tests.service import days_ago
 
 
 def test_a_chat_is_listed_searched_and_read_in_full_with_its_facts_marked(page, api):

@@ -26,6 +26,7 @@ def json_object(text: str) -> dict[str, Any]:
         raise ValueError("give a JSON object.") from None
 
 
+metadata_option = click.option("--metadata", type=json_object, metavar="JSON", help="A filter on metadata.")
 _MEMORY_FILTERS = (
     click.option("--scope", metavar="NAME", help="Only those of this scope."),
     click.option("--unscoped", is_flag=True, default=None, help="Only those without a scope."),
@@ -33,7 +34,7 @@ _MEMORY_FILTERS = (
     click.option("--type"),
     click.option("--since", metavar="TIME"),
     click.option("--until", metavar="TIME"),
-    click.option("--metadata", type=json_object, metavar="JSON", help="A filter on metadata."),
+    metadata_option,
 )
 
 

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from recalld.commands._connection import connected, given, json_object, json_option
+from recalld.commands._connection import connected, given, json_option, metadata_option
 from recalld.commands._output import print_answer, print_json
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 @click.option("--user", "-u", "user_id", metavar="ID", help="The user to search.")
 @click.option("--space", "-s", "space_ids", metavar="ID", multiple=True, help="A space to search. May be repeated.")
 @click.option("--scope", "scopes", metavar="NAME", multiple=True, help="Also search this scope. May be repeated.")
-@click.option("--metadata", type=json_object, metavar="JSON", help="A filter on metadata.")
+@metadata_option
 @click.option("--limit", "-n", default=10, type=int)
 @click.option("--kind", "kinds", multiple=True, type=click.Choice(["memory", "event", "passage"]))
 @click.option("--namespace", "namespaces", multiple=True)

@@ -49,6 +49,11 @@ def to_datetime(time: float) -> datetime:
     return _EPOCH + timedelta(seconds=time)
 
 
+def in_seconds(fields: dict[str, Any]) -> dict[str, Any]:
+    """Return the fields with their times as a record holds them."""
+    return {name: value.timestamp() if isinstance(value, datetime) else value for name, value in fields.items()}
+
+
 def optional_datetime(time: float | None) -> datetime | None:
     return None if time is None else to_datetime(time)
 
@@ -139,6 +144,11 @@ class Record:
     @property
     def local_time(self) -> datetime:
         return to_datetime(self.occurred_at).astimezone(timezone(timedelta(seconds=self.utc_offset)))
+
+    @property
+    def own_chat(self) -> str | None:
+        """The session that a chat's note concerns alone. None for any other memory."""
+        return self.session_id if self.namespace == SESSION_NAMESPACE else None
 
     @property
     def valid_until(self) -> float | None:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 
 from recalld import limits
+from recalld.domain.records import to_datetime
 from recalld.formats.foreign import Line, stable_id
 
 _TEXT_BLOCKS = ("text", "output_text")
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,4 +134,4 @@ def _seconds(message: ExportedMessage) -> float:
     if (time := message.time) is None:
         return 0
     # Not `timestamp`, which fails for times near the ends of the calendar.
-    return (time.replace(tzinfo=time.tzinfo or UTC) - _EPOCH).total_seconds()
+    return (time.replace(tzinfo=time.tzinfo or UTC) - to_datetime(0)).total_seconds()

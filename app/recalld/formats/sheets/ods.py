@@ -9,9 +9,9 @@ from recalld.errors import Invalid
 from recalld.formats.notation import styled
 from recalld.formats.packages import Package, attribute, local_name
 from recalld.formats.passages import Splitter
-from recalld.formats.reading import ParsedDocument, listed
+from recalld.formats.reading import ParsedDocument
 from recalld.formats.sheets.values import shown
-from recalld.formats.sheets.workbook import COMMENTS_WARNING, DRAWINGS_WARNING, add_sheet
+from recalld.formats.sheets.workbook import COMMENTS_WARNING, DRAWINGS_WARNING, add_sheet, warn_of_hidden
 from recalld.formats.tables import Cell, Grid, one_line
 
 _ROW_GROUPS = {"table-header-rows", "table-row-group", "table-rows"}
@@ -37,8 +37,7 @@ def read_ods(content: bytes) -> ParsedDocument:
         for name, warning in (("annotation", COMMENTS_WARNING), ("frame", DRAWINGS_WARNING)):
             if sheet.find(f".//{{*}}{name}") is not None:
                 splitter.document.warn(warning)
-    if hidden:
-        splitter.document.warn(f"Hidden sheets were left out: {listed('sheet', hidden)}.")
+    warn_of_hidden(splitter, hidden)
     return splitter.finish()
 
 

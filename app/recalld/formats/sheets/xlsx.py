@@ -16,7 +16,7 @@ from recalld.formats.packages import Package, attribute, local_name
 from recalld.formats.passages import Splitter
 from recalld.formats.reading import ParsedDocument, listed
 from recalld.formats.sheets.values import shown
-from recalld.formats.sheets.workbook import COMMENTS_WARNING, DRAWINGS_WARNING, add_sheet
+from recalld.formats.sheets.workbook import COMMENTS_WARNING, DRAWINGS_WARNING, add_sheet, warn_of_hidden
 from recalld.formats.tables import Cell, Grid, one_line
 
 _SHIFTS = {"superscript": 1, "subscript": -1}
@@ -38,8 +38,7 @@ def read_xlsx(content: bytes) -> ParsedDocument:
                 for kind, warning in (("comments", COMMENTS_WARNING), ("drawing", DRAWINGS_WARNING)):
                     if package.related(part, kind):
                         splitter.document.warn(warning)
-    if hidden:
-        splitter.document.warn(f"Hidden sheets were left out: {listed('sheet', hidden)}.")
+    warn_of_hidden(splitter, hidden)
     if uncalculated:
         advice = "Open the file in a spreadsheet program and save it"
         splitter.document.warn(f"Formulas without a saved value are empty: {listed('cell', uncalculated)}. {advice}.")

@@ -2,10 +2,9 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
 from typing import Any
 
-from recalld.domain.records import Record
+from recalld.domain.records import Record, in_seconds
 from recalld.store import records
 from recalld.store.database import Connection
 from recalld.text.secrets import OPEN_TURNS, Dialogue, Expected, expected_under, mark, redact_expected, redact_json
@@ -19,7 +18,7 @@ _AFTER_EVERY_NUMBER = 2**62
 
 def stored_fields(given: Fields) -> tuple[Fields, list[str]]:
     """Return a request's fields as a `Record` holds them, and the kinds of secret that were taken out."""
-    fields = {name: value.timestamp() if isinstance(value, datetime) else value for name, value in given.items()}
+    fields = in_seconds(given)
     if (occurred_at := given.get("occurred_at")) and (offset := occurred_at.utcoffset()) is not None:
         fields["utc_offset"] = int(offset.total_seconds())
     return without_secrets(fields)

@@ -14,6 +14,7 @@ from recalld.services.core import scrubbing
 from recalld.services.core.jobs import JobKind
 from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
+from recalld.services.core.runtime.pools import BULK_SHARE
 from recalld.services.memories.decisions import decide
 from recalld.store import documents, jobs, rulings, search
 from recalld.store.documents import JOB, UNPUBLISHED, StoredDocument, Version, VersionDraft
@@ -23,7 +24,6 @@ NAMESPACE = "kb"
 INLINE_CHARACTERS = 100_000
 """More new text than this is embedded by a job."""
 _BATCH = 32
-_SHARE_WHILE_BUSY = 0.25
 _NEW_VERSION = "A new version of the document has replaced the passage that it corrected."
 _TURN_SECONDS = 5  # Each turn reads the draft again, so much shorter ones would be wasteful.
 
@@ -94,7 +94,7 @@ def _build(runtime: Runtime, document: StoredDocument) -> bool:
         content = documents.draft_content(conn, document)
         held = documents.current_passages(conn, document) + documents.unpublished_passages(conn, document)
     missing, deadline = _compare(held, content).missing, time.monotonic() + _TURN_SECONDS
-    for start in runtime.pools.paced(range(0, len(missing), _BATCH), _SHARE_WHILE_BUSY):
+    for start in runtime.pools.paced(range(0, len(missing), _BATCH), BULK_SHARE):
         if not transact(runtime, partial(_store_batch, document, draft, missing[start : start + _BATCH])):
             return True
         if time.monotonic() > deadline:

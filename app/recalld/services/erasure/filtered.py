@@ -21,7 +21,6 @@ from recalld.services.erasure import blanking, service
 from recalld.services.erasure.service import Erasure
 from recalld.services.memories.service import listing_filters
 from recalld.store import across_owners, documents, listings, records
-from recalld.understanding import where_named
 
 _PER_STEP = 100
 
@@ -93,11 +92,7 @@ def _step(owner: int, numbers: Sequence[int], keep_sources: bool, ledger: Ledger
     worded = [(memory, blanking.wordings_of(ledger, [memory])) for memory in memories]
     has_sources = not keep_sources and records.any_of_kind(ledger.conn, owner, "event")
     places = _sentences(ledger, worded, sparing=set(numbers)) if has_sources else []
-    erasure.blank(places)
-    # A call that is not cached yet gives None, so the first attempt queues them all.
-    erasure.erase_questions(lambda question: any(ledger.cache.call(where_named, question, own) for _, own in worded))
-    erasure.erase_from_history([text for _, own in worded for text in own])
-    return erasure.erase(numbers).model_copy(update={"blanked_ids": [event.id for event, _ in places]})
+    return erasure.erase_facts(numbers, [own for _, own in worded], places)
 
 
 def _sentences(

@@ -41,7 +41,20 @@ class Erasure:
         erasure_log.record(ledger, self.entry)
         return erased
 
-    def blank(self, places: Sequence[tuple[Record, list[Span]]]) -> None:
+    def erase_facts(
+        self, numbers: Collection[int], facts: Sequence[tuple[str, ...]], places: Sequence[tuple[Record, list[Span]]]
+    ) -> Erased:
+        """Erase records with the `places` that state their facts, and the lessons and histories that hold those.
+
+        Each fact is given by its wordings. Call it last.
+        """
+        self._blank(places)
+        # A call that is not cached yet gives None, so the first attempt queues them all.
+        self._erase_questions(lambda asked: any(self._ledger.cache.call(where_named, asked, own) for own in facts))
+        self._erase_from_history([text for wordings in facts for text in wordings])
+        return self.erase(numbers).model_copy(update={"blanked_ids": [event.id for event, _ in places]})
+
+    def _blank(self, places: Sequence[tuple[Record, list[Span]]]) -> None:
         """Blank these spans of events."""
         self._bury_messages([event for event, _ in places], {event.number: found for event, found in places})
         for event, found in places:
@@ -55,14 +68,14 @@ class Erasure:
             self.entry.tombstones |= dict.fromkeys([*digests, self.tombstones.of_blanking(event)])
         blank(self._ledger, places)
 
-    def erase_from_history(self, texts: Sequence[str]) -> None:
+    def _erase_from_history(self, texts: Sequence[str]) -> None:
         """Blank these texts where they are the earlier wording of a memory that has been edited since."""
         digests = {self.tombstones.of_text(normal_form(text)) for text in texts}
         self.entry.tombstones |= dict.fromkeys(
             blank_history(self._ledger, self._owner.number, self.tombstones, digests)
         )
 
-    def erase_questions(self, is_erased: Callable[[str], bool]) -> None:
+    def _erase_questions(self, is_erased: Callable[[str], bool]) -> None:
         """Erase the lessons with such a question: the owner's, and those that a user's queries left in spaces."""
         ledger, owner = self._ledger, self._owner
         going = [each for each in lessons.asked_by(ledger.conn, owner) if is_erased(each.question)]
@@ -89,7 +102,7 @@ class Erasure:
             return (plain in said and plain not in left) or tombstones.of_question(question) in earlier
 
         if said:
-            self.erase_questions(is_erased)
+            self._erase_questions(is_erased)
 
     def _bury_questions(self, questions: Sequence[str]) -> None:
         """For as long as a query's id, which holds its question, can still make a lesson."""
@@ -104,11 +117,7 @@ def erase_memory(runtime: Runtime, caller: Caller, memory_id: str, request: Memo
         memory = ledger.record(caller, memory_id, "memory")
         erasure, (twins, wordings) = Erasure(ledger, ledger.owners[memory.owner]), blanking.fact_of(ledger, memory)
         places = [] if request.keep_sources else blanking.sentences_of(ledger, twins, wordings)
-        erasure.blank(places)
-        erasure.erase_questions(lambda question: bool(ledger.cache.call(where_named, question, wordings)))
-        erasure.erase_from_history(wordings)
-        erased = erasure.erase([twin.number for twin in twins])
-        erased.blanked_ids = [event.id for event, _ in places]
+        erased = erasure.erase_facts([twin.number for twin in twins], [wordings], places)
         erased.still_matching = blanking.still_matching(
             ledger, memory.owner, wordings, [event.number for event, _ in places]
         )

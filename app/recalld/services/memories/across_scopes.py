@@ -47,6 +47,11 @@ def rule(changeset: Changeset, memory: Record, vector: Vectors) -> None:
     )
 
 
+def may_stand_before(scoped: Record, general: Record) -> bool:
+    """Whether a scoped memory may outrank a general one. Only a policy stands before a policy."""
+    return general.namespace != "policy" or scoped.namespace == "policy"
+
+
 def _candidates(changeset: Changeset, memory: Record, vector: Vectors) -> dict[int, float]:
     found = dict(changeset.new.nearest_across(memory, vector, _NEAREST))
     if changeset.has_stored_memories and (scopes := GENERAL if memory.scope else tuple(changeset.stored_scopes)):
@@ -58,11 +63,11 @@ def _candidates(changeset: Changeset, memory: Record, vector: Vectors) -> dict[i
 
 
 def _may_disagree(one: Record, other: Record) -> bool:
-    """A chat's note concerns that chat alone, and only a policy stands before a policy."""
+    """A chat's note concerns that chat alone."""
     general, scoped = (other, one) if one.scope else (one, other)
     if one.key and other.key and one.namespace != other.namespace:
         return False
-    return other.namespace != SESSION_NAMESPACE and (general.namespace != "policy" or scoped.namespace == "policy")
+    return other.namespace != SESSION_NAMESPACE and may_stand_before(scoped, general)
 
 
 def _instructs(memory: Record) -> bool:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from recalld.domain.facts import Bearing, Comparison
-from recalld.domain.records import SESSION_NAMESPACE, Filters, Record, has_ended
+from recalld.domain.records import Filters, Record, has_ended
 from recalld.domain.timeline import Ruling
 from recalld.inference.embedding import DEFAULT_MODEL, Vectors
 from recalld.services.core.cache import WriteCache
@@ -135,7 +135,7 @@ def _in_slot(changeset: Changeset, memory: Record) -> set[int]:
     found = changeset.new.in_slot(memory, _RIVALS)
     if changeset.has_stored_memories:
         found += records.in_slot(
-            changeset.conn, changeset.owner.number, (memory.scope,), memory, _session(memory), _RIVALS
+            changeset.conn, changeset.owner.number, (memory.scope,), memory, memory.own_chat, _RIVALS
         )
     return {
         number
@@ -155,13 +155,9 @@ def _filters(memory: Record) -> Filters:
         kinds=("memory",),
         scopes=(memory.scope,),
         namespaces=(memory.namespace or "",),
-        session_id=_session(memory),
+        session_id=memory.own_chat,
         ends_after=memory.occurred_at,
     )
-
-
-def _session(memory: Record) -> str | None:
-    return memory.session_id if memory.namespace == SESSION_NAMESPACE else None
 
 
 def _position(memory: Record) -> tuple[float, float]:
@@ -174,8 +170,8 @@ def _comes_after(one: Record, other: Record) -> bool:
 
 def _judge_all(changeset: Changeset, memory: Record, numbers: set[int], cosines: dict[int, float]) -> list[Finding]:
     rivals = sorted(changeset.records(numbers - {memory.number}).values(), key=_position)
-    place = "memory", memory.scope, _session(memory)
-    comparable = [each for each in rivals if (each.kind, each.scope, _session(each)) == place]
+    place = "memory", memory.scope, memory.own_chat
+    comparable = [each for each in rivals if (each.kind, each.scope, each.own_chat) == place]
     # A key decides by itself, and so does the same text.
     open_pairs = (each for each in comparable if not (each.key and memory.key) and each.text != memory.text)
     likely = shortlist(

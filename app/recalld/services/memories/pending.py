@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recalld.domain.claims import topics_of
-from recalld.domain.records import SESSION_NAMESPACE, Record
+from recalld.domain.records import Record
 from recalld.inference.embedding import Vectors
 from recalld.text.terms import terms
 
@@ -87,8 +87,7 @@ class PendingMemories:
         return admitted
 
     def _group(self, memory: Record) -> int:
-        chat = memory.session_id if memory.namespace == SESSION_NAMESPACE else None
-        return self._code((memory.scope, memory.namespace, chat))
+        return self._code((memory.scope, memory.namespace, memory.own_chat))
 
     def _code(self, value: Hashable) -> int:
         return self._codes.setdefault(value, len(self._codes))

@@ -6,7 +6,7 @@ from recalld.domain.question import Question
 from recalld.domain.records import Record
 from recalld.domain.results import Key, Results, SearchResult, best_first
 from recalld.inference.embedding import DEFAULT_MODEL
-from recalld.services.memories.across_scopes import SAME_MATTER_THRESHOLD
+from recalld.services.memories.across_scopes import SAME_MATTER_THRESHOLD, may_stand_before
 from recalld.services.search.searcher import Searcher
 from recalld.text.terms import mentioned
 from recalld.understanding import give_different_answers
@@ -51,7 +51,7 @@ def _answering_differently(
 
 
 def _compete(question: Question, general: Record, scoped: Record, cosine: float) -> bool:
-    if general.namespace == "policy" and scoped.namespace != "policy":
+    if not may_stand_before(scoped, general):
         return False
     if general.key and scoped.key:
         return general.key == scoped.key

@@ -15,6 +15,7 @@ from recalld.services.core import jobs, scrubbing
 from recalld.services.core.access import Caller, all_owners, service_caller
 from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
+from recalld.services.core.runtime.pools import BULK_SHARE
 from recalld.services.core.tombstones import Tombstones
 from recalld.services.events.tracing import TRACING
 from recalld.services.memories.jobs import SETTLING
@@ -27,7 +28,6 @@ SHORT_TRANSACTION = 1000
 """Records. A larger import builds its new owners unseen, in many transactions."""
 _LOCK = "import"
 _UNSEEN = service_caller(NO_TENANT)
-_SHARE_WHILE_BUSY = 0.25
 
 
 def import_file(
@@ -42,7 +42,7 @@ def import_file(
         progress = Progress(done=0, total=sum(len(batch.kinds) for batch in batches))
         yield progress
         steps = (size for importer in importers for size in importer.prepare(embed=not request.dry_run))
-        for size in runtime.pools.paced(steps, _SHARE_WHILE_BUSY):
+        for size in runtime.pools.paced(steps, BULK_SHARE):
             yield (progress := Progress(done=progress.done + size, total=progress.total))
         if not request.dry_run:
             _store(runtime, caller, importers, started)
@@ -86,7 +86,7 @@ def _store(runtime: Runtime, caller: Caller, importers: Sequence[Importer], star
 
 def _build_unseen(runtime: Runtime, importer: Importer) -> Owner:
     owner = transact(runtime, lambda ledger: ledger.open(_UNSEEN, OwnerName(importer.name.kind, new_id())))
-    for step in runtime.pools.paced(importer.steps(owner), _SHARE_WHILE_BUSY):
+    for step in runtime.pools.paced(importer.steps(owner), BULK_SHARE):
         transact(runtime, step)
     return owner
 

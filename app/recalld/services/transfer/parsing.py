@@ -3,12 +3,11 @@
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import IO, Any, NamedTuple
 
 from pydantic import ValidationError
 
-from recalld.domain.records import OwnerName, Record
+from recalld.domain.records import OwnerName, Record, in_seconds
 from recalld.errors import Conflict, Forbidden, Invalid
 from recalld.formats.json_lines import numbered_objects
 from recalld.schemas import lines
@@ -176,9 +175,9 @@ class _Reader:
         if isinstance(line, lines.AssertionLine) and line.words:
             values["words"] = line.words.model_dump(exclude_unset=True)
         if isinstance(line, lines.ChangeLine):
-            values["values"] = _in_seconds(line.values.model_dump(exclude_unset=True))
+            values["values"] = in_seconds(line.values.model_dump(exclude_unset=True))
         values |= {name: self._without_secrets(values[name]) for name in _FREE_TEXT if values.get(name)}
-        return _in_seconds(values)
+        return in_seconds(values)
 
     def _without_secrets(self, value: Any) -> Any:
         value, kinds = redact_json(value)
@@ -249,10 +248,6 @@ class _Reader:
         if batch.unspooled:
             batch.pages.append(self._spool.put(batch.unspooled))
             batch.unspooled = []
-
-
-def _in_seconds(fields: Fields) -> Fields:
-    return {name: value.timestamp() if isinstance(value, datetime) else value for name, value in fields.items()}
 
 
 def _validated(kind: Any, value: Fields) -> Request:

@@ -13,7 +13,8 @@ from recalld.services.core.runtime.fair_pool import FairPool
 
 PoolName = Literal["key", "query", "long query", "read", "write", "bulk"]
 T = TypeVar("T")
-USUAL_SHARE = 0.03
+USUAL_SHARE, BULK_SHARE = 0.03, 0.25
+"""The share of a busy service's time for upkeep, and for an import or a document that somebody waits for."""
 
 _THREADS: dict[PoolName, int] = {"key": 2, "query": 4, "long query": 4, "read": 4, "write": 4, "bulk": 4}
 _URGENT: tuple[PoolName, ...] = ("query", "long query", "write")
