@@ -1,10 +1,12 @@
 """A language's phrases for relative dates. They come from dateparser, and its number words from unicode-rbnf."""
 
 import re
+import runpy
 import tomllib
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cache
+from importlib.metadata import distribution
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -47,17 +49,22 @@ def key_of(phrase: str) -> str:
 
 @cache
 def phrases_of(language: str) -> Phrasebook:
-    """Build a language's phrases. The libraries are imported here, as they take 10 MB that English never needs."""
-    from dateparser.languages.loader import default_loader
-
+    """Build a language's phrases, at the first text in it."""
     own = tomllib.loads((files(__package__) / "other_languages.toml").read_text(encoding="utf-8"))[language]
     scripts = ("zh", "zh-Hant") if language == "zh" else (language,)
     meanings: dict[str, Meaning] = {}
-    for info in (default_loader.get_locale(each).info for each in scripts):
+    for info in map(_dateparser_data, scripts):
         meanings |= _listed(info, own, is_unspaced=language in UNSPACED)
         meanings |= dict(_on_weekdays(info, meanings))
     counts = dict(each for script in scripts for each in _counts(script))
     return Phrasebook(_pattern(language, meanings, counts, own["not_dates"]), meanings, counts)
+
+
+def _dateparser_data(script: str) -> dict[str, Any]:
+    """Read the data without importing the package, which takes 8 MB: one "merci" would cost an English store that."""
+    path = distribution("dateparser").locate_file(f"dateparser/data/date_translation_data/{script}.py")
+    info: dict[str, Any] = runpy.run_path(str(path))["info"]
+    return info
 
 
 def _listed(info: dict[str, Any], own: dict[str, list[str]], *, is_unspaced: bool) -> dict[str, Meaning]:
