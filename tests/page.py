@@ -10,7 +10,7 @@ if not shutil.which("chromium"):
     pytest.skip("Chromium is not on PATH.", allow_module_level=True)
 
 from bench.browser import sign_in  # noqa: E402
-from tests.service import succeeded  # noqa: E402
+from tests.service import days_ago, succeeded  # noqa: E402
 
 expect.set_options(timeout=30_000)
 
