@@ -76,6 +76,14 @@ def test_a_later_statement_that_fits_too_is_a_rival(api):
     assert [api.memory(each)["status"] for each in (old, new)] == ["active", "active"]
 
 
+def test_a_later_message_counts_although_many_earlier_ones_rank_above_it(api):
+    earlier = ["Vivo en Madrid.", *(f"¿Dónde compro {number} sellos?" for number in range(30))]
+    api.say(*({"role": "user", "content": each, "occurred_at": "2025-01-01"} for each in earlier), capture=False)
+    api.say("Por fin terminamos la mudanza.", session_id="later", capture=False)
+
+    assert api.ask("¿Dónde vivo?")["verdict"] == "ambiguous"
+
+
 def test_the_latest_statement_a_key_and_a_search_for_its_words_are_clear(api):
     api.remember("Mi coche es un Seat rojo.", key="car")
     api.remember("Soy alérgica a los cacahuetes.")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from recalld import understanding
 from recalld.domain.question import Question
+from recalld.domain.records import Record
 from recalld.domain.results import Results, SearchResult
 from recalld.services.search.recall import RELEVANCE_FLOOR
 from recalld.services.search.searcher import Searcher
@@ -30,28 +31,34 @@ def demote_guesses(search: Searcher, question: Question, found: Results) -> Resu
 
 
 def rivals(search: Searcher, question: Question, results: Sequence[SearchResult]) -> list[SearchResult]:
-    """Return the first result with the later ones that fit too, if anything unread was said after it.
+    """Return the first result with the later statements that fit too, if anything was stated after it.
 
     It may stand alone: a change need not share a word with the question. Only a search for its very words is exempt.
     """
-    first = results[0]
-    is_judged = (
-        first.taught or first.ended or first.record.key or (search.runtime.llm and first.record.kind == "memory")
-    )
-    if question.is_readable or question.past_periods or is_judged or not _is_statement(first):
+    first, record = results[0], results[0].record
+    is_judged = first.taught or first.ended or record.key or (search.runtime.llm and record.kind == "memory")
+    if question.is_readable or question.past_periods or is_judged or record.kind == "passage":
         return []
-    later = [each for each in results[1:] if _is_statement(each) and _comes_after(each, first)]
-    fitting = [each for each in later if each.fits]
-    may_have_changed = later and not set(question.terms) <= set(terms(first.record.text))
-    return [first, *fitting] if fitting or may_have_changed else []
+    if understanding.can_read(record.text):
+        return []
+    later = [each for each in results[1:] if not each.ended and _is_later_statement(each.record, record)]
+    if fitting := [each for each in later if each.fits]:
+        return [first, *fitting]
+    is_lookup = set(question.terms) <= set(terms(record.text))
+    return [first] if not is_lookup and (later or _has_later_candidate(search, question, record)) else []
 
 
-def _is_statement(result: SearchResult) -> bool:
-    record = result.record
-    return (record.kind == "memory" or record.role == "user") and not understanding.can_read(record.text)
-
-
-def _comes_after(later: SearchResult, earlier: SearchResult) -> bool:
-    one, other = later.record, earlier.record
+def _is_later_statement(one: Record, other: Record) -> bool:
     is_later = (one.occurred_at, one.number) > (other.occurred_at, other.number)
-    return is_later and one.owner == other.owner and not later.ended
+    return is_later and one.owner == other.owner and (one.kind == "memory" or one.role == "user")
+
+
+def _has_later_candidate(search: Searcher, question: Question, record: Record) -> bool:
+    """The results are only the few best candidates, and a change in other words is seldom among them."""
+    if not (scored := search.scored(question, search.request.method)):
+        return False
+    pool = scored.found
+    is_statement = pool.flags["assistant"] + pool.flags["machine"] + pool.flags["passage"] == 0
+    return bool(
+        (is_statement & (pool.owners == record.owner) & (pool.headers["occurred_at"] > record.occurred_at)).any()
+    )
