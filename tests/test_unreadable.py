@@ -84,6 +84,12 @@ def test_a_later_message_counts_although_many_earlier_ones_rank_above_it(api):
     assert api.ask("¿Dónde vivo?")["verdict"] == "ambiguous"
 
 
+def test_a_question_is_no_search_for_words_although_the_statement_has_all_its_terms(api):
+    api.say("Ich verdiene 64k.", "Ab Juli gibt es endlich 70k.", capture=False)
+
+    assert api.ask("Was verdiene ich?")["verdict"] == "ambiguous"
+
+
 def test_the_latest_statement_a_key_and_a_search_for_its_words_are_clear(api):
     api.remember("Mi coche es un Seat rojo.", key="car")
     api.remember("Soy alérgica a los cacahuetes.")

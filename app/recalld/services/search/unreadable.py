@@ -8,7 +8,7 @@ from recalld.domain.records import Record
 from recalld.domain.results import Results, SearchResult
 from recalld.services.search.recall import RELEVANCE_FLOOR
 from recalld.services.search.searcher import Searcher
-from recalld.text.terms import terms
+from recalld.text.terms import normal_form
 
 # The share of a question's terms, weighed by their rarity, that a record must hold. Set on the development lives.
 SHARED_TERMS_THRESHOLD = 0.25
@@ -44,7 +44,7 @@ def rivals(search: Searcher, question: Question, results: Sequence[SearchResult]
     later = [each for each in results[1:] if not each.ended and _is_later_statement(each.record, record)]
     if fitting := [each for each in later if each.fits]:
         return [first, *fitting]
-    is_lookup = set(question.terms) <= set(terms(record.text))
+    is_lookup = normal_form(question.text) in normal_form(record.text)
     return [first] if not is_lookup and (later or _has_later_candidate(search, question, record)) else []
 
 
