@@ -50,12 +50,16 @@ def outcomes(life, found):
         is_lasting = fact.type not in ("plan", "happening") and "passing" not in fact.flags and not fact.until
         if fact.retired_by is not None:
             yield "Facts that ended and are still current", bool(current), words
+            if memories:
+                yield "Changes caught", not current, words
         elif is_lasting:
             yield "Lasting facts among the current memories", bool(current), words
             yield "True facts retired", any(each["status"] == "superseded" for each in memories) and not current, words
             yield "True facts disputed", any(each["disputed_with"] for each in current), words
             if fact.type == "safety" and life.messages[fact.message].role != "memory":
                 yield "Safety facts pinned", any(each["pinned"] for each in current), words
+                if any(attribute == "allergy" for attribute, _ in fact.values):
+                    yield "Allergies pinned", any(each["pinned"] for each in current), words
     for position, message in enumerate(life.messages):
         spans = [message.text[slice(*fact.span)] for fact in message.facts]
         marked = {each["id"] for words in spans for each in stating(words, found[position], 0.3)}

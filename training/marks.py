@@ -87,6 +87,7 @@ class Life:
     facts: dict[int, Fact] = field(default_factory=dict)
     probes: list[Probe] = field(default_factory=list)
     days: list[date] = field(default_factory=list)
+    language: str = "en"
 
 
 def read_batch(folder: Path) -> list[Life]:

@@ -42,7 +42,7 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     """`postgresql://...` to use PostgreSQL in place of SQLite in the data folder."""
     embedding_model: str = "all-MiniLM-L6-v2"
-    """A hub name or a folder. Any but the default needs the `sentence-transformers` extra."""
+    """`multilingual` reads other languages too. Any hub name or folder needs the `sentence-transformers` extra."""
 
     half_life_days: float = Field(default=69, gt=0)
     """Days without access after which a memory's strength has halved."""

@@ -36,17 +36,17 @@ class Pair(NamedTuple):
     """Any of these is right."""
 
 
-def load_lives(public_data: Path | None) -> Lives:
+def load_lives(public_data: Path | None, *, english: bool = True) -> Lives:
     """Return all but the held-out batches. Every sixteenth life of a batch is kept for development."""
-    batches = marked.batches(held_out=False)
+    batches = marked.batches(held_out=False, english=english)
     if public_data:
         from training import public
 
         batches.append(public.read(public_data))
     lives = Lives([], [])
-    for batch in batches:
-        for position, life in enumerate(batch, 1):
-            (lives.training if position % marked.DEVELOPMENT_EVERY else lives.development).append(life)
+    for training, development in map(marked.split, batches):
+        lives.training.extend(training)
+        lives.development.extend(development)
     return lives
 
 

@@ -1,18 +1,19 @@
 """Makes one epoch's examples from the lives, each time with other noise and other additions."""
 
 import random
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from recalld.domain.facts import EarlierTurn
-from recalld.inference.embedding import DEFAULT_MODEL, load_embedder
-from recalld.text.terms import terms
+from recalld.inference.embedding import DEFAULT_MODEL, MULTILINGUAL_MODEL, load_embedder
+from recalld.text.terms import terms, word_count
 from recalld.understanding.reader import inputs, labels
-from recalld.understanding.reader.inputs import MESSAGE, MessageWindow
+from recalld.understanding.reader.inputs import MESSAGE, MessageWindow, Tokenizer
+from recalld.understanding.reader.network import Network
+from recalld.understanding.reader.wording import full_stop
 from training.marks import Fact, Life, Message, Span
 from training.reader import data
 from training.reader.data import Pair
@@ -55,9 +56,27 @@ class Example:
     pooled: list[Pooled] = field(default_factory=list)
     pointers: list[tuple[list[int], np.ndarray]] = field(default_factory=list)
     """The tokens of a fact, and for each token of the input whether the fact points to it."""
+    teacher: Callable[[], np.ndarray] | None = None
+    """Gives another network's logits for a pair. It is called late, as many examples are skipped."""
 
 
-def message_examples(tokenizer: Tokenizer, lives: Sequence[Life], rng: random.Random) -> Iterator[Example]:
+def epoch(
+    tokenizer: Tokenizer, lives: Sequence[Life], rng: random.Random, share: float = 1, teacher: Network | None = None
+) -> list[Example]:
+    """Return examples from about that share of the lives, which are all in English or all in other languages."""
+    drawn, is_english = [each for each in lives if rng.random() < share], lives[0].language == "en"
+    written = [*data.written_pairs()] if is_english else []
+    sentences = data.rows(data.FOLDER / "reader" / "sentences.tsv") if is_english else []
+    pairs = [each for each in (*written, *swapped_pairs(lives, rng)) if rng.random() < share]
+    pairs += [pair for life in drawn for pair in _pairs_of(life, rng)]
+    return [
+        *_of_messages(tokenizer, drawn, rng),
+        *_of_sentences(tokenizer, [each for each in sentences if rng.random() < share], rng),
+        *_of_pairs(tokenizer, pairs, names_by_type(lives), rng, teacher),
+    ]
+
+
+def _of_messages(tokenizer: Tokenizer, lives: Sequence[Life], rng: random.Random) -> Iterator[Example]:
     for life in lives:
         for position, message in enumerate(life.messages):
             if message.role != "assistant":
@@ -65,7 +84,10 @@ def message_examples(tokenizer: Tokenizer, lives: Sequence[Life], rng: random.Ra
         for fact in life.facts.values():
             if not fact.references and "remember" not in fact.flags and rng.random() < 0.2:
                 yield from _as_tidy_sentence(tokenizer, life, fact)
-    for row in data.rows(data.FOLDER / "reader" / "sentences.tsv"):
+
+
+def _of_sentences(tokenizer: Tokenizer, rows: Sequence[dict[str, str]], rng: random.Random) -> Iterator[Example]:
+    for row in rows:
         text = _with_noise(row["text"], rng)
         for window in inputs.message_windows(tokenizer, text + rng.choice(["", "."])):
             example = _untagged(row["text"], window)
@@ -74,16 +96,17 @@ def message_examples(tokenizer: Tokenizer, lives: Sequence[Life], rng: random.Ra
             yield example
 
 
-def pair_examples(tokenizer: Tokenizer, lives: Sequence[Life], rng: random.Random) -> Iterator[Example]:
-    pairs = [
-        *data.written_pairs(),
-        *swapped_pairs(lives, rng),
-        *(pair for life in lives for pair in _pairs_of(life, rng)),
-    ]
-    names = names_by_type(lives)
+def _of_pairs(
+    tokenizer: Tokenizer,
+    pairs: Sequence[Pair],
+    names: dict[str, list[str]],
+    rng: random.Random,
+    teacher: Network | None,
+) -> Iterator[Example]:
     for pair in pairs:
-        sides = (_as_typed(text, rng) for text in renamed(pair, names, rng)[:2])
-        yield Example(pair, inputs.pair_ids(tokenizer, *sides), pair.relations)
+        sides = [_as_typed(text, rng) for text in renamed(pair, names, rng)[:2]]
+        taught = teacher and partial(teacher.run, "relations", inputs.pair_ids(teacher.tokenize, *sides))
+        yield Example(pair, inputs.pair_ids(tokenizer, *sides), pair.relations, teacher=taught)
 
 
 def earlier_turns(life: Life, position: int) -> list[EarlierTurn]:
@@ -112,8 +135,8 @@ def _of_message(tokenizer: Tokenizer, life: Life, position: int, rng: random.Ran
 
 def _as_tidy_sentence(tokenizer: Tokenizer, life: Life, fact: Fact) -> Iterator[Example]:
     words = life.messages[fact.message].text[slice(*fact.span)]
-    if len(words.split()) > 2:
-        for window in inputs.message_windows(tokenizer, f"{words[0].upper()[0]}{words[1:]}."):
+    if word_count(words) > 2:
+        for window in inputs.message_windows(tokenizer, f"{words[0].upper()[0]}{words[1:]}{full_stop(words)}"):
             shifted = MessageWindow([_shifted(token, -fact.span[0]) for token in window.tokens], window.first)
             alone = replace(life.messages[fact.message], facts=[fact], forgets=[])
             yield _tagged((life.name, "alone", fact.number), shifted, life, fact.message, alone, 0)
@@ -212,7 +235,7 @@ def _with_noise(text: str, rng: random.Random) -> str:
 
 def _as_typed(text: str, rng: random.Random) -> str:
     text = text.lower() if rng.random() < 0.1 else text
-    return text.rstrip(".") if rng.random() < 0.15 else text
+    return text.rstrip(".。") if rng.random() < 0.15 else text
 
 
 def _pairs_of(life: Life, rng: random.Random) -> Iterator[Pair]:
@@ -225,7 +248,7 @@ def _pairs_of(life: Life, rng: random.Random) -> Iterator[Pair]:
                 yield Pair(texts[earlier.number], texts[fact.number], (relation,))
             elif earlier.retired_by != fact.message:
                 pair = Pair(texts[earlier.number], texts[fact.number], ("adds",))
-                additions.append((_likeness(pair) + _shared_marks(life, earlier, fact), pair))
+                additions.append((_likeness(life, pair) + _shared_marks(life, earlier, fact), pair))
     ranked = sorted(additions, key=lambda each: -each[0] - rng.gauss(0, 0.17))
     yield from (pair for _, pair in ranked[: round(ADDITIONS_PER_FACT * len(life.facts))])
     for position, message in enumerate(life.messages):
@@ -234,7 +257,7 @@ def _pairs_of(life: Life, rng: random.Random) -> Iterator[Pair]:
                 request, held = data.request_text(life, position, span), data.current_before(life, position)
                 yield from (Pair(texts[each.number], request, ("ends",)) for each in held if each.number in forgotten)
                 spared = [Pair(texts[each.number], request, ("adds",)) for each in held if each.number not in forgotten]
-                yield from sorted(spared, key=lambda pair: -_likeness(pair) - rng.gauss(0, 0.1))[:2]
+                yield from sorted(spared, key=lambda pair: -_likeness(life, pair) - rng.gauss(0, 0.1))[:2]
 
 
 def _shared_marks(life: Life, earlier: Fact, later: Fact) -> float:
@@ -246,15 +269,14 @@ def _shared_marks(life: Life, earlier: Fact, later: Fact) -> float:
     return 0.25 * bool(attributes) + 0.1 * bool(names(earlier) & names(later)) + 0.2 * is_change
 
 
-def _likeness(pair: Pair) -> float:
-    return float(vector_of(pair.earlier) @ vector_of(pair.later))
+def _likeness(life: Life, pair: Pair) -> float:
+    model = DEFAULT_MODEL if life.language == "en" else MULTILINGUAL_MODEL
+    return float(vector_of(pair.earlier, model) @ vector_of(pair.later, model))
 
 
 @cache
-def vector_of(text: str) -> np.ndarray:
-    return _embedder().embed([text])[0]
+def vector_of(text: str, model: str = DEFAULT_MODEL) -> np.ndarray:
+    return _embedder(model).embed([text])[0]
 
 
-@cache
-def _embedder():
-    return load_embedder(DEFAULT_MODEL)
+_embedder = cache(load_embedder)

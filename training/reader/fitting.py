@@ -7,42 +7,45 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn import functional
 
 from recalld.understanding.reader import labels
 from recalld.understanding.reader.labels import COLUMNS
-from training.marks import Life
-from training.reader import examples
 from training.reader.examples import IGNORED, Example
-from training.reader.network import Network, from_base_model
+from training.reader.multilingual import UpperHalf
+from training.reader.network import Network
 
-ENCODER_RATE, HEAD_RATE = 1.3e-4, 8e-4
+ENCODER_RATES, HEAD_RATE = {Network: 1.3e-4, UpperHalf: 2.2e-4}, 8e-4
 WARM_UP = 0.04
-BATCH_TOKENS = 1000
+BATCH_TOKENS = 800
 # An example whose loss was under this in its last epoch is often skipped, which leaves the time to the hard ones.
 EASY_LOSS = {"pair": 0.15, "message": 1.2}
 LEAST_KEPT = 0.22
 _WEIGHTS = {"span": 2.5, "value": 0.9, "entity": 0.6, "role": 3.0, "type": 0.8, "flags": 2.0, "forget": 0.7}
 _WEIGHTS |= {"attribute": 0.6, "entity_type": 0.2}
 _PAIR_WEIGHT = 1.5
+_TEACHER_SHARE, _TEMPERATURE = 0.3, 2
 _TYPE_WEIGHTS = torch.tensor([1.5 if name == "safety" else 1.0 for name in labels.HEADS["type"]])
 
 
-def fit(load_lives: Callable[[], Sequence[Life]], folder: Path, epochs: int) -> tuple[Network, Tokenizer]:
-    """Train until `folder` has a checkpoint of that many epochs. The lives are loaded anew for each."""
-    network, tokenizer, saved = _start(load_lives, folder)
-    heads = [*network.token_heads.parameters(), *network.relation_head[2].parameters()]
+def fit(
+    network: Network | UpperHalf, make_examples: Callable[[random.Random], Sequence[Example]], folder: Path, epochs: int
+) -> None:
+    """Train until `folder` has a checkpoint of that many epochs. The examples are made anew for each."""
+    folder.mkdir(parents=True, exist_ok=True)
+    checkpoint, heads = folder / "checkpoint.pt", network.new_parameters()
+    saved = torch.load(checkpoint, weights_only=False) if checkpoint.exists() else {}
     encoder = [each for each in network.parameters() if each.requires_grad and all(each is not head for head in heads)]
-    groups = [{"params": encoder, "peak": ENCODER_RATE}, {"params": heads, "peak": HEAD_RATE}]
+    groups = [{"params": encoder, "peak": ENCODER_RATES[type(network)]}, {"params": heads, "peak": HEAD_RATE}]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), eps=1e-6, weight_decay=0.01, fused=True)
-    if "optimiser" in saved:
+    if saved:
+        network.load_state_dict(saved["network"])
         optimiser.load_state_dict(saved["optimiser"])
     losses: dict[Hashable, float] = saved.get("losses", {})
     for epoch in range(saved.get("epoch", 0), epochs):
         rng, started = random.Random(epoch), time.monotonic()
-        batches, recent = _batches(_chosen(tokenizer, load_lives(), losses, rng), rng), []
+        batches, recent = _batches(_chosen(make_examples(rng), losses, rng), rng), []
         print(f"Epoch {epoch + 1}: {sum(map(len, batches))} examples in {len(batches)} batches", flush=True)
         for step, batch in enumerate(batches):
             progress = (epoch + step / len(batches)) / epochs
@@ -65,35 +68,10 @@ def fit(load_lives: Callable[[], Sequence[Life]], folder: Path, epochs: int) -> 
                 )
         state = {"network": network.state_dict(), "optimiser": optimiser.state_dict(), "losses": losses}
         torch.save(state | {"epoch": epoch + 1}, folder / "checkpoint.tmp")
-        (folder / "checkpoint.tmp").replace(folder / "checkpoint.pt")
-    return network, tokenizer
+        (folder / "checkpoint.tmp").replace(checkpoint)
 
 
-def load(folder: Path) -> tuple[Network, Tokenizer, dict]:
-    """Return the network and tokenizer of the folder's checkpoint, and all that it holds."""
-    tokenizer, saved = (
-        Tokenizer.from_file(str(folder / "tokenizer.json")),
-        torch.load(folder / "checkpoint.pt", weights_only=False),
-    )
-    network = Network(tokenizer.get_vocab_size())
-    network.load_state_dict(saved["network"])
-    return network, tokenizer, saved
-
-
-def _start(load_lives: Callable[[], Sequence[Life]], folder: Path) -> tuple[Network, Tokenizer, dict]:
-    if (folder / "checkpoint.pt").exists():
-        return load(folder)
-    torch.manual_seed(0)
-    folder.mkdir(parents=True, exist_ok=True)
-    network, tokenizer = from_base_model(message.text for life in load_lives() for message in life.messages)
-    tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
-    return network, tokenizer, {}
-
-
-def _chosen(
-    tokenizer: Tokenizer, lives: Sequence[Life], losses: dict[Hashable, float], rng: random.Random
-) -> list[Example]:
-    made = [*examples.message_examples(tokenizer, lives, rng), *examples.pair_examples(tokenizer, lives, rng)]
+def _chosen(made: Sequence[Example], losses: dict[Hashable, float], rng: random.Random) -> list[Example]:
     easy = (EASY_LOSS["pair" if each.relations else "message"] for each in made)
     return [
         each
@@ -116,15 +94,24 @@ def _batches(chosen: list[Example], rng: random.Random) -> list[list[Example]]:
     return batches
 
 
-def _losses(network: Network, batch: list[Example]) -> Tensor:
+def _losses(network: Network | UpperHalf, batch: list[Example]) -> Tensor:
     # bfloat16 is three times as fast where the processor has it, and far slower where it has not.
     with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
         outputs = network(_padded([np.array(each.ids) for each in batch], 0))
     tokens, relations = (each.float() for each in outputs)
     if batch[0].relations:
         right = torch.tensor([[name in each.relations for name in labels.RELATIONS] for each in batch])
-        return -relations.log_softmax(-1).masked_fill(~right, -1e4).logsumexp(-1)
+        losses = -relations.log_softmax(-1).masked_fill(~right, -1e4).logsumexp(-1)
+        return torch.stack([_with_teacher(*each) for each in zip(losses, relations, batch, strict=True)])
     return sum(_tag_losses(tokens, batch)) + sum(_pooled_losses(tokens, batch)) + _pointer_losses(tokens, batch)
+
+
+def _with_teacher(loss: Tensor, logits: Tensor, example: Example) -> Tensor:
+    """Distillation (Hinton et al. 2015): the teacher also says which wrong answers are nearly right."""
+    if not example.teacher:
+        return loss
+    ours, theirs = ((each / _TEMPERATURE).log_softmax(0) for each in (logits, torch.from_numpy(example.teacher())))
+    return torch.lerp(loss, _TEMPERATURE**2 * theirs.exp() @ (theirs - ours), _TEACHER_SHARE)
 
 
 def _tag_losses(tokens: Tensor, batch: list[Example]) -> Iterator[Tensor]:

@@ -80,6 +80,10 @@ class Network(nn.Module):
         for frozen in (self.embedding_norm, *self.layers[:FROZEN_LAYERS]):
             frozen.requires_grad_(False)
 
+    def new_parameters(self) -> list[nn.Parameter]:
+        """Return those that the base model does not have."""
+        return [*self.token_heads.parameters(), *self.relation_head[2].parameters()]
+
     def forward(self, ids: Tensor) -> tuple[Tensor, Tensor]:
         reach = min(ids.shape[1], REACH)
         positions = self.positions[REACH - reach : REACH + reach]

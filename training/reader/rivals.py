@@ -26,24 +26,27 @@ class Crowd(NamedTuple):
     others: list[tuple[Record, float]]
 
 
-def crowds(life: Life) -> Iterator[Crowd]:
+def crowds(life: Life, model: str) -> Iterator[Crowd]:
     memories = {number: _as_memory(life, fact) for number, fact in life.facts.items()}
     for number, fact in life.facts.items():
         held = (memories[each.number] for each in data.current_before(life, fact.message, number))
-        vector = vector_of(memories[number].text)
-        yield Crowd(fact, memories[number], [(each, float(vector_of(each.text) @ vector)) for each in held])
+        vector = vector_of(memories[number].text, model)
+        yield Crowd(fact, memories[number], [(each, float(vector_of(each.text, model) @ vector)) for each in held])
 
 
-def fit(lives: Sequence[Life]) -> None:
+def fit(lives: Sequence[Life], model: str) -> None:
+    """Write the weights for the chosen reader, whose embedding model this is."""
     rows, targets = [], []
-    for fact, memory, others in (crowd for life in lives for crowd in crowds(life)):
+    for fact, memory, others in (crowd for life in lives for crowd in crowds(life, model)):
         rows += [rivals.features(other, memory, cosine) for other, cosine in others]
         targets += [other.number in fact.relations for other, _ in others]
     columns = DictVectorizer()
-    model = LogisticRegression(C=_INVERSE_PENALTY, max_iter=500).fit(columns.fit_transform(rows), targets)
-    fitted = zip(columns.get_feature_names_out(), model.coef_[0].tolist(), strict=True)
-    weights = {name: round(weight, 2) for name, weight in fitted if abs(weight) >= _LEAST_WEIGHT}
-    rivals.RIVALS_FILE.path.write_text(json.dumps({"bias": round(model.intercept_[0], 2)} | weights, indent=0) + "\n")
+    fitted = LogisticRegression(C=_INVERSE_PENALTY, max_iter=500).fit(columns.fit_transform(rows), targets)
+    named = zip(columns.get_feature_names_out(), fitted.coef_[0].tolist(), strict=True)
+    weights = {name: round(weight, 2) for name, weight in named if abs(weight) >= _LEAST_WEIGHT}
+    rivals.rivals_file().path.write_text(
+        json.dumps({"bias": round(fitted.intercept_[0], 2)} | weights, indent=0) + "\n"
+    )
 
 
 def _as_memory(life: Life, fact: Fact) -> Record:

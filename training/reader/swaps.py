@@ -8,11 +8,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from recalld.text.terms import word_count
 from recalld.understanding.reader.wording import as_memory
 from training.marks import Life
 from training.reader.data import Pair
 
-PAIRS_PER_ATTRIBUTE = 30
+PAIRS_PER_ATTRIBUTE, _PAIRS_IN_ANOTHER_LANGUAGE = 30, 4
 _ONE_HOLDS = (
     "home",
     "address",
@@ -50,20 +51,48 @@ class _Frame(NamedTuple):
 
 
 def swapped_pairs(lives: Sequence[Life], rng: random.Random) -> Iterator[Pair]:
-    frames = _frames(lives)
+    """Yield pairs within each language, and where there are several, changes that are told in another."""
+    languages = sorted({life.language for life in lives})
+    for language in languages:
+        own = [life for life in lives if life.language == language]
+        frames = _frames(own)
+        if language == "en":
+            yield from _of_tools(frames, rng)
+            frames["plain home"] = _plain_homes(frames)
+        yield from _of_values(frames, rng, PAIRS_PER_ATTRIBUTE if language == "en" else _PAIRS_IN_ANOTHER_LANGUAGE)
+        yield from _of_named_subjects(own, frames, rng)
+    if len(languages) > 1:
+        yield from _across_languages(_frames(lives), rng)
+
+
+def _across_languages(frames: dict[str, list[_Frame]], rng: random.Random) -> Iterator[Pair]:
+    for attribute in ("home", "employer", "car", "phone", *_SEVERAL_HOLD[:2]):
+        for _ in range(PAIRS_PER_ATTRIBUTE if len(frames[attribute]) > 1 else 0):
+            one, other = rng.sample(frames[attribute], 2)
+            if one.value.lower() != other.value.lower():
+                relation = "adds" if attribute in _SEVERAL_HOLD else "replaces"
+                yield Pair(one.saying(one.value), other.saying(other.value), (relation,))
+
+
+def _plain_homes(frames: dict[str, list[_Frame]]) -> list[_Frame]:
     towns = [*(each.value for each in frames["home"]), *_CITIES.split() * 8]
-    frames["plain home"] = [_Frame(before, town, "") for town in towns for before in _PLAIN_HOMES]
+    return [_Frame(before, town, "") for town in towns for before in _PLAIN_HOMES]
+
+
+def _of_tools(frames: dict[str, list[_Frame]], rng: random.Random) -> Iterator[Pair]:
     # "I use Vue" and then "I use React" may be either, and the network should say so.
     tools = [_Frame("I use ", each.value, "") for each in frames["uses"] if each.value[:1].isupper()]
     for one, other in (rng.sample(tools, 2) for _ in range(2 * PAIRS_PER_ATTRIBUTE)):
         yield Pair(one.saying(one.value), one.saying(other.value), (rng.choice(["adds", "replaces"]),))
+
+
+def _of_values(frames: dict[str, list[_Frame]], rng: random.Random, count: int) -> Iterator[Pair]:
     for attribute in (*_ONE_HOLDS, *_SEVERAL_HOLD, *["plain home"] * 5):
-        for _ in range(PAIRS_PER_ATTRIBUTE if len(frames[attribute]) > 1 else 0):
+        for _ in range(count if len(frames[attribute]) > 1 else 0):
             one, other = rng.sample(frames[attribute], 2)
             if one.value.lower() not in other.value.lower() and other.value.lower() not in one.value.lower():
                 relation = "adds" if attribute in _SEVERAL_HOLD else "replaces"
                 yield Pair(one.saying(one.value), one.saying(other.value), (relation,))
-    yield from _of_named_subjects(lives, frames, rng)
 
 
 def names_by_type(lives: Sequence[Life]) -> dict[str, list[str]]:
@@ -116,6 +145,6 @@ def _frames(lives: Sequence[Life]) -> dict[str, list[_Frame]]:
                 continue
             (attribute, (start, end)), text = fact.values[0], life.messages[fact.message].text
             is_place = ("place", (start, end)) in fact.entities
-            if len(text[slice(*fact.span)].split()) <= _MOST_WORDS and (is_place or attribute != "home"):
+            if word_count(text[slice(*fact.span)]) <= _MOST_WORDS and (is_place or attribute != "home"):
                 frames[attribute].append(_Frame(text[fact.span[0] : start], text[start:end], text[end : fact.span[1]]))
     return frames

@@ -4,7 +4,12 @@ from recalld.settings import load_settings
 
 
 @click.command("reindex")
-def command() -> None:
+@click.option(
+    "--capture",
+    is_flag=True,
+    help="At the next start, look for facts in every message that gave none, even if it was sent with capture off.",
+)
+def command(capture: bool) -> None:
     """Build the index again with RECALLD_EMBEDDING_MODEL, while the service is stopped.
 
     If it is interrupted, run it again: it goes on where it stopped.
@@ -14,7 +19,7 @@ def command() -> None:
     from recalld.services.upkeep.reindexing import reindex
 
     settings = load_settings()
-    steps = reindex(settings)
+    steps = reindex(settings, capture=capture)
     done, total = next(steps)
     with tqdm(initial=done, total=total, unit=" records", disable=None, leave=False) as bar:
         for done, _ in steps:

@@ -16,6 +16,9 @@ from recalld.errors import Stopping
 from recalld.text.sentences import sentence_spans, trimmed
 
 DEFAULT_MODEL = "all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "multilingual"
+BUILT_IN_MODELS = (DEFAULT_MODEL, MULTILINGUAL_MODEL)
+"""These run on onnxruntime, and have a reader and other weights that were fitted for them."""
 WINDOW_TOKENS = 126
 _LARGEST_ENGLISH_VOCABULARY = 60_000  # BERT has 30,522 tokens and RoBERTa 50,265; multilingual BERT has 119,547
 _GROUP_CHARACTERS = 32_000
@@ -112,11 +115,11 @@ class Embedder(ABC):
 
 
 def load_embedder(model: str) -> Embedder:
-    """Load a model: the default on onnxruntime, any other hub name or folder on sentence-transformers."""
-    if model == DEFAULT_MODEL:
-        from recalld.inference.embedding_onnx import OnnxEmbedder
+    """Load a model: a built-in one on onnxruntime, any other hub name or folder on sentence-transformers."""
+    if model in BUILT_IN_MODELS:
+        from recalld.inference.embedding_onnx import default_embedder, multilingual_embedder
 
-        return OnnxEmbedder()
+        return default_embedder() if model == DEFAULT_MODEL else multilingual_embedder()
     from recalld.inference.embedding_transformers import TransformersEmbedder
 
     return TransformersEmbedder(model)

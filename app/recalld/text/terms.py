@@ -25,6 +25,7 @@ _UNSPACED = (
     "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3"
     "\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af"
 )
+_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 # `\w` leaves out combining marks, which are the accents of decomposed text and the vowels of Indic scripts.
 _MARKS = "".join(mark for mark in map(chr, range(0x300, 0xE00)) if unicodedata.category(mark).startswith("M"))
 # Atomic groups, since a possessive repeat of a group matches wrongly before Python 3.11.5.
@@ -60,6 +61,17 @@ def located_terms(text: str) -> Iterator[Located]:
                 yield term, start, end
         else:
             yield from _compound(token[0], start)
+
+
+def is_unspaced(character: str) -> bool:
+    """Whether a character is of a script that does not set its words apart."""
+    return bool(_UNSPACED_CHARACTER.match(character))
+
+
+def word_count(text: str) -> int:
+    """Return about how many words a text has. In a script without spaces, two characters count as one."""
+    spaced, unspaced = _UNSPACED_CHARACTER.subn(" ", text)
+    return len(spaced.split()) + unspaced // 2
 
 
 def _character_grams(run: str, start: int) -> Iterator[Located]:

@@ -1,5 +1,8 @@
 """All reading of language. The rest of the program imports these calls from here, and gets values of `domain`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from recalld.text.language import fitted_languages
 from recalld.understanding.capture import is_command, read_message
 from recalld.understanding.comparing import compare, is_meant
@@ -34,7 +37,7 @@ from recalld.understanding.questions.identifiers import about_another
 from recalld.understanding.questions.paraphrases import may_ask_the_same, names_something_else
 from recalld.understanding.quoting import borrowed_spans, quoted_turns
 from recalld.understanding.readable import can_read
-from recalld.understanding.reader.network import load_reader
+from recalld.understanding.reader import chosen_for, load_reader
 from recalld.understanding.restating import restatements, search_terms, where_named
 from recalld.understanding.rivals import fitted_rivals, probe, probe_to_forget, shortlist
 
@@ -60,7 +63,6 @@ __all__ = [
     "is_negated",
     "is_own_against_anothers",
     "is_safety",
-    "load_models",
     "load_reader",
     "may_ask_the_same",
     "mentions_in",
@@ -74,6 +76,7 @@ __all__ = [
     "read_memory",
     "read_message",
     "read_question",
+    "reading_for",
     "relations_in",
     "restatements",
     "says_it_of_another",
@@ -90,8 +93,14 @@ __all__ = [
 ]
 
 
-def load_models() -> None:
-    """Load the fitted files now, so that a faulty install fails at the start and no request waits for them."""
-    load_reader()
-    fitted_rivals()
-    fitted_languages()
+@contextmanager
+def reading_for(embedding_model: str) -> Iterator[None]:
+    """Read with the reader that goes with an embedding model.
+
+    Its files are loaded now, so that a faulty install fails at the start and no request waits for them.
+    """
+    with chosen_for(embedding_model):
+        load_reader()
+        fitted_rivals()
+        fitted_languages()
+        yield

@@ -8,10 +8,12 @@ from typing import Literal
 
 from recalld.domain.facts import EarlierTurn, Fact, ForgetRequest, Reading, Turn
 from recalld.text.dates import find_periods, with_absolute_dates
+from recalld.text.language import ENGLISH, language_of
 from recalld.text.secrets import redact
+from recalld.text.terms import word_count
 from recalld.understanding import commands
 from recalld.understanding.markup import without_markup
-from recalld.understanding.reader import decoders
+from recalld.understanding.reader import decoders, load_reader
 from recalld.understanding.reader.decoding import FoundFact, FoundRequest
 from recalld.understanding.reader.inputs import CONTEXT_TURNS, MESSAGE
 from recalld.understanding.reader.wording import as_memory
@@ -22,6 +24,8 @@ _MOST_REQUESTS = 5
 _FACT_THRESHOLD = 0.35
 # Set by hand, high because a mistake retires every memory.
 _FORGET_ALL_THRESHOLD = 0.8
+# In other languages we cannot check that the request names nothing.
+_FORGET_ALL_UNCHECKED_THRESHOLD = 0.95
 _WITHHELD = re.compile(r"█|\[redacted ")
 _WITHHELD_NEXT = re.compile(rf"(?: is| was)?[ :=]*(?:{_WITHHELD.pattern})")
 # A request that is less sure may be a remark on a fact, such as "my number is blocked".
@@ -83,7 +87,7 @@ def dated(text: str, turn: Turn) -> str:
 
 def _is_worth_keeping(found: FoundFact) -> bool:
     """A single word tells something only beside the question that it answers."""
-    stands = bool(found.references) or len(found.claim.text.split()) > 1 or found.chance == 1
+    stands = bool(found.references) or word_count(found.claim.text) > 1 or found.chance == 1
     return stands and found.chance >= _FACT_THRESHOLD
 
 
@@ -94,8 +98,11 @@ def _found(words: str, earlier: Sequence[EarlierTurn]) -> list[FoundFact | Found
 
 
 def _target(request: FoundRequest, words: str) -> Literal["named", "last", "all"]:
+    asked = words[slice(*request.span)]
+    if load_reader().multilingual and language_of(asked) != ENGLISH and request.targets["all"] >= 0.5:
+        return "all" if request.targets["all"] >= _FORGET_ALL_UNCHECKED_THRESHOLD else "named"
     if request.targets["all"] >= _FORGET_ALL_THRESHOLD:
-        return "all" if commands.names_nothing(words[slice(*request.span)]) else "named"
+        return "all" if commands.names_nothing(asked) else "named"
     return "last" if request.targets["last"] > request.targets["named"] else "named"
 
 

@@ -12,7 +12,7 @@ from recalld.understanding.commands import is_yes
 from recalld.understanding.memories import LONGEST_READ, read_memory, speaker_of
 from recalld.understanding.questions.asking import is_negated
 from recalld.understanding.readable import can_read
-from recalld.understanding.reader import relate
+from recalld.understanding.reader import load_reader, relate
 from recalld.understanding.reader.wording import as_memory, parts_of
 
 # The network's chances of a change from which a memory is replaced, disputed or followed. It is too sure of itself: on
@@ -30,6 +30,7 @@ _FORGET_THRESHOLD = 0.5
 # The network sees 64 tokens of each side, and cannot tell that the rest of a longer note has ended too.
 _LONGEST_REPLACED = 320
 _NAME_OR_NUMBER = re.compile(r"(?<=[\w,] )[A-Z]\w+|\d+")
+_NUMBER = re.compile(r"\d+")
 # "Order 17 shipped", but not "Takes 25 mg".
 _NUMBERED = re.compile(r"(?:[Tt]he )?([A-Za-z]+)(?<!s)(?<!ed) #?([\w-]*\d[\w-]*) [a-z]{2}")
 _LEADING_NAME = re.compile(r"([A-Z][a-z]+)(['’]s| \w+)")
@@ -53,7 +54,8 @@ def compare(old: Record, new: Record, *, is_rival: bool = True) -> Comparison:
 
 def is_meant(request: ForgetRequest, memory: str) -> bool:
     """Whether a request to forget means this memory. If it has names or numbers, the memory must have one."""
-    named = terms(" ".join(_NAME_OR_NUMBER.findall(request.text)))
+    # A capital marks a name in English, but any noun in German.
+    named = terms(" ".join((_NUMBER if load_reader().multilingual else _NAME_OR_NUMBER).findall(request.text)))
     if named and not request.text.isupper() and not mentioned(named, memory):
         return False
     if not (can_read(memory) and can_read(request.text)):
@@ -110,7 +112,7 @@ def _frame(memory: Record) -> str | None:
     if len(claims) != 1 or len(claims[0].values) != 1 or claims[0].is_past:
         return None
     [value] = claims[0].values
-    frame = _words(memory).replace(value.text, value.attribute).casefold().rstrip(".")
+    frame = _words(memory).replace(value.text, value.attribute).casefold().rstrip(".。")
     return frame if value.attribute in ("home", "address", "employer") else None
 
 
@@ -175,7 +177,9 @@ def _are_two_peoples(old: Record, new: Record) -> bool:
     if not (one and other and terms(one[1]) and terms(other[1])):
         return False
     are_people = all(_is_a_persons(each, found[1]) for each, found in ((old, one), (new, other)))
-    if not (are_people or one[2] == other[2]) or one[1] in new.text or other[1] in old.text:
+    # "Vivo en" and "Trabajo en" open alike too, with verbs.
+    open_alike = one[2] == other[2] and not load_reader().multilingual
+    if not (are_people or open_alike) or one[1] in new.text or other[1] in old.text:
         return False
     named = terms(" ".join(_NAME_OR_NUMBER.findall(_words(old))))
     return bool(named) and not mentioned(named, new.text)
@@ -190,13 +194,21 @@ def _is_a_persons(memory: Record, word: str) -> bool:
 
 
 def _are_two_speakers_own(old: Record, new: Record) -> bool:
-    return speaker_of(old) != speaker_of(new) and all(_FIRST_PERSON.search(each.text) for each in (old, new))
+    return speaker_of(old) != speaker_of(new) and _is_speakers_own(old) and _is_speakers_own(new)
+
+
+def _is_speakers_own(memory: Record) -> bool:
+    if load_reader().multilingual:
+        return any(not (claim.subject and claim.subject.names) for claim in _claims(memory))
+    return bool(_FIRST_PERSON.search(memory.text))
 
 
 def _identifiers(memory: Record) -> set[str]:
     subjects = " ".join(claim.subject.text for claim in _claims(memory) if claim.subject)
     measured = [value.text for claim in _claims(memory) for value in claim.values if value.attribute != "other"]
-    if (opening := _NUMBERED.match(_words(memory))) and terms(opening[1]) and opening[2] not in " ".join(measured):
+    # In "Pago 800 euros" the first word is a verb.
+    opening = None if load_reader().multilingual else _NUMBERED.match(_words(memory))
+    if opening and terms(opening[1]) and opening[2] not in " ".join(measured):
         subjects += f" {opening[2]}"
     return {term for term in terms(subjects) if any(map(str.isdigit, term))}
 

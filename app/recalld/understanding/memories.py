@@ -13,7 +13,7 @@ from recalld.text.dates import find_periods
 from recalld.text.sentences import sentence_spans
 from recalld.text.terms import mentioned, terms
 from recalld.understanding.questions.asking import is_negated
-from recalld.understanding.reader import decoders
+from recalld.understanding.reader import decoders, load_reader
 from recalld.understanding.reader.decoding import FoundFact
 from recalld.understanding.reader.wording import parts_of
 
@@ -49,11 +49,15 @@ def read_memory(memory: Record) -> tuple[Claim, ...]:
     return read_claims(*parts_of(memory.text[:LONGEST_READ], speaker_of(memory)))
 
 
-@lru_cache(maxsize=256)
 def read_claims(words: str, about: str = "") -> tuple[Claim, ...]:
     """Return the claims of words that are known to be a fact, and that may point to something else."""
+    return _claims_by(load_reader(), words, about)
+
+
+@lru_cache(maxsize=256)
+def _claims_by(_reader: object, words: str, about: str) -> tuple[Claim, ...]:
     claims = []
-    for decoder in decoders(words, [EarlierTurn(about, is_own=not about.endswith("?"))] if about else []):
+    for decoder in decoders(words, [EarlierTurn(about, is_own=not about.endswith(("?", "？")))] if about else []):
         facts = [each for each in decoder.found() if isinstance(each, FoundFact)] or decoder.whole()
         claims += [_with_subject_named(fact) for fact in facts]
     return tuple(claims)
@@ -157,7 +161,10 @@ def is_own_against_anothers(own: Record, other: Record) -> bool:
 def _with_subject_named(fact: FoundFact) -> Claim:
     """A subject such as "she" gives way to the words that it points to."""
     subject = fact.claim.subject
-    if subject and not terms(subject.text) and fact.references:
+    is_pronoun = subject and not (
+        subject.names or subject.labels if load_reader().multilingual else terms(subject.text)
+    )
+    if is_pronoun and fact.references:
         return replace(fact.claim, subject=fact.references[-1].phrase)
     return fact.claim
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from recalld.domain.claims import Claim
-from recalld.text.terms import terms
+from recalld.text.terms import terms, word_count
 from recalld.understanding.questions.asking import is_negated
 
 # A number with its sign and point, a word with what is attached to it, or a symbol.
@@ -44,7 +44,7 @@ def differ_in_figures(earlier: str, later: str) -> bool:
 
 
 def _stem(token: str) -> str:
-    return ("".join(terms(token))[:6] or token) if token.isalpha() else token
+    return ("".join(terms(token))[:6] or token) if token.isalpha() and word_count(token) < 2 else token
 
 
 def _differs_in_case(earlier: str, later: str) -> bool:

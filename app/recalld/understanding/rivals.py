@@ -10,14 +10,18 @@ from recalld.domain.claims import TOPICS, Claim, topics_of
 from recalld.domain.facts import ForgetRequest, Probe
 from recalld.domain.records import Record
 from recalld.inference.manifests import FITTED_FOLDER, FittedFile
-from recalld.inference.pinned import EMBEDDER
+from recalld.inference.pinned import EMBEDDER, MULTILINGUAL
 from recalld.text.terms import terms
+from recalld.understanding.reader import load_reader
 from recalld.understanding.reader.wording import parts_of
 
 _SHARED = ("attribute", "name", "subject", "label", "value", "about", "term")
 _LIKENESS = ("cosine", *(f"shared {each}" for each in _SHARED), "same session")
 FEATURES = (*_LIKENESS, *(f"changes and {each}" for each in _LIKENESS), "changes", "overlap", "other subject")
 RIVALS_FILE = FittedFile(FITTED_FOLDER / "rivals.json", "python -m training.reader", EMBEDDER, FEATURES)
+MULTILINGUAL_RIVALS_FILE = FittedFile(
+    FITTED_FOLDER / "rivals_multilingual.json", "python -m training.reader --model multilingual", MULTILINGUAL, FEATURES
+)
 
 # Set on the development lives. Each run of the network costs twice as much as embedding a memory.
 LEAST_CHANCE = 0.01
@@ -37,7 +41,7 @@ class _Traits(NamedTuple):
 def shortlist(memory: Record, candidates: Sequence[tuple[Record, float]], *, is_calibrated: bool = True) -> set[int]:
     """Return the numbers of the candidates, each given with its cosine, that most likely bear on the memory.
 
-    The chances are calibrated for the default embedding model's cosines. With another, only their order counts.
+    The chances are calibrated for the cosines of a built-in embedding model. With another, only their order counts.
     """
     chances = {}
     for other, cosine in candidates:
@@ -103,10 +107,19 @@ def features(old: Record, new: Record, cosine: float) -> dict[str, float]:
     }
 
 
-@cache
+def rivals_file() -> FittedFile:
+    """Return the file of the weights that go with the reader."""
+    return MULTILINGUAL_RIVALS_FILE if load_reader().multilingual else RIVALS_FILE
+
+
 def fitted_rivals() -> dict[str, float]:
     """Return the model's weights. Raise `StartupError` if they are not the code's."""
-    weights: dict[str, float] = json.loads(RIVALS_FILE.verify().read_bytes())
+    return _weights(rivals_file().path.name)
+
+
+@cache
+def _weights(_name: str) -> dict[str, float]:
+    weights: dict[str, float] = json.loads(rivals_file().verify().read_bytes())
     return weights
 
 

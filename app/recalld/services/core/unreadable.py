@@ -32,5 +32,5 @@ def count(runtime: Runtime, conn: Connection, new: Sequence[Record]) -> None:
 
 def report(counts: Mapping[str, int]) -> Unreadable:
     """Return this part of the stats. What was counted under an English model no longer matters under another."""
-    texts = 0 if getattr(load_reader(), "multilingual", False) else counts.get(_COUNTER, 0)
+    texts = 0 if load_reader().multilingual else counts.get(_COUNTER, 0)
     return Unreadable(texts=texts, advice=_ADVICE if texts else None)

@@ -8,7 +8,7 @@ from functools import partial
 
 from recalld.domain.records import GENERAL, SESSION_NAMESPACE, Filters, Record
 from recalld.domain.timeline import Ruling
-from recalld.inference.embedding import DEFAULT_MODEL, Vectors
+from recalld.inference.embedding import BUILT_IN_MODELS, Vectors
 from recalld.services.memories.changeset import Changeset
 from recalld.store import index, records
 from recalld.understanding import compare, shortlist
@@ -25,7 +25,7 @@ def rule(changeset: Changeset, memory: Record, vector: Vectors) -> None:
     if memory.namespace == SESSION_NAMESPACE or not (cosines := _candidates(changeset, memory, vector)):
         return
     others = [each for each in changeset.records(cosines).values() if _may_disagree(memory, each)]
-    is_calibrated = changeset.runtime.embedder.name == DEFAULT_MODEL
+    is_calibrated = changeset.runtime.embedder.name in BUILT_IN_MODELS
     close = {number for number, cosine in cosines.items() if is_calibrated and cosine >= SAME_MATTER_THRESHOLD}
     likely = shortlist(
         memory,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from recalld.domain.facts import Bearing, Comparison
 from recalld.domain.records import Filters, Record, has_ended
 from recalld.domain.timeline import Ruling
-from recalld.inference.embedding import DEFAULT_MODEL, Vectors
+from recalld.inference.embedding import BUILT_IN_MODELS, Vectors
 from recalld.services.core.cache import WriteCache
 from recalld.services.core.ledger import Ledger
 from recalld.services.memories import across_scopes, echoes, validity
@@ -177,7 +177,7 @@ def _judge_all(changeset: Changeset, memory: Record, numbers: set[int], cosines:
     likely = shortlist(
         memory,
         [(each, cosines.get(each.number, 0)) for each in open_pairs],
-        is_calibrated=changeset.runtime.embedder.name == DEFAULT_MODEL,
+        is_calibrated=changeset.runtime.embedder.name in BUILT_IN_MODELS,
     )
     findings = (_judge(changeset, memory, rival, rival.number in likely) for rival in comparable)
     return [finding for finding in findings if finding.relation != "add"]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from recalld.domain.question import Question
 from recalld.domain.records import Record
 from recalld.domain.results import Key, Results, SearchResult, best_first
-from recalld.inference.embedding import DEFAULT_MODEL
+from recalld.inference.embedding import BUILT_IN_MODELS
 from recalld.services.memories.across_scopes import SAME_MATTER_THRESHOLD, may_stand_before
 from recalld.services.search.searcher import Searcher
 from recalld.text.terms import mentioned
@@ -42,7 +42,7 @@ def _answering_differently(
     """Return the pairs of a general and a scoped memory that compete for this question, beyond those ruled on."""
     pairs = [(one, other) for one in memories for other in memories if other.record.scope and not one.record.scope]
     vectors = search.vectors(each.key for each in memories) if pairs else {}
-    is_calibrated = search.runtime.embedder.name == DEFAULT_MODEL
+    is_calibrated = search.runtime.embedder.name in BUILT_IN_MODELS
     return [
         (one.key, other.key)
         for one, other in pairs

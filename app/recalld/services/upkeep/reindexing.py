@@ -5,20 +5,24 @@ and vectors of two models are never compared.
 """
 
 import json
+import time
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from recalld.domain.records import Owner, is_searchable
 from recalld.errors import Conflict
 from recalld.inference.embedding import Embedder, load_embedder
-from recalld.services.core import indexing
+from recalld.services.core import indexing, mentions
 from recalld.services.core.access import every_owner
 from recalld.services.core.runtime import MODEL_STATE, existing_database
+from recalld.services.events.service import queue_reading
 from recalld.settings import Settings
-from recalld.store import checks, lessons, state, transfer
+from recalld.store import checks, lessons, records, state, transfer
 from recalld.store.database import Connection, Database
 from recalld.store.index import writing
 from recalld.store.migrate import migrate
+from recalld.understanding import reading_for
 
 _POSITION = "reindex_position"
 _BATCH = 128
@@ -32,12 +36,17 @@ class Position(NamedTuple):
     done: int = 0
 
 
-def reindex(settings: Settings) -> Iterator[tuple[int, int]]:
+def reindex(settings: Settings, *, capture: bool = False) -> Iterator[tuple[int, int]]:
     """Rebuild the index, yielding how many records are done and the total.
 
-    It resumes an unfinished move to the same model.
+    It resumes an unfinished move to the same model. Memories are read again, as each built-in model has its own reader.
+    With `capture`, the users' messages that gave no memory are queued to be read too.
     """
-    with existing_database(settings) as database, database.in_use(alone=True) as unused:
+    with (
+        existing_database(settings) as database,
+        database.in_use(alone=True) as unused,
+        reading_for(settings.embedding_model),
+    ):
         if not unused:
             raise Conflict("The service is running on this database. Stop it, reindex, and start it again.")
         migrate(database)
@@ -48,7 +57,7 @@ def reindex(settings: Settings) -> Iterator[tuple[int, int]]:
         for owner in every_owner(database, after=position.owner - 1):
             if owner.number != position.owner:
                 position = _start_owner(database, embedder, owner, position)
-            while following := _index_batch(database, embedder, owner, position):
+            while following := _index_batch(database, embedder, owner, position, capture):
                 position = following
                 yield position.done, total
         with database.write() as conn:
@@ -71,7 +80,9 @@ def _start_owner(database: Database, embedder: Embedder, owner: Owner, position:
         return _save_position(conn, Position(owner.number, 0, position.done))
 
 
-def _index_batch(database: Database, embedder: Embedder, owner: Owner, position: Position) -> Position | None:
+def _index_batch(
+    database: Database, embedder: Embedder, owner: Owner, position: Position, capture: bool
+) -> Position | None:
     with database.read() as conn:
         if not (batch := transfer.records_after(conn, owner.number, position.number, _BATCH)):
             return None
@@ -79,6 +90,13 @@ def _index_batch(database: Database, embedder: Embedder, owner: Owner, position:
     entries = indexing.prepare(embedder, searchable, owner.narrative) if searchable else []
     with database.write() as conn:
         writing.add(conn, searchable, entries)
+        pairs = zip(searchable, entries, strict=True)
+        for memory in (replace(each, claims=entry.claims) for each, entry in pairs if each.claims != entry.claims):
+            records.save(conn, [memory], ["claims"])
+            mentions.reread(conn, memory)
+        if capture:
+            said = (each for each in searchable if each.role == "user" and each.superseded_at is None)
+            queue_reading(conn, owner.number, [each.number for each in said if not each.captured], True, time.time())
         return _save_position(conn, Position(owner.number, batch[-1].number, position.done + len(batch)))
 
 

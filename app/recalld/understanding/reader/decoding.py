@@ -9,7 +9,7 @@ import numpy as np
 
 from recalld.domain.claims import Claim, Phrase, ProperName
 from recalld.domain.records import Span
-from recalld.text.terms import terms
+from recalld.text.terms import is_unspaced, terms
 from recalld.understanding.questions.asking import is_negated
 from recalld.understanding.reader import labels
 from recalld.understanding.reader.inputs import MessageWindow
@@ -23,9 +23,10 @@ CUT_PENALTY = 2.0
 SAFETY_THRESHOLD, MEDICAL_SAFETY_THRESHOLD = 0.6, 0.4
 _POINTED_THRESHOLD, _LEAST_POINTED = 0.4, 0.1
 _ROLE_THRESHOLD, _NAMED_SUBJECT_THRESHOLD = 0.4, 0.02
+_STRAY_THRESHOLD = 0.8
 _WIDEST_GAP = 2
 _MOST_REFERENCES = 2
-_SENTENCE_ENDS = (".", "!", "?")
+_SENTENCE_ENDS = (".", "!", "?", "。", "！", "？")
 _APOSTROPHES = "'’"
 
 
@@ -67,10 +68,13 @@ class FoundRequest(NamedTuple):
 
 
 class Decoder:
-    """`texts` are the earlier turns and then the message, which a token's `source` indexes."""
+    """`texts` are the earlier turns and then the message, which a token's `source` indexes.
 
-    def __init__(self, texts: Sequence[str], window: MessageWindow, logits: Logits) -> None:
-        self._texts, self._window, self._logits = texts, window, logits
+    Only if the text `is_english` do we know which of its words are small ones. Otherwise the network alone decides.
+    """
+
+    def __init__(self, texts: Sequence[str], window: MessageWindow, logits: Logits, *, is_english: bool) -> None:
+        self._texts, self._window, self._logits, self._is_english = texts, window, logits, is_english
         self._words = _words(texts, window)
         self._by_word = np.array([logits[word.tokens].mean(axis=0) for word in self._words])
         # A word begins a span if its first piece does.
@@ -82,7 +86,7 @@ class Decoder:
         chances = softmax(self._by_start[:, COLUMNS["span"]])
         for tag, run in self._runs("span", self._own, OUTSIDE_PENALTY):
             # The penalty for a cut pulls the "and" between two facts into the first.
-            while len(run) > 1 and chances[run[-1], 0] > 0.5 and not self._carries_meaning(run[-1]):
+            while len(run) > 1 and self._is_stray(run[-1], chances[run[-1], 0]):
                 run = run[:-1]
             chance = float(chances[run, tag : tag + 2].sum(axis=1).mean())
             if labels.SPAN_TAGS[tag] == "starts_forget":
@@ -95,9 +99,11 @@ class Decoder:
         if self._own:
             yield self._fact(self._own, 1)
 
-    def _carries_meaning(self, word: int) -> bool:
+    def _is_stray(self, word: int, outside: float) -> bool:
         text = self._text(range(word, word + 1))
-        return bool(terms(text)) or is_negated(text) or text.lower() == "no"
+        if not self._is_english and text.isalnum():
+            return outside > _STRAY_THRESHOLD
+        return outside > 0.5 and not (terms(text) or is_negated(text) or text.lower() == "no")
 
     def _fact(self, run: range, chance: float) -> FoundFact:
         flags = dict(zip(labels.FLAGS, sigmoid(self._mean("flags", run)).tolist(), strict=True))
@@ -135,7 +141,10 @@ class Decoder:
             found = range(found.start if found else each.start, each.stop)
         # Taking "Maya lives in Oslo" for the speaker's home is the worse mistake.
         first = range(fact.start, fact.start + 1)
-        is_name = self._text(first).istitle() and bool(terms(self._text(first)))
+        if self._is_english:
+            is_name = self._text(first).istitle() and bool(terms(self._text(first)))
+        else:
+            is_name = any(name.type == "person" for name in self._phrase(first, fact).names)
         return found or (first if is_name and self._marked("subject", first, _NAMED_SUBJECT_THRESHOLD) else None)
 
     def _phrase(self, run: range, fact: range) -> Phrase:
@@ -169,7 +178,7 @@ class Decoder:
         words = {at: self._text(range(at, at + 1)) for at in range(fact.start) if self._words[at].source == source}
         opens_sentence = words.get(run.start - 1, ".") in _SENTENCE_ENDS
         end = next((at for at in words if at >= run.stop - 1 and words[at] in _SENTENCE_ENDS), None)
-        is_cut = end is not None and words[end] == "?" and opens_sentence and len(run) > 2
+        is_cut = end is not None and words[end] in ("?", "？") and opens_sentence and len(run) > 2
         return range(run.start, end + 1) if end and is_cut else run
 
     def _runs(self, head: str, within: range, outside_penalty: float = 0) -> list[tuple[int, range]]:
@@ -252,6 +261,8 @@ def _joins(text: str, end: int, start: int) -> bool:
     if start > end or start >= len(text):
         return False
     before, after = text[end - 1], text[start]
+    if is_unspaced(before) or is_unspaced(after):
+        return start < end
     if before.isalnum() and after.isalnum():
         return True
     # A possessive stands apart, because a name ends before it.

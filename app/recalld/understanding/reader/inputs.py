@@ -1,11 +1,13 @@
 """Turns messages and pairs of facts into the token ids that the network reads. Training uses the same code."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from tokenizers import Tokenizer
-
 from recalld.domain.facts import EarlierTurn
+from recalld.domain.records import Span
+
+Tokenizer = Callable[[str], Iterable[tuple[int, Span]]]
+"""Gives the id and the span of each piece of a text. The first ids are those of `SPECIAL_TOKENS`."""
 
 SPECIAL_TOKENS = ("padding", "start", "separator", "unknown", "own turn", "other turn", "same message")
 PADDING, START, SEPARATOR, UNKNOWN, OWN_TURN, OTHER_TURN, SAME_MESSAGE = range(len(SPECIAL_TOKENS))
@@ -19,7 +21,7 @@ _SIDE_TOKENS = 64
 # People say their own piece before or after what they paste, so the middle of a very long message is not read.
 _FIRST_WINDOWS, _LAST_WINDOWS = 6, 3
 _CHARACTERS_PER_TOKEN = 8
-_SENTENCE_ENDS = ".!?\n。"
+_SENTENCE_ENDS = ".!?\n。！？"
 
 
 class Piece(NamedTuple):
@@ -98,8 +100,8 @@ def _parts(text: str, tokens: list[Piece], size: int) -> Iterator[list[Piece]]:
 def _tokens(tokenizer: Tokenizer, text: str, source: int, skipped: int = 0) -> list[Piece]:
     """A run of blank lines, or of unknown characters, counts once. Blank lines at either end do not count."""
     skipped, last = len(text) - len(text[skipped:].lstrip()), len(text.rstrip())
-    encoding, tokens = tokenizer.encode(text[skipped:last], add_special_tokens=False), list[Piece]()
-    for id, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
+    tokens = list[Piece]()
+    for id, (start, end) in tokenizer(text[skipped:last]):
         start, end = skipped + start, skipped + end
         is_blank_line = tokens and text[tokens[-1].start] == "\n" and text[start : end + 1].isspace()
         is_run = tokens and tokens[-1].id == id and (id == UNKNOWN or text[start] == "\n")

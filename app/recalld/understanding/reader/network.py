@@ -1,52 +1,51 @@
-"""Runs the reader's network. `training/reader` makes its files."""
+"""What the two readers' networks have in common. `training/reader` makes their files."""
 
-from functools import cache
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import ClassVar, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from tokenizers import Tokenizer
 
-from recalld.inference.manifests import FITTED_FOLDER, FittedFile
-from recalld.inference.pinned import READER_BASE
-from recalld.inference.sessions import open_session
-from recalld.inference.unigram import load_unigram
+from recalld.domain.records import Span
+from recalld.inference.manifests import FittedFile
 from recalld.understanding.reader import inputs, labels
 
 Logits = NDArray[np.float32]
+Output = Literal["tokens", "relations"]
 
-READER_FILES = FittedFile(
-    FITTED_FOLDER / "reader",
-    script="python -m training.reader",
-    base_model=READER_BASE,
-    features=(*(f"{head}: {' '.join(names)}" for head, names in labels.HEADS.items()), " ".join(labels.RELATIONS)),
-)
+OUTPUTS = (*(f"{head}: {' '.join(names)}" for head, names in labels.HEADS.items()), " ".join(labels.RELATIONS))
 
 
-class Network:
+class Network(ABC):
     """Each input runs alone: int8 scales are set for a whole batch, so a text's reading would depend on its company."""
 
-    def __init__(self) -> None:
-        folder = READER_FILES.verify()
-        self.tokenizer = load_unigram(folder / "tokenizer.json")
-        self._session = open_session(folder / "network.onnx")
+    files: ClassVar[FittedFile]
+    multilingual: ClassVar[bool]
+
+    @abstractmethod
+    def tokenize(self, text: str) -> Iterable[tuple[int, Span]]:
+        """Return the id and the span of each piece of a text."""
 
     def tag(self, window: inputs.MessageWindow) -> Logits:
         """Return the logits of each token, laid out as `labels.COLUMNS` says."""
-        return self._run("tokens", window.ids)
+        return self.run("tokens", window.ids)
 
     def relate(self, earlier: str, later: str) -> dict[str, float]:
         """Return the chance of each of `labels.RELATIONS`."""
-        logits = self._run("relations", inputs.pair_ids(self.tokenizer, earlier, later))
+        logits = self.run("relations", inputs.pair_ids(self.tokenize, earlier, later))
         return dict(zip(labels.RELATIONS, softmax(logits).tolist(), strict=True))
 
-    def _run(self, output: str, ids: list[int]) -> Logits:
-        logits: Logits = self._session.run([output], {"ids": np.array([ids], np.int64)})[0][0]
-        return logits
+    @abstractmethod
+    def run(self, output: Output, ids: list[int]) -> Logits:
+        """Return one of the outputs for an input."""
 
 
-@cache
-def load_reader() -> Network:
-    """Return the network, loading it at the first call. Raise `StartupError` if its files are not the code's."""
-    return Network()
+def pieces(tokenizer: Tokenizer, text: str) -> Iterable[tuple[int, Span]]:
+    """Return the id and the span of each piece of a text, without the tokenizer's own start and end."""
+    encoding = tokenizer.encode(text, add_special_tokens=False)
+    return zip(encoding.ids, encoding.offsets, strict=True)
 
 
 def softmax(logits: Logits) -> Logits:

@@ -28,7 +28,7 @@ from recalld.store.database import Connection, Database, open_database
 from recalld.store.dialects.sqlite import SQLite
 from recalld.store.jobs import Job
 from recalld.store.migrate import migrate
-from recalld.understanding import load_models
+from recalld.understanding import reading_for
 
 if TYPE_CHECKING:
     from recalld.inference.llm import LLM
@@ -95,8 +95,8 @@ def open_runtime(settings: Settings) -> Iterator[Runtime]:
     fitted_situations()
     fitted_heads()
     fitted_worth()
-    load_models()
     with ExitStack() as stack:
+        stack.enter_context(reading_for(settings.embedding_model))
         database = stack.enter_context(open_store(settings))
         embedder = load_embedder(settings.embedding_model)
 
