@@ -42,13 +42,17 @@ def only_pins(context: dict[str, Any]) -> bool:
 def our_lines(system: ours.Recalld, chat: Chat, text: str) -> list[Line]:
     # Without `as_of`, the plans that were ahead then would lapse as the calendar moves on.
     items = context_of(system, chat.id, Question(text, frozenset(), now=lives.NOW), as_of=str(lives.NOW))["items"]
-    return [Line(each["text"], {int(turn) for turn in ours.origins(each) if turn}, each["pinned"]) for each in items]
+    return list(map(as_line, items))
+
+
+def as_line(item: dict[str, Any]) -> Line:
+    return Line(item["text"], frozenset(int(turn) for turn in ours.origins(item) if turn), item["pinned"])
 
 
 def first_results(system: System, chat: Chat, text: str, **options: Any) -> list[Line]:
     """Return the whole messages behind the first results, as far as the budget goes."""
     found = asker(system, **options)(chat.id, Question(text, frozenset(), now=lives.NOW), _MOST_RESULTS)
-    lines = [Line(chat.turns[int(turn)].text, {int(turn)}) for turn in found if turn]
+    lines = [Line(chat.turns[int(turn)].text, frozenset({int(turn)})) for turn in found if turn]
     spent = accumulate(count_tokens(line.text) + 1 for line in lines)
     return [line for line, tokens in zip(lines, spent, strict=True) if tokens <= BUDGET]
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from recalld.text.terms import terms
@@ -15,7 +16,7 @@ class Line(NamedTuple):
     """A line of a context, with the positions of the messages that it came from."""
 
     text: str
-    messages: Collection[int]
+    messages: frozenset[int]
     pinned: bool = False
 
 
@@ -24,6 +25,7 @@ class Judge:
 
     def __init__(self, life: Life) -> None:
         self._life = life
+        self.stated = cache(self._stated)
         self._terms = {n: _terms(life.messages[each.message].text[slice(*each.span)]) for n, each in life.facts.items()}
         self._same, self._later, self._related = defaultdict(set), defaultdict(set), defaultdict(set)
         for number, fact in life.facts.items():
@@ -33,7 +35,7 @@ class Judge:
                     links[number].add(earlier)
                 self._later[earlier].add(number)
 
-    def stated(self, line: Line) -> set[int]:
+    def _stated(self, line: Line) -> set[int]:
         """Return the facts that a line states."""
         has, found = _terms(line.text), set()
         for number, wanted in self._terms.items():
@@ -72,8 +74,10 @@ class Judge:
             yield "general: only pins", not unpinned
 
     def _changes(self, number: int) -> set[int]:
-        same = _reached([number], self._same)
-        return _reached(_reached(same, self._later) - same, self._same)
+        """An exception that was told while the fact still held does not correct it."""
+        facts, same = self._life.facts, _reached([number], self._same)
+        later = (each for each in _reached(same, self._later) - same if facts[each].message >= facts[number].retired_by)
+        return _reached(list(later), self._same)
 
     def _chat(self, position: int) -> int:
         return self._life.messages[position].chat

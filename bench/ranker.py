@@ -11,12 +11,13 @@ from statistics import mean
 
 import numpy as np
 
+from bench.datasets import lives
 from bench.report import data_parser, print_table
-from recalld.domain.records import Filters
-from recalld.inference.embedding import DEFAULT_MODEL
-from recalld.ranking.ranker import RANKER_FILE, fitted_ranker
+from recalld.inference.embedding import DEFAULT_MODEL, MULTILINGUAL_MODEL
+from recalld.ranking.ranker import fitted_ranker
+from recalld.ranking.tuning import tuning_for
 from recalld.services.search.recall import RELEVANCE_FLOOR, Hit, as_hits, score
-from training.ranker.stores import SETS, Stores, Task
+from training.ranker.stores import SETS, Stores, Task, open_stores
 
 Results = list[tuple[Task, list[Hit]]]
 METHODS = ("ranker", "hybrid", "keyword", "vector")
@@ -42,7 +43,7 @@ def floor_rows(name: str, results: Results) -> list[dict]:
     groups = defaultdict(list)
     for task, hits in results:
         kind = task.category if name == "facts" or not task.evidence else "answerable"
-        few = ", 1 to 3 records" if len(task.sessions) <= 3 else ""
+        few = ", 1 to 3 records" if len(hits) <= 3 else ""
         for label in {kind, kind + few}:
             groups[label].append(is_served(task, hits))
     return [{"": name, "kind": kind, "n": len(ok), "right": 100.0 * mean(ok)} for kind, ok in sorted(groups.items())]
@@ -62,25 +63,35 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, required=True, help="a folder for vectors and stores")
     parser.add_argument("--sets", choices=SETS, nargs="+", default=list(SETS))
     parser.add_argument("--model", default=DEFAULT_MODEL)
-    parser.add_argument("--coefficients", type=Path, default=RANKER_FILE.path)
+    parser.add_argument("--coefficients", type=Path, help="of the ranker, in place of the package's")
     arguments = parser.parse_args()
-    ranker = fitted_ranker(arguments.coefficients)
-    stores = Stores(arguments.data, arguments.cache, arguments.model, arguments.half)
+    tuning = tuning_for(arguments.model)
+    if arguments.coefficients:
+        tuning = tuning._replace(ranker=fitted_ranker(arguments.coefficients))
+    marked = [life for life in lives.load(arguments.half, english=arguments.model != MULTILINGUAL_MODEL) if life.probes]
+    with open_stores(arguments.data, arguments.cache, arguments.model, arguments.half, marked, tuning) as stores:
+        measure(stores, arguments.sets)
 
-    def search(tasks: list[Task], method: str) -> Results:
-        with stores.database.read() as conn:
-            scored = ((task, score(conn, [task.owner], task.question, Filters(), method, ranker)) for task in tasks)
-            return [(task, as_hits(each, each.found.best(each.relevances, 10), method, False)) for task, each in scored]
 
+def search(stores: Stores, tasks: list[Task], method: str) -> Results:
+    ranker = stores.runtime.tuning.ranker
+    with stores.runtime.database.read() as conn:
+        scored = ((task, score(conn, [task.owner], task.question, task.filters, method, ranker)) for task in tasks)
+        return [
+            (task, as_hits(each, each.found.best(each.relevances, 10), method, ranker, False)) for task, each in scored
+        ]
+
+
+def measure(stores: Stores, sets: list[str]) -> None:
     rankings, floors, calibrations = [], [], []
-    for name in arguments.sets:
+    for name in sets:
         tasks = stores.tasks(name)
         answerable = [task for task in tasks if task.evidence]
-        rankings += [{"": name, "method": method} | ranking(search(answerable, method)) for method in METHODS]
-        results = search(tasks, "ranker")
+        rankings += [{"": name, "method": method} | ranking(search(stores, answerable, method)) for method in METHODS]
+        results = search(stores, tasks, "ranker")
         floors += floor_rows(name, results)
         calibrations.append(calibration_row(name, results))
-    print_table(f"Ranking, {arguments.half} half, {arguments.model}", rankings)
+    print_table(f"Ranking, {stores.half} half, {stores.runtime.embedder.name}", rankings)
     print_table(f"At the floor of {RELEVANCE_FLOOR}", floors)
     print_table("Results that are evidence (%), by relevance", calibrations)
 

@@ -27,7 +27,8 @@ def test_a_block_is_fenced_and_each_line_has_its_date_and_source(api):
     lines = reply["text"].splitlines()
     assert (lines[0], lines[-1]) == ("<recalld-memory>", "</recalld-memory>")
     assert "- [2025-03-09; noted; low confidence] My bike is a red Brompton" in lines
-    assert "- [2025-04-01; assistant said] A Brompton bike folds in seconds." in lines
+    said = context(api, "What did you say about the Brompton bike?", space_ids=["shop"], user_id="u")["text"]
+    assert "- [2025-04-01; assistant said] A Brompton bike folds in seconds." in said.splitlines()
     assert "; document bikes.md, Care; space shop] Oil a Brompton bike monthly." in reply["text"]
     assert reply["tokens"] == count_tokens(reply["text"])
     assert api.post("/v1/feedback", id=reply["items"][0]["id"], signal=1, query_id=reply["query_id"])["weight"] > 0.5

@@ -254,3 +254,26 @@ def test_kept_lines_stay_inside_the_fence_and_are_indented(text):
 
     assert all(line.startswith("  ") for line in block.splitlines()[3:-1])
     assert (block.count(fence.OPENING), block.count(fence.CLOSING), block.count("[202")) == (1, 1, 1)
+
+
+def test_a_turn_that_may_end_a_pin_comes_with_it_though_it_states_no_fact(api):
+    api.say(said(pin := "Always give me three options.", 30), session_id="a")
+    api.say(said("What are my options for getting to the airport?", 20), session_id="b")
+    [turn] = api.say(said(ending := "too many choices, just pick one for me in future", 10), session_id="c")
+    api.finish_jobs()
+
+    assert quoted(context(api, "Why is snow white?")) == [pin, ending]
+
+    api.delete(f"/v1/events/{turn['id']}")
+    assert quoted(context(api, "Why is snow white?")) == [pin]
+
+
+def test_a_change_that_is_like_a_pinned_instruction_comes_with_it(api):
+    api.say(said("Always include type hints in code you write for me.", 30), session_id="a")
+    api.say(said("drop the annotations, the team hates them", 10), session_id="b")
+    api.finish_jobs()
+
+    lines = context(api, "Why is snow white?")["text"].splitlines()
+
+    assert "; earlier]" in lines[2] and "type hints" in lines[2]
+    assert "; latest]" in lines[3] and "annotations" in lines[3]

@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 from recalld.errors import StartupError
+from recalld.inference.embedding import DEFAULT_MODEL
 from recalld.inference.manifests import FITTED_FOLDER, FittedFile
 from recalld.inference.pinned import HubModel
 from recalld.ranking import features, ranker
-from recalld.ranking.situations import SITUATIONS_FILE
+from recalld.ranking.tuning import tuning_for
 
 
 @pytest.fixture
@@ -70,18 +71,25 @@ def test_every_shipped_file_has_a_manifest():
     names = {path.name for path in FITTED_FOLDER.glob("[!.]*")}
 
     assert all(f"{name.partition('.')[0]}.manifest.json" in names for name in names)
-    assert ranker.RANKER_FILE.verify() and SITUATIONS_FILE.verify()
+    assert ranker.RANKER_FILE.verify() and tuning_for(DEFAULT_MODEL).heads
 
 
 def test_the_ranker_declares_the_features_that_the_code_computes():
     source = ast.parse(inspect.getsource(features))
     literals = {str(node.value) for node in ast.walk(source) if isinstance(node, ast.Constant)}
     computed = {literal for literal in literals if re.fullmatch(r"[a-z]+\.\w+", literal)}
-    weights = asdict(ranker.fitted_ranker())
+    weights = asdict(tuning_for(DEFAULT_MODEL).ranker)
 
     assert computed == {*ranker.QUICK_FEATURES, *ranker.WORD_FEATURES} == set(weights["full"])
     assert set(weights["quick"]) == set(ranker.QUICK_FEATURES)
     assert set(weights["anything_fits"]) == set(ranker.OUTLOOK_FEATURES)
+
+
+def test_a_model_that_nothing_was_fitted_for_is_unaided():
+    tuning = tuning_for("intfloat/e5-small-v2")
+
+    assert tuning.heads is None and tuning.ranker.anything_fits is None
+    assert set(tuning.ranker.anything_fits_unaided) == set(ranker.OUTLOOK_FEATURES) - set(ranker.AIDED_OUTLOOK)
 
 
 def test_a_feature_without_a_weight_is_an_error():

@@ -7,31 +7,33 @@ import numpy as np
 import torch
 from torch import nn
 
-from recalld.ranking.requests import RequestHeads
+from bench.datasets import lives
 from recalld.ranking.worth import AIDED, FEATURES, WorthModel
 from recalld.schemas.context import ContextRequest
 from recalld.services.core.keys import ADMIN_CALLER
 from recalld.services.core.runtime import Runtime
-from recalld.services.search import choosing, service
+from recalld.services.search import choosing
 from recalld.services.search.searcher import Searcher
-from training.context.sets import Asked
+from training.ranker.stores import Task
 
 # For each set: how much it counts, and how many needless lines a missed one weighs as. Only the lives say which lines
 # are on topic. Elsewhere, most of what ranks near the evidence is on topic too, and has no label.
 WEIGHTS = {
     "lives": (1, 1.6),
-    "locomo": (0.12, 36),
+    "locomo-captured": (0.12, 36),
     "beam": (0.05, 16),
     "longmemeval": (0.08, 10),
     "facts": (0.25, 4),
     "requests": (0.06, 4),
     "lookups": (0.04, 4),
     "names": (0.02, 4),
+    "dates": (0.02, 4),
     "xquad": (0.04, 8),
 }
 BUDGETS = {"beam": 2000}
 _NETWORKS, _HIDDEN, _EPOCHS, _BATCH = 4, 32, 10, 512
 _UNAIDED_SHARE = 0.12
+_COST_WHERE_NOTHING_FITS = 3
 
 
 class Examples(NamedTuple):
@@ -39,23 +41,22 @@ class Examples(NamedTuple):
 
     features: np.ndarray
     worths: np.ndarray
+    costs: np.ndarray
+    """What a needless line costs."""
 
 
-def examples(runtime: Runtime, heads: RequestHeads, asked: Iterable[Asked], budget: int) -> Examples:
-    rows, worths = [], []
-    for each in asked:
-        request = ContextRequest(user_id=each.owner, text=each.text, now=each.now, max_tokens=budget)
-        question = service.ask(runtime, request, each.text)
-        wanted = None if question.need is None else heads.read(question.vector)
+def examples(runtime: Runtime, tasks: Iterable[Task], budget: int) -> Examples:
+    rows, worths, costs = [], [], []
+    for task in tasks:
+        question, times = task.question, {"now": task.now, "as_of": task.now if task.now == lives.NOW else None}
+        request = ContextRequest(user_id=task.owner.name, text=question.text, max_tokens=budget, **times)
         with runtime.database.read() as conn:
-            search = Searcher(
-                runtime, conn, ADMIN_CALLER, request, question, history=choosing.wants_history(question, wanted)
-            )
-            found = choosing.candidates(search, question, wanted, request)
-            results, features = choosing.described(search, question, wanted, found)
-        rows += [row for row, result in zip(features, results, strict=True) if not result.refuted]
-        worths += [each.worth(result) for result in results if not result.refuted]
-    return Examples(np.array(rows, np.float32), np.array(worths, np.float32))
+            search = Searcher(runtime, conn, ADMIN_CALLER, request, question, history=choosing.wants_history(question))
+            results, features = choosing.described(search, question, choosing.candidates(search, question, request))
+        rows += list(features)
+        worths += [task.worths.get(result.record.number, 0) for result in results]
+        costs += [1 if task.worths else _COST_WHERE_NOTHING_FITS] * len(results)
+    return Examples(*(np.array(each, np.float32) for each in (rows, worths, costs)))
 
 
 def fit(sets: dict[str, Examples]) -> WorthModel:
@@ -74,7 +75,7 @@ def fit(sets: dict[str, Examples]) -> WorthModel:
         steps = _EPOCHS * (len(features) // _BATCH + 1)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=steps)
         for rows in (rows for _ in range(_EPOCHS) for rows in torch.randperm(len(features)).split(_BATCH)):
-            # Now and then without what only the default model gives, so that the network does for others too.
+            # Now and then without what only a model with heads gives, so that the network does for others too.
             seen = features[rows] * (is_unaided | (torch.rand(len(rows), 1) > _UNAIDED_SHARE))
             odds = network((seen - mean) / spread)[:, 0]
             loss = needed[rows] @ nn.functional.softplus(-odds) + needless[rows] @ nn.functional.softplus(odds)
@@ -89,5 +90,5 @@ def fit(sets: dict[str, Examples]) -> WorthModel:
 
 
 def _weights(named: tuple[str, Examples]) -> tuple[np.ndarray, np.ndarray]:
-    (importance, miss), worths = WEIGHTS[named[0]], named[1].worths
-    return importance * miss * worths / len(worths), importance * (1 - worths) / len(worths)
+    (importance, miss), (_, worths, costs) = WEIGHTS[named[0]], named[1]
+    return importance * miss * worths / len(worths), importance * costs * (1 - worths) / len(worths)

@@ -1,1 +1,1 @@
-"""Fits the ranker and the situations. `bench.ranker` measures on the other half of the same sets."""
+"""Fits the ranker. `bench.ranker` measures on the other half of the same sets."""

@@ -13,7 +13,7 @@ from recalld.domain.records import Record
 from training.ranker.sets import NOW, Case, record
 
 SIZES = (1, 1, 2, 3, 3, 6, 12, 25, 50, 80)
-OWNERS = 480
+OWNERS = 320
 AGES = (1, 5, 30, 200, 2000, 9000)
 STYLES = (
     ["memory"],
@@ -73,6 +73,10 @@ def request_cases(_data: Path, half: Half) -> Iterator[Case]:
         yield Case(owner, records, [Question(text, frozenset({fact}), "request") for text, fact in needed.items()])
 
 
+def all_facts(half: Half) -> list[str]:
+    return [fact for topic in _topics() if half_of(topic.name) == half for fact in topic.facts]
+
+
 def off_topic(half: Half) -> list[Question]:
     return [Question(line, frozenset(), "off-topic") for line in read_lines("off_topic.txt") if half_of(line) == half]
 
@@ -120,6 +124,6 @@ def _topics() -> list[Topic]:
     return topics
 
 
-def read_lines(name: str) -> list[str]:
-    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+def read_lines(name: str, beside: str = __file__) -> list[str]:
+    lines = Path(beside).with_name(name).read_text(encoding="utf-8").splitlines()
     return [line for line in lines if not line.startswith("#")]

@@ -1,18 +1,20 @@
-"""Searches for an identifier or a rare word, and for who said it. Their labels follow from the text by rule."""
+"""Searches for an identifier, a rare word or a day, and for who said it. Their labels follow from the text by rule."""
 
 import random
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
+from datetime import timedelta
+from itertools import islice, product
 from pathlib import Path
 
 from bench.datasets.common import Half, Question
 from recalld.domain.records import Record
 from recalld.text.terms import located_terms
-from training.ranker.sets import Case, memora_cases, record
+from training.ranker.facts import all_facts
+from training.ranker.sets import NOW, Case, memora_cases, record
 
-TURNS = 400
+PERSONAS, TURNS = 3, 400
 SHAPES = ("ERR_{}", "INV-{}", "{}", "v2.{}", "PRJ{}", "job_{}.py")
 SENTENCES = ("The log mentions {}.", "The reference is {}.", "We closed {} in the end.", "{} is still open.")
 FRAMES = ("{}", "{}", "what about {}?", "Find the note on {}", "what was the story with {} again?")
@@ -20,7 +22,7 @@ BY_SPEAKER = {
     "user": ("what did I say about {}?", "{}"),
     "assistant": ("what did you say about {}?", "remind me what you told me about {}", "{}"),
 }
-NAME_OWNERS = 10
+NAME_OWNERS = 4
 SYLLABLES = [first + second for first in "bdklmnrstvz" for second in ("a", "e", "i", "o", "u", "an", "el", "or")]
 OF_A_NAME = (
     "{} plays chess",
@@ -30,15 +32,17 @@ OF_A_NAME = (
     "{} is a colleague",
 )
 FOR_A_NAME = ("{}", "Who is {}?", "what about {}?", "Tell me about {}")
+DATE_OWNERS = 12
+FOR_A_DAY = ("What did I say on {}?", "what did I tell you on {}", "Anything from {}?", "What came up on {}?", "{}")
+DAY_FORMATS = ("%d %B", "%B %d", "%Y-%m-%d", "%d %B %Y")
 
 
 def lookup_cases(data: Path, half: Half) -> Iterator[Case]:
     chance = random.Random(0)
-    for case in memora_cases(data, half):
-        if case.records[0].kind == "event":
-            records = case.records[:TURNS]
-            questions = [*_rare_words(records, chance), *_planted_identifiers(records, chance)]
-            yield Case(case.id, records, questions)
+    for case in islice((each for each in memora_cases(data, half) if each.records[0].kind == "event"), PERSONAS):
+        records = case.records[:TURNS]
+        questions = [*_rare_words(records, chance), *_planted_identifiers(records, chance)]
+        yield Case(case.id, records, questions)
 
 
 def name_cases(_data: Path, half: Half) -> Iterator[Case]:
@@ -50,6 +54,20 @@ def name_cases(_data: Path, half: Half) -> Iterator[Case]:
         records = [record(name, "memory", chance.choice(OF_A_NAME).format(name)) for name in names]
         questions = [Question(chance.choice(FOR_A_NAME).format(name), frozenset({name}), "name") for name in names[:20]]
         yield Case(f"names {number}", records, questions)
+
+
+def date_cases(_data: Path, half: Half) -> Iterator[Case]:
+    """One remark a day, on a few days. Only its time says which one a question means, and some days have none."""
+    chance, facts = random.Random(half), all_facts(half)
+    for number in range(DATE_OWNERS):
+        texts = chance.sample(facts, 2 + 2 * number)
+        *days, empty = (NOW - timedelta(days=age) for age in chance.sample(range(3, 150, 5), len(texts) + 1))
+        told = zip(texts, days, strict=True)
+        records = [record(text, "event", text, day, role="user", session_id=text) for text, day in told]
+        asked = [(each.local_time, frozenset({each.id})) for each in records[:6]] + [(empty, frozenset())]
+        wordings = (chance.choice(FOR_A_DAY).format(day.strftime(chance.choice(DAY_FORMATS))) for day, _ in asked)
+        questions = [Question(text, evidence, "day") for text, (_, evidence) in zip(wordings, asked, strict=True)]
+        yield Case(f"dates {number}", records, questions)
 
 
 def _rare_words(records: list[Record], chance: random.Random) -> Iterator[Question]:

@@ -20,21 +20,24 @@ class Lists:
     importance: float
 
 
-def fit_listwise(sets: list[Lists], never_negative: np.ndarray, shrinkage: float) -> np.ndarray:
-    """Fit weights under which a softmax over each list favours its evidence.
+def fit_listwise(
+    sets: list[Lists], start: np.ndarray, is_kept: np.ndarray, never_negative: np.ndarray, shrinkage: float
+) -> np.ndarray:
+    """Fit weights under which a softmax over each list favours its evidence. They shrink towards `start`.
 
     While any weight that must not be negative is, the worst of them is held at zero and the others are fitted again.
     """
-    spreads = np.sqrt(np.mean([lists.features.var(axis=1).mean(axis=0) for lists in sets], axis=0)) + 0.03
-    # Each weight times its feature's spread. L-BFGS converges far sooner on one scale.
-    standardised = torch.zeros(len(spreads), dtype=torch.float64, requires_grad=True)
-    free = np.ones(len(spreads), bool)
+    spreads = np.sqrt(np.mean([lists.features.var(axis=1).mean(axis=0) for lists in sets], axis=0)) + 0.1
+    # How far each weight has moved, times its feature's spread. L-BFGS converges far sooner on one scale.
+    moves = torch.zeros(len(spreads), dtype=torch.float64, requires_grad=True)
+    start, free = start.copy(), ~is_kept
     while True:
-        _minimise(sets, standardised, torch.from_numpy(free / spreads), shrinkage)
-        weights = standardised.detach().numpy() * free / spreads
+        _minimise(sets, moves, torch.from_numpy(start), torch.from_numpy(free / spreads), shrinkage)
+        weights = start + moves.detach().numpy() * free / spreads
         if not (wrong := never_negative & (weights < 0)).any():
             return weights
-        free[np.argmin(weights * spreads * wrong)] = False
+        worst = np.argmin(weights * spreads * wrong)
+        start[worst], free[worst] = 0, False
 
 
 def fit_logistic(inputs: np.ndarray, labels: np.ndarray, importances: np.ndarray) -> np.ndarray:
@@ -43,13 +46,15 @@ def fit_logistic(inputs: np.ndarray, labels: np.ndarray, importances: np.ndarray
     return model.fit(inputs, labels, sample_weight=importances / importances.sum()).coef_[0]
 
 
-def _minimise(sets: list[Lists], standardised: torch.Tensor, scales: torch.Tensor, shrinkage: float) -> None:
-    optimiser = torch.optim.LBFGS([standardised], max_iter=500, tolerance_grad=1e-6, line_search_fn="strong_wolfe")
+def _minimise(
+    sets: list[Lists], moves: torch.Tensor, start: torch.Tensor, scales: torch.Tensor, shrinkage: float
+) -> None:
+    optimiser = torch.optim.LBFGS([moves], max_iter=200, tolerance_grad=1e-4, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:
         optimiser.zero_grad()
-        ridge = shrinkage * standardised.square().sum() / 2
-        total = ridge + sum(_softmax_loss(lists, standardised * scales) for lists in sets)
+        ridge = shrinkage * moves.square().sum() / 2
+        total = ridge + sum(_softmax_loss(lists, start + moves * scales) for lists in sets)
         total.backward()
         return total
 

@@ -13,6 +13,8 @@ from recalld.text.sentences import sentence_spans
 from recalld.text.terms import terms
 
 NOW = datetime(2025, 6, 4, 15, tzinfo=UTC)
+LONGMEMEVAL_OWNERS = 4
+XQUAD_PARAGRAPHS = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +71,24 @@ def _best_piece(pieces: list[Turn], question: Question) -> Turn:
 
 
 def longmemeval_cases(data: Path, half: Half) -> Iterator[Case]:
-    return (_of_chat(chat) for chat in longmemeval.load(data, half) if chat.questions)
+    """An owner has the evidence sessions of several questions, which are far less to embed than their histories."""
+    chats = [chat for chat in longmemeval.load(data, half) if chat.questions]
+    for start in range(LONGMEMEVAL_OWNERS):
+        parts = list(map(_evidence_sessions, chats[start::LONGMEMEVAL_OWNERS]))
+        turns = sorted((turn for part in parts for turn in part.turns), key=lambda turn: turn.occurred_at)
+        yield _of_chat(Chat(str(start), turns, [part.questions[0] for part in parts]))
+
+
+def _evidence_sessions(chat: Chat) -> Chat:
+    [question] = chat.questions
+    turns = [
+        replace(turn, id=f"{chat.id} {turn.id}", session_id=f"{chat.id} {turn.session_id}")
+        for turn in chat.turns
+        if turn.session_id in question.evidence_sessions
+    ]
+    return Chat(
+        chat.id, turns, [replace(question, evidence=frozenset(f"{chat.id} {each}" for each in question.evidence))]
+    )
 
 
 def scifact_cases(data: Path, half: Half) -> Iterator[Case]:
@@ -77,7 +96,12 @@ def scifact_cases(data: Path, half: Half) -> Iterator[Case]:
 
 
 def xquad_cases(data: Path, half: Half) -> Iterator[Case]:
-    return (_of_collection(xquad.load(data, half, language), titled=False) for language in xquad.LANGUAGES)
+    for language in xquad.LANGUAGES:
+        whole = xquad.load(data, half, language)
+        asked_about = frozenset().union(*(each.evidence for each in whole.questions))
+        documents = [each for each in whole.documents if each.id in asked_about][:XQUAD_PARAGRAPHS]
+        questions = [each for each in whole.questions if each.evidence <= {document.id for document in documents}]
+        yield _of_collection(Collection(whole.id, documents, questions[::4]), titled=False)
 
 
 def memora_cases(data: Path, half: Half) -> Iterator[Case]:

@@ -99,7 +99,7 @@ class Comparison(Enum):
     ENDED = "replace", "A later memory denies it, or says that it has ended."
     PARTLY_CHANGED = "dispute", "A later memory conflicts with a part of it."
     UNSURE = "dispute", "A later memory may change it, or both may hold."
-    FOLLOWS = "follow", "A later memory bears on it, and is shown with it."
+    FOLLOWS = "follow", "A later statement bears on it, and is shown with it."
 
     def __init__(self, relation: Bearing, reason: str) -> None:
         self.relation = relation

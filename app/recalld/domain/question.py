@@ -1,7 +1,7 @@
 """A query's text, as the search reads it."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from recalld.domain.index import Floats, Keys
 
 Sort = Literal["time", "place", "person", "amount", "reason", "way"]
+Purpose = Literal["fact", "task", "general", "profile", "last_chat", "upcoming", "timeline"]
+PURPOSES: tuple[Purpose, ...] = get_args(Purpose)
 
 Marks = NDArray[np.bool_]
 _NAME_WEIGHT, _DATE_WEIGHT = 0.001, 0.2
@@ -20,12 +22,10 @@ class Intent(NamedTuple):
     text: str
     """In the first person, also where an agent asked about "the user"."""
     cues: frozenset[str]
-    """Of `when`, `personal`, `assistant`, `past` and `advice`."""
+    """Of `when`, `personal`, `assistant` and `past`."""
     sort: Sort | None
     looks_back: bool
     """It asks how things were: "Where did I work in May?"."""
-    looks_up: bool
-    """It wants one stored fact or none, where "What should I cook?" can use several."""
     seeks_one: bool
     """It has one answer, and not a list."""
     relatives: frozenset[str]
@@ -34,6 +34,25 @@ class Intent(NamedTuple):
     """Terms that ask for an answer and say nothing about it, such as "remind"."""
     generic_terms: frozenset[str]
     """Terms that name a sort of answer, such as "time"."""
+
+
+class Wanted(NamedTuple):
+    """What a message is after, as its vector tells. "Plan my dinner" wants a diet, though the two are far apart."""
+
+    purposes: Floats
+    """The chance of each of `PURPOSES`."""
+    direction: Floats
+    """Added to the message's vector, it points to the facts that a reply would need."""
+    topics: Floats
+    """What each of `TOPICS` adds to a fact's product with that sum."""
+
+    @property
+    def purpose(self) -> Purpose | None:
+        """The purpose that is likelier than all others together."""
+        return PURPOSES[int(self.purposes.argmax())] if self.purposes.max() > 0.5 else None
+
+    def chance_of(self, purpose: Purpose) -> float:
+        return float(self.purposes[PURPOSES.index(purpose)])
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,10 +76,12 @@ class Question:
     periods: list[tuple[float, float]]
     past_periods: list[tuple[float, float]]
     """Those in which the answer may have been said: "last week", but not the "tonight" of a plan."""
-    expected: Floats
-    """Points to the facts that its situation calls for."""
-    need: float | None
-    """From -1 to 1, how much the reply depends on who asks. None where the situations do not apply."""
+    wanted: Wanted | None
+    """None where the model has no heads, or cannot read the text."""
+
+    @property
+    def purpose(self) -> Purpose | None:
+        return self.wanted.purpose if self.wanted else None
 
     @property
     def text(self) -> str:

@@ -39,7 +39,8 @@ class Ruling:
     - `replace`: they cannot both hold, so whichever was asserted last does.
     - `dispute`: they may conflict, and both stay.
     - `follow`: both hold, but `record` would mislead without `other`, so a context shows them together. It is the
-      only ruling between scopes: there, `other` has a scope and disagrees with `record`, which has none.
+      only ruling between scopes: there, `other` has a scope and disagrees with `record`, which has none. Behind
+      a pin, `other` may be an event.
     - `add`: both hold.
     - `overrule`: `other` is right, and `record` is wrong from `at` on, whichever came last.
     - `forget`: `record`, which is also `other`, stopped holding at `at`.

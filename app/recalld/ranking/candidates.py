@@ -43,9 +43,11 @@ class Candidates:
         self.statistics = statistics or Statistics(len(self), self.present.sum(axis=1))
         self.term_weights = question.term_weights(self.statistics.rarity, self.is_name)
 
-        sought = np.array([question.subject(self.is_name), question.expected])
-        part_cosines, part_expected = pool.cosines(sought).take(self.parts, axis=1)
-        self.expected = self.records.combine(np.maximum, part_expected)
+        direction = question.wanted.direction if question.wanted else np.zeros_like(question.vector)
+        sought = np.array([question.subject(self.is_name), direction])
+        part_cosines, part_wanted = pool.cosines(sought).take(self.parts, axis=1)
+        self.wanted = self.records.combine(np.maximum, part_wanted)
+        """How far each record lies in the direction of the facts that a reply would need."""
         self.cosines = self.records.combine(np.maximum, part_cosines)
         part_fits = part_cosines + self.term_weights @ np.minimum(part_counts, 1)
         self.part_shortfalls = self.records.best(part_fits) - part_fits

@@ -19,7 +19,7 @@ _RELATED_CAP, _CLOSE_CAP = 0.35, 0.5
 
 def quick_features(found: Candidates) -> Features:
     """Return the features that need no word vectors."""
-    return _meaning(found) | _terms(found) | _speaker(found) | _time(found) | _record(found)
+    return _meaning(found) | _wanted(found) | _terms(found) | _speaker(found) | _time(found) | _record(found)
 
 
 def word_features(found: Candidates, matches: Floats) -> Features:
@@ -41,14 +41,22 @@ def _meaning(found: Candidates) -> Features:
     around = found.threads.nearby(own)
     after_question = found.flags["question"][before] * (before != found.threads.around[REACH])
     readable = 1 - found.term_weights @ found.question.is_unreadable
-    expected = found.expected * max(found.question.need or 0, 0)
     return {
         "meaning.own": own,
         "meaning.in_passage": own * found.flags["passage"] * readable,
-        "meaning.expected": expected,
-        "meaning.expected_of_fact": expected * ~found.in_dialogue * (1 - found.flags["passage"]),
         "neighbours.question": around[REACH - 1] * after_question,
         "neighbours.meaning": np.where(found.in_dialogue, around.max(axis=0), own),
+    }
+
+
+def _wanted(found: Candidates) -> Features:
+    if not (wanted := found.question.wanted):
+        return {}
+    personal = found.wanted * (1 - wanted.chance_of("general")) * (1 - found.flags["passage"])
+    return {
+        "meaning.wanted": personal,
+        "meaning.wanted_of_fact": personal * ~found.in_dialogue,
+        "meaning.wanted_for_task": personal * wanted.chance_of("task"),
     }
 
 
@@ -80,6 +88,8 @@ def _speaker(found: Candidates) -> Features:
         features["speaker.assistant_asked_for"] = assistant
     elif "personal" in cues:
         features["speaker.assistant_not_asked_for"] = assistant
+    # An assistant's long reply has a window that matches almost anything on its topic.
+    features["speaker.assistant_at_length"] = assistant * np.log1p(np.minimum(found.lengths, 600) / 60)
     if found.is_name.any():
         # A record without a speaker, such as a memory, is about whoever it names.
         named = (found.spoken_by | (found.present > 0) & (found.headers["speaker"] == 0))[found.is_name]
@@ -129,6 +139,7 @@ def _record(found: Candidates) -> Features:
         "record.in_dialogue": np.ones(len(found), np.float32),
         "record.opens_session": position == 0,
         "record.position": np.log1p(position),
+        "record.position_among_people": np.log1p(position) * found.among_people,
         "record.novelty": found.headers["novelty"] / np.float32(255),
         "record.second_person": flags["second_person"] / (lengths + 5),
         "record.numeric": flags["numeric"],
@@ -138,6 +149,7 @@ def _record(found: Candidates) -> Features:
     personal = "record.passage_to_personal" if "personal" in found.question.intent.cues else "record.passage"
     return features | {
         "record.long": np.log1p(np.minimum(lengths, 120) / 40),
+        "record.among_people": found.among_people,
         "record.fact_of_speaker": flags["memory"] * (found.headers["speaker"] > 0),
         personal: flags["passage"],
     }

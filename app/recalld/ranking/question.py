@@ -6,7 +6,7 @@ import numpy as np
 
 from recalld.domain.index import Floats, term_keys
 from recalld.domain.question import Intent, Question
-from recalld.ranking.situations import Situations
+from recalld.ranking.requests import RequestHeads
 from recalld.text.dates import DatePeriod, find_periods
 from recalld.text.language import ENGLISH, language_of
 
@@ -19,7 +19,7 @@ _MOST_PERIODS = 4
 
 
 def build_question(
-    intent: Intent, now: datetime, vector: Floats, words: Words, multilingual: bool, situations: Situations | None
+    intent: Intent, now: datetime, vector: Floats, words: Words, multilingual: bool, heads: RequestHeads | None
 ) -> Question:
     """Return the question for an intent, from the vectors of its text and of its words."""
     text, cues, words = intent.text, intent.cues, _weightiest(words)
@@ -29,7 +29,6 @@ def build_question(
     is_unreadable = np.array([not (multilingual or term.isascii()) for term in words], bool)
     is_readable = multilingual or not words or language_of(text) == ENGLISH
     has_topic = not words or (is_readable and is_unreadable.mean() <= 0.5 and not in_date.all())
-    situations = situations if has_topic else None
     return Question(
         intent=intent,
         vector=vector,
@@ -43,8 +42,7 @@ def build_question(
         is_readable=is_readable,
         periods=list(map(_seconds, periods)),
         past_periods=list(map(_seconds, past)),
-        expected=situations.expected(vector) if situations else np.zeros_like(vector),
-        need=situations.need(vector) if situations else None,
+        wanted=heads.read(vector) if heads and has_topic else None,
     )
 
 

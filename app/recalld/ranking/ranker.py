@@ -21,17 +21,20 @@ from recalld.inference import pinned
 from recalld.inference.manifests import FITTED_FOLDER, FittedFile
 from recalld.ranking.candidates import Candidates
 from recalld.ranking.features import Features, quick_features, word_features
+from recalld.ranking.weights import log_odds
 from recalld.ranking.words import parts_to_read, word_matches
 
 # What `quick_features`, `word_features` and `outlook` can give. The fitted file must have been made for the same.
 QUICK_FEATURES = (
-    "meaning.expected",
-    "meaning.expected_of_fact",
     "meaning.in_passage",
     "meaning.own",
+    "meaning.wanted",
+    "meaning.wanted_for_task",
+    "meaning.wanted_of_fact",
     "neighbours.meaning",
     "neighbours.question",
     "neighbours.terms_before",
+    "record.among_people",
     "record.dated",
     "record.fact_of_speaker",
     "record.in_dialogue",
@@ -42,11 +45,13 @@ QUICK_FEATURES = (
     "record.passage",
     "record.passage_to_personal",
     "record.position",
+    "record.position_among_people",
     "record.second_person",
     "session.terms",
     "speaker.about_self",
     "speaker.assistant",
     "speaker.assistant_asked_for",
+    "speaker.assistant_at_length",
     "speaker.assistant_not_asked_for",
     "speaker.named_first",
     "terms.all_and_rare",
@@ -68,9 +73,9 @@ WORD_FEATURES = (
     "session.words",
     "words.related",
 )
+AIDED_OUTLOOK = ("general", "task", "wanted")
 OUTLOOK_FEATURES = (
-    "need",
-    "expected",
+    *AIDED_OUTLOOK,
     "constant",
     "meaning",
     "some_meaning",
@@ -83,7 +88,6 @@ OUTLOOK_FEATURES = (
     "records",
     "terms",
     "personal",
-    "advice",
     "names_speaker",
 )
 RANKER_FILE = FittedFile(
@@ -114,10 +118,10 @@ class Scored(NamedTuple):
 class Ranker:
     quick: Weights
     full: Weights
-    anything_fits: Weights
     anything_fits_unaided: Weights
-    """For a question to which the situations do not apply."""
     answers: Weights
+    anything_fits: Weights | None = None
+    """For a question that the heads have read. It is fitted with them, for each embedding model."""
 
     def quick_scores(self, found: Candidates) -> Floats:
         return weigh(quick_features(found), self.quick)
@@ -139,7 +143,7 @@ class Ranker:
         odds = self.answers["behind"] * (scores.astype(np.float64) - scores.max()) + _total(
             self.answers, outlook | {"behind": 0}
         )
-        anything_fits = self.anything_fits if "need" in outlook else self.anything_fits_unaided
+        anything_fits = self.anything_fits if self.anything_fits and "wanted" in outlook else self.anything_fits_unaided
         chances: Floats = _chance(np.float64(_total(anything_fits, outlook))) * _chance(odds)
         return chances
 
@@ -180,7 +184,10 @@ def outlook(found: Candidates, features: Features, scores: Floats) -> dict[str, 
     best = rivals[:3]
     all_terms = float((found.term_weights @ found.present[:, best]).max()) ** 4
     meaning = float(found.cosines[best].max())
-    aided = {} if question.need is None else {"need": question.need, "expected": float(found.expected[best].max())}
+    aided = {}
+    if wanted := question.wanted:
+        general = min(max(log_odds(wanted.chance_of("general")), -6), 6)
+        aided = {"general": general, "task": wanted.chance_of("task"), "wanted": float(found.wanted[best].max())}
     return aided | {
         "constant": 1.0,
         "meaning": meaning,
@@ -195,7 +202,6 @@ def outlook(found: Candidates, features: Features, scores: Floats) -> dict[str, 
         "records": min(log(found.statistics.records), 9) ** 2 / 10,
         "terms": log(1 + min(len(question.terms), 8)),
         "personal": float("personal" in question.intent.cues),
-        "advice": float("advice" in question.intent.cues),
         "names_speaker": float(found.is_name.any()),
     }
 

@@ -1,28 +1,22 @@
-"""What a line is worth in a context: a small network over the ranker's view of a result, and what the result is.
-
-`python -m training.context` writes the weights.
-"""
+"""What a line is worth in a context: a small network over the ranker's view of a result, and what the result is."""
 
 from collections.abc import Sequence
-from functools import cache
 from math import log, log1p
 from typing import NamedTuple
 
 import numpy as np
 
-from recalld.domain.claims import TOPICS, topics_of
+from recalld.domain.claims import LASTING_TOPICS, TOPICS, topics_of
 from recalld.domain.index import Floats, Indices
+from recalld.domain.question import PURPOSES, Wanted
 from recalld.domain.records import DAY
 from recalld.domain.results import SearchResult
-from recalld.inference import pinned
-from recalld.inference.manifests import FITTED_FOLDER, FittedFile
 from recalld.ranking.candidates import Candidates
 from recalld.ranking.ranker import Scored
-from recalld.ranking.requests import PURPOSES, REQUESTS_FILE, Wanted
 from recalld.ranking.weights import log_odds
 from recalld.text.terms import mentioned
 
-_CUES = ("personal", "assistant", "advice", "past", "when")
+_CUES = ("personal", "assistant", "past", "when")
 _TYPES = ("instruction", "safety", "preference", "relationship", "plan", "happening")
 _OF_RANKER = (
     *("terms.bm25", "terms.identifier", "terms.all_and_rare", "terms.only_assistant", "terms.unreadable"),
@@ -44,17 +38,16 @@ _OF_RESULT = (
         "stated",
         "followed",
     ),
-    *("replaced", "age", "changes", "conditional", "past", "subject", "subject asked for", "named", *_TYPES),
+    *("replaced", "age", "changes", "conditional", "past", "subject", "subject asked for", "named", "lasting", *_TYPES),
 )
 _OF_POOL = ("behind", "terms held", "asks", "first person", "among people", "chat's best")
-_OF_QUESTION = ("best", "all", "records", "terms", "looks up", "seeks one", "dated", *_CUES)
+_OF_QUESTION = ("best", "all", "records", "terms", "seeks one", "dated", *_CUES)
 AIDED = (
-    *("aided", "need", "cosine", "cosine behind", "best cosine", "expected", "like an earlier", "like a later"),
+    *("aided", "cosine", "cosine behind", "best cosine", "beside the cosine", "like an earlier", "like a later"),
     *("direction", "direction behind", "topics", "wanted", "best wanted", "shares a topic", *PURPOSES),
 )
-"""These hold for the default model alone, and are zero for another."""
+"""These are zero where no heads have read the question."""
 FEATURES = (*_OF_RANKER, *_OF_RESULT, *_OF_POOL, *_OF_QUESTION, *AIDED)
-WORTH_FILE = FittedFile(FITTED_FOLDER / "worth.npz", REQUESTS_FILE.script, pinned.EMBEDDER, FEATURES)
 _COLUMN = {topic: at for at, topic in enumerate(TOPICS)}
 
 
@@ -71,14 +64,7 @@ class WorthModel(NamedTuple):
         return chances
 
 
-@cache
-def fitted_worth() -> WorthModel:
-    """Load the weights, once they are checked against their manifest."""
-    with np.load(WORTH_FILE.verify()) as saved:
-        return WorthModel(*(saved[name] for name in WorthModel._fields))
-
-
-def features(scored: Scored, wanted: Wanted | None, results: Sequence[SearchResult]) -> Floats:
+def features(scored: Scored, results: Sequence[SearchResult]) -> Floats:
     """Return a row of `FEATURES` for each result."""
     found, question = scored.found, scored.found.question
     rows = found.rows_of([each.key for each in results])
@@ -90,8 +76,8 @@ def features(scored: Scored, wanted: Wanted | None, results: Sequence[SearchResu
     }
     columns |= zip(_OF_RESULT, own.T, strict=True)
     columns |= _of_pool(scored, rows) | _of_question(found, scores)
-    if wanted:
-        columns |= _aided(found, rows, wanted, results, scores)
+    if question.wanted:
+        columns |= _aided(found, rows, question.wanted, results, scores)
     table = np.zeros((len(FEATURES), len(results)), np.float32)
     for row, name in zip(table, FEATURES, strict=True):
         row[:] = columns.get(name, 0)
@@ -118,6 +104,7 @@ def _of_result(result: SearchResult, rank: int, latest: float, asked: Sequence[s
         bool(subjects),
         bool(subjects and mentioned(asked, subjects)),
         any(claim.names for claim in claims),
+        not LASTING_TOPICS.isdisjoint(topics_of(claims)),
         *(bool(claims) and claims[0].type == each for each in _TYPES),
     )
 
@@ -142,7 +129,6 @@ def _of_question(found: Candidates, scores: Floats) -> dict[str, Floats | float]
         log(float(scores[:10].sum()) + 1e-3),
         min(log(found.statistics.records), 8),
         log1p(min(len(question.terms), 20)),
-        intent.looks_up,
         intent.seeks_one,
         bool(question.periods),
         *(cue in intent.cues for cue in _CUES),
@@ -157,7 +143,7 @@ def _aided(
     topics = np.zeros((len(results), len(TOPICS)), np.float32)
     for row, result in zip(topics, results, strict=True):
         row[[_COLUMN[topic] for topic in topics_of(result.record.claims or ())]] = 1
-    direction, of_topics = vectors @ wanted.direction, topics @ wanted.topics
+    direction, of_topics = vectors @ (found.question.vector + wanted.direction), topics @ wanted.topics
     both = direction + of_topics
     # A change seldom has the words of the question, but it is like the earlier statement that does.
     leads = np.sqrt(scores / max(float(scores.max()), 1e-9))
@@ -165,13 +151,12 @@ def _aided(
     is_earlier = times[:, None] > times
     attributes = topics[:, _COLUMN["when"] + 1 : _COLUMN["type fact"]]
     shared = np.minimum(attributes @ attributes.T, 1) * leads * (times[:, None] != times)
-    values = (
+    values: tuple[Floats | float, ...] = (
         1,
-        found.question.need or 0,
         cosines,
         cosines - cosines.max(),
         float(cosines.max()),
-        found.expected[rows],
+        found.wanted[rows],
         (likeness * is_earlier).max(axis=1),
         (likeness * is_earlier.T).max(axis=1),
         direction,

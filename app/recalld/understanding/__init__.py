@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from recalld.text.language import fitted_languages
 from recalld.understanding.capture import is_command, read_message
-from recalld.understanding.comparing import compare, is_meant
+from recalld.understanding.comparing import compare, is_meant, may_end
 from recalld.understanding.echoes import stated_spans
 from recalld.understanding.flags import asks, read_flags, says_something, unspoken_subject
 from recalld.understanding.graph.hops import descriptions, hop
@@ -39,7 +39,7 @@ from recalld.understanding.quoting import borrowed_spans, quoted_turns
 from recalld.understanding.readable import can_read
 from recalld.understanding.reader import chosen_for, load_reader
 from recalld.understanding.restating import restatements, search_terms, where_named
-from recalld.understanding.rivals import fitted_rivals, probe, probe_to_forget, shortlist
+from recalld.understanding.rivals import fitted_rivals, may_withdraw, probe, probe_to_forget, shortlist
 
 __all__ = [
     "ESSENTIAL_TOPICS",
@@ -65,6 +65,8 @@ __all__ = [
     "is_safety",
     "load_reader",
     "may_ask_the_same",
+    "may_end",
+    "may_withdraw",
     "mentions_in",
     "names_in",
     "names_something_else",

@@ -1,14 +1,17 @@
 """Decides what a later memory means for an earlier one: first by what is exact, and then by the network."""
 
 import re
+from collections.abc import Sequence
 
 from recalld.domain.claims import Claim, topics_of
-from recalld.domain.facts import Comparison, ForgetRequest
+from recalld.domain.facts import Comparison, Fact, ForgetRequest
 from recalld.domain.records import Record
 from recalld.text.dates import find_periods, with_absolute_dates
+from recalld.text.sentences import sentence_spans
 from recalld.text.terms import is_identical, mentioned, terms
 from recalld.understanding import repeats
 from recalld.understanding.commands import is_yes
+from recalld.understanding.markup import without_markup
 from recalld.understanding.memories import LONGEST_READ, read_memory, speaker_of
 from recalld.understanding.questions.asking import is_negated
 from recalld.understanding.readable import can_read
@@ -24,6 +27,10 @@ _REPLACE_SAFETY_THRESHOLD = 0.95
 _RESTATED_THRESHOLD = 0.6
 # Set by hand: the network is less sure of "I live in Paris" and then "I live in Berlin" than it should be.
 _SAME_FRAME_THRESHOLD = 0.55
+# Set on the development lives: the chance from which a safety fact is followed by what seems to be on another matter.
+_FOLLOW_SAFETY_THRESHOLD = 0.25
+# Set there too: the cosine from which a turn is read beside a pin, and the chance from which it follows the pin.
+_TURN_COSINE_THRESHOLD, _TURN_THRESHOLD = 0.45, 0.85
 _HEALTH = ("type safety", "allergy", "medication", "condition", "diet")
 _SAME_THRESHOLD = 0.5
 _FORGET_THRESHOLD = 0.5
@@ -65,6 +72,22 @@ def is_meant(request: ForgetRequest, memory: str) -> bool:
     return 1 - relate(memory, request.text)["adds"] >= _FORGET_THRESHOLD
 
 
+def may_end(memory: Record, turn: str, facts: Sequence[Fact], cosine: float) -> bool:
+    """Whether a turn may change or end a memory, in one of its sentences that state none of its `facts`."""
+    words = without_markup(turn)
+    unread = (
+        words[start:end]
+        for start, end in sentence_spans(words)
+        if not any(start < fact.span[1] and fact.span[0] < end for fact in facts)
+    )
+    rest = " ".join(unread)
+    is_close = (cosine >= _TURN_COSINE_THRESHOLD and not facts) or mentioned(terms(_words(memory)), rest)
+    if not (is_close and rest and _is_readable(memory) and can_read(rest)):
+        return False
+    chances = relate(_words(memory), rest)
+    return chances["replaces"] + chances["ends"] + chances["updates"] >= _TURN_THRESHOLD
+
+
 def as_compared(old: Record, new: Record) -> tuple[str, str]:
     """Return the two texts, with their speakers' names only if those tell something."""
     name, both = speaker_of(old), f"{_words(old)} {_words(new)}".lower()
@@ -84,7 +107,7 @@ def _outcome(old: Record, new: Record, chances: dict[str, float]) -> Comparison:
     sure = _RESTATED_THRESHOLD if _has_the_same_opening(old, new) else REPLACE_THRESHOLD
     sure = _SAME_FRAME_THRESHOLD if _differ_in_their_one_value(old, new) else sure
     if is_guarded and chances["replaces"] > chances["ends"] and not _may_be_on_its_matter(old, new):
-        return Comparison.FOLLOWS if change >= sure else Comparison.BOTH_HOLD
+        return Comparison.FOLLOWS if change + chances["updates"] >= _FOLLOW_SAFETY_THRESHOLD else Comparison.BOTH_HOLD
     if change >= (_REPLACE_SAFETY_THRESHOLD if is_guarded else sure):
         if len(old.text) > _LONGEST_REPLACED or _keeps_a_claim(old, new):
             return Comparison.PARTLY_CHANGED

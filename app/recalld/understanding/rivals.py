@@ -24,7 +24,9 @@ MULTILINGUAL_RIVALS_FILE = FittedFile(
 )
 
 # Set on the development lives. Each run of the network costs twice as much as embedding a memory.
-LEAST_CHANCE = 0.01
+LEAST_CHANCE, _LEAST_CHANCE_FOR_A_CHANGE = 0.01, 0.002
+_MAY_CHANGE_THRESHOLD, _CHANGES_THRESHOLD, _WITHDRAWN_THRESHOLD = 0.2, 0.8, 0.15
+_MOST_PINS = 2
 _FEWEST_RUNS, _MORE_FOR_A_CHANGE = 2, 5
 _RELATED_WEIGHT = 0.6
 _TOO_COMMON = {"other", "type fact"}
@@ -38,10 +40,20 @@ class _Traits(NamedTuple):
     """By the names in `_SHARED`."""
 
 
-def shortlist(memory: Record, candidates: Sequence[tuple[Record, float]], *, is_calibrated: bool = True) -> set[int]:
-    """Return the numbers of the candidates, each given with its cosine, that most likely bear on the memory.
+class PickedRivals(NamedTuple):
+    """The numbers of the memories that the network should read beside a new one."""
 
-    The chances are calibrated for the cosines of a built-in embedding model. With another, only their order counts.
+    likely: set[int]
+    long_shots: set[int]
+    """Only a clear change counts here, not a faint one."""
+
+
+def shortlist(
+    memory: Record, candidates: Sequence[tuple[Record, float]], *, is_calibrated: bool = True
+) -> PickedRivals:
+    """Return the candidates, each given with its cosine, that most likely bear on the memory.
+
+    The chances are calibrated for the built-in embedding models' cosines. With another, only their order counts.
     """
     chances = {}
     for other, cosine in candidates:
@@ -50,15 +62,30 @@ def shortlist(memory: Record, candidates: Sequence[tuple[Record, float]], *, is_
         if not _are_about_others(_traits(old), _traits(new)):
             chances[other.number] = chance_of(old, new, cosine)
     changes = max(_traits(each).changes for each in (memory, *(c for c, _ in candidates if _is_later(c, memory))))
+    may_change = changes >= _MAY_CHANGE_THRESHOLD
+    least = _LEAST_CHANCE_FOR_A_CHANGE if may_change else LEAST_CHANCE
     likely = sorted(
-        (each for each in chances if chances[each] >= LEAST_CHANCE or not is_calibrated),
+        (each for each in chances if chances[each] >= least or not is_calibrated),
         key=lambda each: -chances[each],
     )
     # Many memories that share only a name with a change must not hide the one with its attribute.
     attributes = _traits(memory).sets["attribute"]
     alike = {other.number for other, _ in candidates if _traits(other).sets["attribute"] & attributes}
     with_attribute = [each for each in likely if each in alike][: round(changes)]
-    return {*likely[: _FEWEST_RUNS + round(_MORE_FOR_A_CHANGE * changes**2)], *with_attribute}
+    # A pin is in every context, so its ending must least of all be missed.
+    pinned = {other.number for other, _ in candidates if other.pinned and may_change}
+    pins = [each for each in likely if each in pinned][:_MOST_PINS]
+    chosen = {*likely[: _FEWEST_RUNS + round(_MORE_FOR_A_CHANGE * changes**2)], *with_attribute, *pins}
+    long_shots = {each for each in chosen if is_calibrated and chances[each] < LEAST_CHANCE}
+    return PickedRivals(chosen - long_shots, long_shots)
+
+
+def may_withdraw(old: Record, new: Record, cosine: float) -> bool:
+    """Whether a change is so like a pinned instruction that it should follow it, whatever the network finds."""
+    is_open = old.pinned and old.captured and old.type == "instruction" and new.captured and old.name == new.name
+    return (
+        is_open and _traits(new).changes >= _CHANGES_THRESHOLD and chance_of(old, new, cosine) >= _WITHDRAWN_THRESHOLD
+    )
 
 
 def probe(memory: Record) -> Probe:

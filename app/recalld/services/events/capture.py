@@ -11,6 +11,7 @@ from recalld.domain.facts import EarlierTurn, Fact, ForgetRequest, Turn
 from recalld.domain.records import Owner, Record, earliest, is_same_text
 from recalld.services.core.ledger import Ledger, transact
 from recalld.services.core.runtime import Runtime
+from recalld.services.events import pins
 from recalld.services.events.capture_llm import (
     Extracted,
     Replacement,
@@ -49,6 +50,7 @@ def capture(runtime: Runtime, owner: Owner, numbers: Collection[int], *, use_llm
         turns = turns_of(conn, owner, numbers)
     use_llm = use_llm and runtime.llm is not None
     readings: list[_CapturedEvent] = []
+    to_the_chatbot = []
     for event, turn, earlier in turns:
         facts, requests = read_message(turn)
         found, related = [] if event.captured else list(map(Extracted, facts)), list[Record]()
@@ -58,6 +60,8 @@ def capture(runtime: Runtime, owner: Owner, numbers: Collection[int], *, use_llm
         if _is_among_people(event):
             # "Always call me first" and "forget about Friday" were said to a person, not to the chatbot.
             found, requests = [each for each in found if each.fact.type != "instruction"], []
+        elif not requests:
+            to_the_chatbot.append((event, facts))
         if requests and not (can_read(event.text) or is_command(event.text)):
             requests = []
         if requests or found:
@@ -70,6 +74,7 @@ def capture(runtime: Runtime, owner: Owner, numbers: Collection[int], *, use_llm
             _commit(runtime, readings)
             yield
     _commit(runtime, readings)
+    yield from pins.follow(runtime, owner, to_the_chatbot)
 
 
 def obey_commands(runtime: Runtime, owner: Owner, events: Sequence[Record]) -> None:

@@ -31,7 +31,7 @@ def rule(changeset: Changeset, memory: Record, vector: Vectors) -> None:
         memory,
         [(each, cosines[each.number]) for each in others if not (each.key and memory.key)],
         is_calibrated=is_calibrated,
-    )
+    ).likely
     pairs = (
         (other, memory) if memory.scope else (memory, other)
         for other in others

@@ -15,7 +15,7 @@ from recalld.services.memories import across_scopes, echoes, validity
 from recalld.services.memories.changeset import Changeset
 from recalld.services.memories.pending import topic_term
 from recalld.store import index, records
-from recalld.understanding import compare, probe, shortlist
+from recalld.understanding import compare, may_withdraw, probe, shortlist
 
 _RIVALS = 12
 
@@ -174,13 +174,20 @@ def _judge_all(changeset: Changeset, memory: Record, numbers: set[int], cosines:
     comparable = [each for each in rivals if (each.kind, each.scope, each.own_chat) == place]
     # A key decides by itself, and so does the same text.
     open_pairs = (each for each in comparable if not (each.key and memory.key) and each.text != memory.text)
-    likely = shortlist(
-        memory,
-        [(each, cosines.get(each.number, 0)) for each in open_pairs],
-        is_calibrated=changeset.runtime.embedder.name in BUILT_IN_MODELS,
-    )
-    findings = (_judge(changeset, memory, rival, rival.number in likely) for rival in comparable)
-    return [finding for finding in findings if finding.relation != "add"]
+    is_calibrated = changeset.runtime.embedder.name in BUILT_IN_MODELS
+    with_cosines = [(each, cosines.get(each.number, 0)) for each in open_pairs]
+    likely, long_shots = shortlist(memory, with_cosines, is_calibrated=is_calibrated)
+    findings = (_judge(changeset, memory, rival, rival.number in likely | long_shots) for rival in comparable)
+    found = {
+        each.rival.number: each
+        for each in findings
+        if each.relation != "add" and not (each.relation == "follow" and each.rival.number in long_shots)
+    }
+    for rival, cosine in with_cosines if is_calibrated else ():
+        earlier, later = sorted((memory, rival), key=_position)
+        if rival.number not in found and may_withdraw(earlier, later, cosine):
+            found[rival.number] = Finding(rival, Comparison.FOLLOWS.relation, Comparison.FOLLOWS.reason)
+    return list(found.values())
 
 
 def _judge(changeset: Changeset, memory: Record, rival: Record, is_rival: bool) -> Finding:

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from recalld import understanding
 from recalld.domain.conditions import unless_missing
-from recalld.domain.question import Question
+from recalld.domain.question import Purpose, Question
 from recalld.domain.records import Filters, Record
 from recalld.domain.results import Key, SearchResult
-from recalld.ranking.requests import Purpose, Wanted
 from recalld.schemas.context import Context, ContextRequest, Item, Reason
 from recalld.services.core.access import Caller
 from recalld.services.core.runtime import Runtime
@@ -51,13 +50,12 @@ class _Recalled(NamedTuple):
 def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Context:
     """Build a context block from the pins and what the text needs or, without a text, the profile."""
     question = service.ask(runtime, request, request.text) if request.text.strip() else None
-    wanted = choosing.wanted_by(question) if question else None
-    purpose = wanted.purpose if wanted else None if question else "profile"
+    purpose = question.purpose if question else "profile"
     # A filter on kinds could keep out the memory that took an old statement's place.
-    history = bool(question and not request.kinds and choosing.wants_history(question, wanted))
+    history = bool(question and not request.kinds and choosing.wants_history(question))
     with runtime.database.read() as conn:
         search = Searcher(runtime, conn, caller, request, question, history=history)
-        found = _find(search, request, question, wanted) if question else _Recalled(None, _NOTHING_ASKED, [])
+        found = _find(search, request, question) if question else _Recalled(None, _NOTHING_ASKED, [])
         stable = _stable_block(search, request)
         stable_text = stable.text(stable_lines := stable.lines())
         block = _block(search, request, found, purpose, stable_lines, request.max_tokens - count_tokens(stable_text))
@@ -75,10 +73,10 @@ def assemble(runtime: Runtime, caller: Caller, request: ContextRequest) -> Conte
     )
 
 
-def _find(search: Searcher, request: ContextRequest, question: Question, wanted: Wanted | None) -> _Recalled:
-    candidates = choosing.candidates(search, question, wanted, request)
+def _find(search: Searcher, request: ContextRequest, question: Question) -> _Recalled:
+    candidates = choosing.candidates(search, question, request)
     ranking = service.decide(search, question, [each for each in candidates if not each.folded])
-    rated = choosing.rated(search, question, wanted, candidates)
+    rated = choosing.rated(search, question, candidates)
     return _Recalled(question, ranking, [each for each in rated if not _is_callers_own(each.result.record, request)])
 
 
@@ -106,7 +104,7 @@ def _block(
     shown = {line.result.key for line in (*stable, *block.lines())} - {rival.key for rival in ranking.rivals}
     wants_advice = purpose == "task" and not (question and {"assistant", "past"} <= question.intent.cues)
     screen = partial(_as_shown, request, pins[0], wants_advice)
-    chosen = _fit_to_show(_chosen(search, request, ranking, rated, purpose, len(shown)), shown, screen)
+    chosen = _fit_to_show(_chosen(search, request, found, purpose, len(shown)), shown, screen)
     _fill(search, block, islice(chosen, request.limit), later, screen)
     return block
 
@@ -128,19 +126,15 @@ def _still_to_follow(lines: Sequence[BlockLine], later: LaterStatements) -> Iter
 
 
 def _chosen(
-    search: Searcher,
-    request: ContextRequest,
-    ranking: Ranking,
-    rated: Sequence[Rated],
-    purpose: Purpose | None,
-    pins: int,
+    search: Searcher, request: ContextRequest, found: _Recalled, purpose: Purpose | None, pins: int
 ) -> Iterator[_Pick]:
     """Yield the records that should get a line, the most wanted first. The profile leads with the `pins`."""
+    question, ranking, rated = found
     yield from (_Pick(each, "relevant") for each in ranking.rivals)
     most = request.limit or max(request.max_tokens // USUAL_LINE, 1)
     if purpose == "last_chat":
         yield from (_Pick(each, purpose, 0) for each in broad.last_chat(search, request.text, max(most // 2, 1)))
-    worthy = choosing.worth_a_line(rated, request.max_tokens, purpose)
+    worthy = choosing.worth_a_line(rated, request.max_tokens, question.wanted if question else None)
     if purpose == "upcoming":
         yield from (_Pick(each, purpose) for each in broad.upcoming(search))
         worthy = [each for each in worthy if not broad.is_over(each.result.record, search.today)]

@@ -10,7 +10,7 @@ from recalld.domain.results import Key, SearchResult
 from recalld.services.search.choosing import Rated
 from recalld.services.search.searcher import Searcher
 
-_MOST_LATER, _MOST_STEPS = 2, 3
+_MOST_LATER, _MOST_STEPS = 2, 2
 # Set on BEAM's fit half: the cosine from which a later turn is on the matter of an earlier one, and the share of the
 # earlier one's worth that it must have for this question.
 SAME_MATTER_THRESHOLD, WORTH_SHARE_THRESHOLD = 0.7, 0.3
@@ -55,8 +55,8 @@ def _later_alike(search: Searcher, question: Question, rated: Sequence[Rated]) -
     """Map what a person said to the worthiest thing like it that they said later."""
     said = [each for each in rated if each.result.record.role == "user" or each.result.record.captured]
     scored = search.scored(question, search.request.method)
-    # The threshold is the default model's, and what people say in a story does not go stale.
-    if not scored or question.need is None or any(owner.narrative for owner in search.owners.values()):
+    # The threshold is for the built-in models, and what people say in a story does not go stale.
+    if not scored or not question.wanted or any(owner.narrative for owner in search.owners.values()):
         return {}
     if len(said := list(compress(said, scored.found.holds([each.result.key for each in said])))) < 2:
         return {}

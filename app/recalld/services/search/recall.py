@@ -12,11 +12,11 @@ from recalld import understanding
 from recalld.domain.index import Indices
 from recalld.domain.question import Question
 from recalld.domain.records import Filters, Owner, Span
-from recalld.inference.embedding import DEFAULT_MODEL, Embedder, unit
+from recalld.inference.embedding import Embedder, unit
 from recalld.ranking.baselines import BASELINES
 from recalld.ranking.question import Words, build_question
-from recalld.ranking.ranker import FITTED, Ranker, Scored
-from recalld.ranking.situations import fitted_situations
+from recalld.ranking.ranker import Ranker, Scored
+from recalld.ranking.requests import RequestHeads
 from recalld.ranking.words import word_vectors
 from recalld.services.search.candidates import gather
 from recalld.store.database import Connection
@@ -42,7 +42,7 @@ class Hit:
     signals: dict[str, float] | None = None
 
 
-def ask(embedder: Embedder, text: str, now: datetime | None) -> Question:
+def ask(embedder: Embedder, heads: RequestHeads | None, text: str, now: datetime | None) -> Question:
     """Read and embed a query's text."""
     intent = understanding.read_question(text)
     text = intent.text
@@ -55,8 +55,7 @@ def ask(embedder: Embedder, text: str, now: datetime | None) -> Question:
         shares = word_vectors(located, window.tokens, window.offsets) / np.sqrt(whole @ whole + 1e-9)
         for (term, start, _), share in zip(located, shares, strict=True):
             words.setdefault(term, (window.span[0] + start, share))
-    situations = fitted_situations() if embedder.name == DEFAULT_MODEL else None
-    return build_question(intent, now or datetime.now(UTC), unit(vector), words, embedder.multilingual, situations)
+    return build_question(intent, now or datetime.now(UTC), unit(vector), words, embedder.multilingual, heads)
 
 
 def score(
@@ -64,8 +63,8 @@ def score(
     owners: Sequence[Owner],
     question: Question,
     filters: Filters,
-    method: Method = "ranker",
-    ranker: Ranker = FITTED,
+    method: Method,
+    ranker: Ranker,
 ) -> Scored | None:
     """Score the owners' candidates for the question. Return None if the filters admit no record."""
     if all(owner.narrative for owner in owners):
@@ -79,12 +78,12 @@ def score(
     return ranker.score(found, partial(reading.read_words, conn))
 
 
-def as_hits(scored: Scored, chosen: Indices, method: Method, explain: bool) -> list[Hit]:
+def as_hits(scored: Scored, chosen: Indices, method: Method, ranker: Ranker, explain: bool) -> list[Hit]:
     """Return these candidates as hits."""
     found = scored.found
 
     def signals(record: int) -> dict[str, float]:
-        return FITTED.signals(scored.features, record) if scored.features else {method: float(scored.scores[record])}
+        return ranker.signals(scored.features, record) if scored.features else {method: float(scored.scores[record])}
 
     columns = (
         found.owners[chosen].tolist(),

@@ -58,18 +58,21 @@ class Searcher:
 
     def ask(self, text: str) -> Question:
         """Read and embed a further question, such as a second hop's."""
-        return recall.ask(self.runtime.embedder, text, self.request.now)
+        return recall.ask(self.runtime.embedder, self.runtime.tuning.heads, text, self.request.now)
 
     def scored(self, question: Question, method: Method = "ranker") -> Scored | None:
         """Score the records that this search's owners and filters admit, once for each question."""
         if (asked := (question.text, method)) not in self._scored:
-            self._scored[asked] = recall.score(self.conn, list(self.owners.values()), question, self.filters, method)
+            owners, ranker = list(self.owners.values()), self.runtime.tuning.ranker
+            self._scored[asked] = recall.score(self.conn, owners, question, self.filters, method, ranker)
         return self._scored[asked]
 
     def hits(self, question: Question, limit: int, explain: bool = False, method: Method = "ranker") -> list[Hit]:
         """Return the records that best answer the question, best first."""
-        scored = self.scored(question, method)
-        return recall.as_hits(scored, scored.found.best(scored.relevances, limit), method, explain) if scored else []
+        if not (scored := self.scored(question, method)):
+            return []
+        best = scored.found.best(scored.relevances, limit)
+        return recall.as_hits(scored, best, method, self.runtime.tuning.ranker, explain)
 
     def load(self, keys: Iterable[Key]) -> dict[Key, SearchResult]:
         """Return results, not yet scored, for those of these records that may be shown."""

@@ -44,7 +44,7 @@ def ask(runtime: Runtime, request: Search, text: str) -> Question:
     """Read and embed the text, and load the reranker if the request needs it."""
     if request.rerank:
         load_reranker()  # It takes seconds at first, which must not be spent inside a read.
-    return recall.ask(runtime.embedder, text, request.now)
+    return recall.ask(runtime.embedder, runtime.tuning.heads, text, request.now)
 
 
 def decide(search: Searcher, question: Question, results: list[SearchResult]) -> Ranking:

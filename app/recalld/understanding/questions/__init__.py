@@ -17,7 +17,6 @@ def read_question(text: str) -> Intent:
         cues=asking.cues_in(lowered),
         sort=asking.sort_of(text),
         looks_back=asking.looks_back(text),
-        looks_up=asking.looks_up(text),
         seeks_one=asking.seeks_one(text),
         relatives=frozenset(relatives(text) if "my " in lowered else ()),
         requesting_terms=asking.REQUESTING,

@@ -22,9 +22,6 @@ _SORTS: list[tuple[Sort, re.Pattern[str]]] = [
 ]
 _THING = re.compile(r"what (?:do|does|did|has|have|(?:is|was|are|were) \w+ \w+ing)\b")
 _OF_THE_PAST = re.compile(r"\b(?:wh\w+|how)\b[^.?!]{0,40}\b(?:did|was|were)\b|^(?:did|was|were)\b")
-_OF_A_FACT = re.compile(
-    r"(?:wh\w+|how (?:much|many|old))(?: \w+){0,2}?(?:'s| is| are| am| was| were| do| does| did) (?:my|our|i|we)\b"
-)
 _FOR_A_VALUE = re.compile(r"(?:wh(?:at|en|ere|ich|o|ose)|how (?:much|many|long|old|far|big))\b")
 _NEGATION = re.compile(r"n't\b|\b(?:not|never|cannot)\b")
 _PLURAL = r"\b(?!(?:does|news|series|always|yes)\b)(?:[a-z]{2,}[^\Wsui]s|children|people)\b(?!')"
@@ -78,11 +75,6 @@ def looks_back(question: str) -> bool:
     return bool(_OF_THE_PAST.search(_plain(question)))
 
 
-def looks_up(question: str) -> bool:
-    """ "What is my blood type?" wants that fact or none, where "What should I cook?" can use several."""
-    return bool(_OF_A_FACT.match(_plain(question))) or looks_back(question)
-
-
 def asks_for_a_value(question: str) -> bool:
     """ "When does it leave?" does. "Does it leave at nine?" and "How do I get there?" do not."""
     return bool(_FOR_A_VALUE.match(_plain(question)))
@@ -130,9 +122,6 @@ _CUES = {
     "personal": r"\b(?:i|my|me|we|our)\b",
     "assistant": r"\b(?<!\bcan )(?<!could )(?<!would )(?<!will )(?<!thank )(?<!\bdo )(?<!\bare )your?\b",
     "past": r"\b(?:did|was|were|had|been|(?:have|has) (?:i|we|you|he|she|they)|said|told|so far|[a-z]{3,20}ed)\b",
-    "advice": r"\b(?:sh(?:ould|all) (?:i|we)|(?:can|could) (?:i|we)|recommend\w*|suggest\w*|ideas?|tips?|advice)\b"
-    r"|\bfor me\b|^\W*(?:please |(?:can|could) you |help me )?"
-    r"(?:plan|pick|choose|book|order|buy|find|get|make|draft|arrange)\b",
 }
 _THE_USER = re.compile(
     r"\b(?:(?:the )?user['’]s|(does|did|is|was|has|can|should|would|will|about|for|to) the user(?!['’-]))\b",

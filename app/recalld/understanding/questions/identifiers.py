@@ -28,7 +28,7 @@ def about_another(question: Question) -> Callable[[Record], bool] | None:
     text = question.text[-_LONGEST:]
     # A date in a question may be when something was said, which the text need not tell.
     dates = set(compress(question.terms, question.in_date))
-    is_exact = "advice" not in question.intent.cues and _DIGITS.search(text)
+    is_exact = question.purpose != "task" and _DIGITS.search(text)
     asked = [each for each in _identifiers(text) if each.text not in dates] if is_exact else []
     names = terms(" ".join(name for found in _ASKED_NAME.findall(text) for name in found))
 

@@ -12,10 +12,7 @@ from recalld.admin_key import find_admin_key, make_admin_key
 from recalld.domain.records import new_id
 from recalld.errors import StartupError
 from recalld.inference.embedding import Embedder, load_embedder
-from recalld.ranking.ranker import fitted_ranker
-from recalld.ranking.requests import fitted_heads
-from recalld.ranking.situations import fitted_situations
-from recalld.ranking.worth import fitted_worth
+from recalld.ranking.tuning import Tuning, tuning_for
 from recalld.services.core.runtime.accesses import Accesses
 from recalld.services.core.runtime.phrases import Phrases
 from recalld.services.core.runtime.pools import Pools
@@ -43,6 +40,7 @@ class Runtime:
     settings: Settings
     database: Database
     embedder: Embedder
+    tuning: Tuning
     llm: "LLM | None"
     admin_key: str
     secret: bytes
@@ -89,12 +87,12 @@ def ensure_admin_key(settings: Settings, database: Database) -> str:
 
 
 @contextmanager
-def open_runtime(settings: Settings) -> Iterator[Runtime]:
-    """Open the database and load the models. Raise `StartupError` if they do not belong together."""
-    fitted_ranker()
-    fitted_situations()
-    fitted_heads()
-    fitted_worth()
+def open_runtime(settings: Settings, tuning: Tuning | None = None) -> Iterator[Runtime]:
+    """Open the database and load the models. Raise `StartupError` if they do not belong together.
+
+    The scripts that replace the fitted files give a `tuning` of their own.
+    """
+    tuning = tuning or tuning_for(settings.embedding_model)
     with ExitStack() as stack:
         stack.enter_context(reading_for(settings.embedding_model))
         database = stack.enter_context(open_store(settings))
@@ -112,6 +110,7 @@ def open_runtime(settings: Settings) -> Iterator[Runtime]:
             settings=settings,
             database=database,
             embedder=embedder,
+            tuning=tuning,
             llm=stack.enter_context(closing(_open_llm(settings))) if settings.llm_base_url else None,
             admin_key=ensure_admin_key(settings, database),
             secret=secret,
