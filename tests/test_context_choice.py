@@ -277,3 +277,12 @@ def test_a_change_that_is_like_a_pinned_instruction_comes_with_it(api):
 
     assert "; earlier]" in lines[2] and "type hints" in lines[2]
     assert "; latest]" in lines[3] and "annotations" in lines[3]
+
+
+@pytest.mark.parametrize(("role", "is_pinned"), [("user", False), ("assistant", True)])
+def test_an_instruction_is_pinned_only_where_an_assistant_takes_part(api, role, is_pinned):
+    first, second = {"role": role, "name": "Bo", "content": "Hello."}, {"role": "user", "name": "Ana"}
+    api.say(first, second | {"content": "Always answer me in Dutch."}, session_id="a")
+    api.finish_jobs()
+
+    assert quoted(context(api, "Why is snow white?")) == ["Ana: Always answer me in Dutch."] * is_pinned

@@ -57,17 +57,20 @@ def capture(runtime: Runtime, owner: Owner, numbers: Collection[int], *, use_llm
         if use_llm and not event.captured:
             related = related_memories(runtime, event, earlier)
             found = extract_with_llm(runtime, owner.number, turn, related, facts)
+        is_to_a_person = _answers_a_person(event, earlier)
         if _is_among_people(event):
             # "Always call me first" and "forget about Friday" were said to a person, not to the chatbot.
             found, requests = [each for each in found if each.fact.type != "instruction"], []
-        elif not requests:
+        elif not (requests or is_to_a_person):
             to_the_chatbot.append((event, facts))
         if requests and not (can_read(event.text) or is_command(event.text)):
             requests = []
         if requests or found:
             last = next((each for each in reversed(earlier) if _voice(owner, each) == _voice(owner, event)), None)
             quoted = _quoted([each.fact for each in found], turn, related, earlier)
-            drafts = [_draft(owner, event, each.fact, own) for each, own in zip(found, quoted, strict=True)]
+            drafts = [
+                _draft(owner, event, each.fact, own, is_to_a_person) for each, own in zip(found, quoted, strict=True)
+            ]
             replacements = {draft.record.id: each.replacements for draft, each in zip(drafts, found, strict=True)}
             readings.append(_CapturedEvent(event, requests, last, drafts, [*chain(*quoted)], replacements))
         if use_llm or sum(len(reading.drafts) for reading in readings) >= _FACTS_PER_COMMIT:
@@ -175,6 +178,12 @@ def _is_among_people(event: Record) -> bool:
     return event.metadata.get("source") in _MESSENGERS and "speaker" in event.metadata
 
 
+def _answers_a_person(event: Record, earlier: Sequence[Record]) -> bool:
+    """Whether named people are talking, and no assistant has taken part."""
+    is_among_named = bool(event.name) and any(each.name not in (None, event.name) for each in earlier)
+    return is_among_named and all(each.role == "user" for each in earlier)
+
+
 def _voice(owner: Owner, event: Record) -> tuple[str | None, str | None]:
     return event.role, _speaker(owner, event)
 
@@ -183,9 +192,10 @@ def _speaker(owner: Owner, event: Record) -> str | None:
     return event.name or (event.author if owner.kind == "space" else None)
 
 
-def _draft(owner: Owner, event: Record, fact: Fact, quoted: Sequence[Record]) -> Draft:
+def _draft(owner: Owner, event: Record, fact: Fact, quoted: Sequence[Record], is_to_a_person: bool) -> Draft:
     is_of_another = _is_among_people(event) and bool(event.name)
-    pinned = fact.always_applies and owner.kind == "user" and not (owner.narrative or is_of_another)
+    applies = fact.always_applies and not (is_to_a_person and fact.type == "instruction")
+    pinned = applies and owner.kind == "user" and not (owner.narrative or is_of_another)
     memory = Record(
         owner=owner.number,
         kind="memory",
