@@ -69,7 +69,11 @@ def epoch(
     sentences = data.rows(data.FOLDER / "reader" / "sentences.tsv") if is_english else []
     pairs = [each for each in (*written, *swapped_pairs(lives, rng)) if rng.random() < share]
     pairs += [pair for life in drawn for pair in _pairs_of(life, rng)]
+    # The other languages have few requests to forget, and a misread one costs much, so none is left out.
+    pairs += [pair for life in (drawn if is_english else lives) for pair in _pairs_to_forget(life, rng)]
+    requests = [(life, at) for life in lives for at, each in enumerate(life.messages) if each.forgets]
     return [
+        *(each for life, at in ([] if is_english else requests) for each in _of_message(tokenizer, life, at, rng)),
         *_of_messages(tokenizer, drawn, rng),
         *_of_sentences(tokenizer, [each for each in sentences if rng.random() < share], rng),
         *_of_pairs(tokenizer, pairs, names_by_type(lives), rng, teacher),
@@ -251,13 +255,19 @@ def _pairs_of(life: Life, rng: random.Random) -> Iterator[Pair]:
                 additions.append((_likeness(life, pair) + _shared_marks(life, earlier, fact), pair))
     ranked = sorted(additions, key=lambda each: -each[0] - rng.gauss(0, 0.17))
     yield from (pair for _, pair in ranked[: round(ADDITIONS_PER_FACT * len(life.facts))])
+
+
+def _pairs_to_forget(life: Life, rng: random.Random) -> Iterator[Pair]:
+    """Each request with what it names, with the two likeliest facts that it spares, and with a few others."""
+    texts = {number: data.memory_text(life, fact) for number, fact in life.facts.items()}
     for position, message in enumerate(life.messages):
         for span, forgotten in message.forgets:
             if forget_target(life, position, span, forgotten) == "named":
                 request, held = data.request_text(life, position, span), data.current_before(life, position)
                 yield from (Pair(texts[each.number], request, ("ends",)) for each in held if each.number in forgotten)
                 spared = [Pair(texts[each.number], request, ("adds",)) for each in held if each.number not in forgotten]
-                yield from sorted(spared, key=lambda pair: -_likeness(life, pair) - rng.gauss(0, 0.1))[:2]
+                spared.sort(key=lambda pair: -_likeness(life, pair) - rng.gauss(0, 0.1))
+                yield from (*spared[:2], *rng.sample(spared[2:], min(len(spared[2:]), 3)))
 
 
 def _shared_marks(life: Life, earlier: Fact, later: Fact) -> float:

@@ -66,8 +66,8 @@ def swapped_pairs(lives: Sequence[Life], rng: random.Random) -> Iterator[Pair]:
 
 
 def _across_languages(frames: dict[str, list[_Frame]], rng: random.Random) -> Iterator[Pair]:
-    for attribute in ("home", "employer", "car", "phone", *_SEVERAL_HOLD[:2]):
-        for _ in range(PAIRS_PER_ATTRIBUTE if len(frames[attribute]) > 1 else 0):
+    for attribute in ("home", "home", "employer", "car", "phone", *_SEVERAL_HOLD[:2]):
+        for _ in range(3 * PAIRS_PER_ATTRIBUTE if len(frames[attribute]) > 1 else 0):
             one, other = rng.sample(frames[attribute], 2)
             if one.value.lower() != other.value.lower():
                 relation = "adds" if attribute in _SEVERAL_HOLD else "replaces"
