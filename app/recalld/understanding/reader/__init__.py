@@ -13,22 +13,23 @@ from recalld.understanding.reader.multilingual import MultilingualNetwork
 from recalld.understanding.reader.network import Network
 
 # A process serves one store, so its reader is not passed through every call.
-_chosen: list[type[Network]] = [EnglishNetwork]
+_chosen: dict[object, type[Network]] = {None: EnglishNetwork}
 
 
 @contextmanager
 def chosen_for(embedding_model: str) -> Iterator[None]:
     """Read with the network that goes with an embedding model, in all threads."""
-    _chosen.append(MultilingualNetwork if embedding_model == MULTILINGUAL_MODEL else EnglishNetwork)
+    choice = object()
+    _chosen[choice] = MultilingualNetwork if embedding_model == MULTILINGUAL_MODEL else EnglishNetwork
     try:
         yield
     finally:
-        _chosen.pop()
+        del _chosen[choice]
 
 
 def load_reader() -> Network:
     """Return the chosen network, loading it at the first call. Raise `StartupError` if its files are not the code's."""
-    return _loaded(_chosen[-1])
+    return _loaded([*_chosen.values()][-1])
 
 
 def decoders(text: str, earlier: Sequence[EarlierTurn] = ()) -> Iterator[Decoder]:
