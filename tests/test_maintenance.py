@@ -6,10 +6,8 @@ from contextlib import closing
 from threading import Event
 
 import pytest
-from click.testing import CliRunner
 from sqlalchemy import delete
 
-from recalld.cli import main
 from recalld.errors import StartupError
 from recalld.inference.embedding import load_embedder
 from recalld.services.core import erasure_log as journal
@@ -17,15 +15,8 @@ from recalld.services.core import runtime
 from recalld.services.upkeep import reindexing
 from recalld.services.upkeep import service as upkeep
 from recalld.store.tables.index import index_parts
+from tests.commands import run_on_store as run
 from tests.service import running
-
-
-def run(settings, *arguments, status=0):
-    url = settings.database_url and settings.database_url.get_secret_value()
-    environment = {"RECALLD_DATA_DIR": str(settings.data_dir), "RECALLD_DATABASE_URL": url}
-    result = CliRunner().invoke(main, list(map(str, arguments)), env=environment, catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result.output
 
 
 def texts(api, **owner):
