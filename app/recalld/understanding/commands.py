@@ -1,7 +1,7 @@
 """The documented commands, which do what they say whatever the network makes of the rest."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from recalld.text.terms import terms
@@ -51,21 +51,22 @@ def obeyed(words: str, found: list[FoundFact | FoundRequest]) -> list[FoundFact 
             for each in found
             if each.span[1] > command.end()
         ] or _whole(words, command.end())
-        return [
-            each._replace(chance=1, flags=each.flags | {"remember"}) if isinstance(each, FoundFact) else each
-            for each in after
-        ]
+        return _as_asked_for(after)
     if _REMINDER.match(words) and not words.rstrip().endswith("?"):
-        return [
-            each._replace(chance=1, flags=each.flags | {"remember"}) if isinstance(each, FoundFact) else each
-            for each in found or _whole(words, 0)
-        ]
+        return _as_asked_for(found or _whole(words, 0))
     if (command := _FORGET.match(words)) and not any(isinstance(each, FoundRequest) for each in found):
         request = FoundRequest(command.span(), 1, {"named": 1, "last": 0, "all": 0})
         return [request, *(each for each in found if each.span[0] >= command.end())]
     if command := _FORGET_LAST.fullmatch(words):
         return [FoundRequest(command.span(), 1, {"named": 0, "last": 1, "all": 0})]
     return found
+
+
+def _as_asked_for(found: Iterable[FoundFact | FoundRequest]) -> list[FoundFact | FoundRequest]:
+    return [
+        each._replace(chance=1, flags=each.flags | {"remember"}) if isinstance(each, FoundFact) else each
+        for each in found
+    ]
 
 
 def _whole(words: str, start: int) -> Iterator[FoundFact]:
