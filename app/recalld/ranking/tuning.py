@@ -55,8 +55,7 @@ def tuning_for(model: str) -> Tuning:
 
     Any other model gets the default one's worth, which was also fitted to do without heads and cosines.
     """
-    files = TUNING_FOLDERS.get(model)
-    if model != DEFAULT_MODEL and not (files and files.manifest_path.exists()):
+    if model not in TUNING_FOLDERS:
         return Tuning(None, fitted_ranker(), tuning_for(DEFAULT_MODEL).worth)
     folder = TUNING_FOLDERS[model].verify()
     ranker = replace(fitted_ranker(), **json.loads((folder / CALIBRATION).read_bytes()))
