@@ -116,6 +116,24 @@ def test_a_request_to_forget_takes_what_it_names_and_no_more(api, secret, other,
     assert current(api).rstrip(".。") == other
 
 
+@pytest.mark.parametrize(
+    ("request_", "left"),
+    [("Bitte vergiss mein Gehalt", "Ich spiele Cello."), ("Bitte vergiss das wieder", "Ich verdiene 4200 Euro.")],
+)
+def test_what_was_just_said_is_forgotten_only_if_nothing_else_is_named(api, request_, left):
+    api.say("Ich verdiene 4200 Euro", "Ich spiele Cello", request_, session_id="one chat")
+    api.finish_jobs()
+
+    assert current(api) == left
+
+
+def test_everything_can_be_forgotten(api):
+    tell(api, "Mieszkam w Radomiu", "Gram na skrzypcach", "Zapomnij wszystko, co o mnie wiesz")
+
+    assert len(api.memories(status="all")) == 2
+    assert not current(api)
+
+
 def test_the_profile_and_the_verdict(api):
     tell(api, "Je m'appelle Maëlle", "J'habite à Rennes")
 

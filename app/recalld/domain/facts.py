@@ -60,12 +60,16 @@ class Fact:
         return self.type in PINNED_TYPES and not (self.lapses_at or self.is_conditional)
 
 
+ForgetTarget = Literal["named", "named or last", "last", "all"]
+"""`named or last` takes what was just said only if it names no memory."""
+
+
 @dataclass(frozen=True, slots=True)
 class ForgetRequest:
     """A request to forget what it names, what was said last, or all."""
 
     text: str
-    target: Literal["named", "last", "all"]
+    target: ForgetTarget
     start: int
     """Where it begins in its message."""
     follows_fact: bool

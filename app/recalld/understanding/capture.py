@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Literal
 
-from recalld.domain.facts import EarlierTurn, Fact, ForgetRequest, Reading, Turn
+from recalld.domain.facts import EarlierTurn, Fact, ForgetRequest, ForgetTarget, Reading, Turn
 from recalld.text.dates import find_periods, with_absolute_dates
 from recalld.text.language import ENGLISH, language_of
 from recalld.text.secrets import redact
@@ -24,8 +23,8 @@ _MOST_REQUESTS = 5
 _FACT_THRESHOLD = 0.35
 # Set by hand, high because a mistake retires every memory.
 _FORGET_ALL_THRESHOLD = 0.8
-# In other languages we cannot check that the request names nothing.
-_FORGET_ALL_UNCHECKED_THRESHOLD = 0.95
+# Set on the lives in other languages. Under it, the multilingual reader takes "forget my salary" for "forget that".
+_FORGET_LAST_THRESHOLD = 0.935
 _WITHHELD = re.compile(r"█|\[redacted ")
 _WITHHELD_NEXT = re.compile(rf"(?: is| was)?[ :=]*(?:{_WITHHELD.pattern})")
 # A request that is less sure may be a remark on a fact, such as "my number is blocked".
@@ -97,13 +96,15 @@ def _found(words: str, earlier: Sequence[EarlierTurn]) -> list[FoundFact | Found
     return commands.obeyed(words, [each for each in found if isinstance(each, FoundFact) or each.chance >= least])
 
 
-def _target(request: FoundRequest, words: str) -> Literal["named", "last", "all"]:
-    asked = words[slice(*request.span)]
-    if load_reader().multilingual and language_of(asked) != ENGLISH and request.targets["all"] >= 0.5:
-        return "all" if request.targets["all"] >= _FORGET_ALL_UNCHECKED_THRESHOLD else "named"
+def _target(request: FoundRequest, words: str) -> ForgetTarget:
+    asked, is_multilingual = words[slice(*request.span)], load_reader().multilingual
     if request.targets["all"] >= _FORGET_ALL_THRESHOLD:
-        return "all" if commands.names_nothing(asked) else "named"
-    return "last" if request.targets["last"] > request.targets["named"] else "named"
+        # Only an English request can be checked for a name.
+        is_unchecked = is_multilingual and language_of(asked) != ENGLISH
+        return "all" if is_unchecked or commands.names_nothing(asked) else "named"
+    if request.targets["last"] <= request.targets["named"]:
+        return "named"
+    return "named or last" if is_multilingual and request.targets["last"] < _FORGET_LAST_THRESHOLD else "last"
 
 
 def _lapse(words: str, found: FoundFact, now: datetime) -> datetime | None:

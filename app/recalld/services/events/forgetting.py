@@ -1,6 +1,7 @@
 """Carries out "forget that ...": it retires the matching memories, which can be undone, and erases nothing."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from recalld.domain.facts import ForgetRequest
 from recalld.domain.records import Filters, Owner, Record, seen_from
@@ -38,6 +39,10 @@ def _matching(
     ledger: Ledger, owner: Owner, event: Record, request: ForgetRequest, last_turn: Record | None
 ) -> list[Record]:
     conn = ledger.conn
+    if request.target == "named or last":
+        named = _matching(ledger, owner, event, replace(request, target="named"), last_turn)
+        ledger.cache.require_all()
+        return named or _matching(ledger, owner, event, replace(request, target="last"), last_turn)
     if request.target == "all":
         # In a story it is more likely a character's line. In a scope, it leaves what other scopes rely on.
         numbers = [] if owner.narrative else records.numbers_of_kind(conn, owner.number, "memory", (event.scope,))
