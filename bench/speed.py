@@ -28,7 +28,11 @@ from bench.report import data_parser, ms, print_table
 from bench.systems import PEERS, add_environments_option, ours
 from bench.systems.base import System
 
-SYSTEMS = {"recalld": lambda _: ours.start(), "recalld-postgresql": lambda _: ours.start(postgres=SCRATCH)} | PEERS
+SYSTEMS = {
+    "recalld": lambda _: ours.start(),
+    "recalld-postgresql": lambda _: ours.start(postgres=SCRATCH),
+    "recalld-multilingual": lambda _: ours.start(embedding_model="multilingual"),
+} | PEERS
 CLIENTS = 16
 
 
