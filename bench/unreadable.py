@@ -13,15 +13,14 @@ from bench.recall import load_chats, not_yet_stored
 from bench.report import print_table
 from bench.systems import ours
 from recalld.text.language import ENGLISH, language_of
-from training import marks
 
 
 def in_other_languages(half):
-    """Return the lives with probes, by their folder. None of them was fitted on."""
-    folders = {each.parent for each in lives.FOLDER.with_name("languages").rglob("*.txt")}
-    chosen = sorted(each for each in folders if any(p.startswith("held_out") for p in each.parts) == (half == "report"))
-    found = {each.name: [life for life in marks.read_batch(each) if life.probes] for each in chosen}
-    return {name: some for name, some in found.items() if some}
+    """Return the lives with probes, by their language."""
+    found = defaultdict(list)
+    for life in (each for each in lives.load(half, english=False) if each.probes):
+        found[life.language].append(life)
+    return found
 
 
 def taken_for_foreign(name, some):
