@@ -46,7 +46,7 @@ def our_lines(system: ours.Recalld, chat: Chat, text: str) -> list[Line]:
 
 
 def as_line(item: dict[str, Any]) -> Line:
-    return Line(item["text"], frozenset(int(turn) for turn in ours.origins(item) if turn), item["pinned"])
+    return Line(item["text"], frozenset(int(turn) for turn in ours.origins(item) if turn), item.get("pinned", False))
 
 
 def first_results(system: System, chat: Chat, text: str, **options: Any) -> list[Line]:

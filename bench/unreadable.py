@@ -5,10 +5,10 @@ from collections import defaultdict
 from pathlib import Path
 
 from bench.cases import share
-from bench.context import context_of
+from bench.context import as_line, context_of
 from bench.datasets import lives
 from bench.datasets.common import Question
-from bench.probes import Judge, Line
+from bench.probes import Judge
 from bench.recall import load_chats, not_yet_stored
 from bench.report import print_table
 from bench.systems import ours
@@ -39,16 +39,12 @@ def outcomes(system, life):
         yield "memories retired", memory["status"] == "superseded"
     for probe in life.probes:
         context = context_of(system, life.name, Question(probe.text, frozenset(), now=lives.NOW))
-        lines = [_line(each) for each in context["items"]]
+        lines = [as_line(each) for each in context["items"]]
         yield from judge.outcomes(probe, lines)
         if probe.sort == "fact":
             first = system.search(life.name, Question(probe.text, frozenset(), now=lives.NOW), 1, touch=False)
-            is_stale = bool(judge.stale([_line(each) for each in first]))
+            is_stale = bool(judge.stale([as_line(each) for each in first]))
             yield "an old fact is clear", is_stale and context["verdict"] == "clear"
-
-
-def _line(result):
-    return Line(result["text"], {int(turn) for turn in ours.origins(result) if turn}, result.get("pinned", False))
 
 
 def main():
