@@ -13,7 +13,7 @@ from typing import NamedTuple
 from recalld.domain.records import Owner, is_searchable
 from recalld.errors import Conflict
 from recalld.inference.embedding import Embedder, load_embedder
-from recalld.services.core import indexing, mentions
+from recalld.services.core import indexing
 from recalld.services.core.access import every_owner
 from recalld.services.core.runtime import MODEL_STATE, existing_database
 from recalld.services.events.service import queue_reading
@@ -91,9 +91,9 @@ def _index_batch(
     with database.write() as conn:
         writing.add(conn, searchable, entries)
         pairs = zip(searchable, entries, strict=True)
-        for memory in (replace(each, claims=entry.claims) for each, entry in pairs if each.claims != entry.claims):
-            records.save(conn, [memory], ["claims"])
-            mentions.reread(conn, memory)
+        # The graph is not read again, which would drop a person's splits and what an LLM added.
+        if changed := [replace(each, claims=entry.claims) for each, entry in pairs if each.claims != entry.claims]:
+            records.save(conn, changed, ["claims"])
         if capture:
             said = (each for each in searchable if each.role == "user" and each.superseded_at is None)
             queue_reading(conn, owner.number, [each.number for each in said if not each.captured], True, time.time())
