@@ -161,12 +161,15 @@ def is_own_against_anothers(own: Record, other: Record) -> bool:
 def _with_subject_named(fact: FoundFact) -> Claim:
     """A subject such as "she" gives way to the words that it points to."""
     subject = fact.claim.subject
-    is_pronoun = subject and not (
-        subject.names or subject.labels if load_reader().multilingual else terms(subject.text)
-    )
-    if is_pronoun and fact.references:
+    if subject and fact.references and _is_pronoun(subject):
         return replace(fact.claim, subject=fact.references[-1].phrase)
     return fact.claim
+
+
+def _is_pronoun(subject: Phrase) -> bool:
+    if load_reader().multilingual:
+        return not (subject.names or subject.labels)
+    return not terms(subject.text)
 
 
 def _starts_later(memory: Record, claim: Claim, now: float) -> bool:

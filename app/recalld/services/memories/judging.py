@@ -177,7 +177,8 @@ def _judge_all(changeset: Changeset, memory: Record, numbers: set[int], cosines:
     is_calibrated = changeset.runtime.embedder.name in BUILT_IN_MODELS
     with_cosines = [(each, cosines.get(each.number, 0)) for each in open_pairs]
     likely, long_shots = shortlist(memory, with_cosines, is_calibrated=is_calibrated)
-    findings = (_judge(changeset, memory, rival, rival.number in likely | long_shots) for rival in comparable)
+    to_read = likely | long_shots
+    findings = (_judge(changeset, memory, rival, rival.number in to_read) for rival in comparable)
     found = {
         each.rival.number: each
         for each in findings

@@ -23,9 +23,10 @@ CUT_PENALTY = 2.0
 SAFETY_THRESHOLD, MEDICAL_SAFETY_THRESHOLD = 0.6, 0.4
 _POINTED_THRESHOLD, _LEAST_POINTED = 0.4, 0.1
 _ROLE_THRESHOLD, _NAMED_SUBJECT_THRESHOLD = 0.4, 0.02
-_STRAY_THRESHOLD = 0.8
 _WIDEST_GAP = 2
 _MOST_REFERENCES = 2
+# Set by hand, high because the last word of a fact may be its negation.
+_STRAY_THRESHOLD = 0.8
 _SENTENCE_ENDS = (".", "!", "?", "。", "！", "？")
 _APOSTROPHES = "'’"
 
